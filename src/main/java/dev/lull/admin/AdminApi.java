@@ -1,7 +1,7 @@
 package dev.lull.admin;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import io.swagger.v3.core.jackson.ModelResolver;
 import io.swagger.v3.core.util.Json31;
 import io.swagger.v3.oas.models.Components;

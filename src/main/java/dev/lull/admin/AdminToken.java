@@ -3,10 +3,10 @@ package dev.lull.admin;
 import dev.lull.config.DatabaseSettings;
 import dev.lull.config.OwnerOnly;
 import dev.lull.config.ServerSettings;
-import dev.lull.event.InvalidInputException;
 import dev.lull.http.Credential;
 import dev.lull.http.Problem;
 import dev.lull.http.Token;
+import dev.lull.text.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -2,9 +2,9 @@ package dev.lull.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.Text;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
+import dev.lull.text.Text;
 import org.springframework.beans.TypeMismatchException;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.converter.HttpMessageNotReadableException;

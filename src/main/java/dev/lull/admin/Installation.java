@@ -3,8 +3,8 @@ package dev.lull.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.coalesce.RuleReader;
-import dev.lull.sink.Journeys;
-import dev.lull.sink.SinkStatuses;
+import dev.lull.delivery.Journeys;
+import dev.lull.delivery.SinkStatuses;
 import dev.lull.source.Source;
 import java.util.List;
 

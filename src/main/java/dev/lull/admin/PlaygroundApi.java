@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.coalesce.Rule;
 import dev.lull.coalesce.Simulation;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Trace;
 import dev.lull.config.ConfigFile;
-import dev.lull.event.JsonValues;
 import dev.lull.http.Problem;
-import dev.lull.pipeline.Inlet;
+import dev.lull.json.JsonValues;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.source.Recording;
 import dev.lull.source.Source;
@@ -74,7 +74,7 @@ class PlaygroundApi {
   @Operation(summary = "Try rules on recent events; nothing is stored or delivered")
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
-    Inlet inlet = inlet(name);
+    SourceRules inlet = inlet(name);
     // With no environment, so that a rule cannot be made to show a secret.
     List<Rule> rules =
         trial.rules == null
@@ -113,7 +113,7 @@ class PlaygroundApi {
         totals, trace.keys(), trace.truncated(), List.copyOf(simulation.notes()));
   }
 
-  private Inlet inlet(String name) {
+  private SourceRules inlet(String name) {
     return installation.sources().stream()
         .map(Source::inlet)
         .filter(inlet -> inlet.name().equals(name))

@@ -2,8 +2,8 @@ package dev.lull.admin;
 
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Patterns;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Patterns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

@@ -1,7 +1,7 @@
 package dev.lull.cli;
 
 import dev.lull.config.ConfigFile;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.server.Config;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -7,7 +7,7 @@ import dev.lull.config.DatabaseSettings;
 import dev.lull.config.Section;
 import dev.lull.config.ServerSettings;
 import dev.lull.config.Setting;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.lull.config.DatabaseAddress;
 import dev.lull.config.DatabaseSettings;
 import dev.lull.database.DatabaseCopy;
 import dev.lull.database.EmbeddedPostgres;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;

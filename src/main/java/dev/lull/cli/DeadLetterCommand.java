@@ -1,7 +1,7 @@
 package dev.lull.cli;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;

@@ -1,7 +1,7 @@
 package dev.lull.cli;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

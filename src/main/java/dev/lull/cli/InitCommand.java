@@ -3,7 +3,7 @@ package dev.lull.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.config.ConfigFile;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

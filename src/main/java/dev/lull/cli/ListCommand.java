@@ -1,6 +1,6 @@
 package dev.lull.cli;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.util.List;
 import picocli.CommandLine.Option;
 

@@ -3,7 +3,7 @@ package dev.lull.cli;
 import dev.lull.admin.Installation;
 import dev.lull.config.ConfigException;
 import dev.lull.database.DatabaseException;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Simulation;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Trace;
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Text;
-import dev.lull.pipeline.Inlet;
 import dev.lull.server.Config;
 import dev.lull.source.Recording;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +58,7 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public void run() {
-    Inlet inlet = Config.readInlet(configFile(), source);
+    SourceRules inlet = Config.readInlet(configFile(), source);
     Trace trace = new Trace(timeline ? keys : 0);
     Simulation simulation = new Simulation(inlet.rules(), inlet.dedupeWindow(), trace, this::print);
     play(simulation);

@@ -1,7 +1,7 @@
 package dev.lull.cli;
 
-import dev.lull.event.Json;
-import dev.lull.event.Times;
+import dev.lull.json.Json;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.lull.cli;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;

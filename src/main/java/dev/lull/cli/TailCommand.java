@@ -3,8 +3,8 @@ package dev.lull.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;

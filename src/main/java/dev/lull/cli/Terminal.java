@@ -2,7 +2,7 @@ package dev.lull.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

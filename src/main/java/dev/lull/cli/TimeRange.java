@@ -1,6 +1,6 @@
 package dev.lull.cli;
 
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Trace;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;

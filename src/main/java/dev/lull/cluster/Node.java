@@ -1,5 +1,7 @@
-package dev.lull.database;
+package dev.lull.cluster;
 
+import dev.lull.database.Database;
+import dev.lull.database.Sql;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package dev.lull.coalesce;
 
 import dev.lull.event.Event;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,8 +3,8 @@ package dev.lull.coalesce;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.event.Event;
-import dev.lull.event.Json;
-import dev.lull.event.JsonMerge;
+import dev.lull.json.Json;
+import dev.lull.json.JsonMerge;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.lull.coalesce;
 
-import static dev.lull.event.Text.word;
+import static dev.lull.text.Text.word;
 
-import dev.lull.event.Json;
-import dev.lull.event.Times;
+import dev.lull.json.Json;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Function;

@@ -1,7 +1,7 @@
 package dev.lull.coalesce;
 
 import dev.lull.event.Event;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;

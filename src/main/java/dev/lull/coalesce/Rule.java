@@ -1,12 +1,12 @@
 package dev.lull.coalesce;
 
 import dev.lull.event.Event;
-import dev.lull.event.Expression;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.JsonValues;
-import dev.lull.event.Patterns;
-import dev.lull.event.Text;
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Patterns;
+import dev.lull.text.Text;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

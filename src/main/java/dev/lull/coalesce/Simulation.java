@@ -3,7 +3,7 @@ package dev.lull.coalesce;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.event.Event;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

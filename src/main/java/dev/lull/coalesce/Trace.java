@@ -2,7 +2,7 @@ package dev.lull.coalesce;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.event.Text;
+import dev.lull.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;

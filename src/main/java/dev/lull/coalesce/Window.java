@@ -1,7 +1,7 @@
 package dev.lull.coalesce;
 
 import dev.lull.event.Event;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

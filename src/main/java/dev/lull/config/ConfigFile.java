@@ -3,8 +3,8 @@ package dev.lull.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Text;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -2,7 +2,7 @@ package dev.lull.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.regex.Matcher;

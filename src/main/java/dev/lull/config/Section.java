@@ -1,6 +1,6 @@
 package dev.lull.config;
 
-import dev.lull.event.Spelling;
+import dev.lull.text.Spelling;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.lull.config;
 
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.lull.config;
 
-import dev.lull.event.Expression;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Patterns;
-import dev.lull.event.Spelling;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Patterns;
+import dev.lull.text.Spelling;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package dev.lull.database;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

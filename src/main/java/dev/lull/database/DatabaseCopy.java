@@ -1,7 +1,7 @@
 package dev.lull.database;
 
 import dev.lull.config.DatabaseAddress;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

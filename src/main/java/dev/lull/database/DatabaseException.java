@@ -1,7 +1,7 @@
 package dev.lull.database;
 
 import dev.lull.concurrent.Loop;
-import dev.lull.event.Text;
+import dev.lull.text.Text;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;

@@ -2,8 +2,8 @@ package dev.lull.database;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

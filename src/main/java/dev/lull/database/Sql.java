@@ -1,6 +1,6 @@
 package dev.lull.database;
 
-import dev.lull.event.Text;
+import dev.lull.text.Text;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;

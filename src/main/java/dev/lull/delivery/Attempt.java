@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import java.time.Duration;
 
 /** How an attempt to send ended. */
-sealed interface Attempt {
+public sealed interface Attempt {
 
   Attempt DELIVERED = new Delivered();
 
@@ -11,7 +11,7 @@ sealed interface Attempt {
 
   /** Worth trying again, though not before {@code retryAfter}. */
   record Failed(String error, Duration retryAfter) implements Attempt {
-    Failed(String error) {
+    public Failed(String error) {
       this(error, Duration.ZERO);
     }
   }

@@ -1,11 +1,11 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.cluster.Node;
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
-import dev.lull.pipeline.EventLog;
+import dev.lull.history.EventLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What webhook, command and pull sinks share: a queue in the database that follows the log. */
-final class Backlog {
+public final class Backlog {
 
   private static final int SWEEP_PAGE = 1000;
 
@@ -26,20 +26,20 @@ final class Backlog {
   private final Database database;
   private final Follower follower;
   private final Lookahead lookahead;
-  private final DeliveryLog log;
+  private final DeliveryCounters log;
   private final Throttle sweeping = new Throttle(Duration.ofSeconds(1));
   private long sweptThrough;
   private boolean sweepFoundSome;
 
   /** Registers the sink. A new one starts with the events that are released from now on. */
-  Backlog(Sink sink, Expiry expiry, SinkContext context) {
+  public Backlog(Sink sink, Expiry expiry, SinkContext context) {
     this.sink = sink;
     this.expiry = expiry;
     this.filter = sink.filter().toString();
     this.node = context.node();
     this.database = context.database();
     this.follower = new Follower(sink.filter());
-    this.log = new DeliveryLog(sink.name(), context.registry());
+    this.log = new DeliveryCounters(sink.name(), context.registry());
     database.run(
         sql ->
             sql.update(
@@ -55,7 +55,7 @@ final class Backlog {
     int sinkId =
         database.transaction(
             sql -> {
-              Ledger ledger = Ledger.lock(sql, sink.name());
+              DeliveryQueue ledger = DeliveryQueue.lock(sql, sink.name());
               putFilterInForce(ledger);
               return ledger.sinkId;
             });
@@ -74,12 +74,12 @@ final class Backlog {
     return expiry.isOn();
   }
 
-  <T> T transaction(Function<Ledger, T> work) {
-    record Done<T>(Ledger ledger, T result) {}
+  public <T> T transaction(Function<DeliveryQueue, T> work) {
+    record Done<T>(DeliveryQueue ledger, T result) {}
     Done<T> done =
         database.transaction(
             sql -> {
-              Ledger ledger = Ledger.lock(sql, sink.name());
+              DeliveryQueue ledger = DeliveryQueue.lock(sql, sink.name());
               T result = work.apply(ledger);
               ledger.saveCursor();
               return new Done<>(ledger, result);
@@ -92,7 +92,7 @@ final class Backlog {
    * Returns whether there is more to follow. In a rolling restart, a node whose filter has been
    * replaced leaves this to the newer ones, or it would pass over events that they promised.
    */
-  boolean follow(Ledger ledger) {
+  public boolean follow(DeliveryQueue ledger) {
     if (!ledger.filter.backed()) {
       putFilterInForce(ledger);
     } else if (!ledger.filter.text().equals(filter)) {
@@ -101,7 +101,7 @@ final class Backlog {
     return follower.follow(ledger);
   }
 
-  private void putFilterInForce(Ledger ledger) {
+  private void putFilterInForce(DeliveryQueue ledger) {
     ledger.sql.update(
         """
         UPDATE sinks SET filter_node = ?, filter = ?,
@@ -115,7 +115,7 @@ final class Backlog {
   }
 
   /** Drops those that have expired, and returns the rest. */
-  List<Delivery> unexpired(Ledger ledger, List<Delivery> deliveries) {
+  public List<Delivery> unexpired(DeliveryQueue ledger, List<Delivery> deliveries) {
     if (!expiry.isOn()) {
       return deliveries;
     }
@@ -134,7 +134,7 @@ final class Backlog {
    * Expires events that nothing is asking for, as when the sink is down or paused: a page a second,
    * or faster while it finds some. Returns whether it did.
    */
-  boolean sweep(Ledger ledger, Set<Long> beingSent) {
+  boolean sweep(DeliveryQueue ledger, Set<Long> beingSent) {
     if (!expiry.isOn() || !(sweepFoundSome || sweeping.allows())) {
       return false;
     }

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.event.Envelope;
 import java.util.List;
@@ -8,14 +8,14 @@ import java.util.List;
  *
  * @param probe whether it may go to a sink that is down
  */
-record Parcel(List<Delivery> deliveries, boolean batch, boolean probe) {
+record Batch(List<Delivery> deliveries, boolean batch, boolean probe) {
 
-  static Parcel of(Delivery delivery) {
-    return new Parcel(List.of(delivery), false, false);
+  static Batch of(Delivery delivery) {
+    return new Batch(List.of(delivery), false, false);
   }
 
-  static Parcel probe(Delivery delivery) {
-    return new Parcel(List.of(delivery), false, true);
+  static Batch probe(Delivery delivery) {
+    return new Batch(List.of(delivery), false, true);
   }
 
   List<Envelope> envelopes() {

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import java.util.Collection;
 import java.util.LinkedHashMap;

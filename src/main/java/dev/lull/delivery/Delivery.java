@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Row;
 import dev.lull.event.Envelope;
-import dev.lull.pipeline.EventColumns;
-import dev.lull.pipeline.EventLog;
+import dev.lull.history.EventColumns;
+import dev.lull.history.EventLog;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param dueAt null unless it is the first of its lane
  * @param queuedAt what expiry counts from
  */
-record Delivery(
+public record Delivery(
     Envelope envelope,
     @Nullable Long lane,
     int attempts,
@@ -22,7 +22,7 @@ record Delivery(
     Instant queuedAt) {
 
   /** Follow it with conditions on {@code d}, the delivery, and {@code e}, its event. */
-  static final String SELECT =
+  public static final String SELECT =
       """
       SELECT d.lane, d.attempts, d.due_at, d.failing_since, coalesce(d.requeued_at, e.created_at) AS queued_at,
              e.id, e.created_at, e.size, e.source_id, e.source,
@@ -31,7 +31,7 @@ record Delivery(
       """
           .formatted(EventLog.joinedTo("deliveries d"));
 
-  static Delivery read(Row row) {
+  public static Delivery read(Row row) {
     return new Delivery(
         EventColumns.envelope(row),
         row.numberOrNull("lane"),
@@ -41,7 +41,7 @@ record Delivery(
         row.instant("queued_at"));
   }
 
-  long id() {
+  public long id() {
     return envelope.id();
   }
 }

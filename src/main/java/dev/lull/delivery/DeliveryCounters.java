@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.concurrent.Throttle;
-import dev.lull.event.Text;
+import dev.lull.text.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -13,9 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Counts what becomes of a sink's events, and logs what an operator must not miss. */
-final class DeliveryLog {
+public final class DeliveryCounters {
 
-  private static final Logger log = LoggerFactory.getLogger(DeliveryLog.class);
+  private static final Logger log = LoggerFactory.getLogger(DeliveryCounters.class);
 
   private final String sink;
   private final Map<DeliveryOutcome, Counter> counters = new EnumMap<>(DeliveryOutcome.class);
@@ -23,7 +23,7 @@ final class DeliveryLog {
   private long unloggedDead;
   private long unloggedExpired;
 
-  DeliveryLog(String sink, MeterRegistry registry) {
+  public DeliveryCounters(String sink, MeterRegistry registry) {
     this.sink = sink;
     for (DeliveryOutcome outcome : DeliveryOutcome.values()) {
       counters.put(
@@ -35,7 +35,7 @@ final class DeliveryLog {
     }
   }
 
-  synchronized void record(Map<DeliveryOutcome, Integer> counts) {
+  public synchronized void record(Map<DeliveryOutcome, Integer> counts) {
     counts.forEach((outcome, count) -> requireNonNull(counters.get(outcome)).increment(count));
     unloggedDead += counts.getOrDefault(DeliveryOutcome.DEAD, 0);
     unloggedExpired += counts.getOrDefault(DeliveryOutcome.EXPIRED, 0);

@@ -1,7 +1,7 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 /** The values of {@code outcome} in {@code lull_deliveries_total}. */
-enum DeliveryOutcome {
+public enum DeliveryOutcome {
   DELIVERED,
   /** The attempt failed, and there will be another. */
   FAILED,

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Row;
@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Look-ups by lane say "sink_id + 0", so that the planner cannot take the primary key for them.
  */
-final class Ledger {
+public final class DeliveryQueue {
 
-  final Sql sql;
-  final int sinkId;
-  final Instant now;
-  final boolean paused;
+  public final Sql sql;
+  public final int sinkId;
+  public final Instant now;
+  public final boolean paused;
   final boolean replaying;
 
-  final long lastEventId;
+  public final long lastEventId;
 
   private final Map<DeliveryOutcome, Integer> counts = new EnumMap<>(DeliveryOutcome.class);
   private long cursor;
@@ -54,7 +54,7 @@ final class Ledger {
   final Lease lease;
   final StoredFilter filter;
 
-  private Ledger(Sql sql, Row row) {
+  private DeliveryQueue(Sql sql, Row row) {
     this.sql = sql;
     this.sinkId = row.integer("id");
     this.now = row.instant("now");
@@ -66,7 +66,7 @@ final class Ledger {
     this.lease = new Lease(row.textOrNull("holder"), row.flag("holder_alive"), row.number("epoch"));
   }
 
-  static Ledger lock(Sql sql, String sink) {
+  static DeliveryQueue lock(Sql sql, String sink) {
     return sql.first(
             """
             SELECT id, paused, cursor, holder::text, epoch, filter, clock_timestamp() AS now,
@@ -76,7 +76,7 @@ final class Ledger {
                    filter_node IN (SELECT id FROM nodes WHERE alive_until > now()) AS filter_backed
             FROM (SELECT * FROM sinks WHERE name = ? FOR UPDATE) s
             """,
-            row -> new Ledger(sql, row),
+            row -> new DeliveryQueue(sql, row),
             sink)
         .orElseThrow(
             () -> Problem.notFound("there is no webhook, command or pull sink \"" + sink + "\""));
@@ -95,7 +95,7 @@ final class Ledger {
         .formatted(table);
   }
 
-  long cursor() {
+  public long cursor() {
     return cursor;
   }
 
@@ -140,7 +140,7 @@ final class Ledger {
   }
 
   /** Returns how many of them were still owed. */
-  int delivered(Collection<Long> events) {
+  public int delivered(Collection<Long> events) {
     return count(DeliveryOutcome.DELIVERED, remove(events, true));
   }
 

@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.database.Node;
-import dev.lull.event.Times;
+import dev.lull.cluster.Node;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** A pushing sink's part in each round: records what its attempts came to, and starts the next. */
-final class Dispatcher implements Courier.Duty {
+final class Dispatcher implements SinkWorker.Duty {
 
   /** While events can be sent ahead, rounds are this far apart, and each records several. */
   private static final Duration RESPITE = Duration.ofMillis(50);
@@ -20,18 +20,18 @@ final class Dispatcher implements Courier.Duty {
   private final Lookahead lookahead;
   private final RetryPolicy retries;
   private final SinkHealth health;
-  private final Attempts attempts;
-  private final Picker picker;
+  private final InFlight attempts;
+  private final DueSelector picker;
 
   /** Kept until a round commits. Recording a result twice does no harm. */
-  private final List<Attempts.Result> unrecorded = new ArrayList<>();
+  private final List<InFlight.Result> unrecorded = new ArrayList<>();
 
   private final boolean sendsSingly;
 
   /** What the last round picked, to go out once it has committed. */
-  private List<Parcel> picked = List.of();
+  private List<Batch> picked = List.of();
 
-  private long epoch = Courier.NO_LEASE;
+  private long epoch = SinkWorker.NO_LEASE;
   private Duration idle = NOTHING_TO_DO;
   private long roundDueAt;
 
@@ -40,8 +40,8 @@ final class Dispatcher implements Courier.Duty {
     this.sendsSingly = transport.batching().isEmpty();
     this.retries = retries;
     this.health = new SinkHealth(backlog.sink().name(), retries, System::nanoTime);
-    this.attempts = new Attempts(backlog.sink().name(), transport, health, node, wake);
-    this.picker = new Picker(backlog, transport, health, attempts);
+    this.attempts = new InFlight(backlog.sink().name(), transport, health, node, wake);
+    this.picker = new DueSelector(backlog, transport, health, attempts);
   }
 
   @Override
@@ -51,13 +51,13 @@ final class Dispatcher implements Courier.Duty {
   }
 
   @Override
-  public void settle(Ledger ledger, long epoch) {
+  public void settle(DeliveryQueue ledger, long epoch) {
     // What was sent ahead is still unqueued if a node with a newer filter has to do that.
     unrecorded.addAll(attempts.takeResults(ledger.cursor()));
     List<Long> delivered = new ArrayList<>();
-    List<Ledger.Retry> failed = new ArrayList<>();
-    List<Ledger.Dead> dead = new ArrayList<>();
-    for (Attempts.Result result : unrecorded) {
+    List<DeliveryQueue.Retry> failed = new ArrayList<>();
+    List<DeliveryQueue.Dead> dead = new ArrayList<>();
+    for (InFlight.Result result : unrecorded) {
       Attempt attempt = result.attempt();
       if (result.epoch() != epoch || attempt instanceof Attempt.Withdrawn) {
         picker.startOver();
@@ -68,12 +68,12 @@ final class Dispatcher implements Courier.Duty {
         if (attempt instanceof Attempt.Delivered) {
           delivered.add(delivery.id());
         } else if (attempt instanceof Attempt.Hopeless hopeless) {
-          dead.add(new Ledger.Dead(delivery.id(), made, hopeless.error()));
+          dead.add(new DeliveryQueue.Dead(delivery.id(), made, hopeless.error()));
         } else if (attempt instanceof Attempt.Failed failure) {
           Instant failingSince = requireNonNullElse(delivery.failingSince(), ledger.now);
           // A batch may have failed for another's fault, so each of its events gets a try alone.
           if (!result.parcel().batch() && retries.givesUp(made, failingSince, ledger.now)) {
-            dead.add(new Ledger.Dead(delivery.id(), made, failure.error()));
+            dead.add(new DeliveryQueue.Dead(delivery.id(), made, failure.error()));
           } else {
             failed.add(retry(delivery, failure, failingSince, ledger.now));
           }
@@ -95,7 +95,7 @@ final class Dispatcher implements Courier.Duty {
   }
 
   @Override
-  public void dispatch(Ledger ledger, long epoch) {
+  public void dispatch(DeliveryQueue ledger, long epoch) {
     if (ledger.paused || attempts.isStopped()) {
       standBy();
       return;
@@ -138,29 +138,29 @@ final class Dispatcher implements Courier.Duty {
     picker.startOver();
     idle = NOTHING_TO_DO;
     picked = List.of();
-    epoch = Courier.NO_LEASE;
+    epoch = SinkWorker.NO_LEASE;
   }
 
   private boolean maySendAhead() {
     return sendsSingly
-        && epoch != Courier.NO_LEASE
+        && epoch != SinkWorker.NO_LEASE
         && attempts.hasFew()
         && !attempts.isStopped()
         && !health.isDown();
   }
 
   private void send(Delivery delivery) {
-    attempts.send(List.of(Parcel.of(delivery)), epoch);
+    attempts.send(List.of(Batch.of(delivery)), epoch);
   }
 
-  private Ledger.Retry retry(
+  private DeliveryQueue.Retry retry(
       Delivery delivery, Attempt.Failed failure, Instant failingSince, Instant now) {
     int made = delivery.attempts() + 1;
     Instant allowedAt = now.plus(failure.retryAfter());
     Instant dueAt =
         Times.later(
             allowedAt, now.plus(retries.gap(made, ThreadLocalRandom.current().nextDouble())));
-    return new Ledger.Retry(
+    return new DeliveryQueue.Retry(
         delivery.id(),
         made,
         failure.error(),

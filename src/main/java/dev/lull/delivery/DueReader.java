@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Sql;
@@ -42,7 +42,8 @@ final class DueReader {
   }
 
   /** The first events of lanes, in the order in which they fell due. */
-  static List<Delivery> due(Ledger ledger, Position after, Collection<Long> except, int limit) {
+  static List<Delivery> due(
+      DeliveryQueue ledger, Position after, Collection<Long> except, int limit) {
     return ledger.sql.list(
         DUE,
         Delivery::read,
@@ -55,7 +56,7 @@ final class DueReader {
   }
 
   /** The events that wait behind these, leaving no gap in any lane. */
-  static List<Delivery> behind(Ledger ledger, List<Delivery> heads, int limit) {
+  static List<Delivery> behind(DeliveryQueue ledger, List<Delivery> heads, int limit) {
     return ledger.sql.list(
         BEHIND,
         Delivery::read,
@@ -70,7 +71,7 @@ final class DueReader {
    * longest waiting one, so that neither a run of bad events nor a stream of new ones hides the
    * rest.
    */
-  static List<Delivery> probe(Ledger ledger, int number) {
+  static List<Delivery> probe(DeliveryQueue ledger, int number) {
     String heads = Delivery.SELECT + "WHERE d.sink_id = ? AND d.due_at IS NOT NULL AND ";
     List<Delivery> newest =
         number % 2 == 0
@@ -88,7 +89,7 @@ final class DueReader {
         : newest;
   }
 
-  static Instant nextRetry(Ledger ledger) {
+  static Instant nextRetry(DeliveryQueue ledger) {
     return ledger
         .sql
         .first(

@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.concurrent.Throttle;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Picks what a pushing sink sends next: due events, a batch of them, or a probe. */
-final class Picker {
+public final class DueSelector {
 
-  static final int MAX_BATCH = 1000;
+  public static final int MAX_BATCH = 1000;
 
   /** Covers all that can have been sent ahead, which would otherwise be read again. */
   private static final int SHORT_LIST = 2 * Lookahead.MAX_EVENTS;
@@ -24,7 +24,7 @@ final class Picker {
   private final Backlog backlog;
   private final Optional<Transport.Batching> batching;
   private final SinkHealth health;
-  private final Attempts attempts;
+  private final InFlight attempts;
 
   /** Now and then it starts over, in case the database's clock was set back. */
   private final Throttle rescans = new Throttle(Duration.ofSeconds(1));
@@ -35,7 +35,7 @@ final class Picker {
   private Instant nextRetry = Instant.MIN;
   private boolean lookAgain;
 
-  Picker(Backlog backlog, Transport transport, SinkHealth health, Attempts attempts) {
+  DueSelector(Backlog backlog, Transport transport, SinkHealth health, InFlight attempts) {
     this.backlog = backlog;
     this.batching = transport.batching();
     this.health = health;
@@ -52,7 +52,7 @@ final class Picker {
     nextRetry = Times.earlier(nextRetry, time);
   }
 
-  List<Parcel> pick(Ledger ledger) {
+  List<Batch> pick(DeliveryQueue ledger) {
     lookAgain = false;
     if (rescans.allows()) {
       startOver();
@@ -63,14 +63,14 @@ final class Picker {
     if (attempts.isIdle() && health.untilProbe().isZero()) {
       startOver();
       return backlog.unexpired(ledger, DueReader.probe(ledger, health.probe())).stream()
-          .map(Parcel::probe)
+          .map(Batch::probe)
           .toList();
     }
     if (health.isDown()) {
       return List.of();
     }
     if (batching.isEmpty()) {
-      return due(ledger, attempts.room()).stream().map(Parcel::of).toList();
+      return due(ledger, attempts.room()).stream().map(Batch::of).toList();
     }
     // A batch is made of all that waits once the last one is done, and may leave some of it.
     position = DueReader.Position.START;
@@ -82,11 +82,11 @@ final class Picker {
     if (lookAgain) {
       return Duration.ZERO;
     }
-    Duration longest = attempts.isIdle() ? health.untilProbe() : Courier.Duty.NOTHING_TO_DO;
+    Duration longest = attempts.isIdle() ? health.untilProbe() : SinkWorker.Duty.NOTHING_TO_DO;
     return Duration.between(now, Times.earlier(Times.later(nextRetry, now), now.plus(longest)));
   }
 
-  private List<Delivery> due(Ledger ledger, int room) {
+  private List<Delivery> due(DeliveryQueue ledger, int room) {
     if (room == 0) {
       return List.of();
     }
@@ -111,21 +111,21 @@ final class Picker {
   }
 
   /** An event that has failed goes alone, so that a bad one cannot sink batch after batch. */
-  private List<Parcel> batch(Ledger ledger, List<Delivery> heads, Transport.Batching batches) {
+  private List<Batch> batch(
+      DeliveryQueue ledger, List<Delivery> heads, Transport.Batching batches) {
     List<Delivery> untried = heads.stream().filter(head -> head.attempts() == 0).toList();
     List<Delivery> waiting = new ArrayList<>(untried);
     waiting.addAll(backlog.unexpired(ledger, DueReader.behind(ledger, untried, MAX_BATCH)));
     waiting.sort(Comparator.comparingLong(Delivery::id));
     int size = waiting.size() < batches.threshold() ? 0 : Math.min(waiting.size(), MAX_BATCH);
     for (; size > 0; size /= 2) {
-      Parcel batch = new Parcel(waiting.subList(0, size), true, false);
+      Batch batch = new Batch(waiting.subList(0, size), true, false);
       if (batches.fits(batch.envelopes())) {
         return Stream.concat(
-                heads.stream().filter(head -> head.attempts() > 0).map(Parcel::of),
-                Stream.of(batch))
+                heads.stream().filter(head -> head.attempts() > 0).map(Batch::of), Stream.of(batch))
             .toList();
       }
     }
-    return heads.stream().map(Parcel::of).toList();
+    return heads.stream().map(Batch::of).toList();
   }
 }

@@ -1,8 +1,8 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.event.Patterns;
+import dev.lull.text.Patterns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How long a sink's events are worth delivering. By default that is for ever. */
-final class Expiry {
+public final class Expiry {
 
   private static final Duration ENABLED_DEFAULT = Duration.ofHours(1);
 
@@ -23,7 +23,7 @@ final class Expiry {
     }
   }
 
-  Expiry(Section section) {
+  public Expiry(Section section) {
     Optional<Boolean> enabled = section.find("ttl_enabled").map(Setting::flag);
     Optional<Duration> otherwise = section.find("default_ttl").map(Setting::positiveDuration);
     section

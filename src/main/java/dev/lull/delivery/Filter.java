@@ -1,12 +1,12 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.event.Envelope;
-import dev.lull.event.Expression;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Patterns;
-import dev.lull.event.Spelling;
+import dev.lull.expression.Expression;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Patterns;
+import dev.lull.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,7 @@ public record Filter(Patterns match, List<String> sources, @Nullable Expression 
 
   public static final Filter ALL = new Filter(Patterns.ALL, List.of(), null);
 
-  static Filter read(Section section, Set<String> known) {
+  public static Filter read(Section section, Set<String> known) {
     List<String> sources = new ArrayList<>();
     for (Setting source : section.find("sources").map(Setting::oneOrMore).orElse(List.of())) {
       if (!known.contains(source.text())) {
@@ -45,7 +45,7 @@ public record Filter(Patterns match, List<String> sources, @Nullable Expression 
   }
 
   /** Throws if {@code when} fails. */
-  boolean takes(Envelope envelope) {
+  public boolean takes(Envelope envelope) {
     return mayTake(envelope.source(), envelope.event().type())
         && (when == null || when.holds(envelope));
   }

@@ -1,11 +1,11 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
-import dev.lull.event.InvalidInputException;
-import dev.lull.pipeline.EventColumns;
-import dev.lull.pipeline.EventLog;
+import dev.lull.history.EventColumns;
+import dev.lull.history.EventLog;
+import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +41,7 @@ final class Follower {
   }
 
   /** Takes one page of each, and returns whether there is more. */
-  boolean follow(Ledger ledger) {
+  boolean follow(DeliveryQueue ledger) {
     if (ledger.cursor() < ledger.lastEventId) {
       List<Judged> page =
           ledger.sql.list(newEvents, this::judge, ledger.cursor(), ledger.lastEventId);
@@ -73,7 +73,7 @@ final class Follower {
     return (replayId << Integer.SIZE | sinkId) * GOLDEN_RATIO;
   }
 
-  private void replay(Ledger ledger, Replay replay) {
+  private void replay(DeliveryQueue ledger, Replay replay) {
     Sql sql = ledger.sql;
     List<Judged> page =
         replay.onlyDead
@@ -99,7 +99,7 @@ final class Follower {
                     .toList())
             .number(Judged::event);
     sql.update(
-        "DELETE FROM dead_letters WHERE " + Ledger.isAmong("dead_letters"),
+        "DELETE FROM dead_letters WHERE " + DeliveryQueue.isAmong("dead_letters"),
         reopened,
         ledger.sinkId);
     sql.update(
@@ -111,16 +111,16 @@ final class Follower {
   }
 
   /** A replay keeps its own events in order, and neither waits for nor holds back live ones. */
-  private static void queue(Ledger ledger, List<Judged> page, long replayId) {
+  private static void queue(DeliveryQueue ledger, List<Judged> page, long replayId) {
     long salt = laneSalt(ledger.sinkId, replayId);
-    List<Ledger.Entry> entries = new ArrayList<>();
-    List<Ledger.Dead> dead = new ArrayList<>();
+    List<DeliveryQueue.Entry> entries = new ArrayList<>();
+    List<DeliveryQueue.Dead> dead = new ArrayList<>();
     for (Judged judged : page) {
       if (judged.error != null) {
-        dead.add(new Ledger.Dead(judged.event, 0, judged.error));
+        dead.add(new DeliveryQueue.Dead(judged.event, 0, judged.error));
       } else if (judged.taken) {
         entries.add(
-            new Ledger.Entry(judged.event, judged.lane == null ? null : judged.lane ^ salt));
+            new DeliveryQueue.Entry(judged.event, judged.lane == null ? null : judged.lane ^ salt));
       }
     }
     ledger.enqueue(entries, replayId != 0);

@@ -1,11 +1,11 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.cluster.Node;
 import dev.lull.concurrent.Threads;
 import dev.lull.concurrent.Throttle;
-import dev.lull.database.Node;
-import dev.lull.event.InvalidInputException;
+import dev.lull.text.InvalidInputException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The threads that make one sink's attempts, outside any transaction. */
-final class Attempts {
+final class InFlight {
 
-  private static final Logger log = LoggerFactory.getLogger(Attempts.class);
+  private static final Logger log = LoggerFactory.getLogger(InFlight.class);
 
   /** Parcels are read this far ahead, so that no thread waits for the next round. */
   private static final int PARCELS_PER_THREAD = 16;
@@ -53,13 +53,13 @@ final class Attempts {
   private long size;
 
   /** The epoch under which parcels may go out; no lease while none may. */
-  private volatile long openEpoch = Courier.NO_LEASE;
+  private volatile long openEpoch = SinkWorker.NO_LEASE;
 
   private long nextStart = System.nanoTime();
 
-  record Result(Parcel parcel, long epoch, Attempt attempt) {}
+  record Result(Batch parcel, long epoch, Attempt attempt) {}
 
-  Attempts(String sink, Transport transport, SinkHealth health, Node node, Runnable wake) {
+  InFlight(String sink, Transport transport, SinkHealth health, Node node, Runnable wake) {
     this.transport = transport;
     this.health = health;
     this.node = node;
@@ -68,10 +68,10 @@ final class Attempts {
     this.capacity = transport.concurrency() * PARCELS_PER_THREAD;
   }
 
-  void send(List<Parcel> parcels, long epoch) {
+  void send(List<Batch> parcels, long epoch) {
     openEpoch = epoch;
     long staleAt = System.nanoTime() + STALE.toNanos();
-    for (Parcel parcel : parcels) {
+    for (Batch parcel : parcels) {
       for (Delivery delivery : parcel.deliveries()) {
         beingSent.add(delivery.id());
         size += delivery.envelope().event().size();
@@ -135,7 +135,7 @@ final class Attempts {
     transport.close();
   }
 
-  private Attempt attempt(Parcel parcel, long epoch, long staleAt) {
+  private Attempt attempt(Batch parcel, long epoch, long staleAt) {
     try {
       if (System.nanoTime() - staleAt > 0
           || !maySend(parcel, epoch)
@@ -166,7 +166,7 @@ final class Attempts {
   }
 
   /** A node that has lost its heartbeat may have lost the sink too, and would break the order. */
-  private boolean maySend(Parcel parcel, long epoch) {
+  private boolean maySend(Batch parcel, long epoch) {
     return epoch == openEpoch
         && node.isAlive()
         && !isStopped()

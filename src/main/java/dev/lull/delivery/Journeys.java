@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Row;
 import dev.lull.database.Sql;

@@ -1,10 +1,10 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.database.Database;
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import dev.lull.event.Envelope;
-import dev.lull.pipeline.EventColumns;
+import dev.lull.history.EventColumns;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;

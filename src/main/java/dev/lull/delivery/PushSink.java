@@ -1,15 +1,15 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.config.Section;
 
 /** A sink that Lull sends to, through a transport. */
-final class PushOutlet implements Outlet {
+public final class PushSink implements SinkType {
 
   private final Transport transport;
   private final RetryPolicy retries;
   private final Expiry expiry;
 
-  PushOutlet(Section section, Transport transport) {
+  public PushSink(Section section, Transport transport) {
     this.transport = transport;
     this.retries = RetryPolicy.read(section);
     this.expiry = new Expiry(section);
@@ -23,7 +23,7 @@ final class PushOutlet implements Outlet {
   @Override
   public Running open(Sink sink, SinkContext context) {
     Backlog backlog = new Backlog(sink, expiry, context);
-    return new Courier(
+    return new SinkWorker(
         backlog,
         context.node(),
         wake -> new Dispatcher(backlog, transport, retries, context.node(), wake));

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;

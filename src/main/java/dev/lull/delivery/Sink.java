@@ -1,7 +1,7 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 /** One entry of {@code sinks}. */
-public record Sink(String name, String type, Filter filter, Outlet outlet) {
+public record Sink(String name, String type, Filter filter, SinkType outlet) {
 
   /** Where its events go, with nothing secret. */
   public String target() {

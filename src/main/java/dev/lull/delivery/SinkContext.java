@@ -1,7 +1,7 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
+import dev.lull.cluster.Node;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
 import io.micrometer.core.instrument.MeterRegistry;
 
 /** What a running sink works with. */

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -117,7 +117,7 @@ public final class SinkControl {
         });
   }
 
-  private static long countDead(Ledger ledger, @Nullable Long event) {
+  private static long countDead(DeliveryQueue ledger, @Nullable Long event) {
     if (event == null) {
       return Tallies.deadLetters(ledger.sql, ledger.sinkId);
     }
@@ -131,7 +131,7 @@ public final class SinkControl {
     return 1;
   }
 
-  private static void requeue(Ledger ledger, Range range, boolean onlyDead) {
+  private static void requeue(DeliveryQueue ledger, Range range, boolean onlyDead) {
     ledger.sql.update(
         "INSERT INTO replays (sink_id, cursor, through, only_dead) VALUES (?, ?, ?, ?)",
         ledger.sinkId,
@@ -140,8 +140,8 @@ public final class SinkControl {
         onlyDead);
   }
 
-  private <T> T change(String sink, Function<Ledger, T> work) {
-    T result = database.transaction(sql -> work.apply(Ledger.lock(sql, sink)));
+  private <T> T change(String sink, Function<DeliveryQueue, T> work) {
+    T result = database.transaction(sql -> work.apply(DeliveryQueue.lock(sql, sink)));
     wakeSinks.run();
     return result;
   }

@@ -1,7 +1,7 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.concurrent.Throttle;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,10 +1,12 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
+import dev.lull.config.Setting;
 import dev.lull.http.Endpoint;
 import java.util.Map;
+import java.util.Optional;
 
 /** The part of a sink that depends on its type. Reading it starts nothing. */
-public interface Outlet {
+public interface SinkType {
 
   String target();
 
@@ -14,6 +16,15 @@ public interface Outlet {
   }
 
   Running open(Sink sink, SinkContext context);
+
+  /** A route under a sink's name. */
+  static String path(String sink, Optional<Setting> written, String otherwise) {
+    String suffix = written.map(Setting::text).orElse(otherwise).replaceAll("^/+|/+$", "");
+    if (!suffix.matches("[\\w.~/-]*")) {
+      throw written.orElseThrow().error("a path may have only letters, digits and . _ ~ - /");
+    }
+    return "/" + sink + "/" + suffix;
+  }
 
   /** A sink at work on this node. */
   interface Running extends AutoCloseable {

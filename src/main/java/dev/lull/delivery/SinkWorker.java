@@ -1,10 +1,10 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
+import dev.lull.cluster.Node;
 import dev.lull.concurrent.Loop;
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.DatabaseException;
-import dev.lull.database.Node;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,11 +16,11 @@ import org.slf4j.LoggerFactory;
  * The loop of a sink with a backlog. On the one node that holds the sink's lease, each round is one
  * transaction: follow the log, record what was sent, and pick what to send next.
  */
-final class Courier implements Outlet.Running {
+public final class SinkWorker implements SinkType.Running {
 
   static final long NO_LEASE = -1;
 
-  private static final Logger log = LoggerFactory.getLogger(Courier.class);
+  private static final Logger log = LoggerFactory.getLogger(SinkWorker.class);
   private static final Duration POLL = Duration.ofSeconds(1);
 
   private final Backlog backlog;
@@ -33,7 +33,7 @@ final class Courier implements Outlet.Running {
   private boolean more;
 
   /** What a round does besides following the log. For a sink whose events are fetched, nothing. */
-  interface Duty {
+  public interface Duty {
     Duty NONE = new Duty() {};
     Duration NOTHING_TO_DO = Duration.ofDays(1);
 
@@ -46,13 +46,13 @@ final class Courier implements Outlet.Running {
       return Duration.ZERO;
     }
 
-    default void settle(Ledger ledger, long epoch) {}
+    default void settle(DeliveryQueue ledger, long epoch) {}
 
     default Set<Long> beingSent() {
       return Set.of();
     }
 
-    default void dispatch(Ledger ledger, long epoch) {}
+    default void dispatch(DeliveryQueue ledger, long epoch) {}
 
     /** Comes instead of the others, in a round that finds another node holding the sink. */
     default void leaseLost() {}
@@ -69,7 +69,7 @@ final class Courier implements Outlet.Running {
   }
 
   /** Starts the loop. The duty is given the means to wake it. */
-  Courier(Backlog backlog, Node node, Function<Runnable, Duty> duty) {
+  public SinkWorker(Backlog backlog, Node node, Function<Runnable, Duty> duty) {
     this.backlog = backlog;
     this.node = node;
     this.loop = new Loop("sink " + backlog.sink().name(), this::runOnce);
@@ -117,7 +117,7 @@ final class Courier implements Outlet.Running {
   }
 
   /** Returns whether there is more to follow or to expire. */
-  private boolean round(Ledger ledger) {
+  private boolean round(DeliveryQueue ledger) {
     long epoch = lease(ledger);
     holding = epoch != NO_LEASE;
     if (!holding) {
@@ -133,7 +133,7 @@ final class Courier implements Outlet.Running {
     return behind;
   }
 
-  private long lease(Ledger ledger) {
+  private long lease(DeliveryQueue ledger) {
     if (node.id().toString().equals(ledger.lease.holder())) {
       return ledger.lease.epoch();
     }

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.concurrent.Threads;
 import dev.lull.http.Endpoint;
@@ -13,7 +13,7 @@ import java.util.concurrent.Executor;
 /** The sinks at work on this node. */
 public final class Sinks implements AutoCloseable {
 
-  private final List<Outlet.Running> running = new ArrayList<>();
+  private final List<SinkType.Running> running = new ArrayList<>();
 
   public Sinks(Collection<Sink> sinks, SinkContext context) {
     sinks.forEach(sink -> running.add(sink.outlet().open(sink, context)));
@@ -26,11 +26,11 @@ public final class Sinks implements AutoCloseable {
   }
 
   public void wake() {
-    running.forEach(Outlet.Running::wake);
+    running.forEach(SinkType.Running::wake);
   }
 
   public void hangUp() {
-    running.forEach(Outlet.Running::hangUp);
+    running.forEach(SinkType.Running::hangUp);
   }
 
   /** All at once, since each may wait for its last attempts. */

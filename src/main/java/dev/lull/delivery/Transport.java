@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import dev.lull.event.Envelope;
 import java.time.Duration;
@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How a pushing sink hands events over. State, order and retries are not its concern. */
-interface Transport {
+public interface Transport {
 
   String target();
 

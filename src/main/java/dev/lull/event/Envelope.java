@@ -1,5 +1,8 @@
 package dev.lull.event;
 
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.json.JsonWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,10 @@ package dev.lull.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
+import dev.lull.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;

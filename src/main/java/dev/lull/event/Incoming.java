@@ -1,6 +1,5 @@
-package dev.lull.pipeline;
+package dev.lull.event;
 
-import dev.lull.event.Event;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

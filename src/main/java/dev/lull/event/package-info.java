@@ -1,4 +1,4 @@
-/** The event and its envelope, and the small languages that look at them. */
+/** The event, and the envelope in which it is delivered. */
 @NullMarked
 package dev.lull.event;
 

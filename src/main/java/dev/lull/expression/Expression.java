@@ -1,7 +1,10 @@
-package dev.lull.event;
+package dev.lull.expression;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.ExpressionException;

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.expression;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;

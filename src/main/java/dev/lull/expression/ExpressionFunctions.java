@@ -1,5 +1,7 @@
-package dev.lull.event;
+package dev.lull.expression;
 
+import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

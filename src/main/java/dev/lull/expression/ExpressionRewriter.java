@@ -1,7 +1,9 @@
-package dev.lull.event;
+package dev.lull.expression;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Spelling;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;

@@ -1,7 +1,10 @@
-package dev.lull.event;
+package dev.lull.expression;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +26,18 @@ public final class Template {
 
   /** As an expression would have it, which would here be taken for text. */
   private static final Pattern INDEX = Pattern.compile("\\[['\"\\d]");
+
+  private static final List<String> FIELDS =
+      List.of(
+          "id",
+          "created_at",
+          "source",
+          "event_id",
+          "event_type",
+          "entity_id",
+          "occurred_at",
+          "data",
+          "meta");
 
   private final List<String> literals = new ArrayList<>();
   private final List<Placeholder> placeholders = new ArrayList<>();
@@ -78,9 +93,9 @@ public final class Template {
     Placeholder {
       String field =
           path.stream().filter(name -> !name.matches("\\d+|\\*")).findFirst().orElse("id");
-      if (!Envelope.FIELDS.contains(field)) {
+      if (!FIELDS.contains(field)) {
         throw new InvalidInputException(
-            "an envelope has no \"" + field + "\"" + Spelling.suggest(field, Envelope.FIELDS));
+            "an envelope has no \"" + field + "\"" + Spelling.suggest(field, FIELDS));
       }
     }
 

@@ -1,4 +1,4 @@
-package dev.lull.pipeline;
+package dev.lull.history;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Row;
@@ -17,7 +17,7 @@ public final class EventColumns {
   private EventColumns() {}
 
   /** Adds event_type, entity_id, event_id, occurred_at, data and meta; all null for no event. */
-  static <T> Columns<T> add(Columns<T> columns, Function<T, @Nullable Event> event) {
+  public static <T> Columns<T> add(Columns<T> columns, Function<T, @Nullable Event> event) {
     return columns
         .text(part(event, Event::type))
         .text(part(event, Event::entityId))

@@ -1,15 +1,16 @@
-package dev.lull.pipeline;
+package dev.lull.history;
 
+import dev.lull.cluster.Node;
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
 import dev.lull.database.Sql;
 import dev.lull.event.Event;
-import dev.lull.event.Text;
+import dev.lull.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code events} table. Ids become visible in order, so a reader needs only a cursor. */
@@ -23,7 +24,7 @@ public final class EventLog {
   private long lastSeenHead = ALONE;
 
   /** {@code laneKey} is what the event must stay in order with, if anything. */
-  record Release(String source, @Nullable String laneKey, Event event) {
+  public record Release(String source, @Nullable String laneKey, Event event) {
 
     @Nullable Long lane() {
       return laneKey == null ? null : Text.fingerprint(source, laneKey).getMostSignificantBits();
@@ -67,34 +68,34 @@ public final class EventLog {
     listeners.add(listener);
   }
 
-  static void append(Turn turn, Catalog catalog, List<Release> releases) {
+  public static void append(
+      Sql sql, Instant now, ToIntFunction<String> sourceIds, List<Release> releases) {
     if (releases.isEmpty()) {
       return;
     }
-    turn.sql()
-        .update(
-            """
+    sql.update(
+        """
             INSERT INTO events (
               created_at, lane, size, source_id, source, event_type, entity_id, event_id, occurred_at, data, meta)
             SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
                    unnest(?), unnest(?), unnest(?), unnest(?)
             """,
-            turn.now(),
-            EventColumns.add(
-                Columns.of(releases)
-                    .number(Release::lane)
-                    .number(release -> (long) release.event.size())
-                    .number(release -> (long) catalog.sourceId(turn.sql(), release.source))
-                    .text(Release::source),
-                Release::event));
+        now,
+        EventColumns.add(
+            Columns.of(releases)
+                .number(Release::lane)
+                .number(release -> (long) release.event.size())
+                .number(release -> (long) sourceIds.applyAsInt(release.source))
+                .text(Release::source),
+            Release::event));
   }
 
-  void announce() {
+  public void announce() {
     listeners.forEach(Runnable::run);
   }
 
   /** Notices what other nodes release. It polls, because LISTEN does not pass through a pooler. */
-  Duration watchOnce(Database database, Node node) {
+  public Duration watchOnce(Database database, Node node) {
     boolean hasPeers = node.hasPeers();
     long head = hasPeers ? database.transaction(EventLog::head) : ALONE;
     if (head != lastSeenHead) {

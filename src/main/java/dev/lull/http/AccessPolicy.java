@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Decides who gets in at each source and sink. Saying nothing means local requests only, but only
  * while nothing suggests outside traffic: behind a bare reverse proxy, every request looks local.
  */
-public final class Doors {
+public final class AccessPolicy {
 
   private static final Credential OPEN = (exchange, body) -> {};
 
   private final List<Section> unspoken = new ArrayList<>();
   private @Nullable String exposure;
 
-  public Doors(ServerSettings server) {
+  public AccessPolicy(ServerSettings server) {
     this.exposure =
         server.host().isLoopbackAddress() ? null : "server.host is not a loopback address";
   }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.config.ConfigException;
 import dev.lull.database.DatabaseException;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;

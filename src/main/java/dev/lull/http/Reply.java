@@ -1,6 +1,6 @@
 package dev.lull.http;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.json;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -154,7 +154,7 @@ public final class Json {
   }
 
   /** The same value without a hold on the larger text that it was found in. */
-  Json detached() {
+  public Json detached() {
     return length() == text.length() ? this : trusted(toString());
   }
 

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.json;
 
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
-package dev.lull.event;
+package dev.lull.json;
 
+import dev.lull.text.InvalidInputException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.json;
 
 import java.math.BigDecimal;
 import java.util.AbstractList;
@@ -45,7 +45,7 @@ public final class JsonValues {
   }
 
   /** The number that the text spells, or null. */
-  static @Nullable Number number(String text) {
+  public static @Nullable Number number(String text) {
     if (!NUMBER.matcher(text).matches()) {
       return null;
     }

@@ -1,5 +1,6 @@
-package dev.lull.event;
+package dev.lull.json;
 
+import dev.lull.text.Text;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -7,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes Java values as JSON text, leaving embedded {@link Json} untouched. */
-final class JsonWriter {
+public final class JsonWriter {
 
   private JsonWriter() {}
 
@@ -15,7 +16,7 @@ final class JsonWriter {
     return append(value, new StringBuilder()).toString();
   }
 
-  static StringBuilder append(@Nullable Object value, StringBuilder out) {
+  public static StringBuilder append(@Nullable Object value, StringBuilder out) {
     if (value instanceof JsonValues.View view) {
       return out.append(view.json());
     }
@@ -46,7 +47,7 @@ final class JsonWriter {
   }
 
   /** Lone surrogates are escaped too, since UTF-8 has no bytes for them. */
-  static StringBuilder quote(String text, StringBuilder out) {
+  public static StringBuilder quote(String text, StringBuilder out) {
     out.append('"');
     int copied = 0;
     for (int at = 0; at < text.length(); at++) {

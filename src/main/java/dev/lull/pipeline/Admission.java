@@ -4,6 +4,8 @@ import dev.lull.coalesce.Arrival;
 import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Route;
 import dev.lull.database.Columns;
+import dev.lull.event.Incoming;
+import dev.lull.history.EventColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,14 +19,14 @@ final class Admission {
 
   private final Turn turn;
   private final Catalog catalog;
-  private final Fold fold;
+  private final WindowChanges fold;
   private final ArrivalTimes times;
   private final List<Rejected> rejected = new ArrayList<>();
   private final Set<UUID> freshIds = new HashSet<>();
 
   private record Rejected(String source, Route.Reject reject) {}
 
-  Admission(Turn turn, Catalog catalog, Fold fold, ArrivalTimes times) {
+  Admission(Turn turn, Catalog catalog, WindowChanges fold, ArrivalTimes times) {
     this.turn = turn;
     this.catalog = catalog;
     this.fold = fold;

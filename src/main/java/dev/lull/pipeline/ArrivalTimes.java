@@ -1,6 +1,6 @@
 package dev.lull.pipeline;
 
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.coalesce.Policy;
 import dev.lull.coalesce.Rule;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.database.Sql;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
@@ -19,8 +20,8 @@ final class Catalog {
   private final Map<Policy, Integer> policyIds = new ConcurrentHashMap<>();
   private final Map<Integer, Policy> policies = new ConcurrentHashMap<>();
 
-  void register(Sql sql, Collection<Inlet> inlets) {
-    for (Inlet inlet : inlets) {
+  void register(Sql sql, Collection<SourceRules> inlets) {
+    for (SourceRules inlet : inlets) {
       // Only a new name may draw an id, or each start would use some up.
       sql.update(
           "INSERT INTO sources (name, dedupe_window) SELECT ?, '0' WHERE NOT EXISTS (SELECT FROM sources WHERE name = ?)",

@@ -1,8 +1,8 @@
 package dev.lull.pipeline;
 
+import dev.lull.cluster.Node;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
-import dev.lull.database.Node;
 import dev.lull.database.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -13,14 +13,14 @@ import java.util.function.Consumer;
  * Group commit. Each turn promotes what is due, then takes in a batch of requests, commits once,
  * and only then answers. An event never joins a window that was due when it arrived.
  */
-final class TurnWriter {
+final class GroupCommitter {
 
   private final Database database;
   private final Node node;
   private final Catalog catalog;
   private final SubmissionQueue queue;
   private final Consumer<TurnCounts> committed;
-  private final SlotCache cache = new SlotCache();
+  private final KeyCache cache = new KeyCache();
   private final DatabaseClock clock = new DatabaseClock();
   private final Promoter promoter;
   private final ArrivalTimes arrivals;
@@ -31,7 +31,7 @@ final class TurnWriter {
 
   private record Done(Turn turn, TurnCounts counts, List<Receipt> receipts) {}
 
-  TurnWriter(
+  GroupCommitter(
       Database database,
       Node node,
       Catalog catalog,
@@ -81,7 +81,7 @@ final class TurnWriter {
               Turn turn = batch.isEmpty() ? promoter.aim(actual) : actual;
               boolean current = cache.enter(turn);
               arrivals.enter(actual, current);
-              Fold fold = new Fold(turn, catalog, cache);
+              WindowChanges fold = new WindowChanges(turn, catalog, cache);
 
               promoter.promote(turn, fold, current);
               List<Receipt> receipts = new Admission(turn, catalog, fold, arrivals).admit(batch);

@@ -2,8 +2,8 @@ package dev.lull.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.cluster.Node;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;

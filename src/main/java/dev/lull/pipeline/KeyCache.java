@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
  * The keys that this node used last, so that a busy key is not read back for every batch. It is
  * trusted only while no other turn has come between this node's own committed turns.
  */
-final class SlotCache {
+final class KeyCache {
 
   private static final int CAPACITY = 32_768;
   private static final int LONGEST_KEY = 256;
 
-  private final Map<UUID, Slot> slots =
+  private final Map<UUID, StoredKey> slots =
       new LinkedHashMap<>(16, 0.75f, true) {
         @Override
-        protected boolean removeEldestEntry(Map.Entry<UUID, Slot> eldest) {
+        protected boolean removeEldestEntry(Map.Entry<UUID, StoredKey> eldest) {
           return size() > CAPACITY;
         }
       };
@@ -38,14 +38,14 @@ final class SlotCache {
     nextTurn = turn.number() + 1;
   }
 
-  @Nullable Slot get(UUID id) {
+  @Nullable StoredKey get(UUID id) {
     return slots.get(id);
   }
 
   /**
    * Keys of which nothing is stored are let go, so that a drain does not push out the busy ones.
    */
-  void put(Slot slot) {
+  void put(StoredKey slot) {
     if (!slot.isStored() && !slot.remembers) {
       slots.remove(slot.id);
     } else if (slot.key.length() <= LONGEST_KEY) {

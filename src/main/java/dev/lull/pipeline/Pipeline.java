@@ -2,12 +2,15 @@ package dev.lull.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.cluster.Node;
 import dev.lull.coalesce.Coalescer;
 import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.concurrent.Loop;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
-import dev.lull.database.Node;
+import dev.lull.event.Incoming;
+import dev.lull.history.EventLog;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +41,7 @@ public final class Pipeline implements AutoCloseable {
   private final Map<String, RecentArrivals> recent = new HashMap<>();
   private final PipelineMeters meters;
   private final Heartbeat heartbeat;
-  private final TurnWriter writer;
+  private final GroupCommitter writer;
   private final Loop writing;
   private final Loop beating;
   private final List<Loop> loops;
@@ -51,7 +54,7 @@ public final class Pipeline implements AutoCloseable {
   public Pipeline(
       Database database,
       Node node,
-      Collection<Inlet> inlets,
+      Collection<SourceRules> inlets,
       MeterRegistry registry,
       Executor answering) {
     this(database, node, inlets, registry, answering, Leeway.PUNCTUAL);
@@ -60,7 +63,7 @@ public final class Pipeline implements AutoCloseable {
   Pipeline(
       Database database,
       Node node,
-      Collection<Inlet> inlets,
+      Collection<SourceRules> inlets,
       MeterRegistry registry,
       Executor answering,
       Leeway leeway) {
@@ -68,7 +71,8 @@ public final class Pipeline implements AutoCloseable {
     this.node = node;
     this.meters = new PipelineMeters(registry, inlets);
     this.heartbeat = new Heartbeat(database, node);
-    this.writer = new TurnWriter(database, node, catalog, queue, this::count, answering, leeway);
+    this.writer =
+        new GroupCommitter(database, node, catalog, queue, this::count, answering, leeway);
     this.writing = new Loop("ingest", writer::runOnce);
     this.beating = new Loop("the heartbeat", heartbeat::runOnce);
     this.loops =
@@ -89,7 +93,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Completes once the events are on disk. If it fails, they may or may not be. */
   public CompletableFuture<Receipt> submit(
-      Inlet inlet, List<Incoming> incoming, List<String> notes) {
+      SourceRules inlet, List<Incoming> incoming, List<String> notes) {
     Submission submission = new Submission(inlet, incoming, notes);
     recent(inlet).add(incoming);
     queue.add(submission);
@@ -120,7 +124,7 @@ public final class Pipeline implements AutoCloseable {
     return events;
   }
 
-  public RecentArrivals recent(Inlet inlet) {
+  public RecentArrivals recent(SourceRules inlet) {
     return requireNonNull(recent.get(inlet.name()));
   }
 
@@ -146,7 +150,7 @@ public final class Pipeline implements AutoCloseable {
     Closed closed =
         database.transaction(
             sql -> {
-              Fold fold = new Fold(Turn.take(sql, node), catalog, new SlotCache());
+              WindowChanges fold = new WindowChanges(Turn.take(sql, node), catalog, new KeyCache());
               int count = fold.close(windows, how);
               fold.save();
               return new Closed(count, fold.counts());

@@ -3,8 +3,9 @@ package dev.lull.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.coalesce.Outcome;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -30,7 +31,7 @@ final class PipelineMeters {
 
   private record Meters(Map<Outcome, Counter> received, Counter released, @Nullable Timer hold) {}
 
-  PipelineMeters(MeterRegistry registry, Collection<Inlet> inlets) {
+  PipelineMeters(MeterRegistry registry, Collection<SourceRules> inlets) {
     this.registry = registry;
     this.promotionLag =
         Timer.builder("lull.promotion.lag")
@@ -38,7 +39,7 @@ final class PipelineMeters {
             .serviceLevelObjectives(LAG_BUCKETS)
             .register(registry);
     // Series that start at zero let rate() see the first event.
-    for (Inlet inlet : inlets) {
+    for (SourceRules inlet : inlets) {
       metersOf(new TurnCounts.RuleName(inlet.name(), ""));
       inlet.rules().forEach(rule -> metersOf(new TurnCounts.RuleName(inlet.name(), rule.name())));
     }

@@ -1,7 +1,7 @@
 package dev.lull.pipeline;
 
 import dev.lull.concurrent.Throttle;
-import dev.lull.event.Times;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class Promoter {
   }
 
   /** {@code current} says that no other node has had a turn, so the next deadline is known. */
-  void promote(Turn turn, Fold fold, boolean current) {
+  void promote(Turn turn, WindowChanges fold, boolean current) {
     lastTurnAt = turn.now();
     if (System.nanoTime() - restUntil < 0) {
       return;
@@ -51,10 +51,11 @@ final class Promoter {
   }
 
   /** Closes in deadline order, and puts off the windows that woke early. */
-  private void closeDue(Fold fold, List<Slot> found, Instant now) {
-    List<Slot> waking = found.stream().takeWhile(slot -> !slot.wakeAt().isAfter(now)).toList();
+  private void closeDue(WindowChanges fold, List<StoredKey> found, Instant now) {
+    List<StoredKey> waking = found.stream().takeWhile(slot -> !slot.wakeAt().isAfter(now)).toList();
     // Bounded in size too, so that huge windows do not keep ingest waiting.
-    List<Slot> taken = new ArrayList<>(Fold.fitting(waking, slot -> slot.window().size()));
+    List<StoredKey> taken =
+        new ArrayList<>(WindowChanges.fitting(waking, slot -> slot.window().size()));
     if (taken.size() < waking.size() || taken.size() == BATCH) {
       // Past the last window that was taken, one that was not may be due sooner.
       clearedTo = taken.get(taken.size() - 1).wakeAt();
@@ -64,7 +65,7 @@ final class Promoter {
       next = found.size() > waking.size() ? found.get(waking.size()).wakeAt() : Instant.MAX;
     }
     taken.sort(Comparator.comparing(slot -> slot.window().flushAt()));
-    for (Slot slot : taken) {
+    for (StoredKey slot : taken) {
       if (slot.window().flushAt().isAfter(clearedTo)) {
         fold.postpone(slot);
       } else {

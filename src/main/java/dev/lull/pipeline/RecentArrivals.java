@@ -1,5 +1,6 @@
 package dev.lull.pipeline;
 
+import dev.lull.event.Incoming;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -9,7 +9,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One key's state, and how much of it the tables hold. */
-final class Slot {
+final class StoredKey {
 
   final UUID id;
   final String source;
@@ -30,7 +30,7 @@ final class Slot {
   /** Whether its rule remembers anything between windows. */
   boolean remembers;
 
-  Slot(UUID id, String source, String rule, String key) {
+  StoredKey(UUID id, String source, String rule, String key) {
     this.id = id;
     this.source = source;
     this.rule = rule;

@@ -1,6 +1,8 @@
 package dev.lull.pipeline;
 
 import dev.lull.coalesce.Route;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.event.Incoming;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,7 +22,7 @@ final class Submission {
   final long receivedAt = System.nanoTime();
   final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
 
-  Submission(Inlet inlet, List<Incoming> events, List<String> decoderNotes) {
+  Submission(SourceRules inlet, List<Incoming> events, List<String> decoderNotes) {
     this.source = inlet.name();
     this.events = events;
     this.routes = new ArrayList<>(events.size());

@@ -1,9 +1,9 @@
 package dev.lull.pipeline;
 
+import dev.lull.cluster.Node;
 import dev.lull.coalesce.Policy;
-import dev.lull.database.Node;
 import dev.lull.database.Sql;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

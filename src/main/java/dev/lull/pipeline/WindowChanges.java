@@ -9,7 +9,8 @@ import dev.lull.coalesce.KeyState;
 import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Window;
 import dev.lull.event.Event;
-import dev.lull.event.Times;
+import dev.lull.history.EventLog;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The work of one turn: loads keys, puts them through the rules, and writes the result back. */
-final class Fold {
+final class WindowChanges {
 
   /** How much is released by one statement, and so is in memory for it. */
   private static final int RELEASE_CHARS = 4 << 20;
@@ -35,10 +36,10 @@ final class Fold {
 
   private final Turn turn;
   private final Catalog catalog;
-  private final SlotCache cache;
+  private final KeyCache cache;
   private final WindowReader reader;
   private final WindowWriter writer;
-  private final Map<UUID, Slot> slots = new LinkedHashMap<>();
+  private final Map<UUID, StoredKey> slots = new LinkedHashMap<>();
   private final List<Output> outputs = new ArrayList<>();
   private final TurnCounts counts = new TurnCounts();
 
@@ -54,14 +55,14 @@ final class Fold {
   }
 
   /** {@code stored} says that the window closed, and has rows to be removed. */
-  private record Crossed(Slot slot, Edge edge, boolean stored) implements Output {
+  private record Crossed(StoredKey slot, Edge edge, boolean stored) implements Output {
     @Override
     public int size() {
       return edge.window().size();
     }
   }
 
-  Fold(Turn turn, Catalog catalog, SlotCache cache) {
+  WindowChanges(Turn turn, Catalog catalog, KeyCache cache) {
     this.turn = turn;
     this.catalog = catalog;
     this.cache = cache;
@@ -74,27 +75,27 @@ final class Fold {
   }
 
   /** The windows to look at now, in order, and then the first that can wait. Call it first. */
-  List<Slot> waking(Instant from, int limit) {
+  List<StoredKey> waking(Instant from, int limit) {
     return reader.waking(from, limit);
   }
 
-  void expire(Slot slot) {
+  void expire(StoredKey slot) {
     slots.put(slot.id, slot);
     counts.promoted(Duration.between(slot.window().flushAt(), turn.now()));
     close(slot, Coalescer.expire(slot.state));
   }
 
   /** For a window that woke early. */
-  void postpone(Slot slot) {
+  void postpone(StoredKey slot) {
     slots.put(slot.id, slot);
     slot.wakeAt = slot.window().flushAt();
   }
 
   /** Closes windows by hand, and returns how many were still open. */
   int close(Collection<UUID> ids, BiFunction<KeyState, Instant, Coalescer.Closed> how) {
-    List<Slot> open = new ArrayList<>(reader.open(Set.copyOf(ids)));
+    List<StoredKey> open = new ArrayList<>(reader.open(Set.copyOf(ids)));
     open.sort(Comparator.comparing(slot -> slot.window().flushAt()));
-    for (Slot slot : open) {
+    for (StoredKey slot : open) {
       slots.put(slot.id, slot);
       close(slot, how.apply(slot.state, turn.now()));
     }
@@ -103,18 +104,19 @@ final class Fold {
 
   /** Reads the keys that {@link #accept} will need. */
   void load(List<Arrival> arrivals) {
-    Map<UUID, Slot> unknown = new HashMap<>();
+    Map<UUID, StoredKey> unknown = new HashMap<>();
     for (Arrival arrival : arrivals) {
-      Slot slot = slots.computeIfAbsent(arrival.keyId(), cache::get);
+      StoredKey slot = slots.computeIfAbsent(arrival.keyId(), cache::get);
       if (slot == null) {
         slot =
-            new Slot(arrival.keyId(), arrival.rule().source(), arrival.ruleName(), arrival.key());
+            new StoredKey(
+                arrival.keyId(), arrival.rule().source(), arrival.ruleName(), arrival.key());
         slot.remembers = arrival.rule().policy().remembers();
         unknown.put(slot.id, slot);
         slots.put(slot.id, slot);
       }
     }
-    for (Slot open : reader.open(unknown.keySet())) {
+    for (StoredKey open : reader.open(unknown.keySet())) {
       slots.put(open.id, open);
       unknown.remove(open.id);
     }
@@ -123,7 +125,7 @@ final class Fold {
   }
 
   Outcome accept(Arrival arrival, Instant now) {
-    Slot slot = requireNonNull(slots.get(arrival.keyId()));
+    StoredKey slot = requireNonNull(slots.get(arrival.keyId()));
     Coalescer.Step step = Coalescer.accept(slot.state, arrival, now);
     slot.state = step.state();
     slot.remembers |= arrival.rule().policy().remembers();
@@ -142,24 +144,24 @@ final class Fold {
       release(chunk);
       rest = outputs.subList(outputs.size() - rest.size() + chunk.size(), outputs.size());
     }
-    List<Slot> all = List.copyOf(slots.values());
+    List<StoredKey> all = List.copyOf(slots.values());
     for (int start = 0; start < all.size(); start += SAVE_ROWS) {
       writer.save(all.subList(start, Math.min(all.size(), start + SAVE_ROWS)));
     }
     Instant earliest = Instant.MAX;
-    for (Slot slot : slots.values()) {
+    for (StoredKey slot : slots.values()) {
       cache.put(slot);
       earliest = slot.wakeAt == null ? earliest : Times.earlier(earliest, slot.wakeAt);
     }
     return earliest;
   }
 
-  private void close(Slot slot, Coalescer.Closed closed) {
+  private void close(StoredKey slot, Coalescer.Closed closed) {
     slot.state = closed.state();
     cross(slot, closed.edge());
   }
 
-  private void cross(Slot slot, Edge edge) {
+  private void cross(StoredKey slot, Edge edge) {
     boolean stored = edge.closing() && slot.isStored();
     if (stored) {
       slot.wakeAt = null;
@@ -170,7 +172,7 @@ final class Fold {
   }
 
   private void release(List<Output> chunk) {
-    Map<Slot, Window> closed = new LinkedHashMap<>();
+    Map<StoredKey, Window> closed = new LinkedHashMap<>();
     for (Output output : chunk) {
       if (output instanceof Crossed crossed && crossed.stored) {
         closed.put(crossed.slot, crossed.edge.window());
@@ -187,10 +189,11 @@ final class Fold {
             release(crossed.slot, crossed.edge, crossed.stored ? rows.get(crossed.slot.id) : null));
       }
     }
-    EventLog.append(turn, catalog, releases);
+    EventLog.append(turn.sql(), turn.now(), name -> catalog.sourceId(turn.sql(), name), releases);
   }
 
-  private EventLog.Release release(Slot slot, Edge edge, WindowWriter.@Nullable Stored stored) {
+  private EventLog.Release release(
+      StoredKey slot, Edge edge, WindowWriter.@Nullable Stored stored) {
     Window window = edge.window();
     Event event =
         (stored == null ? edge : edge.with(window.contents().after(stored.held(), stored.parts())))

@@ -38,17 +38,17 @@ final class WindowReader {
     this.catalog = catalog;
   }
 
-  List<Slot> open(Collection<UUID> ids) {
+  List<StoredKey> open(Collection<UUID> ids) {
     return ids.isEmpty() ? List.of() : turn.sql().list(BY_ID, this::slot, Columns.ofUuids(ids));
   }
 
   /** The windows to look at now, in order, and then, within the limit, the first that can wait. */
-  List<Slot> waking(Instant from, int limit) {
+  List<StoredKey> waking(Instant from, int limit) {
     return turn.sql().list(BY_WAKE_TIME, this::slot, from, turn.now(), turn.now(), limit);
   }
 
   /** Fills in what keys with no open window remember. */
-  void recall(Map<UUID, Slot> slots) {
+  void recall(Map<UUID, StoredKey> slots) {
     if (slots.isEmpty()) {
       return;
     }
@@ -56,14 +56,14 @@ final class WindowReader {
         .forEach(
             "SELECT id, value, newest_at, forget_at FROM remembered_keys WHERE id = ANY (?)",
             row -> {
-              Slot slot = requireNonNull(slots.get(row.uuid("id")));
+              StoredKey slot = requireNonNull(slots.get(row.uuid("id")));
               slot.state = state(row, null);
               slot.remembered = slot.state;
             },
             Columns.ofUuids(slots.keySet()));
   }
 
-  private Slot slot(Row row) {
+  private StoredKey slot(Row row) {
     Window window =
         new Window(
             catalog.policy(turn.sql(), row.integer("policy_id")),
@@ -77,7 +77,8 @@ final class WindowReader {
             row.integer("size"),
             row.textOrNull("value_before"),
             Contents.NONE);
-    Slot slot = new Slot(row.uuid("id"), row.text("source"), row.text("rule"), row.text("key"));
+    StoredKey slot =
+        new StoredKey(row.uuid("id"), row.text("source"), row.text("rule"), row.text("key"));
     slot.state = state(row, window);
     slot.wakeAt = row.instant("wake_at");
     slot.ctid = row.text("ctid");

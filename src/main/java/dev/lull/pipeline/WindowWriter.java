@@ -6,8 +6,9 @@ import dev.lull.coalesce.Contents;
 import dev.lull.coalesce.Window;
 import dev.lull.database.Columns;
 import dev.lull.event.Event;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.history.EventColumns;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +32,7 @@ final class WindowWriter {
   }
 
   /** Deletes the rows of windows that have closed, and returns what was in them. */
-  Map<UUID, Stored> remove(Map<Slot, Window> closed) {
+  Map<UUID, Stored> remove(Map<StoredKey, Window> closed) {
     Map<UUID, Stored> stored = new HashMap<>();
     if (closed.isEmpty()) {
       return stored;
@@ -75,11 +76,11 @@ final class WindowWriter {
   }
 
   /** Brings the tables up to the slots, which then hold no payloads. */
-  void save(Collection<Slot> slots) {
-    List<Slot> opened = new ArrayList<>();
-    List<Slot> changed = new ArrayList<>();
-    List<Slot> idle = new ArrayList<>();
-    for (Slot slot : slots) {
+  void save(Collection<StoredKey> slots) {
+    List<StoredKey> opened = new ArrayList<>();
+    List<StoredKey> changed = new ArrayList<>();
+    List<StoredKey> idle = new ArrayList<>();
+    for (StoredKey slot : slots) {
       slot.ctid = null;
       if (slot.state.window() != null) {
         (slot.isStored() ? changed : opened).add(slot);
@@ -95,14 +96,14 @@ final class WindowWriter {
     remember(idle);
     opened.addAll(changed);
     appendParts(opened);
-    for (Slot slot : opened) {
+    for (StoredKey slot : opened) {
       slot.state = slot.state.with(slot.window().with(Contents.NONE));
       // Retention may delete the row while the window is open.
       slot.remembered = null;
     }
   }
 
-  private void insert(List<Slot> slots) {
+  private void insert(List<StoredKey> slots) {
     if (slots.isEmpty()) {
       return;
     }
@@ -129,7 +130,7 @@ final class WindowWriter {
                 .text(slot -> slot.window().valueBefore()));
   }
 
-  private void update(List<Slot> slots) {
+  private void update(List<StoredKey> slots) {
     if (slots.isEmpty()) {
       return;
     }
@@ -162,8 +163,8 @@ final class WindowWriter {
     expectRows(slots.size(), updated);
   }
 
-  private Columns<Slot> changingColumns(List<Slot> slots) {
-    Columns<Slot> columns =
+  private Columns<StoredKey> changingColumns(List<StoredKey> slots) {
+    Columns<StoredKey> columns =
         Columns.of(slots)
             .uuid(slot -> slot.id)
             .number(slot -> slot.window().count())
@@ -177,7 +178,7 @@ final class WindowWriter {
     return EventColumns.add(addMemory(columns), slot -> slot.window().contents().held());
   }
 
-  private void remember(List<Slot> slots) {
+  private void remember(List<StoredKey> slots) {
     if (slots.isEmpty()) {
       return;
     }
@@ -198,17 +199,17 @@ final class WindowWriter {
                     .text(slot -> slot.key)));
   }
 
-  private static Columns<Slot> addMemory(Columns<Slot> columns) {
+  private static Columns<StoredKey> addMemory(Columns<StoredKey> columns) {
     return columns
         .text(slot -> slot.state.value())
         .instant(slot -> slot.state.newest())
         .instant(slot -> slot.state.forgetAt());
   }
 
-  private void appendParts(List<Slot> slots) {
+  private void appendParts(List<StoredKey> slots) {
     record Placed(UUID window, long position, Contents.Part part) {}
     List<Placed> placed = new ArrayList<>();
-    for (Slot slot : slots) {
+    for (StoredKey slot : slots) {
       if (slot.window().policy().keepsParts()) {
         List<Contents.Part> parts = slot.window().contents().parts();
         long position = slot.window().count() - parts.size();

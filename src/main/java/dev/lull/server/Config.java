@@ -1,18 +1,18 @@
 package dev.lull.server;
 
 import dev.lull.coalesce.RuleReader;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.config.ConfigFile;
 import dev.lull.config.DatabaseSettings;
 import dev.lull.config.Section;
 import dev.lull.config.ServerSettings;
 import dev.lull.config.Setting;
-import dev.lull.event.Spelling;
-import dev.lull.http.Doors;
-import dev.lull.pipeline.Inlet;
-import dev.lull.sink.Sink;
+import dev.lull.delivery.Sink;
+import dev.lull.http.AccessPolicy;
 import dev.lull.sink.SinkReader;
 import dev.lull.source.Source;
 import dev.lull.source.SourceReader;
+import dev.lull.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ public record Config(
     if (sourceEntries.isEmpty()) {
       throw root.require("sources").error("needs at least one source");
     }
-    Doors doors = new Doors(server);
+    AccessPolicy doors = new AccessPolicy(server);
     List<Source> sources = new ArrayList<>();
     sourceEntries.forEach(
         (name, entry) -> sources.add(SourceReader.read(name, entry, rules, doors)));
@@ -54,7 +54,7 @@ public record Config(
   }
 
   /** One source's rules alone, for which no secret need be in the environment. */
-  public static Inlet readInlet(ConfigFile file, String source) {
+  public static SourceRules readInlet(ConfigFile file, String source) {
     Section root = file.root().section();
     Setting sources = root.require("sources");
     Setting entry = sources.entries().get(source);

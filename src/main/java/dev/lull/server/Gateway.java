@@ -2,22 +2,22 @@ package dev.lull.server;
 
 import dev.lull.admin.Installation;
 import dev.lull.admin.MetricsPage;
+import dev.lull.cluster.Node;
 import dev.lull.concurrent.Loop;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
 import dev.lull.database.Retention;
+import dev.lull.delivery.Journeys;
+import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkContext;
+import dev.lull.delivery.SinkStatuses;
+import dev.lull.delivery.Sinks;
 import dev.lull.http.Credential;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.pipeline.Pipeline;
-import dev.lull.sink.Journeys;
-import dev.lull.sink.Sink;
-import dev.lull.sink.SinkContext;
-import dev.lull.sink.SinkStatuses;
-import dev.lull.sink.Sinks;
-import dev.lull.sink.SseOutlet;
+import dev.lull.sink.sse.SseSink;
 import dev.lull.source.Ingest;
 import dev.lull.source.Source;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -58,7 +58,7 @@ final class Gateway implements AutoCloseable {
             answering);
     // Sinks register before the pipeline starts, so that a new one misses nothing that it releases.
     List<Sink> allSinks = new ArrayList<>(config.sinks());
-    allSinks.add(SseOutlet.ofEverything("/api/stream", adminDoor));
+    allSinks.add(SseSink.ofEverything("/api/stream", adminDoor));
     this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
     pipeline.events().onAppend(sinks::wake);
 

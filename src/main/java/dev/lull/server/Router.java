@@ -2,11 +2,11 @@ package dev.lull.server;
 
 import dev.lull.admin.ConsoleFiles;
 import dev.lull.concurrent.Threads;
-import dev.lull.event.Text;
 import dev.lull.http.Credential;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
+import dev.lull.text.Text;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;

@@ -1,9 +1,9 @@
 package dev.lull.server;
 
+import dev.lull.cluster.Node;
 import dev.lull.config.DatabaseSettings;
 import dev.lull.database.Database;
 import dev.lull.database.EmbeddedPostgres;
-import dev.lull.database.Node;
 import org.jspecify.annotations.Nullable;
 
 /** The database of a gateway, and the embedded server behind it if it has one. */

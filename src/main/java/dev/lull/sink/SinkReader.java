@@ -4,10 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.http.Doors;
+import dev.lull.delivery.Filter;
+import dev.lull.delivery.PushSink;
+import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkType;
+import dev.lull.http.AccessPolicy;
+import dev.lull.sink.command.Command;
+import dev.lull.sink.pull.PullSink;
+import dev.lull.sink.sse.SseSink;
+import dev.lull.sink.webhook.Webhook;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -15,27 +22,27 @@ import java.util.TreeMap;
 public final class SinkReader {
 
   private interface Type {
-    Outlet read(String name, Section section, Doors doors);
+    SinkType read(String name, Section section, AccessPolicy doors);
   }
 
   private static final Map<String, Type> TYPES =
       new TreeMap<>(
           Map.of(
               "webhook",
-              (name, section, doors) -> new PushOutlet(section, new Webhook(section)),
+              (name, section, doors) -> new PushSink(section, new Webhook(section)),
               "command",
-              (name, section, doors) -> new PushOutlet(section, new Command(section)),
+              (name, section, doors) -> new PushSink(section, new Command(section)),
               "http_pull",
-              PullOutlet::new,
+              PullSink::new,
               "sse",
-              SseOutlet::new));
+              SseSink::new));
 
   private static final Set<String> OWN_ROUTES =
       Set.of("api", "ingest", "healthcheck", "metrics", "console", "index.html", "error");
 
   private SinkReader() {}
 
-  public static Sink read(String name, Setting entry, Set<String> sources, Doors doors) {
+  public static Sink read(String name, Setting entry, Set<String> sources, AccessPolicy doors) {
     if (OWN_ROUTES.contains(name.toLowerCase(Locale.ROOT))) {
       throw entry.error("/" + name + " is one of Lull's own routes; give the sink another name");
     }
@@ -49,14 +56,5 @@ public final class SinkReader {
             requireNonNull(TYPES.get(type)).read(name, section, doors));
     section.rejectUnknownKeys();
     return sink;
-  }
-
-  /** A route under a sink's name. */
-  static String path(String sink, Optional<Setting> written, String otherwise) {
-    String suffix = written.map(Setting::text).orElse(otherwise).replaceAll("^/+|/+$", "");
-    if (!suffix.matches("[\\w.~/-]*")) {
-      throw written.orElseThrow().error("a path may have only letters, digits and . _ ~ - /");
-    }
-    return "/" + sink + "/" + suffix;
   }
 }

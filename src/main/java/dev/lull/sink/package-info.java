@@ -1,4 +1,4 @@
-/** Delivery: its state, order and retries, written once, and a small class a transport. */
+/** Reads the sinks of a configuration. Each kind has a package below this one. */
 @NullMarked
 package dev.lull.sink;
 

@@ -1,7 +1,7 @@
 package dev.lull.source;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.util.function.Consumer;
 
 /** Alertmanager's notifications: an event an alert. They have no id, so reminders come through. */

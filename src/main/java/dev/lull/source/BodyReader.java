@@ -1,8 +1,8 @@
 package dev.lull.source;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Text;
 import dev.lull.http.Problem;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,12 +2,12 @@ package dev.lull.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.lull.source;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
+import dev.lull.event.Incoming;
 import dev.lull.http.Problem;
-import dev.lull.pipeline.Incoming;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

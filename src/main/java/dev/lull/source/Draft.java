@@ -3,11 +3,11 @@ package dev.lull.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.lull.event.Event;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
-import dev.lull.pipeline.Incoming;
+import dev.lull.event.Incoming;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.UUID;

@@ -2,10 +2,10 @@ package dev.lull.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
 import dev.lull.http.Problem;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;

@@ -1,10 +1,10 @@
 package dev.lull.source;
 
 import dev.lull.config.Section;
-import dev.lull.event.Json;
 import dev.lull.http.Credential;
 import dev.lull.http.Hmac;
 import dev.lull.http.Reply;
+import dev.lull.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,10 +3,10 @@ package dev.lull.source;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.config.Section;
-import dev.lull.event.Json;
 import dev.lull.http.Credential;
 import dev.lull.http.Reply;
 import dev.lull.http.Token;
+import dev.lull.json.Json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.lull.source;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import java.util.function.Consumer;
 
 /** Home Assistant's events, which are close enough to Lull's own format to be read as it. */

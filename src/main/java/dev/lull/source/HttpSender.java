@@ -2,9 +2,9 @@ package dev.lull.source;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.event.Json;
 import dev.lull.http.Credential;
 import dev.lull.http.Hmac;
+import dev.lull.json.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -2,11 +2,11 @@ package dev.lull.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.JsonReader;
-import dev.lull.event.Text;
 import dev.lull.http.Problem;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.lull.source;
 
-import dev.lull.event.Json;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;

@@ -2,11 +2,11 @@ package dev.lull.source;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.event.Expression;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.JsonValues;
-import dev.lull.event.Text;
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;

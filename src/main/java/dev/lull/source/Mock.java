@@ -1,11 +1,11 @@
 package dev.lull.source;
 
+import dev.lull.coalesce.SourceRules;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.event.Json;
 import dev.lull.http.Credential;
 import dev.lull.http.Problem;
-import dev.lull.pipeline.Inlet;
+import dev.lull.json.Json;
 import dev.lull.pipeline.Pipeline;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,7 +33,7 @@ final class Mock implements Sender {
     throw new IllegalStateException("its door is closed");
   }
 
-  Duration sendOnce(Inlet inlet, Pipeline pipeline) {
+  Duration sendOnce(SourceRules inlet, Pipeline pipeline) {
     Draft draft =
         new Draft(Json.object("number", ThreadLocalRandom.current().nextInt(1, 101)))
             .type("mock.random_number")

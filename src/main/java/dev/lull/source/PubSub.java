@@ -2,10 +2,10 @@ package dev.lull.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.JsonReader;
-import dev.lull.event.Text;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import java.util.Base64;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -2,11 +2,11 @@ package dev.lull.source;
 
 import dev.lull.coalesce.Simulation;
 import dev.lull.event.Event;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.JsonReader;
-import dev.lull.event.Times;
-import dev.lull.pipeline.Incoming;
+import dev.lull.event.Incoming;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Times;
 import java.io.Reader;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,9 +1,9 @@
 package dev.lull.source;
 
 import dev.lull.config.Section;
-import dev.lull.event.Json;
 import dev.lull.http.Credential;
 import dev.lull.http.Hmac;
+import dev.lull.json.Json;
 import java.util.Optional;
 import java.util.function.Consumer;
 

@@ -1,8 +1,8 @@
 package dev.lull.source;
 
+import dev.lull.coalesce.SourceRules;
 import dev.lull.concurrent.Loop;
 import dev.lull.http.Credential;
-import dev.lull.pipeline.Inlet;
 import dev.lull.pipeline.Pipeline;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
 public final class Source {
 
   private final String type;
-  private final Inlet inlet;
+  private final SourceRules inlet;
   private final Credential door;
   private final Sender sender;
   private final @Nullable Mapping mapping;
 
-  Source(String type, Inlet inlet, Credential door, Sender sender, @Nullable Mapping mapping) {
+  Source(
+      String type, SourceRules inlet, Credential door, Sender sender, @Nullable Mapping mapping) {
     this.type = type;
     this.inlet = inlet;
     this.door = door;
@@ -32,7 +33,7 @@ public final class Source {
     return type;
   }
 
-  public Inlet inlet() {
+  public SourceRules inlet() {
     return inlet;
   }
 

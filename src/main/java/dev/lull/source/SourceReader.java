@@ -3,10 +3,10 @@ package dev.lull.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.coalesce.RuleReader;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.http.Doors;
-import dev.lull.pipeline.Inlet;
+import dev.lull.http.AccessPolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class SourceReader {
 
   private SourceReader() {}
 
-  public static Source read(String name, Setting entry, RuleReader rules, Doors doors) {
+  public static Source read(String name, Setting entry, RuleReader rules, AccessPolicy doors) {
     Section section = entry.section();
     String type = section.type(name, TYPES.keySet());
     Sender sender = requireNonNull(TYPES.get(type)).apply(section);
@@ -54,8 +54,8 @@ public final class SourceReader {
   }
 
   /** Only the rules and the dedupe window, for which no secret need be set. */
-  public static Inlet inlet(String name, Section section, RuleReader rules) {
-    return new Inlet(
+  public static SourceRules inlet(String name, Section section, RuleReader rules) {
+    return new SourceRules(
         name,
         section.find("dedupe_window").map(Setting::duration).orElse(DEFAULT_DEDUPE_WINDOW),
         rules.read(name, section.find("coalesce").map(Setting::list).orElse(List.of())));

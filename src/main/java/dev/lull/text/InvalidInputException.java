@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.text;
 
 /** Input that cannot be used. The message names the cause in words meant for its author. */
 public final class InvalidInputException extends RuntimeException {

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.text;
 
 import java.util.List;
 

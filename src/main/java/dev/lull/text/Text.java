@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -88,7 +88,7 @@ public final class Text {
     return new UUID(hash.getLong(), hash.getLong());
   }
 
-  static boolean isLoneSurrogate(String text, int at) {
+  public static boolean isLoneSurrogate(String text, int at) {
     char c = text.charAt(at);
     return Character.isHighSurrogate(c)
         ? at + 1 == text.length() || !Character.isLowSurrogate(text.charAt(at + 1))

@@ -1,4 +1,4 @@
-package dev.lull.event;
+package dev.lull.text;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

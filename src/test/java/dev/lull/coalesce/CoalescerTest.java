@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
-import dev.lull.event.Json;
-import dev.lull.event.JsonReader;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
 import dev.lull.testing.Timeline;
 import java.util.List;
 import java.util.stream.IntStream;

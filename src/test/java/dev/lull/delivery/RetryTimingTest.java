@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

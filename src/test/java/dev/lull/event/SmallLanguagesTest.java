@@ -3,7 +3,12 @@ package dev.lull.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.expression.Template;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
 import dev.lull.testing.Client;
+import dev.lull.text.Patterns;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,9 +1,11 @@
-package dev.lull.event;
+package dev.lull.expression;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.event.Event;
 import dev.lull.testing.Timeline;
+import dev.lull.text.InvalidInputException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,7 +3,7 @@ package dev.lull.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.database.EmbeddedPostgres;
-import dev.lull.event.JsonReader;
+import dev.lull.json.JsonReader;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Receiver;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.config.DatabaseAddress;
 import dev.lull.database.EmbeddedPostgres;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Ports;

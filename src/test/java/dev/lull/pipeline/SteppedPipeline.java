@@ -1,14 +1,17 @@
 package dev.lull.pipeline;
 
+import dev.lull.cluster.Node;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.config.DatabaseAddress;
 import dev.lull.database.Database;
-import dev.lull.database.Node;
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.event.Incoming;
+import dev.lull.history.EventColumns;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -24,7 +27,7 @@ final class SteppedPipeline implements AutoCloseable {
   final Database database = Database.open(address);
   final MeterRegistry meters = new SimpleMeterRegistry();
   Pipeline pipeline;
-  private Inlet inlet;
+  private SourceRules inlet;
   private Instant now = Timeline.ZERO;
 
   SteppedPipeline() {
@@ -45,7 +48,8 @@ final class SteppedPipeline implements AutoCloseable {
 
   SteppedPipeline start(String rule, Leeway leeway) {
     inlet =
-        new Inlet("s", Duration.ofSeconds(100), rule.isEmpty() ? List.of() : Timeline.rules(rule));
+        new SourceRules(
+            "s", Duration.ofSeconds(100), rule.isEmpty() ? List.of() : Timeline.rules(rule));
     pipeline = new Pipeline(database, new Node(), List.of(inlet), meters, Runnable::run, leeway);
     return this;
   }

@@ -2,7 +2,7 @@ package dev.lull.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.SseReader;

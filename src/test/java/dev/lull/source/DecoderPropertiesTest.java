@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

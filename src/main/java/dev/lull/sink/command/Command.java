@@ -1,14 +1,17 @@
-package dev.lull.sink;
+package dev.lull.sink.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.concurrent.Threads;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
+import dev.lull.delivery.Attempt;
+import dev.lull.delivery.DueSelector;
+import dev.lull.delivery.Transport;
 import dev.lull.event.Envelope;
-import dev.lull.event.Json;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.json.Json;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Reader;
@@ -22,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Runs a program for each event, or for each batch, with the envelope on its standard input. */
-final class Command implements Transport {
+public final class Command implements Transport {
 
   private static final int OUTPUT_KEPT = 2000;
 
@@ -32,10 +35,13 @@ final class Command implements Transport {
   private final ExecutorService pipes =
       Executors.newCachedThreadPool(Threads.named("command pipes"));
 
-  Command(Section section) {
+  public Command(Section section) {
     this.single = CommandLine.read(section.require("command"));
     int threshold =
-        section.find("batch_threshold").map(count -> count.integer(1, Picker.MAX_BATCH)).orElse(10);
+        section
+            .find("batch_threshold")
+            .map(count -> count.integer(1, DueSelector.MAX_BATCH))
+            .orElse(10);
     this.batching =
         section.find("batch_command").map(line -> new Batches(CommandLine.read(line), threshold));
     this.timeout =

@@ -1,12 +1,12 @@
-package dev.lull.sink;
+package dev.lull.sink.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lull.config.Setting;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Template;
+import dev.lull.expression.Template;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,15 @@
-package dev.lull.sink;
+package dev.lull.sink.pull;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Sql;
 import dev.lull.database.Tallies;
-import dev.lull.event.Json;
-import dev.lull.event.Patterns;
+import dev.lull.delivery.Backlog;
+import dev.lull.delivery.Delivery;
+import dev.lull.delivery.DeliveryQueue;
+import dev.lull.history.EventLog;
 import dev.lull.http.Problem;
-import dev.lull.pipeline.EventLog;
+import dev.lull.json.Json;
+import dev.lull.text.Patterns;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +70,7 @@ final class PullBatches {
   /** {@code again} says that all it read had expired, and there may be more behind that. */
   private record Extract(@Nullable Json batch, boolean again) {}
 
-  private Extract extract(Ledger ledger, String types, int limit) {
+  private Extract extract(DeliveryQueue ledger, String types, int limit) {
     if (ledger.paused) {
       return new Extract(null, false);
     }
@@ -92,7 +95,7 @@ final class PullBatches {
     return new Extract(batch(id, events, remaining(ledger, types, ready)), false);
   }
 
-  private static long remaining(Ledger ledger, String types, List<Delivery> handedOut) {
+  private static long remaining(DeliveryQueue ledger, String types, List<Delivery> handedOut) {
     if (types.equals("*")) {
       return Tallies.deliveries(ledger.sql, ledger.sinkId) - handedOut.size();
     }

@@ -1,11 +1,11 @@
-package dev.lull.sink;
+package dev.lull.sink.pull;
 
 import dev.lull.concurrent.Loop;
-import dev.lull.event.Json;
-import dev.lull.event.Times;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
+import dev.lull.json.Json;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -16,7 +16,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 
 /** Serves a pull sink's requests on one thread, where long polls wait without holding anything. */
-final class PullDesk implements AutoCloseable {
+final class PullEndpoint implements AutoCloseable {
 
   private static final int DEFAULT_BATCH = 1000;
   private static final int MAX_BATCH = 10_000;
@@ -33,7 +33,7 @@ final class PullDesk implements AutoCloseable {
   /** An empty answer keeps the request waiting until its deadline, and is then the empty batch. */
   private record Call(Exchange exchange, long deadline, Supplier<Optional<Json>> answer) {}
 
-  PullDesk(String sink, PullBatches batches) {
+  PullEndpoint(String sink, PullBatches batches) {
     this.batches = batches;
     this.loop = new Loop("serving sink " + sink, this::runOnce).start();
   }

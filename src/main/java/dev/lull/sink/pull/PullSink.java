@@ -1,24 +1,30 @@
-package dev.lull.sink;
+package dev.lull.sink.pull;
 
 import dev.lull.config.Section;
+import dev.lull.delivery.Backlog;
+import dev.lull.delivery.Expiry;
+import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkContext;
+import dev.lull.delivery.SinkType;
+import dev.lull.delivery.SinkWorker;
+import dev.lull.http.AccessPolicy;
 import dev.lull.http.Credential;
-import dev.lull.http.Doors;
 import dev.lull.http.Endpoint;
 import java.util.List;
 import java.util.Map;
 
 /** A sink whose consumer fetches batches and confirms them. Any node serves it. */
-final class PullOutlet implements Outlet {
+public final class PullSink implements SinkType {
 
   private final String extractPath;
   private final String markPath;
   private final Credential door;
   private final Expiry expiry;
 
-  PullOutlet(String name, Section section, Doors doors) {
+  public PullSink(String name, Section section, AccessPolicy doors) {
     Section paths = section.section("path");
-    this.extractPath = SinkReader.path(name, paths.find("extract"), "extract");
-    this.markPath = SinkReader.path(name, paths.find("mark_processed"), "mark-processed");
+    this.extractPath = SinkType.path(name, paths.find("extract"), "extract");
+    this.markPath = SinkType.path(name, paths.find("mark_processed"), "mark-processed");
     paths.rejectUnknownKeys();
     if (extractPath.equals(markPath)) {
       throw paths.error("extract and mark_processed need different paths");
@@ -35,8 +41,8 @@ final class PullOutlet implements Outlet {
   @Override
   public Running open(Sink sink, SinkContext context) {
     Backlog backlog = new Backlog(sink, expiry, context);
-    Courier courier = new Courier(backlog, context.node(), wake -> Courier.Duty.NONE);
-    PullDesk desk = new PullDesk(sink.name(), new PullBatches(backlog));
+    SinkWorker courier = new SinkWorker(backlog, context.node(), wake -> SinkWorker.Duty.NONE);
+    PullEndpoint desk = new PullEndpoint(sink.name(), new PullBatches(backlog));
     return new Running() {
       @Override
       public void wake() {

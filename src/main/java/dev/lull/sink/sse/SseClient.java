@@ -1,9 +1,9 @@
-package dev.lull.sink;
+package dev.lull.sink.sse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.Patterns;
 import dev.lull.http.Exchange;
+import dev.lull.text.Patterns;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.eclipse.jetty.io.EofException;

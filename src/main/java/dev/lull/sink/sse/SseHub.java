@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.sink.sse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -7,9 +7,13 @@ import dev.lull.concurrent.Loop;
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
-import dev.lull.event.Times;
+import dev.lull.delivery.DeliveryCounters;
+import dev.lull.delivery.DeliveryOutcome;
+import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkContext;
+import dev.lull.history.EventLog;
 import dev.lull.http.Problem;
-import dev.lull.pipeline.EventLog;
+import dev.lull.text.Times;
 import io.micrometer.core.instrument.Gauge;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,7 +37,7 @@ final class SseHub implements AutoCloseable {
   private final Duration heartbeat;
   private final Database database;
   private final SsePages pages;
-  private final DeliveryLog log;
+  private final DeliveryCounters log;
   private final Loop loop;
   private final BlockingQueue<SseClient> arrived = new LinkedBlockingQueue<>(MAX_CLIENTS);
   private final List<SseClient> clients = new ArrayList<>();
@@ -45,7 +49,7 @@ final class SseHub implements AutoCloseable {
   SseHub(Sink sink, Duration heartbeat, SinkContext context) {
     this.heartbeat = heartbeat;
     this.database = context.database();
-    this.log = new DeliveryLog(sink.name(), context.registry());
+    this.log = new DeliveryCounters(sink.name(), context.registry());
     this.pages = new SsePages(sink, database, log);
     Gauge.builder("lull.stream.clients", clients, List::size)
         .description("Clients of an SSE sink on this node.")

@@ -1,14 +1,17 @@
-package dev.lull.sink;
+package dev.lull.sink.sse;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
+import dev.lull.delivery.DeliveryCounters;
+import dev.lull.delivery.DeliveryOutcome;
+import dev.lull.delivery.Sink;
 import dev.lull.event.Envelope;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Patterns;
-import dev.lull.pipeline.EventColumns;
+import dev.lull.history.EventColumns;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Patterns;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -40,7 +43,7 @@ final class SsePages {
 
   private final Sink sink;
   private final Database database;
-  private final DeliveryLog deliveries;
+  private final DeliveryCounters deliveries;
   private final Throttle logging = new Throttle(Duration.ofSeconds(30));
   private final NavigableMap<Long, Page> byStart = new TreeMap<>();
   private final Deque<Long> oldestFirst = new ArrayDeque<>();
@@ -66,7 +69,7 @@ final class SsePages {
     }
   }
 
-  SsePages(Sink sink, Database database, DeliveryLog deliveries) {
+  SsePages(Sink sink, Database database, DeliveryCounters deliveries) {
     this.sink = sink;
     this.database = database;
     this.deliveries = deliveries;

@@ -1,21 +1,25 @@
-package dev.lull.sink;
+package dev.lull.sink.sse;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
-import dev.lull.event.Patterns;
+import dev.lull.delivery.Filter;
+import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkContext;
+import dev.lull.delivery.SinkType;
+import dev.lull.http.AccessPolicy;
 import dev.lull.http.Credential;
-import dev.lull.http.Doors;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
+import dev.lull.text.Patterns;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** A sink that streams to whoever is connected. Each client keeps its own place in the log. */
-public final class SseOutlet implements Outlet {
+public final class SseSink implements SinkType {
 
   private static final Duration DEFAULT_HEARTBEAT = Duration.ofSeconds(30);
 
@@ -24,8 +28,8 @@ public final class SseOutlet implements Outlet {
   private final List<String> origins;
   private final Credential door;
 
-  SseOutlet(String name, Section section, Doors doors) {
-    this.path = SinkReader.path(name, section.find("path"), "");
+  public SseSink(String name, Section section, AccessPolicy doors) {
+    this.path = SinkType.path(name, section.find("path"), "");
     this.heartbeat =
         section.find("heartbeat_timeout").map(Setting::positiveDuration).orElse(DEFAULT_HEARTBEAT);
     this.origins =
@@ -35,7 +39,7 @@ public final class SseOutlet implements Outlet {
     this.door = doors.sink(section, origins);
   }
 
-  private SseOutlet(String path, Credential door) {
+  private SseSink(String path, Credential door) {
     this.path = path;
     this.heartbeat = DEFAULT_HEARTBEAT;
     this.origins = List.of();
@@ -44,7 +48,7 @@ public final class SseOutlet implements Outlet {
 
   /** A stream of every event that is no configured sink, for operators. */
   public static Sink ofEverything(String path, Credential door) {
-    return new Sink("api", "sse", Filter.ALL, new SseOutlet(path, door));
+    return new Sink("api", "sse", Filter.ALL, new SseSink(path, door));
   }
 
   @Override

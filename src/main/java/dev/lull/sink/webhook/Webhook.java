@@ -1,13 +1,15 @@
-package dev.lull.sink;
+package dev.lull.sink.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.concurrent.Threads;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
+import dev.lull.delivery.Attempt;
+import dev.lull.delivery.Transport;
 import dev.lull.event.Envelope;
-import dev.lull.event.Text;
-import dev.lull.event.Times;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -30,7 +32,7 @@ import org.apache.hc.core5.util.Timeout;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Posts each event, with Standard Webhooks headers. Only a 2xx succeeds. */
-final class Webhook implements Transport {
+public final class Webhook implements Transport {
 
   /** Of a longer response the rest is not read, and its connection is not used again. */
   private static final int MAX_RESPONSE = 16 << 10;
@@ -45,7 +47,7 @@ final class Webhook implements Transport {
       SingletonSupplier.of(this::newClient);
   private final ScheduledExecutorService deadlines = Threads.timer("webhook deadlines");
 
-  Webhook(Section section) {
+  public Webhook(Section section) {
     this.requests = new WebhookRequests(section);
     this.timeout =
         section.find("timeout").map(Setting::positiveDuration).orElse(Duration.ofSeconds(15));

@@ -1,14 +1,14 @@
-package dev.lull.sink;
+package dev.lull.sink.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.event.Envelope;
-import dev.lull.event.InvalidInputException;
-import dev.lull.event.Json;
-import dev.lull.event.Template;
+import dev.lull.expression.Template;
 import dev.lull.http.Hmac;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;

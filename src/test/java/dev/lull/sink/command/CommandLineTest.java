@@ -1,11 +1,11 @@
-package dev.lull.sink;
+package dev.lull.sink.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.config.ConfigException;
 import dev.lull.config.ConfigFile;
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.sink.command;
 
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.sink.pull;
 
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
@@ -6,7 +6,7 @@ import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

@@ -1,4 +1,4 @@
-package dev.lull.sink;
+package dev.lull.sink.webhook;
 
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Json;
+import dev.lull.json.Json;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

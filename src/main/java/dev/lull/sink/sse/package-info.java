@@ -1,0 +1,5 @@
+/** Streams events to whoever is connected. */
+@NullMarked
+package dev.lull.sink.sse;
+
+import org.jspecify.annotations.NullMarked;
