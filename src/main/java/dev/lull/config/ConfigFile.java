@@ -51,7 +51,7 @@ public record ConfigFile(String name, String text, Map<String, String> environme
   public Setting root() {
     try {
       Node node = new Compose(LoadSettings.builder().build()).composeString(text).orElse(null);
-      return new Setting(this, "", 1, node);
+      return new Setting(new Document(this), "", 1, node);
     } catch (MarkedYamlEngineException e) {
       int line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
       throw error(line, "not valid YAML: " + explain(e, line));

@@ -2,6 +2,7 @@ package dev.lull.config;
 
 import dev.lull.text.Spelling;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,59 @@ public final class Section {
   Section(Setting self, Map<String, Setting> entries) {
     this.self = self;
     this.entries = entries;
+  }
+
+  /** The value that is written under a key. A default does not count. */
+  public <T> Optional<T> find(Key<T> key) {
+    return setting(key).map(key.kind()::read);
+  }
+
+  /** The value that is written under a key, or else its default. Without either it is an error. */
+  public <T> T require(Key<T> key) {
+    String fallback = key.fallback();
+    return key.kind()
+        .read(
+            setting(key)
+                .orElseGet(
+                    () -> {
+                      if (fallback == null) {
+                        throw missing(key.name());
+                      }
+                      return self.fallback(key.name(), fallback);
+                    }));
+  }
+
+  public boolean has(Key<?> key) {
+    return setting(key).isPresent();
+  }
+
+  /** What is written under a key, not yet read. */
+  public Optional<Setting> setting(Key<?> key) {
+    return find(key.name());
+  }
+
+  /** The nested mapping under a key, which is empty if the key is left out. */
+  public <T> T section(Key<T> key) {
+    return key.kind().read(setting(key).orElse(self.absent(key.name())));
+  }
+
+  /** This section, with another's values for the keys that it leaves out. */
+  public Section withDefaults(Setting defaults) {
+    Map<String, Setting> merged = new LinkedHashMap<>(entries);
+    defaults.entries().forEach(merged::putIfAbsent);
+    Section section = new Section(self, merged);
+    section.known.addAll(known);
+    return section;
+  }
+
+  /** An error at the line of a key, or of the section if the key is left out. */
+  public ConfigException error(Key<?> key, String message) {
+    return setting(key).orElse(self.absent(key.name())).error(message);
+  }
+
+  /** See {@link Setting#fingerprint}. */
+  public String fingerprint() {
+    return self.fingerprint();
   }
 
   public Optional<Setting> find(String key) {

@@ -1,5 +1,7 @@
 package dev.lull.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lull.expression.Expression;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
@@ -7,16 +9,24 @@ import dev.lull.text.Patterns;
 import dev.lull.text.Spelling;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,20 +47,20 @@ public final class Setting {
   private static final Pattern CUT_AT_HASH =
       Pattern.compile("[:-]?\\s+#(root|input|number|this)\\b.*");
 
-  private final ConfigFile file;
+  private final Document document;
   private final String path;
   private final int line;
   private final @Nullable Node node;
 
-  Setting(ConfigFile file, String path, int line, @Nullable Node node) {
-    this.file = file;
+  Setting(Document document, String path, int line, @Nullable Node node) {
+    this.document = document;
     this.path = path;
     this.line = line;
     this.node = node;
   }
 
   public ConfigException error(String message) {
-    return file.error(line, path.isEmpty() ? message : path + ": " + message);
+    return document.file().error(line, path.isEmpty() ? message : path + ": " + message);
   }
 
   /** The text, with {@code ${NAME}} and {@code ${NAME:-default}} expanded. */
@@ -63,15 +73,73 @@ public final class Setting {
     if (isBlank()) {
       throw error("has no value");
     }
-    return VARIABLE
-        .matcher(scalar.getValue())
-        .replaceAll(found -> Matcher.quoteReplacement(expand(found)));
+    return document
+        .texts()
+        .computeIfAbsent(
+            scalar,
+            unread ->
+                VARIABLE
+                    .matcher(scalar.getValue())
+                    .replaceAll(found -> Matcher.quoteReplacement(expand(found))));
+  }
+
+  /** The text of a command, in which the shell's own {@code $} forms are left as they are. */
+  public String shellText() {
+    return text();
+  }
+
+  /** The absolute path that the text names, from the working directory. */
+  public Path path() {
+    try {
+      return Path.of(text()).toAbsolutePath().normalize();
+    } catch (InvalidPathException e) {
+      throw error("is not a path: " + e.getReason());
+    }
+  }
+
+  /** The contents of the file that the text names, which then count in the fingerprint. */
+  public byte[] file() {
+    try {
+      byte[] bytes = Files.readAllBytes(path());
+      document.files().put(node, bytes);
+      return bytes;
+    } catch (IOException e) {
+      throw error(path() + " cannot be read (" + e + ")");
+    }
+  }
+
+  /**
+   * A digest that is equal exactly when the expanded values are, and the files that were read
+   * through them. Take it once the value has been read.
+   */
+  public String fingerprint() {
+    StringBuilder content = new StringBuilder();
+    if (isMap()) {
+      entries().forEach((name, value) -> content.append(Json.of(name)).append(value.fingerprint()));
+    } else if (isList()) {
+      list().forEach(item -> content.append(',').append(item.fingerprint()));
+    } else if (node instanceof ScalarNode scalar) {
+      content.append(Json.of(document.texts().getOrDefault(node, scalar.getValue())));
+      content.append(HexFormat.of().formatHex(document.files().getOrDefault(node, new byte[0])));
+    }
+    try {
+      return HexFormat.of()
+          .formatHex(
+              MessageDigest.getInstance("SHA-256").digest(content.toString().getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Reads the text with a parser whose complaints get this place. */
   public <T> T as(Function<String, T> parser) {
+    return blame(() -> parser.apply(text()));
+  }
+
+  /** Does work whose complaints get this place. */
+  public <T> T blame(Supplier<T> work) {
     try {
-      return parser.apply(text());
+      return work.get();
     } catch (InvalidInputException e) {
       throw error(String.valueOf(e.getMessage()));
     }
@@ -157,7 +225,7 @@ public final class Setting {
   }
 
   public boolean is(String word) {
-    return text().strip().equalsIgnoreCase(word);
+    return !isMap() && !isList() && text().strip().equalsIgnoreCase(word);
   }
 
   public Patterns patterns() {
@@ -252,12 +320,19 @@ public final class Setting {
 
   /** A value that was left out, for a section that may be. */
   Setting absent(String key) {
-    return new Setting(file, path.isEmpty() ? key : path + "." + key, line, null);
+    return new Setting(document, path.isEmpty() ? key : path + "." + key, line, null);
+  }
+
+  /** The default of a key that was left out. */
+  Setting fallback(String key, String written) {
+    return new Setting(
+        document, absent(key).path, line, new ConfigFile(key, written, Map.of()).root().node);
   }
 
   private Setting child(String childPath, Node named, Node value) {
     Setting child =
-        new Setting(file, childPath, named.getStartMark().map(Mark::getLine).orElse(0) + 1, value);
+        new Setting(
+            document, childPath, named.getStartMark().map(Mark::getLine).orElse(0) + 1, value);
     child.refuseYamlMistakes(value);
     return child;
   }
@@ -268,7 +343,7 @@ public final class Setting {
     }
     if (value instanceof ScalarNode scalar && scalar.isPlain()) {
       Mark end = scalar.getEndMark().orElseThrow();
-      String written = file.line(end.getLine() + 1);
+      String written = document.file().line(end.getLine() + 1);
       int column =
           written.offsetByCodePoints(
               0, Math.min(end.getColumn(), written.codePointCount(0, written.length())));
@@ -289,7 +364,7 @@ public final class Setting {
   }
 
   private String expand(MatchResult variable) {
-    String value = file.environment().get(variable.group(1));
+    String value = document.file().environment().get(variable.group(1));
     String fallback = variable.group(2);
     if (fallback != null && (value == null || value.isEmpty())) {
       return fallback;

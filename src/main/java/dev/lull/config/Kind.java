@@ -1,0 +1,159 @@
+package dev.lull.config;
+
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.text.Patterns;
+import dev.lull.text.Text;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * A kind of value: how it is read, and the JSON Schema of how it is written. A new kind takes the
+ * written form of one that exists, through {@link #map} or {@link #readBy}.
+ */
+public final class Kind<T> {
+
+  public static final Kind<String> TEXT = new Kind<>(Setting::text, Schemas::text);
+  public static final Kind<String> SECRET = TEXT.readBy(Setting::secret);
+
+  /** One secret, or several while one replaces another. */
+  public static final Kind<List<String>> SECRETS = SECRET.oneOrMore();
+
+  public static final Kind<Path> PATH = TEXT.readBy(Setting::path);
+
+  /** The bytes of the file that the value names. */
+  public static final Kind<byte[]> FILE = TEXT.readBy(Setting::file);
+
+  public static final Kind<Duration> DURATION = new Kind<>(Setting::duration, Schemas::duration);
+  public static final Kind<Duration> POSITIVE_DURATION = DURATION.readBy(Setting::positiveDuration);
+  public static final Kind<Double> POSITIVE_NUMBER =
+      new Kind<>(Setting::positiveNumber, Schemas::positiveNumber);
+  public static final Kind<Boolean> FLAG = new Kind<>(Setting::flag, Schemas::flag);
+  public static final Kind<Patterns> PATTERNS = TEXT.oneOrMore().readBy(Setting::patterns);
+  public static final Kind<Json> JSON = new Kind<>(Setting::json, Schemas::anything);
+
+  private final Function<Setting, T> reader;
+
+  // Only "lull schema" needs it, so a gateway does not spend its start on making it.
+  private final Supplier<Json> schema;
+
+  private Kind(Function<Setting, T> reader, Supplier<Json> schema) {
+    this.reader = reader;
+    this.schema = schema;
+  }
+
+  public static Kind<Integer> integer(int min, int max) {
+    return new Kind<>(setting -> setting.integer(min, max), () -> Schemas.integer(min, max));
+  }
+
+  /** A number of bytes, such as {@code 25MB}. */
+  public static Kind<Integer> size(int max) {
+    return new Kind<>(setting -> setting.size(max), Schemas::size);
+  }
+
+  public static Kind<String> oneOf(String... words) {
+    return oneOf(List.of(words));
+  }
+
+  public static Kind<String> oneOf(Collection<String> words) {
+    return new Kind<>(setting -> setting.oneOf(words), () -> Schemas.oneOf(words));
+  }
+
+  public static <E extends Enum<E>> Kind<E> oneOf(Class<E> type) {
+    return oneOf(Arrays.stream(type.getEnumConstants()).map(Text::word).toList())
+        .readBy(setting -> setting.oneOf(type));
+  }
+
+  /** An expression that may begin at these names. */
+  public static Kind<Expression> expression(List<String> names) {
+    return TEXT.readBy(setting -> setting.expression(names));
+  }
+
+  /** A nested mapping, whose reader must call {@link Section#rejectUnknownKeys}. */
+  public static Kind<Section> group(Keys keys) {
+    return new Kind<>(Setting::section, () -> Schemas.group(keys));
+  }
+
+  /** A nested mapping, in which any key that the reader does not ask for is refused. */
+  public static <T> Kind<T> group(Keys keys, Function<Section, T> reader) {
+    return group(keys)
+        .map(
+            section -> {
+              T value = reader.apply(section);
+              section.rejectUnknownKeys();
+              return value;
+            });
+  }
+
+  /** Named sections, such as the sinks, each with the keys of its {@link Section#type}. */
+  public static Kind<Map<String, Setting>> byType(Supplier<Map<String, Keys>> types) {
+    return new Kind<>(Setting::entries, () -> Schemas.byType(types.get()));
+  }
+
+  /** Written as this kind and then converted. An InvalidInputException gets the value's line. */
+  public <R> Kind<R> map(Function<T, R> convert) {
+    return readBy(setting -> convert.apply(read(setting)));
+  }
+
+  /** Written as this kind but read in another way. An InvalidInputException gets the line. */
+  public <R> Kind<R> readBy(Function<Setting, R> other) {
+    return new Kind<>(other, schema);
+  }
+
+  /** Written as this kind, and left for the reader to make sense of. */
+  public Kind<Setting> unread() {
+    return readBy(setting -> setting);
+  }
+
+  /** A list. A single value is a list of one, and no value a list of none. */
+  public Kind<List<T>> list() {
+    return new Kind<>(setting -> readAll(setting.list()), () -> Schemas.list(schema(), 0));
+  }
+
+  public Kind<List<T>> oneOrMore() {
+    return new Kind<>(setting -> readAll(setting.oneOrMore()), () -> Schemas.list(schema(), 1));
+  }
+
+  /** A mapping from names of the user's choosing to values of this kind, in order. */
+  public Kind<Map<String, T>> byName() {
+    return new Kind<>(
+        setting -> {
+          Map<String, T> values = new LinkedHashMap<>();
+          setting.entries().forEach((name, value) -> values.put(name, read(value)));
+          return values;
+        },
+        () -> Schemas.byName(schema()));
+  }
+
+  /** This kind, or a word such as {@code none}, which is read as empty. */
+  public Kind<Optional<T>> or(String word) {
+    return new Kind<>(
+        setting -> setting.is(word) ? Optional.empty() : Optional.of(read(setting)),
+        () -> Schemas.either(schema(), Schemas.oneOf(List.of(word))));
+  }
+
+  /** Written as either kind, and left for the reader to tell which. */
+  public Kind<Setting> or(Kind<?> other) {
+    return new Kind<>(setting -> setting, () -> Schemas.either(schema(), other.schema()));
+  }
+
+  public T read(Setting setting) {
+    return setting.blame(() -> reader.apply(setting));
+  }
+
+  public Json schema() {
+    return schema.get();
+  }
+
+  private List<T> readAll(List<Setting> items) {
+    return items.stream().map(this::read).toList();
+  }
+}
