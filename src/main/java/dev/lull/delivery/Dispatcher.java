@@ -59,17 +59,18 @@ final class Dispatcher implements SinkWorker.Duty {
     List<DeliveryQueue.Dead> dead = new ArrayList<>();
     for (InFlight.Result result : unrecorded) {
       Attempt attempt = result.attempt();
-      if (result.epoch() != epoch || attempt instanceof Attempt.Withdrawn) {
+      if (result.epoch() != epoch || attempt.verdict() == Attempt.Verdict.STALE) {
         picker.startOver();
         continue;
       }
       for (Delivery delivery : result.parcel().deliveries()) {
         int made = delivery.attempts() + 1;
-        if (attempt instanceof Attempt.Delivered) {
+        if (attempt.verdict() == Attempt.Verdict.DELIVERED) {
           delivered.add(delivery.id());
-        } else if (attempt instanceof Attempt.Hopeless hopeless) {
-          dead.add(new DeliveryQueue.Dead(delivery.id(), made, hopeless.error()));
-        } else if (attempt instanceof Attempt.Failed failure) {
+        } else if (attempt.verdict() == Attempt.Verdict.HOPELESS) {
+          dead.add(new DeliveryQueue.Dead(delivery.id(), made, attempt.error()));
+        } else {
+          Attempt failure = attempt;
           Instant failingSince = requireNonNullElse(delivery.failingSince(), ledger.now);
           // A batch may have failed for another's fault, so each of its events gets a try alone.
           if (!result.parcel().batch() && retries.givesUp(made, failingSince, ledger.now)) {
@@ -154,7 +155,7 @@ final class Dispatcher implements SinkWorker.Duty {
   }
 
   private DeliveryQueue.Retry retry(
-      Delivery delivery, Attempt.Failed failure, Instant failingSince, Instant now) {
+      Delivery delivery, Attempt failure, Instant failingSince, Instant now) {
     int made = delivery.attempts() + 1;
     Instant allowedAt = now.plus(failure.retryAfter());
     Instant dueAt =

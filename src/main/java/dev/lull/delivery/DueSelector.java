@@ -22,8 +22,9 @@ public final class DueSelector {
   private static final int SHORT_LIST = 2 * Lookahead.MAX_EVENTS;
 
   private final Backlog backlog;
-  private final Optional<Transport.Batching> batching;
+  private final Optional<Batching> batching;
   private final SinkHealth health;
+  private final Transport transport;
   private final InFlight attempts;
 
   /** Now and then it starts over, in case the database's clock was set back. */
@@ -39,6 +40,7 @@ public final class DueSelector {
     this.backlog = backlog;
     this.batching = transport.batching();
     this.health = health;
+    this.transport = transport;
     this.attempts = attempts;
   }
 
@@ -111,16 +113,15 @@ public final class DueSelector {
   }
 
   /** An event that has failed goes alone, so that a bad one cannot sink batch after batch. */
-  private List<Batch> batch(
-      DeliveryQueue ledger, List<Delivery> heads, Transport.Batching batches) {
+  private List<Batch> batch(DeliveryQueue ledger, List<Delivery> heads, Batching batches) {
     List<Delivery> untried = heads.stream().filter(head -> head.attempts() == 0).toList();
     List<Delivery> waiting = new ArrayList<>(untried);
     waiting.addAll(backlog.unexpired(ledger, DueReader.behind(ledger, untried, MAX_BATCH)));
     waiting.sort(Comparator.comparingLong(Delivery::id));
-    int size = waiting.size() < batches.threshold() ? 0 : Math.min(waiting.size(), MAX_BATCH);
+    int size = waiting.size() < batches.threshold() ? 0 : Math.min(waiting.size(), batches.size());
     for (; size > 0; size /= 2) {
       Batch batch = new Batch(waiting.subList(0, size), true, false);
-      if (batches.fits(batch.envelopes())) {
+      if (transport.fits(batch.envelopes())) {
         return Stream.concat(
                 heads.stream().filter(head -> head.attempts() > 0).map(Batch::of), Stream.of(batch))
             .toList();

@@ -57,6 +57,8 @@ final class InFlight {
 
   private long nextStart = System.nanoTime();
 
+  static final Attempt WITHDRAWN = Attempt.of(Attempt.Verdict.STALE, "withdrawn");
+
   record Result(Batch parcel, long epoch, Attempt attempt) {}
 
   InFlight(String sink, Transport transport, SinkHealth health, Node node, Runnable wake) {
@@ -141,27 +143,24 @@ final class InFlight {
           || !maySend(parcel, epoch)
           || !awaitRateLimit()
           || !maySend(parcel, epoch)) {
-        return new Attempt.Withdrawn();
+        return WITHDRAWN;
       }
       Delivery first = parcel.deliveries().get(0);
-      Attempt attempt =
-          parcel.batch()
-              ? transport.batching().orElseThrow().send(parcel.envelopes())
-              : transport.send(first.envelope());
-      if (attempt instanceof Attempt.Failed failure) {
-        health.failed(failure, requireNonNullElse(first.lane(), first.id()), first.attempts() == 0);
-      } else if (attempt instanceof Attempt.Delivered) {
+      Attempt attempt = transport.send(new Outgoing(parcel.envelopes(), !parcel.batch()));
+      if (attempt.verdict() != Attempt.Verdict.DELIVERED) {
+        health.failed(attempt, requireNonNullElse(first.lane(), first.id()), first.attempts() == 0);
+      } else {
         health.succeeded();
       }
       return attempt;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return new Attempt.Withdrawn();
+      return WITHDRAWN;
     } catch (InvalidInputException e) {
-      return new Attempt.Hopeless(String.valueOf(e.getMessage()));
+      return Attempt.of(Attempt.Verdict.HOPELESS, String.valueOf(e.getMessage()));
     } catch (RuntimeException | VirtualMachineError e) {
       log.error("An attempt to send failed in the gateway itself", e);
-      return new Attempt.Failed(e.toString());
+      return Attempt.of(Attempt.Verdict.FAILED, e.toString());
     }
   }
 

@@ -49,7 +49,7 @@ final class SinkHealth {
     probes = 0;
   }
 
-  synchronized void failed(Attempt.Failed failure, long lane, boolean firstAttempt) {
+  synchronized void failed(Attempt failure, long lane, boolean firstAttempt) {
     if (!failing) {
       failing = true;
       failingSince = nanoTime.getAsLong();

@@ -8,6 +8,7 @@ import java.util.Optional;
 /** How a pushing sink hands events over. State, order and retries are not its concern. */
 public interface Transport {
 
+  /** Where events go, with nothing secret. */
   String target();
 
   /** How many attempts may be under way at once. */
@@ -20,23 +21,21 @@ public interface Transport {
     return Duration.ZERO;
   }
 
-  /** One attempt. It ends within the transport's timeout, or when its thread is interrupted. */
-  Attempt send(Envelope envelope) throws InterruptedException;
-
+  /** Without it, each attempt has one event. */
   default Optional<Batching> batching() {
     return Optional.empty();
   }
 
-  /** A way to send several events in one attempt. */
-  interface Batching {
-
-    /** How many events must be waiting. */
-    int threshold();
-
-    boolean fits(List<Envelope> batch);
-
-    Attempt send(List<Envelope> batch) throws InterruptedException;
+  /** Whether one attempt can carry these. A list that does not fit is halved. */
+  default boolean fits(List<Envelope> events) {
+    return true;
   }
+
+  /**
+   * One attempt, which ends within the transport's timeout, and at once when it is cancelled. An
+   * {@code InvalidInputException} counts as {@link Attempt.Verdict#HOPELESS}.
+   */
+  Attempt send(Outgoing outgoing) throws InterruptedException;
 
   /** Lets go of what sending has opened. */
   default void close() {}

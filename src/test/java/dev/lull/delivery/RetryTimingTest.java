@@ -35,8 +35,10 @@ class RetryTimingTest {
 
   @Test
   void neitherRetriesNorOneBadEntityMakeASinkLookDown() {
-    IntStream.range(0, 1000).forEach(i -> health.failed(new Attempt.Failed("no"), i, false));
-    IntStream.range(0, 1000).forEach(i -> health.failed(new Attempt.Failed("no"), 7, true));
+    IntStream.range(0, 1000)
+        .forEach(i -> health.failed(Attempt.of(Attempt.Verdict.FAILED, "no"), i, false));
+    IntStream.range(0, 1000)
+        .forEach(i -> health.failed(Attempt.of(Attempt.Verdict.FAILED, "no"), 7, true));
 
     assertThat(health.isDown()).isFalse();
     assertThat(health.untilProbe()).isLessThan(Duration.ofMinutes(1));
@@ -45,7 +47,8 @@ class RetryTimingTest {
   @Test
   void aSinkThatIsDownIsProbedAtLeastOnceAMinuteAndThenCatchesUp() {
     for (int i = 0; i < 100; i++) {
-      health.failed(new Attempt.Failed("no", Duration.ofHours(i % 2)), i, true);
+      health.failed(
+          Attempt.of(Attempt.Verdict.FAILED, "no").retryAfter(Duration.ofHours(i % 2)), i, true);
       assertThat(health.untilProbe()).isBetween(Duration.ofSeconds(1), Duration.ofMinutes(1));
       clock.addAndGet(health.untilProbe().toNanos());
       health.probe();

@@ -6,7 +6,9 @@ import dev.lull.concurrent.Threads;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.delivery.Attempt;
-import dev.lull.delivery.DueSelector;
+import dev.lull.delivery.Attempt.Verdict;
+import dev.lull.delivery.Batching;
+import dev.lull.delivery.Outgoing;
 import dev.lull.delivery.Transport;
 import dev.lull.event.Envelope;
 import dev.lull.json.Json;
@@ -30,6 +32,7 @@ public final class Command implements Transport {
   private static final int OUTPUT_KEPT = 2000;
 
   private final CommandLine single;
+  private final Optional<CommandLine> forLists;
   private final Optional<Batching> batching;
   private final Duration timeout;
   private final ExecutorService pipes =
@@ -40,10 +43,11 @@ public final class Command implements Transport {
     int threshold =
         section
             .find("batch_threshold")
-            .map(count -> count.integer(1, DueSelector.MAX_BATCH))
+            .map(count -> count.integer(1, Batching.MAX_SIZE))
             .orElse(10);
+    this.forLists = section.find("batch_command").map(CommandLine::read);
     this.batching =
-        section.find("batch_command").map(line -> new Batches(CommandLine.read(line), threshold));
+        forLists.map(line -> new Batching(Batching.MAX_SIZE, Duration.ZERO, false, threshold));
     this.timeout =
         section.find("timeout").map(Setting::positiveDuration).orElse(Duration.ofMinutes(5));
   }
@@ -55,8 +59,10 @@ public final class Command implements Transport {
   }
 
   @Override
-  public Attempt send(Envelope envelope) throws InterruptedException {
-    return run(single, envelope.toJson());
+  public Attempt send(Outgoing outgoing) throws InterruptedException {
+    return outgoing.alone()
+        ? run(single, outgoing.events().get(0).toJson())
+        : run(forLists.orElseThrow(), list(outgoing.events()));
   }
 
   @Override
@@ -64,40 +70,20 @@ public final class Command implements Transport {
     return batching;
   }
 
-  private final class Batches implements Batching {
-    private final CommandLine line;
-    private final int threshold;
-
-    Batches(CommandLine line, int threshold) {
-      this.line = line;
-      this.threshold = threshold;
-    }
-
-    @Override
-    public int threshold() {
-      return threshold;
-    }
-
-    @Override
-    public boolean fits(List<Envelope> batch) {
-      return line.objection(list(batch)).isEmpty();
-    }
-
-    @Override
-    public Attempt send(List<Envelope> batch) throws InterruptedException {
-      return run(line, list(batch));
-    }
+  @Override
+  public boolean fits(List<Envelope> events) {
+    return forLists.orElseThrow().objection(list(events)).isEmpty();
   }
 
   private Attempt run(CommandLine line, Json root) throws InterruptedException {
     Optional<String> objection = line.objection(root);
     if (objection.isPresent()) {
-      return new Attempt.Hopeless(objection.get());
+      return Attempt.of(Verdict.HOPELESS, objection.get());
     }
     try (CommandLine.Launch launch = line.prepare(root)) {
       return await(new ProcessBuilder(launch.arguments()).redirectErrorStream(true).start(), root);
     } catch (IOException e) {
-      return new Attempt.Failed("cannot start the command: " + e.getMessage());
+      return Attempt.of(Verdict.UNAVAILABLE, "cannot start the command: " + e.getMessage());
     }
   }
 
@@ -108,7 +94,7 @@ public final class Command implements Transport {
         CompletableFuture.runAsync(() -> keepTail(process, output), pipes);
     try {
       if (!process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-        return new Attempt.Failed("no exit within " + Times.format(timeout));
+        return Attempt.of(Verdict.FAILED, "no exit within " + Times.format(timeout));
       }
     } finally {
       if (process.isAlive()) {
@@ -121,8 +107,8 @@ public final class Command implements Transport {
     // A child left in the background may hold the pipe open.
     drained.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
     String tail = Text.brief(String.valueOf(output.get()), OUTPUT_KEPT);
-    return new Attempt.Failed(
-        "exit code " + process.exitValue() + (tail.isEmpty() ? "" : ": " + tail));
+    return Attempt.of(Verdict.FAILED, "exit code " + process.exitValue())
+        .answered(process.exitValue(), tail);
   }
 
   /** Parents go first, so that none starts a new child in place of one that was ended. */

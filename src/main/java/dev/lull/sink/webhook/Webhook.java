@@ -6,8 +6,9 @@ import dev.lull.concurrent.Threads;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.delivery.Attempt;
+import dev.lull.delivery.Attempt.Verdict;
+import dev.lull.delivery.Outgoing;
 import dev.lull.delivery.Transport;
-import dev.lull.event.Envelope;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
 import java.io.IOException;
@@ -75,14 +76,16 @@ public final class Webhook implements Transport {
   }
 
   @Override
-  public Attempt send(Envelope envelope) {
-    HttpPost post = requests.post(envelope);
+  public Attempt send(Outgoing outgoing) {
+    HttpPost post = requests.post(outgoing.events().get(0));
+    outgoing.onCancel(post::cancel);
     // Socket timeouts would let a receiver that trickles keep the thread for ever.
     Future<?> deadline = deadlines.schedule(post::cancel, timeout.toNanos(), TimeUnit.NANOSECONDS);
     try (ClassicHttpResponse response = client.obtain().executeOpen(requests.host(), post, null)) {
       return judge(response, readSome(response, post));
     } catch (IOException | IllegalStateException e) {
-      return new Attempt.Failed(
+      return Attempt.of(
+          Verdict.FAILED,
           deadline.isDone() || post.isCancelled()
               ? "no complete answer within " + Times.format(timeout)
               : e.getClass().getSimpleName()
@@ -117,14 +120,12 @@ public final class Webhook implements Transport {
       return Attempt.DELIVERED;
     }
     String text = Text.brief(new String(body, UTF_8), 500);
-    String error =
-        "HTTP "
-            + status
-            + (status / 100 == 3 ? " (redirects are not followed)" : "")
-            + (text.isEmpty() ? "" : ": " + text);
     Header retryAfter = response.getFirstHeader("Retry-After");
-    return new Attempt.Failed(
-        error, retryAfter == null ? Duration.ZERO : retryAfter(retryAfter.getValue().strip()));
+    return Attempt.of(
+            status == 429 ? Verdict.SLOW_DOWN : status < 500 ? Verdict.REFUSED : Verdict.FAILED,
+            "HTTP " + status + (status / 100 == 3 ? " (redirects are not followed)" : ""))
+        .answered(status, text)
+        .retryAfter(retryAfter == null ? Duration.ZERO : retryAfter(retryAfter.getValue().strip()));
   }
 
   /** Seconds or a date. Anything else asks for nothing. */
