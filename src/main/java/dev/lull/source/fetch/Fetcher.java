@@ -1,0 +1,43 @@
+package dev.lull.source.fetch;
+
+import java.time.Duration;
+
+/**
+ * The protocol and settings of a source that fetches. Making one contacts nobody, since {@code lull
+ * check} does that too.
+ */
+@FunctionalInterface
+public interface Fetcher {
+
+  /** Starts from what is stored. Called on the one node that holds the source's lease. */
+  Session open(Progress progress) throws InterruptedException;
+
+  /** Whether a request to the source says only that there is something to fetch. */
+  default boolean pushStartsPoll() {
+    return false;
+  }
+
+  /**
+   * A fetcher at work, used by one thread at a time. It lasts across polls, until a step or a
+   * commit fails, the lease is lost, or the source is reset or changed. Then it is closed, and the
+   * next one starts from what was committed, so what it keeps in fields never needs undoing.
+   */
+  @FunctionalInterface
+  interface Session extends AutoCloseable {
+
+    /** The longest that a step should wait for messages. */
+    Duration WAIT = Duration.ofSeconds(1);
+
+    /**
+     * Does a bounded piece of work, such as a page, or the messages that come within {@link #WAIT}.
+     * What it has noted in its {@link Progress} is committed if it returns, and discarded if it
+     * throws. Its thread is interrupted when the source must stop.
+     *
+     * @throws FetchException to say what is wrong and what to do about it
+     */
+    Next step() throws InterruptedException;
+
+    @Override
+    default void close() {}
+  }
+}
