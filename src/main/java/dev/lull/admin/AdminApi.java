@@ -27,6 +27,7 @@ import org.springframework.context.annotation.Import;
   EventsApi.class,
   SinksApi.class,
   PlaygroundApi.class,
+  BodyLimit.class,
   ApiErrors.class
 })
 public class AdminApi {

@@ -23,8 +23,7 @@ final class ServeCommand extends Subcommand {
                   + file
                   + ". \"lull init\" writes it out for editing.");
     }
-    Lull.start(
-        checked, lull -> Runtime.getRuntime().addShutdownHook(new Thread(lull::close, "stopping")));
+    Lull.start(checked, lull -> Signals.stopWith(lull::close));
     // A signal ends the process, by way of the hook.
     new CompletableFuture<Void>().join();
   }

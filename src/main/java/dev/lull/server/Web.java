@@ -41,6 +41,7 @@ import org.springframework.context.annotation.Import;
 })
 class Web {
 
+  private static final int MAX_CONNECTIONS = 10_000;
   private static final int MAX_HEADERS = 64 << 10;
 
   /**
@@ -70,9 +71,11 @@ class Web {
           // A fixed tree of handlers lets Jetty take the router at its word that it never blocks.
           server.setDynamic(false);
           router.setHandler(server.getHandler());
-          server.setHandler(router);
+          ConnectionLimit limit = new ConnectionLimit(MAX_CONNECTIONS, router);
+          server.setHandler(limit);
           server.setErrorHandler(Router::refuse);
           ServerConnector connector = (ServerConnector) server.getConnectors()[0];
+          limit.watch(connector);
           connector.setAcceptQueueSize(4096);
           connector.setShutdownIdleTimeout(SILENCE_WHILE_STOPPING.toMillis());
           connector

@@ -165,6 +165,8 @@ class AdminApiTest {
     assertThat(gateway.admin("POST", "/pending/flush", json("{'idz':[]}")).detail())
         .contains("idz");
     assertThat(gateway.admin("POST", "/sinks/none/pause", "").status()).isEqualTo(404);
+    assertThat(gateway.admin("POST", "/sources/s/simulate", " ".repeat((4 << 20) + 1)).detail())
+        .contains("up to 4 MB");
     assertThat(gateway.admin("GET", "/nothing", "").status()).isEqualTo(404);
   }
 
