@@ -1,9 +1,10 @@
 package dev.lull.delivery;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import java.time.Duration;
-import java.util.Optional;
 
 /**
  * How events are gathered into lists.
@@ -17,23 +18,22 @@ public record Batching(int size, Duration linger, boolean byEntity, int threshol
 
   public static final int MAX_SIZE = 1000;
 
-  /** Reads a sink's {@code batch}. */
-  public static Optional<Batching> read(Section sink) {
-    return sink.find("batch").map(Setting::section).map(Batching::of);
-  }
+  private static final Key<Integer> SIZE =
+      Key.of("size", Kind.integer(1, MAX_SIZE), "The most events in a list.").orElse("100");
+  private static final Key<Duration> WAIT =
+      Key.of("wait", Kind.DURATION, "How long a list that is not full waits for more events.")
+          .orElse("0s");
+  private static final Key<String> BY =
+      Key.of("by", Kind.oneOf("entity"), "With entity, a list has the events of only one entity.");
 
-  private static Batching of(Section section) {
-    Optional<Setting> by = section.find("by");
-    if (by.isPresent() && !by.get().text().equals("entity")) {
-      throw by.get().error("the only choice is entity");
-    }
-    Batching batching =
-        new Batching(
-            section.find("size").map(size -> size.integer(1, MAX_SIZE)).orElse(100),
-            section.find("wait").map(Setting::duration).orElse(Duration.ZERO),
-            by.isPresent(),
-            1);
-    section.rejectUnknownKeys();
-    return batching;
+  public static final Key<Batching> KEY =
+      Key.of(
+          "batch",
+          Kind.group(Keys.of(SIZE, WAIT, BY), Batching::read),
+          "Sends several events at once, as a list that is in order for each entity.");
+
+  private static Batching read(Section section) {
+    return new Batching(
+        section.require(SIZE), section.require(WAIT), section.find(BY).isPresent(), 1);
   }
 }
