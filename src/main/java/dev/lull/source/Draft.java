@@ -14,30 +14,30 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** An event as a sender found it, before {@code map} has had its say and before it is checked. */
-final class Draft {
+public final class Draft {
 
   /** The JSON that it was found in, which {@code map} calls {@code body}. */
-  final Json body;
+  public final Json body;
 
-  Json type = Json.NULL;
-  Json entity = Json.NULL;
-  Json id = Json.NULL;
-  Json time = Json.NULL;
-  Json data;
-  Json meta = Json.EMPTY_OBJECT;
+  public Json type = Json.NULL;
+  public Json entity = Json.NULL;
+  public Json id = Json.NULL;
+  public Json time = Json.NULL;
+  public Json data;
+  public Json meta = Json.EMPTY_OBJECT;
 
   /** What an id is unique within, if that is less than the source. */
-  String idScope = "";
+  public String idScope = "";
 
   /** Why it is no event, if that is known already. */
-  @Nullable String flaw;
+  public @Nullable String flaw;
 
-  Draft(Json body) {
+  public Draft(Json body) {
     this.body = body;
     this.data = body;
   }
 
-  Draft copy() {
+  public Draft copy() {
     Draft copy = new Draft(body).type(type).entity(entity).id(id).time(time).data(data);
     copy.meta = meta;
     copy.idScope = idScope;
@@ -46,32 +46,32 @@ final class Draft {
   }
 
   /** Each of these takes text or JSON. Several parts are joined, leaving out the missing ones. */
-  Draft type(@Nullable Object... parts) {
+  public Draft type(@Nullable Object... parts) {
     type = join(".", parts);
     return this;
   }
 
-  Draft entity(@Nullable Object... parts) {
+  public Draft entity(@Nullable Object... parts) {
     entity = join(":", parts);
     return this;
   }
 
-  Draft id(@Nullable Object... parts) {
+  public Draft id(@Nullable Object... parts) {
     id = join(":", parts);
     return this;
   }
 
-  Draft time(@Nullable Object value) {
+  public Draft time(@Nullable Object value) {
     time = Json.of(value);
     return this;
   }
 
-  Draft data(Json value) {
+  public Draft data(Json value) {
     data = value;
     return this;
   }
 
-  Incoming toIncoming(String source) {
+  public Incoming toIncoming(String source) {
     if (flaw != null) {
       throw new InvalidInputException(flaw);
     }
@@ -93,7 +93,7 @@ final class Draft {
   }
 
   /** A member without which a sender's request makes no sense. */
-  static Json require(Json object, String name) {
+  public static Json require(Json object, String name) {
     Json value = object.at(name);
     if (!value.isString()) {
       throw new InvalidInputException(
@@ -102,7 +102,7 @@ final class Draft {
     return value;
   }
 
-  static UUID dedupeId(String source, String scope, String id) {
+  public static UUID dedupeId(String source, String scope, String id) {
     return Text.fingerprint(source, scope, id);
   }
 

@@ -5,7 +5,6 @@ import dev.lull.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /** Lull's own event format: one object, an array of them, or NDJSON. */
 public final class LullFormat {
@@ -17,11 +16,7 @@ public final class LullFormat {
     return Draft.dedupeId(source, "", eventId);
   }
 
-  static void decode(Inbound request, Consumer<Draft> events) {
-    request.forEachItem(item -> events.accept(draft(item)));
-  }
-
-  static Draft draft(Json event) {
+  public static Draft draft(Json event) {
     Draft draft = new Draft(event);
     if (!event.isObject()) {
       draft.flaw = "expected an object, not " + Text.brief(event.toString(), 40);

@@ -11,14 +11,12 @@ import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A source's {@code map}: expressions that find events in any JSON, or override a preset. */
-final class Mapping {
-
-  private static final List<String> NAMES = List.of("body", "headers", "query", "item");
+public final class Mapping {
 
   private final @Nullable Expression split;
   private final Map<Field, Expression> fields = new EnumMap<>(Field.class);
@@ -31,22 +29,30 @@ final class Mapping {
     DATA
   }
 
-  Mapping(Setting setting) {
+  /** Its expressions may start from {@code body}, {@code item} and these names. */
+  public Mapping(Setting setting, List<String> ownNames) {
+    List<String> names = Stream.concat(Stream.of("body", "item"), ownNames.stream()).toList();
     Section section = setting.section();
-    split = section.find("split").map(text -> text.expression(NAMES.subList(0, 3))).orElse(null);
+    split = section.find("split").map(text -> text.expression(names)).orElse(null);
     for (Field field : Field.values()) {
-      section.find(Text.word(field)).ifPresent(text -> fields.put(field, text.expression(NAMES)));
+      section.find(Text.word(field)).ifPresent(text -> fields.put(field, text.expression(names)));
     }
     section.rejectUnknownKeys();
   }
 
-  void apply(Draft found, Inbound request, Consumer<Draft> events) {
+  /** Whether it finds events by itself, and does not just amend those in Lull's own format. */
+  public boolean readsAnyShape() {
+    return split != null || fields.containsKey(Field.EVENT_TYPE);
+  }
+
+  /** Gives the events in a draft's body. What the map does not set stays as the draft has it. */
+  public void apply(Draft found, Expression.Scope own, Consumer<Draft> events) {
     Object body = JsonValues.of(found.body);
     if (split == null) {
-      events.accept(override(found, request, body));
+      events.accept(override(found, own, body));
       return;
     }
-    Json items = evaluate("split", split, scope(request, body, Json.NULL));
+    Json items = evaluate("split", split, scope(own, body, Json.NULL));
     if (!items.isArray()) {
       throw new InvalidInputException(
           "map.split: \""
@@ -60,12 +66,12 @@ final class Mapping {
       Draft item = found.copy().data(rest.next());
       // Under their request's one id, all items but the first would be duplicates.
       events.accept(
-          override(found.id.asText().isEmpty() ? item : item.id(found.id, index), request, body));
+          override(found.id.asText().isEmpty() ? item : item.id(found.id, index), own, body));
     }
   }
 
-  private Draft override(Draft draft, Inbound request, @Nullable Object body) {
-    Expression.Scope scope = scope(request, body, draft.data);
+  private Draft override(Draft draft, Expression.Scope own, @Nullable Object body) {
+    Expression.Scope scope = scope(own, body, draft.data);
     fields.forEach(
         (field, expression) -> {
           Json value = evaluate(Text.word(field), expression, scope);
@@ -91,25 +97,12 @@ final class Mapping {
     }
   }
 
-  private static Expression.Scope scope(Inbound request, @Nullable Object body, Json item) {
+  private static Expression.Scope scope(Expression.Scope own, @Nullable Object body, Json item) {
     return name ->
         switch (name) {
           case "body" -> body;
           case "item" -> JsonValues.of(item);
-          case "headers" -> withoutCredentials(request.headers());
-          case "query" -> withoutCredentials(request.query());
-          default -> null;
+          default -> own.get(name);
         };
-  }
-
-  /**
-   * Names match in any case. Tokens are left out, so that {@code data: query} does not leak one.
-   */
-  private static Map<String, String> withoutCredentials(Map<String, String> values) {
-    Map<String, String> visible = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    visible.putAll(values);
-    List.of("authorization", "token", "access_token", "x-goog-channel-token")
-        .forEach(visible::remove);
-    return visible;
   }
 }

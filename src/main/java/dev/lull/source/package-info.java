@@ -1,6 +1,4 @@
-/**
- * The HTTP edge: reads a request, authenticates it and decodes it, with one small class a sender.
- */
+/** What all sources share: drafts of events, Lull's own format, map, drop_when and redact. */
 @NullMarked
 package dev.lull.source;
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.json.Json;
+import dev.lull.source.http.Forms;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

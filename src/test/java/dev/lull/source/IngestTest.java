@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.lull.json.Json;
+import dev.lull.source.http.Forms;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import java.io.ByteArrayOutputStream;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.slack.api.app_backend.SlackSignature;
 import com.standardwebhooks.Webhook;
 import dev.lull.json.Json;
+import dev.lull.source.http.Forms;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import io.cloudevents.CloudEvent;

@@ -1,4 +1,4 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,6 +6,10 @@ import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Forms;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.nio.charset.StandardCharsets;

@@ -1,9 +1,11 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.Base64;
@@ -21,7 +23,7 @@ record PubSub(Json body, Json message) {
         && body.at("event_type").isNull()) {
       events.accept(reader.apply(new PubSub(body, body.at("message"))));
     } else {
-      LullFormat.decode(request, events);
+      request.forEachInLullFormat(events);
     }
   }
 

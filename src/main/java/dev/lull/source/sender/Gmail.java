@@ -1,5 +1,8 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import java.util.function.Consumer;
 
 /** Gmail's notices, through Pub/Sub, that a mailbox has changed. */

@@ -1,4 +1,4 @@
-package dev.lull.source;
+package dev.lull.source.http;
 
 import dev.lull.http.Problem;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,15 +1,16 @@
-package dev.lull.source;
+package dev.lull.source.http;
 
 import dev.lull.config.Section;
 import dev.lull.http.Credential;
 import dev.lull.http.Exchange;
 import dev.lull.http.Reply;
 import dev.lull.http.Token;
+import dev.lull.source.Draft;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One sender's way of signing and shaping its requests. */
-interface Sender {
+public interface Sender {
 
   /** Reads this sender's credential keys from its source's section. */
   default Optional<Credential> credential(Section section) {

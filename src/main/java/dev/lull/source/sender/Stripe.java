@@ -1,10 +1,13 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import dev.lull.config.Section;
 import dev.lull.http.Credential;
 import dev.lull.http.Hmac;
 import dev.lull.http.Reply;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

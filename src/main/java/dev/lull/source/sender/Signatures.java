@@ -1,4 +1,4 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import dev.lull.config.Section;
 import dev.lull.http.Credential;

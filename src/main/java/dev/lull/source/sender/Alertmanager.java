@@ -1,6 +1,9 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import dev.lull.text.InvalidInputException;
 import java.util.function.Consumer;
 

@@ -1,10 +1,13 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.http.Credential;
 import dev.lull.http.Hmac;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +31,7 @@ final class HttpSender implements Sender {
   @Override
   public void decode(Inbound request, Consumer<Draft> events) {
     if (!foreign) {
-      LullFormat.decode(request, events);
+      request.forEachInLullFormat(events);
     } else if (request.bytes().length == 0) {
       // The headers or the query may say it all.
       events.accept(new Draft(Json.EMPTY_OBJECT));

@@ -1,8 +1,9 @@
-package dev.lull.source;
+package dev.lull.source.http;
 
 import dev.lull.event.Incoming;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
 import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;

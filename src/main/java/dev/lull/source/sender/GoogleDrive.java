@@ -1,4 +1,4 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +7,9 @@ import dev.lull.http.Credential;
 import dev.lull.http.Reply;
 import dev.lull.http.Token;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

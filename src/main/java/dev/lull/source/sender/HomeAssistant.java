@@ -1,6 +1,9 @@
-package dev.lull.source;
+package dev.lull.source.sender;
 
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Sender;
 import java.util.function.Consumer;
 
 /** Home Assistant's events, which are close enough to Lull's own format to be read as it. */
@@ -8,7 +11,7 @@ final class HomeAssistant implements Sender {
 
   @Override
   public void decode(Inbound request, Consumer<Draft> events) {
-    LullFormat.decode(request, draft -> events.accept(adapt(draft)));
+    request.forEachInLullFormat(draft -> events.accept(adapt(draft)));
   }
 
   private static Draft adapt(Draft draft) {

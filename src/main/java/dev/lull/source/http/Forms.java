@@ -1,4 +1,4 @@
-package dev.lull.source;
+package dev.lull.source.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,9 +23,9 @@ import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.util.Attributes;
 
 /** Turns a form into an object. A field that is repeated becomes an array. */
-final class Forms {
+public final class Forms {
 
-  static final String URL_ENCODED = "application/x-www-form-urlencoded";
+  public static final String URL_ENCODED = "application/x-www-form-urlencoded";
 
   private static final int MAX_FIELDS = 10_000;
 
@@ -33,7 +33,7 @@ final class Forms {
 
   private Forms() {}
 
-  static Json urlEncoded(String text, Charset charset) {
+  public static Json urlEncoded(String text, Charset charset) {
     String[] pairs = text.strip().split("&", MAX_FIELDS + 1);
     if (pairs.length > MAX_FIELDS) {
       throw Problem.tooLarge("a form may have at most " + MAX_FIELDS + " fields");
@@ -51,7 +51,7 @@ final class Forms {
   }
 
   /** A file becomes an object with its name, its type and its content in base64. */
-  static Json multipart(byte[] body, String contentType) {
+  public static Json multipart(byte[] body, String contentType) {
     MultiPartConfig inMemory =
         new MultiPartConfig.Builder()
             .maxParts(MAX_FIELDS)
@@ -85,7 +85,7 @@ final class Forms {
   }
 
   /** Leaves "+" alone, and refuses bytes that are not in the charset. */
-  static String percentDecode(String text, Charset charset) {
+  public static String percentDecode(String text, Charset charset) {
     Charset byteForByte = StandardCharsets.ISO_8859_1;
     try {
       String encoded = new String(text.replace("+", "%2B").getBytes(charset), byteForByte);

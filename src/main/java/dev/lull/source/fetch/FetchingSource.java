@@ -1,0 +1,10 @@
+package dev.lull.source.fetch;
+
+import dev.lull.concurrent.Loop;
+import dev.lull.pipeline.Pipeline;
+
+/** The part of a configured source that gets events by itself. */
+public interface FetchingSource {
+
+  Loop loop(Pipeline pipeline);
+}
