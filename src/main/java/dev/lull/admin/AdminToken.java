@@ -24,7 +24,7 @@ public final class AdminToken {
    * Admits the token in the Authorization header alone. No cookie holds it, so no site can borrow
    * it.
    */
-  public static Credential door(ServerSettings server, DatabaseSettings database) {
+  public static Credential credential(ServerSettings server, DatabaseSettings database) {
     String token =
         server.adminToken() == null ? generated(file(database.folder())) : server.adminToken();
     return (exchange, body) -> {

@@ -14,7 +14,7 @@ import dev.lull.history.EventLog;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.source.LullFormat;
-import dev.lull.source.Source;
+import dev.lull.source.types.Source;
 import dev.lull.text.Times;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.coalesce.RuleReader;
 import dev.lull.delivery.Journeys;
 import dev.lull.delivery.SinkStatuses;
-import dev.lull.source.Source;
+import dev.lull.source.types.Source;
 import java.util.List;
 
 /** What this node was configured with, as far as operators may see it. */

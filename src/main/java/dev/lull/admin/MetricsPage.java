@@ -75,7 +75,7 @@ public final class MetricsPage implements Endpoint {
   private Figures figures(Sql sql) {
     Map<List<String>, Tallies.OpenWindows> windows = new HashMap<>();
     installation.sources().stream()
-        .flatMap(source -> source.inlet().rules().stream())
+        .flatMap(source -> source.rules().rules().stream())
         .forEach(
             rule ->
                 windows.put(

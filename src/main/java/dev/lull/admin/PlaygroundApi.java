@@ -11,7 +11,7 @@ import dev.lull.http.Problem;
 import dev.lull.json.JsonValues;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.source.Recording;
-import dev.lull.source.Source;
+import dev.lull.source.types.Source;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.io.StringReader;
@@ -115,7 +115,7 @@ class PlaygroundApi {
 
   private SourceRules inlet(String name) {
     return installation.sources().stream()
-        .map(Source::inlet)
+        .map(Source::rules)
         .filter(inlet -> inlet.name().equals(name))
         .findFirst()
         .orElseThrow(() -> Problem.notFound("there is no source \"" + name + "\""));

@@ -7,7 +7,7 @@ import dev.lull.database.Database;
 import dev.lull.database.Tallies;
 import dev.lull.delivery.SinkStatuses;
 import dev.lull.history.EventLog;
-import dev.lull.source.Source;
+import dev.lull.source.types.Source;
 import dev.lull.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -113,7 +113,7 @@ class StatusApi {
         .filter(rule -> rule.source().equals(source.name()))
         .forEach(rule -> counts.put(rule.rule(), rule.count()));
     List<RuleStatus> rules = new ArrayList<>();
-    for (Rule rule : source.inlet().rules()) {
+    for (Rule rule : source.rules().rules()) {
       rules.add(
           new RuleStatus(
               rule.name(),

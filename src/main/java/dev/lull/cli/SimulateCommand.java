@@ -58,7 +58,7 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public void run() {
-    SourceRules inlet = Config.readInlet(configFile(), source);
+    SourceRules inlet = Config.readRules(configFile(), source);
     Trace trace = new Trace(timeline ? keys : 0);
     Simulation simulation = new Simulation(inlet.rules(), inlet.dedupeWindow(), trace, this::print);
     play(simulation);

@@ -10,8 +10,8 @@ import dev.lull.config.Setting;
 import dev.lull.delivery.Sink;
 import dev.lull.http.AccessPolicy;
 import dev.lull.sink.SinkReader;
-import dev.lull.source.Source;
-import dev.lull.source.SourceReader;
+import dev.lull.source.types.Source;
+import dev.lull.source.types.SourceReader;
 import dev.lull.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,29 +32,22 @@ public record Config(
     ServerSettings server = ServerSettings.read(root.section("server"));
     DatabaseSettings database = DatabaseSettings.read(root.section("database"));
     RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
-    Optional<Setting> sinkEntries = sinkEntries(root);
-    Map<String, Setting> sourceEntries = named(root.require("sources"));
+    Map<String, Setting> sinkEntries = sinkEntries(root);
+    Map<String, Setting> sourceEntries = sourceEntries(root);
     root.rejectUnknownKeys();
-    if (sourceEntries.isEmpty()) {
-      throw root.require("sources").error("needs at least one source");
-    }
-    AccessPolicy doors = new AccessPolicy(server);
+    AccessPolicy access = new AccessPolicy(server);
     List<Source> sources = new ArrayList<>();
     sourceEntries.forEach(
-        (name, entry) -> sources.add(SourceReader.read(name, entry, rules, doors)));
+        (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
     List<Sink> sinks = new ArrayList<>();
-    sinkEntries
-        .map(Config::named)
-        .orElse(Map.of())
-        .forEach(
-            (name, entry) ->
-                sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), doors)));
-    doors.checkNoneLeftOpen();
+    sinkEntries.forEach(
+        (name, entry) -> sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), access)));
+    access.checkNoneLeftOpen();
     return new Config(file.name(), server, database, rules, sources, sinks);
   }
 
   /** One source's rules alone, for which no secret need be in the environment. */
-  public static SourceRules readInlet(ConfigFile file, String source) {
+  public static SourceRules readRules(ConfigFile file, String source) {
     Section root = file.root().section();
     Setting sources = root.require("sources");
     Setting entry = sources.entries().get(source);
@@ -65,7 +58,7 @@ public record Config(
               + "\""
               + Spelling.suggest(source, sources.entries().keySet()));
     }
-    return SourceReader.inlet(
+    return SourceReader.rules(
         source,
         entry.section(),
         new RuleReader(root.section("defaults"), ServerSettings.maxBody(root.section("server"))));
@@ -82,7 +75,7 @@ public record Config(
                   source.type(),
                   source.path() == null ? "" : ": POST " + server.localUrl() + source.path()));
       source
-          .inlet()
+          .rules()
           .rules()
           .forEach(rule -> lines.add("  Rule " + rule.name() + ": " + rule.policy().describe()));
     }
@@ -97,13 +90,23 @@ public record Config(
     return lines;
   }
 
-  private static Optional<Setting> sinkEntries(Section root) {
+  /** The entries of {@code sources} by name, still unread. */
+  public static Map<String, Setting> sourceEntries(Section root) {
+    Map<String, Setting> entries = named(root.require("sources"));
+    if (entries.isEmpty()) {
+      throw root.require("sources").error("needs at least one source");
+    }
+    return entries;
+  }
+
+  /** The entries of {@code sinks}, under either spelling, by name and still unread. */
+  public static Map<String, Setting> sinkEntries(Section root) {
     Optional<Setting> plural = root.find("sinks");
     Optional<Setting> singular = root.find("sink");
     if (plural.isPresent() && singular.isPresent()) {
       throw singular.get().error("is another spelling of \"sinks\"; keep one of them");
     }
-    return plural.or(() -> singular);
+    return plural.or(() -> singular).map(Config::named).orElse(Map.of());
   }
 
   private static Map<String, Setting> named(Setting section) {

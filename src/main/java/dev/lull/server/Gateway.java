@@ -18,8 +18,8 @@ import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.sink.sse.SseSink;
-import dev.lull.source.Ingest;
-import dev.lull.source.Source;
+import dev.lull.source.http.Ingest;
+import dev.lull.source.types.Source;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class Gateway implements AutoCloseable {
 
   private final List<Loop> loops = new ArrayList<>();
 
-  Gateway(Config config, Database database, Credential adminDoor, Executor answering) {
+  Gateway(Config config, Database database, Credential adminCredential, Executor answering) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     Node node = new Node();
     this.database = database;
@@ -53,21 +53,24 @@ final class Gateway implements AutoCloseable {
         new Pipeline(
             database,
             node,
-            config.sources().stream().map(Source::inlet).toList(),
+            config.sources().stream().map(Source::rules).toList(),
             registry,
             answering);
     // Sinks register before the pipeline starts, so that a new one misses nothing that it releases.
     List<Sink> allSinks = new ArrayList<>(config.sinks());
-    allSinks.add(SseSink.ofEverything("/api/stream", adminDoor));
+    allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
     pipeline.events().onAppend(sinks::wake);
 
     Ingest ingest = new Ingest(pipeline, config.server().maxBody(), registry);
     for (Source source : config.sources()) {
-      routes.put("/ingest/" + source.name(), ingest.endpoint(source));
+      source
+          .intake()
+          .ifPresent(intake -> routes.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
       routes.put(
-          "/api/sources/" + source.name() + "/events", ingest.endpoint(source.behind(adminDoor)));
-      source.generator(pipeline).ifPresent(loops::add);
+          "/api/sources/" + source.name() + "/events",
+          ingest.endpoint(source.behind(adminCredential)));
+      source.fetching().ifPresent(fetching -> loops.add(fetching.loop(pipeline)));
     }
     routes.putAll(sinks.routes());
     routes.put("/healthcheck", this::checkHealth);

@@ -20,6 +20,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
       List.of(
           "org.eclipse.jetty",
           "org.postgresql",
+          "org.apache.kafka",
           "com.zaxxer.hikari",
           "org.springframework.boot.SpringApplication",
           "org.springframework.transaction");

@@ -36,7 +36,7 @@ public final class Lull implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Lull.class);
 
   private final Config config;
-  private final Credential adminDoor;
+  private final Credential adminCredential;
   private final WebThreads threads = new WebThreads();
   private final CompletableFuture<Storage> storage;
   private @Nullable Gateway gateway;
@@ -44,7 +44,7 @@ public final class Lull implements AutoCloseable {
 
   private Lull(Config config) {
     this.config = config;
-    this.adminDoor = AdminToken.door(config.server(), config.database());
+    this.adminCredential = AdminToken.credential(config.server(), config.database());
     // The database starts while Spring does.
     this.storage =
         CompletableFuture.supplyAsync(
@@ -84,7 +84,7 @@ public final class Lull implements AutoCloseable {
   }
 
   private synchronized void serve() {
-    Router router = new Router(adminDoor);
+    Router router = new Router(adminCredential);
     SpringApplication spring = new SpringApplication(Web.class);
     spring.setWebApplicationType(WebApplicationType.SERVLET);
     spring.setBannerMode(Banner.Mode.OFF);
@@ -113,8 +113,8 @@ public final class Lull implements AutoCloseable {
   }
 
   private Gateway openGateway(Router router) {
-    gateway = new Gateway(config, storage.join().database(), adminDoor, threads.answering());
-    router.add(gateway.routes);
+    gateway = new Gateway(config, storage.join().database(), adminCredential, threads.answering());
+    router.use(new Routes(gateway.routes));
     return gateway;
   }
 

@@ -8,7 +8,6 @@ import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.text.Text;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -25,17 +24,17 @@ final class Router extends Handler.Wrapper {
   /** Also the most connections that operators can take from ingest and the sinks. */
   private static final int ADMIN_THREADS = 4;
 
-  private final Credential adminDoor;
+  private final Credential adminCredential;
   private final Endpoint console = new ConsoleFiles();
   private final Executor admin = Threads.pool("admin API", ADMIN_THREADS);
-  private final Map<String, Endpoint> routes = new ConcurrentHashMap<>();
+  private volatile Routes routes = new Routes(Map.of());
 
-  Router(Credential adminDoor) {
-    this.adminDoor = adminDoor;
+  Router(Credential adminCredential) {
+    this.adminCredential = adminCredential;
   }
 
-  void add(Map<String, Endpoint> more) {
-    more.forEach((path, endpoint) -> routes.put(withoutLastSlash(path), endpoint));
+  void use(Routes next) {
+    routes = next;
   }
 
   @Override
@@ -67,7 +66,7 @@ final class Router extends Handler.Wrapper {
   }
 
   private Endpoint route(String path) {
-    Endpoint endpoint = routes.get(withoutLastSlash(path));
+    Endpoint endpoint = routes.find(path);
     if (endpoint != null) {
       return endpoint;
     }
@@ -78,13 +77,15 @@ final class Router extends Handler.Wrapper {
       return console;
     }
     throw Problem.notFound(
-        path.startsWith("/ingest/")
-            ? "there is no source \"" + Text.brief(path.substring("/ingest/".length()), 100) + "\""
+        path.startsWith(Routes.INGEST)
+            ? "there is no source \""
+                + Text.brief(path.substring(Routes.INGEST.length()), 100)
+                + "\""
             : "nothing is served at this path");
   }
 
   private void toSpring(Exchange exchange) {
-    adminDoor.check(exchange, new byte[0]);
+    adminCredential.check(exchange, new byte[0]);
     exchange
         .response()
         .getHeaders()
@@ -100,9 +101,5 @@ final class Router extends Handler.Wrapper {
             exchange.done().failed(e);
           }
         });
-  }
-
-  private static String withoutLastSlash(String path) {
-    return path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
   }
 }

@@ -32,10 +32,11 @@ class MonitoringTest {
             """
             sources:
               s: {type: mock, interval: 20ms, coalesce: {match: "*", strategy: batch, window: 50ms}}
+              t: {type: http}
             sinks:
               inbox: {type: http_pull}
             """)) {
-      gateway.post("/ingest/s", "{}");
+      gateway.post("/ingest/t", "{}");
       Files.writeString(folder.resolve("metrics.txt"), gateway.get("/metrics").body());
       Files.copy(Path.of("config/prometheus/alerts.yml"), folder.resolve("alerts.yml"));
       Files.writeString(

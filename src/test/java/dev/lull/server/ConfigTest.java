@@ -158,7 +158,7 @@ class ConfigTest {
             RULE
                 + "        key: entity_id\n        value: data.v\n        initial: ON\nserver: {admin_token: pas$word$$1}");
 
-    assertThat(config.sources().get(0).inlet().rules().get(0).policy().initial())
+    assertThat(config.sources().get(0).rules().rules().get(0).policy().initial())
         .isEqualTo("\"ON\"");
     assertThat(config.server().adminToken()).isEqualTo("pas$word$$1");
     assertThat(read(SOURCE + "server: {admin_token: 007}").server().adminToken()).isEqualTo("007");
