@@ -3,83 +3,139 @@ package dev.lull.expression;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelNode;
-import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 
-/** A read-only SpEL expression in which a missing field is null at any depth. */
+/**
+ * A read-only expression in SpEL's syntax, in which a missing field is null at any depth. Spring
+ * only parses it. Lull evaluates it, without reflection and within a {@link Budget}.
+ */
 public final class Expression {
 
   private static final SpelExpressionParser PARSER = new SpelExpressionParser();
 
   private final String source;
-  private final SpelExpression rewritten;
+  private final Node node;
+  private final List<String> names;
+  private final boolean cheap;
 
-  /** What an expression starts from. */
+  /** What an expression starts from. It is asked for a name once in each evaluation. */
   @FunctionalInterface
   public interface Scope {
+
+    /** Null, text, a number, a boolean, bytes, {@link Json}, or a map or list of these. */
     @Nullable Object get(String name);
+
+    /** The whole value as {@code root}, and its members under their names. */
+    static Scope of(Json root) {
+      Object value = JsonValues.of(root);
+      return name -> {
+        if (name.equals(Vocabulary.ROOT)) {
+          return value;
+        }
+        return value instanceof Map<?, ?> members ? members.get(name) : null;
+      };
+    }
   }
 
   /** Parses an expression that may start from the given names only. */
   public Expression(String source, List<String> names) {
+    this(source, Vocabulary.of(names));
+  }
+
+  public Expression(String source, Vocabulary vocabulary) {
     if (source.isBlank()) {
       throw new InvalidInputException("the expression is empty");
     }
+    if (source.strip().startsWith("#{")) {
+      throw new InvalidInputException("this is an expression already; leave out the #{ }");
+    }
     this.source = source;
+    Compiler compiler = new Compiler(vocabulary);
     try {
       SpelNode written = PARSER.parseRaw(source).getAST();
-      this.rewritten = PARSER.parseRaw(new ExpressionRewriter(source, names).rewrite(written));
-    } catch (ExpressionException | IllegalStateException e) {
-      throw new InvalidInputException("cannot parse \"" + source + "\": " + describe(e));
+      this.node = compiler.compile(written);
+      Mistakes.refuse(written, vocabulary);
+    } catch (ExpressionException | IllegalStateException | StackOverflowError e) {
+      throw new InvalidInputException("cannot parse \"" + brief() + "\": " + describe(e));
     }
+    this.names = compiler.names();
+    this.cheap = compiler.isCheap();
   }
 
   public Json evaluate(Scope scope) {
-    return Json.of(evaluate(new ExpressionContext(scope)));
+    return Values.json(value(scope));
+  }
+
+  /** The result as null, text, a number, a boolean, bytes, a map or a list. */
+  public @Nullable Object value(Scope scope) {
+    return run(new Evaluation(scope, names));
+  }
+
+  /** Text as it is, null as null, and anything else as JSON. */
+  public @Nullable String text(Scope scope) {
+    Object value = value(scope);
+    return value == null ? null : Values.text(value);
   }
 
   /** Evaluates a condition. Null does not hold. */
   public boolean holds(Scope scope) {
-    Object value = evaluate(new ExpressionContext(scope));
+    Object value = value(scope);
     if (value != null && !(value instanceof Boolean)) {
       throw new InvalidInputException(
           "\"%s\" gave %s, not true or false"
-              .formatted(source, Text.brief(Json.of(value).toString(), 60)));
+              .formatted(brief(), Text.brief(Values.json(value).toString(), 60)));
     }
     return Boolean.TRUE.equals(value);
   }
 
   /** Whether evaluating meets a field that is absent, as opposed to null. */
   public boolean missesField(Scope scope) {
-    ExpressionContext context = new ExpressionContext(scope);
-    evaluate(context);
-    return context.missedField();
+    Evaluation evaluation = new Evaluation(scope, names);
+    run(evaluation);
+    return evaluation.missedField;
   }
 
-  private @Nullable Object evaluate(ExpressionContext context) {
+  /** Whether it may read this name of its scope. */
+  public boolean uses(String name) {
+    return names.contains(name);
+  }
+
+  /** Whether it has only paths and comparisons, and so costs about as much as reading its input. */
+  public boolean isCheap() {
+    return cheap;
+  }
+
+  private @Nullable Object run(Evaluation evaluation) {
     try {
-      return rewritten.getValue(context);
+      return node.evaluate(evaluation);
     } catch (RuntimeException | StackOverflowError e) {
       // Methods and regular expressions run on a sender's text, and can fail in any way.
-      throw new InvalidInputException("\"" + source + "\" failed: " + describe(e));
+      throw new InvalidInputException("\"" + brief() + "\" failed: " + describe(e));
     }
+  }
+
+  private String brief() {
+    return Text.brief(source, 300);
   }
 
   private static String describe(Throwable failure) {
-    Throwable cause = failure;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
+    if (failure instanceof StackOverflowError) {
+      return "it nests or repeats too deeply";
     }
     String message =
-        cause instanceof ExpressionException spel ? spel.getSimpleMessage() : cause.getMessage();
+        failure instanceof ExpressionException spel
+            ? spel.getSimpleMessage()
+            : failure.getMessage();
     return Text.brief(
-        requireNonNullElse(message, cause.toString()).replaceFirst("^EL\\d+E: ", ""), 200);
+        requireNonNullElse(message, failure.toString()).replaceFirst("^EL\\d+E: ", ""), 300);
   }
 
   @Override

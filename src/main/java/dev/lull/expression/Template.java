@@ -1,60 +1,60 @@
 package dev.lull.expression;
 
-import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lull.expression.Expression.Scope;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
-import dev.lull.text.Spelling;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Text with placeholders for parts of an envelope, or of a list of them: {@code #root.data.id} for
- * a value, {@code $root.data} for its JSON text.
- */
+/** Text with placeholders: {@code #{EXPRESSION}}, {@code #root.data.id} and {@code $root.data}. */
 public final class Template {
 
-  // A field that is never an object ends the path, so "#root.id.json" is a file name.
-  private static final Pattern PLACEHOLDER =
-      Pattern.compile(
-          "[#$]root\\b((?:\\.(?:\\d+|\\*))?\\.(?:id|event_id|event_type|entity_id|created_at|occurred_at)\\b"
-              + "|(?:\\.(?:\\*|[\\p{L}\\p{N}_]+(?:-[\\p{L}\\p{N}_]+)*))*)");
-
-  /** As an expression would have it, which would here be taken for text. */
-  private static final Pattern INDEX = Pattern.compile("\\[['\"\\d]");
-
-  private static final List<String> FIELDS =
-      List.of(
-          "id",
-          "created_at",
-          "source",
-          "event_id",
-          "event_type",
-          "entity_id",
-          "occurred_at",
-          "data",
-          "meta");
+  private static final Pattern START = Pattern.compile("#\\{|[#$]root\\b|[#$]input\\.");
 
   private final List<String> literals = new ArrayList<>();
   private final List<Placeholder> placeholders = new ArrayList<>();
 
+  /** Over an envelope. It goes once its last caller has moved. */
   public Template(String text) {
-    if (Pattern.compile("[#$]input\\.").matcher(text).find()) {
-      throw new InvalidInputException("a template starts at #root, as in #root.data.name");
-    }
+    this(
+        text,
+        List.of(
+            "id",
+            "created_at",
+            "source",
+            "event_id",
+            "event_type",
+            "entity_id",
+            "occurred_at",
+            "data",
+            "meta"));
+  }
+
+  public Template(String text, List<String> names) {
+    this(text, Vocabulary.of(names));
+  }
+
+  public Template(String text, Vocabulary vocabulary) {
     int end = 0;
-    for (Matcher found = PLACEHOLDER.matcher(text); found.find(); end = found.end()) {
-      if (INDEX.matcher(text).region(found.end(), text.length()).lookingAt()) {
-        throw new InvalidInputException(
-            "a template has no [ ]; write #root.data.items.0 or #root.data.a-b");
-      }
+    for (Matcher found = START.matcher(text); found.find(end); ) {
       literals.add(text.substring(end, found.start()));
-      List<String> path = Arrays.stream(found.group(1).split("\\.")).skip(1).toList();
-      placeholders.add(new Placeholder(found.group().startsWith("$"), path));
+      if (found.group().equals("#{")) {
+        int brace = closingBrace(text, found.end());
+        Expression expression = new Expression(text.substring(found.end(), brace), vocabulary);
+        placeholders.add(new Placeholder.Computed(expression));
+        end = brace + 1;
+      } else if (found.group().endsWith("root")) {
+        PathPlaceholder path = new PathPlaceholder(text, found.start(), vocabulary);
+        placeholders.add(path);
+        end = path.end;
+      } else {
+        throw new InvalidInputException("a template starts at #root, as in #root.data.name");
+      }
     }
     literals.add(text.substring(end));
   }
@@ -64,61 +64,92 @@ public final class Template {
     return literals;
   }
 
-  /** The text of each placeholder. A missing path is empty. */
-  public List<String> values(Json root) {
-    return placeholders.stream().map(placeholder -> placeholder.text(root)).toList();
+  /** The text of each placeholder. What is missing is empty. */
+  public List<String> values(Scope scope) {
+    return placeholders.stream().map(part -> Values.text(part.value(scope))).toList();
   }
 
-  public String text(Json root) {
+  public String text(Scope scope) {
+    return text(scope, Escape.PLAIN);
+  }
+
+  /** The text, with each value escaped and the rest as it was written. */
+  public String text(Scope scope, Escape escape) {
+    if (isConstant()) {
+      return literals.get(0);
+    }
     StringBuilder out = new StringBuilder(literals.get(0));
     for (int i = 0; i < placeholders.size(); i++) {
-      out.append(placeholders.get(i).text(root)).append(literals.get(i + 1));
+      out.append(escape.apply(Values.text(placeholders.get(i).value(scope))));
+      out.append(literals.get(i + 1));
     }
     return out.toString();
   }
 
-  /** Like {@link #text}, but a lone {@code #root} placeholder keeps its type. */
-  public Json value(Json root) {
-    if (literals.equals(List.of("", ""))) {
-      Placeholder only = placeholders.get(0);
-      if (!only.asJson && !only.path.contains("*")) {
-        return only.find(root).findFirst().orElse(Json.NULL);
-      }
-    }
-    return Json.of(text(root));
+  /** Like {@link #text}, but a placeholder that stands alone keeps its type. */
+  public Json value(Scope scope) {
+    return Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope));
   }
 
-  private record Placeholder(boolean asJson, List<String> path) {
+  public Json value(Json root) {
+    return value(Scope.of(root));
+  }
 
-    Placeholder {
-      String field =
-          path.stream().filter(name -> !name.matches("\\d+|\\*")).findFirst().orElse("id");
-      if (!FIELDS.contains(field)) {
-        throw new InvalidInputException(
-            "an envelope has no \"" + field + "\"" + Spelling.suggest(field, FIELDS));
+  /** The text in UTF-8, in pieces. A value that is bytes is a piece as it is, and is not copied. */
+  public List<byte[]> bytes(Scope scope) {
+    List<byte[]> pieces = new ArrayList<>(2 * literals.size());
+    pieces.add(literals.get(0).getBytes(UTF_8));
+    for (int i = 0; i < placeholders.size(); i++) {
+      Object value = placeholders.get(i).value(scope);
+      pieces.add(value instanceof byte[] bytes ? bytes : Values.text(value).getBytes(UTF_8));
+      pieces.add(literals.get(i + 1).getBytes(UTF_8));
+    }
+    return pieces;
+  }
+
+  public boolean isConstant() {
+    return placeholders.isEmpty();
+  }
+
+  /** Whether it is one placeholder and nothing else. */
+  public boolean isAlone() {
+    return placeholders.size() == 1 && literals.get(0).isEmpty() && literals.get(1).isEmpty();
+  }
+
+  /** The expression of a template that is one {@code #{...}} and nothing else. */
+  public @Nullable Expression expression() {
+    return isAlone() && placeholders.get(0) instanceof Placeholder.Computed only
+        ? only.expression()
+        : null;
+  }
+
+  /** See {@link Expression#uses}. */
+  public boolean uses(String name) {
+    return placeholders.stream().anyMatch(part -> part.uses(name));
+  }
+
+  /** See {@link Expression#isCheap}. */
+  public boolean isCheap() {
+    return placeholders.stream()
+        .allMatch(part -> !(part instanceof Placeholder.Computed c) || c.expression().isCheap());
+  }
+
+  private static int closingBrace(String text, int from) {
+    int depth = 0;
+    for (int at = from; at >= 0 && at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c == '\'' || c == '"') {
+        at = text.indexOf(c, at + 1);
+        if (at < 0) {
+          break;
+        }
+      } else if (c == '{') {
+        depth++;
+      } else if (c == '}' && depth-- == 0) {
+        return at;
       }
     }
-
-    String text(Json root) {
-      return find(root).map(asJson ? Json::toString : Json::asText).collect(joining("\n"));
-    }
-
-    Stream<Json> find(Json root) {
-      Stream<Json> found = Stream.of(root);
-      for (String name : path) {
-        found = found.flatMap(value -> children(value, name));
-      }
-      return found;
-    }
-
-    private static Stream<Json> children(Json parent, String name) {
-      if (name.equals("*")) {
-        return parent.isObject() ? parent.members().values().stream() : parent.elements();
-      }
-      if (parent.isArray() && name.matches("\\d{1,9}")) {
-        return parent.elements().skip(Integer.parseInt(name)).limit(1);
-      }
-      return Stream.ofNullable(parent.find(name));
-    }
+    throw new InvalidInputException(
+        "a #{ is not closed, or a quote within it; for the two characters themselves write #{'#{'}");
   }
 }

@@ -81,6 +81,8 @@ class ExpressionTest {
           dat.x => did you mean "data"
           `#inpt.x` => there are #input
           data.x == => cannot parse
+          data.deviceId.getClass() == null => unknown method getClass()
+          data.tags.add('z') => unknown method add()
           """)
   void isRefusedWhenParsed(String expression, String message) {
     assertThatThrownBy(() -> new Expression(expression, Event.FIELDS))
@@ -96,8 +98,6 @@ class ExpressionTest {
           """
           data.temp > 20 => #number(x)
           data.deviceId => not true or false
-          data.deviceId.getClass() == null => getClass
-          data.tags.add('z') => failed
           """)
   void failsWithAReason(String expression, String message) {
     assertThatThrownBy(() -> new Expression(expression, Event.FIELDS).holds(EVENT))

@@ -11,6 +11,7 @@ import dev.lull.delivery.Batching;
 import dev.lull.delivery.Outgoing;
 import dev.lull.delivery.Transport;
 import dev.lull.event.Envelope;
+import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
@@ -39,13 +40,16 @@ public final class Command implements Transport {
       Executors.newCachedThreadPool(Threads.named("command pipes"));
 
   public Command(Section section) {
-    this.single = CommandLine.read(section.require("command"));
+    this.single = CommandLine.read(section.require("command"), Vocabulary.of(Envelope.FIELDS));
     int threshold =
         section
             .find("batch_threshold")
             .map(count -> count.integer(1, Batching.MAX_SIZE))
             .orElse(10);
-    this.forLists = section.find("batch_command").map(CommandLine::read);
+    this.forLists =
+        section
+            .find("batch_command")
+            .map(line -> CommandLine.read(line, Vocabulary.ofList(Envelope.FIELDS)));
     this.batching =
         forLists.map(line -> new Batching(Batching.MAX_SIZE, Duration.ZERO, false, threshold));
     this.timeout =

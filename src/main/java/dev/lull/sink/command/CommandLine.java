@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lull.config.Setting;
+import dev.lull.expression.Expression.Scope;
 import dev.lull.expression.Template;
+import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import java.io.IOException;
@@ -41,9 +43,11 @@ final class CommandLine {
     this.script = script;
   }
 
-  static CommandLine read(Setting setting) {
+  static CommandLine read(Setting setting, Vocabulary vocabulary) {
     List<Template> words =
-        setting.oneOrMore().stream().map(word -> word.as(Template::new)).toList();
+        setting.oneOrMore().stream()
+            .map(word -> word.blame(() -> new Template(word.shellText(), vocabulary)))
+            .toList();
     if (words.get(0).literals().size() == 1 && words.get(0).literals().get(0).isBlank()) {
       throw setting.error("cannot be empty");
     }
@@ -61,7 +65,8 @@ final class CommandLine {
 
   /** Why no process could be given this event's text, if that is so. */
   Optional<String> objection(Json root) {
-    List<String> values = words.stream().flatMap(word -> word.values(root).stream()).toList();
+    List<String> values =
+        words.stream().flatMap(word -> word.values(Scope.of(root)).stream()).toList();
     if (values.stream().anyMatch(value -> value.indexOf(0) >= 0)) {
       return Optional.of(
           "a placeholder's text has a NUL, which no argument can hold; read the event from standard input");
@@ -78,7 +83,7 @@ final class CommandLine {
   Launch prepare(Json root) throws IOException {
     if (script != null) {
       StringBuilder assignments = new StringBuilder();
-      List<String> values = words.get(0).values(root);
+      List<String> values = words.get(0).values(Scope.of(root));
       for (int i = 0; i < values.size(); i++) {
         assignments
             .append(ShellScript.variable(i))
@@ -88,7 +93,7 @@ final class CommandLine {
       }
       return inShell(assignments + script);
     }
-    List<String> arguments = words.stream().map(word -> word.text(root)).toList();
+    List<String> arguments = words.stream().map(word -> word.text(Scope.of(root))).toList();
     if (arguments.stream().flatMapToInt(String::chars).allMatch(c -> c < 128)) {
       return new Launch(arguments, null);
     }

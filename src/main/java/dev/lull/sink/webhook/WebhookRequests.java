@@ -102,7 +102,8 @@ final class WebhookRequests {
   private Function<Json, String> body(Setting setting) {
     boolean isText = setting.json().isString();
     if (isText && String.valueOf(headers.get("Content-Type")).startsWith("text/")) {
-      return setting.as(Template::new)::text;
+      Template text = setting.as(Template::new);
+      return root -> text.text(dev.lull.expression.Expression.Scope.of(root));
     }
     if (isText && setting.text().matches("(?s)\\s*\\[?\\s*\\{.*")) {
       throw setting.error(

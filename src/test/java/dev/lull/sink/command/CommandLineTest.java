@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.config.ConfigException;
 import dev.lull.config.ConfigFile;
+import dev.lull.event.Envelope;
+import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
 import dev.lull.testing.Program;
 import java.io.IOException;
@@ -87,6 +89,7 @@ class CommandLineTest {
 
   private static CommandLine read(String yaml) {
     return CommandLine.read(
-        new ConfigFile("test", "command: " + yaml, Map.of()).root().section().require("command"));
+        new ConfigFile("test", "command: " + yaml, Map.of()).root().section().require("command"),
+        Vocabulary.of(Envelope.FIELDS));
   }
 }

@@ -1,0 +1,151 @@
+package dev.lull.expression;
+
+import dev.lull.text.InvalidInputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** {@code #root.data.id} for a value, or {@code $root.data} for its JSON text. */
+final class PathPlaceholder implements Placeholder {
+
+  private static final Pattern STEP =
+      Pattern.compile("\\.(\\*|([\\p{L}\\p{N}_]++)(?:-[\\p{L}\\p{N}_]++)*+)");
+  private static final Pattern POSITION = Pattern.compile("\\d{1,9}");
+
+  /** As an expression would have it, which would here be taken for text. */
+  private static final Pattern INDEX = Pattern.compile("\\[['\"\\d]");
+
+  /** Where the placeholder ends in its template. */
+  final int end;
+
+  private final boolean asJson;
+  private final boolean alone;
+  private final Expression start;
+  private final List<String> path = new ArrayList<>();
+
+  /** Reads the placeholder whose sign is at this offset. */
+  PathPlaceholder(String text, int offset, Vocabulary vocabulary) {
+    String first = "#root";
+    String field = null;
+    int at = offset + first.length();
+    Matcher step = STEP.matcher(text);
+    // A field that is never an object ends the path, so "#root.id.json" is a file name.
+    while (!(field != null && isScalar(field, vocabulary))
+        && step.region(at, text.length()).lookingAt()) {
+      if (field == null && !(vocabulary.isList && path.isEmpty())) {
+        field = step.group(2) == null ? "*" : step.group(2);
+        at = step.start(1) + field.length();
+        if (!field.equals("*")) {
+          Mistakes.checkField(field, vocabulary.names);
+        }
+        if (vocabulary.isList || field.equals("*")) {
+          path.add(field);
+        } else {
+          first += "['" + field + "']";
+        }
+      } else {
+        checkStep(field, step, vocabulary);
+        path.add(step.group(1));
+        at = step.end();
+      }
+    }
+    if (INDEX.matcher(text).region(at, text.length()).lookingAt()) {
+      throw new InvalidInputException(
+          "a template has no [ ] outside #{ }; write #root.data.items.0 or #{data.items[0]}");
+    }
+    this.end = at;
+    this.asJson = text.charAt(offset) == '$';
+    this.alone = offset == 0 && end == text.length();
+    this.start = new Expression(first, vocabulary);
+  }
+
+  private void checkStep(@Nullable String field, Matcher step, Vocabulary vocabulary) {
+    String name = step.group(2);
+    if (name == null) {
+      return;
+    }
+    if (field == null && !POSITION.matcher(name).matches()) {
+      throw new InvalidInputException(
+          "root is a list here; write #root.0.%1$s for the first, or #root.*.%1$s for all"
+              .formatted(name));
+    }
+    if (field != null && path.size() == (vocabulary.isList ? 2 : 0)) {
+      Mistakes.checkMember(field, name);
+    }
+  }
+
+  private static boolean isScalar(String field, Vocabulary vocabulary) {
+    return Mistakes.TEXT_FIELDS.contains(field)
+        || (field.equals("id") && vocabulary.names.contains("event_id"));
+  }
+
+  @Override
+  public @Nullable Object value(Expression.Scope scope) {
+    Object from = start.value(scope);
+    List<@Nullable Object> found = new ArrayList<>(1);
+    collect(from, path, found);
+    return found.isEmpty() && !alone ? upToDash(from) : result(path, found);
+  }
+
+  @Override
+  public boolean uses(String name) {
+    return start.uses(name);
+  }
+
+  /**
+   * Within text, a dash may belong to a name ({@code content-type}) or follow one ({@code
+   * id-backup}). The longest name that is there is meant.
+   */
+  private @Nullable Object upToDash(@Nullable Object from) {
+    String written = String.join(".", path);
+    int dash = written.lastIndexOf('-');
+    while (dash >= 0) {
+      List<String> shorter = List.of(written.substring(0, dash).split("\\."));
+      List<@Nullable Object> found = new ArrayList<>(1);
+      collect(from, shorter, found);
+      if (!found.isEmpty() || dash == written.indexOf('-')) {
+        return Values.text(result(shorter, found)) + written.substring(dash);
+      }
+      dash = written.lastIndexOf('-', dash - 1);
+    }
+    return result(path, List.of());
+  }
+
+  private @Nullable Object result(List<String> steps, List<? extends @Nullable Object> found) {
+    if (!steps.contains("*")) {
+      Object value = found.isEmpty() ? null : found.get(0);
+      return asJson ? Values.json(value).toString() : value;
+    }
+    StringJoiner lines = new StringJoiner("\n");
+    found.forEach(value -> lines.add(asJson ? Values.json(value).toString() : Values.text(value)));
+    return lines.toString();
+  }
+
+  private static void collect(
+      @Nullable Object value, List<String> steps, List<@Nullable Object> found) {
+    if (steps.isEmpty()) {
+      found.add(Values.of(value));
+      return;
+    }
+    String name = steps.get(0);
+    List<String> rest = steps.subList(1, steps.size());
+    Object parent = Values.of(value);
+    if (parent instanceof Map<?, ?> members) {
+      if (name.equals("*")) {
+        members.values().forEach(member -> collect(member, rest, found));
+      } else if (members.containsKey(name)) {
+        collect(members.get(name), rest, found);
+      }
+    } else if (parent instanceof List<?> elements) {
+      if (name.equals("*")) {
+        elements.forEach(element -> collect(element, rest, found));
+      } else if (POSITION.matcher(name).matches() && Integer.parseInt(name) < elements.size()) {
+        collect(elements.get(Integer.parseInt(name)), rest, found);
+      }
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.lull.expression;
+
+import dev.lull.text.InvalidInputException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/** A regular expression that pays for each character it looks at, and so for its backtracking. */
+final class Regex {
+
+  private static final int STEPS_PER_MATCH = 8;
+
+  private final Pattern pattern;
+
+  /** A pattern can loop without looking at any character, so none may come from an event. */
+  Regex(Node written) {
+    if (!(written instanceof Node.Constant constant && constant.value() instanceof String text)) {
+      throw new InvalidInputException(
+          "a regular expression must be fixed text; to look for an event's own text, use contains, startsWith or replace");
+    }
+    try {
+      this.pattern = Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new InvalidInputException(
+          "'" + text + "' is not a regular expression: " + e.getDescription());
+    }
+  }
+
+  boolean matches(String text, Budget budget) {
+    return matcher(text, budget).matches();
+  }
+
+  String replace(String text, String replacement, boolean all, Budget budget) {
+    Matcher found = matcher(text, budget);
+    StringBuilder out = new StringBuilder();
+    boolean more = found.find();
+    while (more) {
+      budget.spend(STEPS_PER_MATCH + replacement.length());
+      found.appendReplacement(out, replacement);
+      budget.checkSize(out.length());
+      more = all && found.find();
+    }
+    return found.appendTail(out).toString();
+  }
+
+  /** As {@link String#split(String, int)}, but it stops once the list is too large. */
+  List<@Nullable Object> split(String text, int limit, Budget budget) {
+    Matcher found = matcher(text, budget);
+    Values.ListBuilder builder = new Values.ListBuilder(budget);
+    List<@Nullable Object> pieces = builder.list();
+    int start = 0;
+    while ((limit <= 0 || pieces.size() < limit - 1) && found.find()) {
+      if (found.end() > 0) {
+        builder.add(text.substring(start, found.start()));
+        start = found.end();
+      }
+    }
+    builder.add(text.substring(start));
+    while (limit == 0
+        && start > 0
+        && !pieces.isEmpty()
+        && "".equals(pieces.get(pieces.size() - 1))) {
+      pieces.remove(pieces.size() - 1);
+    }
+    return pieces;
+  }
+
+  private Matcher matcher(String text, Budget budget) {
+    return pattern.matcher(new Metered(text, budget));
+  }
+
+  private record Metered(String text, Budget budget) implements CharSequence {
+    @Override
+    public char charAt(int index) {
+      budget.spend(1);
+      return text.charAt(index);
+    }
+
+    @Override
+    public int length() {
+      return text.length();
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      budget.scan(end - start);
+      return text.substring(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+}
