@@ -12,6 +12,7 @@ import { playgroundPage } from "./pages/playground.js";
 import { signInPage } from "./pages/sign-in.js";
 import { sinksPage } from "./pages/sinks.js";
 import { windowsPage } from "./pages/windows.js";
+import { pressButtonsOnce } from "./parts/actions.js";
 import { empty, heading } from "./parts/blocks.js";
 import { shell } from "./parts/shell.js";
 
@@ -66,6 +67,7 @@ async function enter() {
   navigate();
 }
 
+pressButtonsOnce();
 onRefused(() => signOut("The gateway no longer accepts that token. Sign in again."));
 if (session.token() === null) {
   signOut();

@@ -12,7 +12,7 @@ export const session = {
   token: () => sessionStorage.getItem(TOKEN_KEY),
   /** @param {string} token */
   begin: (token) => sessionStorage.setItem(TOKEN_KEY, token),
-  end: () => sessionStorage.removeItem(TOKEN_KEY),
+  end: () => sessionStorage.clear(),
 };
 
 export class ApiError extends Error {

@@ -1,6 +1,10 @@
 /** @typedef {Node | string | number | null | undefined | false} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | EventListener>} Attributes */
+/** @typedef {Map<string, EventListener>} Listeners */
+
+/** @type {WeakMap<Element, Listeners>} */
+const listeners = new WeakMap();
 
 /**
  * Makes an element. Strings become text nodes: the console has no way to turn text into markup.
@@ -17,35 +21,65 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Gives an element new children, but keeps the nodes that are already right, so that a refresh
- * takes neither the focus nor a selection away. A kept node keeps its listeners, so siblings that
- * stand for different things need a `data-key`.
- * @param {Element} parent @param {...Child} children
+ * Gives an element new children by changing the nodes that it has, so that a refresh takes neither
+ * the focus nor a selection away. Siblings that stand for different things need a `data-key`.
+ * @param {HTMLElement} parent @param {...Child} children
  */
 export function update(parent, ...children) {
-  const wanted = nodes(children);
-  const keys = new Set(wanted.map(keyOf));
-  for (const old of [...parent.childNodes]) {
-    if (!keys.has(keyOf(old))) old.remove();
+  const focused = document.activeElement;
+  patchChildren(parent, nodes(children));
+  // The keyboard would otherwise start again from the top of the page.
+  if (focused && !focused.isConnected) {
+    parent.tabIndex = -1;
+    parent.focus({ preventScroll: true });
   }
-  wanted.forEach((node, index) => {
-    const old = parent.childNodes[index];
-    if (!old || keyOf(old) !== keyOf(node)) {
-      parent.insertBefore(node, old ?? null);
-    } else if (!old.isEqualNode(node)) {
-      if (old instanceof Element && old.cloneNode().isEqualNode(node.cloneNode())) {
-        update(old, [...node.childNodes]);
-      } else {
-        old.replaceWith(node);
-      }
+}
+
+/** @param {Element} parent @param {Node[]} wanted */
+function patchChildren(parent, wanted) {
+  const spare = Map.groupBy([...parent.childNodes], identity);
+  const patched = wanted.map((node) => patch(spare.get(identity(node))?.shift(), node));
+  for (const old of [...spare.values()].flat()) old.remove();
+  // Moving a node would blur it, so the others move around the one that has the focus.
+  let place = parent.firstChild;
+  for (const node of patched) {
+    if (node === place || (node.parentNode === parent && node.contains(document.activeElement))) {
+      place = node.nextSibling;
+    } else {
+      parent.insertBefore(node, place);
     }
-  });
-  while (parent.childNodes.length > wanted.length) parent.lastChild?.remove();
+  }
+}
+
+/** Makes an old node like a fresh one. @param {Node | undefined} old @param {Node} fresh */
+function patch(old, fresh) {
+  if (!old || old === fresh) return fresh;
+  if (old instanceof Element && fresh instanceof Element) {
+    // The content security policy lets only scripts set a style, so it is no part of the content.
+    for (const name of old.getAttributeNames()) {
+      if (name !== "style" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+    }
+    for (const { name, value } of fresh.attributes) {
+      if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+    }
+    listen(old, listeners.get(fresh) ?? new Map());
+    patchChildren(old, [...fresh.childNodes]);
+  } else if (old.nodeValue !== fresh.nodeValue) {
+    old.nodeValue = fresh.nodeValue;
+  }
+  return old;
 }
 
 /** @param {Node} node */
-function keyOf(node) {
-  return node instanceof Element ? node.getAttribute("data-key") : null;
+function identity(node) {
+  return node instanceof Element ? `${node.nodeName} ${node.getAttribute("data-key")}` : "text";
+}
+
+/** Replaces an element's listeners. @param {Element} element @param {Listeners} wanted */
+function listen(element, wanted) {
+  for (const [type, old] of listeners.get(element) ?? []) element.removeEventListener(type, old);
+  for (const [type, listener] of wanted) element.addEventListener(type, listener);
+  listeners.set(element, wanted);
 }
 
 /** @param {Child[]} children @returns {Node[]} */
@@ -61,13 +95,16 @@ function nodes(children) {
  * @param {E} element @param {Attributes} attributes @param {Child[]} children
  */
 function fill(element, attributes, children) {
+  /** @type {Listeners} */
+  const wanted = new Map();
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") {
-      element.addEventListener(name.replace(/^on/, ""), value);
+      wanted.set(name.replace(/^on/, ""), value);
     } else if (value !== undefined && value !== false) {
       element.setAttribute(name, value === true ? "" : String(value));
     }
   }
+  if (wanted.size > 0) listen(element, wanted);
   for (const node of nodes(children)) element.append(node);
   return element;
 }

@@ -24,6 +24,12 @@ export function go(path, query) {
   }
 }
 
+/** Adds a step to the browser's history, and keeps the page as it is. @param {Query} changes */
+export function amendRoute(changes) {
+  const { path, query } = currentRoute();
+  history.pushState(null, "", href(path, { ...Object.fromEntries(query), ...changes }));
+}
+
 export function currentRoute() {
   const [path = "", ...query] = location.hash.replace(/^#\/?/, "").split("?");
   return { path, query: new URLSearchParams(query.join("?")) };

@@ -5,6 +5,9 @@ import { repeat } from "./timers.js";
 
 export const REFRESH_MS = 2000;
 
+// A gateway that hangs breaks no connection, so only silence tells of it.
+const PATIENCE_MS = 6000;
+
 const changes = new EventTarget();
 let clockOffset = 0;
 let asked = 0;
@@ -21,6 +24,9 @@ export let status = {
   sinks: [],
 };
 
+/** Why the status could not be refreshed, if so. @type {string | null} */
+export let trouble = null;
+
 /** The time by the database's clock, which sets every deadline; the browser's may be off. */
 export function serverNow() {
   return performance.timeOrigin + performance.now() + clockOffset;
@@ -29,10 +35,11 @@ export function serverNow() {
 export async function refreshStatus() {
   const turn = ++asked;
   /** @type {Status} */
-  const fresh = await call("GET", "/status");
+  const fresh = await call("GET", "/status", { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (turn < shown) return;
   shown = turn;
   status = fresh;
+  trouble = null;
   clockOffset += Date.parse(fresh.now) - serverNow();
   changes.dispatchEvent(new Event("change"));
 }
@@ -46,16 +53,17 @@ export function followStatus(signal, report) {
     repeat(REFRESH_MS, signal, async () => {
       try {
         await refreshStatus();
-        report(null);
         resolve(undefined);
       } catch (error) {
-        report(messageOf(error));
+        trouble = messageOf(error);
+        changes.dispatchEvent(new Event("change"));
       }
+      report(trouble);
     }).then(resolve);
   });
 }
 
-/** @param {AbortSignal} signal @param {() => void} listener called now and on each refresh */
+/** @param {AbortSignal} signal @param {() => void} listener called now and after each refresh */
 export function onStatus(signal, listener) {
   changes.addEventListener("change", listener, { signal });
   listener();

@@ -48,7 +48,8 @@
  */
 
 /**
- * @typedef {{totals: RuleTotals[], keys: KeyTrace[], truncated: boolean, notes: string[]}} Trial
+ * @typedef {{totals: RuleTotals[], present_totals: RuleTotals[], keys: KeyTrace[],
+ *   truncated: boolean, notes: string[]}} Trial
  * @typedef {{rule: string, received: number, released: number, reverted: number,
  *   outcomes: Record<string, number>, rejections: Record<string, number>}} RuleTotals
  * @typedef {{rule: string, key: string,

@@ -2,7 +2,7 @@ import { call, deleteAll, sinkPath } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { brief, counted, number } from "../lib/format.js";
 import { action, ask } from "../parts/actions.js";
-import { empty, heading, identifier, time, twoLines } from "../parts/blocks.js";
+import { empty, heading, identifier, reason, time, twoLines } from "../parts/blocks.js";
 import { journeyLink } from "../parts/event-layouts.js";
 import { pagedList } from "../parts/paged-list.js";
 
@@ -42,7 +42,7 @@ export function deadLettersPage(query, signal) {
       ],
       ["Gave up", (letter) => time(letter.died_at), "tight"],
       ["Attempts", (letter) => number(letter.attempts), "number"],
-      ["Last error", (letter) => letter.last_error],
+      ["Last error", (letter) => reason(letter.last_error)],
       [
         "Actions",
         ({ event }) => [

@@ -23,8 +23,8 @@ export function releasedPage(query, signal) {
   const filters = filterBar("released", query, [
     ...eventFilters(),
     { name: "event_id", label: "Event id" },
-    { name: "since", label: "Since", type: "datetime-local" },
-    { name: "until", label: "Until", type: "datetime-local" },
+    { name: "since", label: "Since", isTime: true },
+    { name: "until", label: "Until", isTime: true },
   ]);
   const none = () => empty(filters.filtered ? "No event fits these filters" : "No released events");
   const list = pagedList(

@@ -33,7 +33,15 @@ export function findPage(query, signal) {
   function list(path, filter, layout, none) {
     // No index finds rejected events by id, so that search is not repeated.
     const live = path !== "/rejected";
-    const options = { path, query: filter, layout, none: nothing(none), live, size: 10 };
+    const options = {
+      path,
+      query: filter,
+      layout,
+      none: nothing(none),
+      live,
+      size: 10,
+      place: `${path}-${Object.keys(filter)}`,
+    };
     return pagedList(options, signal).element;
   }
 

@@ -1,11 +1,11 @@
 import { h, update } from "../lib/dom.js";
 import { parseAnswer } from "../lib/json.js";
-import { REFRESH_MS, status } from "../lib/status.js";
+import { onStatus, REFRESH_MS, status, trouble } from "../lib/status.js";
 import { readStream } from "../lib/stream.js";
 import { repeat, sleep } from "../lib/timers.js";
 import { badge, empty } from "../parts/blocks.js";
 import { releasedLayout } from "../parts/event-layouts.js";
-import { table } from "../parts/table.js";
+import { steadyTable } from "../parts/steady-table.js";
 import { eventsHeading } from "./events.js";
 
 /** @import { Envelope, Page } from "../lib/types.js" */
@@ -18,7 +18,7 @@ const MAX_LAG = 5000;
 export function livePage(_query, signal) {
   const state = h("span", { role: "status" }, badge("Connecting", "plain"));
   const gap = h("small");
-  const list = h("div", { class: "card" });
+  const list = steadyTable(releasedLayout(), signal, { marksGone: false });
   const toggle = h("button", { type: "button", onclick: pauseOrResume }, "Pause");
   /** @type {string[]} parsed only when drawn, which on a busy gateway most never are */
   let arrived = [];
@@ -27,12 +27,14 @@ export function livePage(_query, signal) {
   let cursor = 0;
   /** @type {AbortController | null} */
   let reading = null;
+  let connection = new AbortController();
 
   /** @param {AbortSignal} stop */
   async function follow(stop) {
     while (!stop.aborted) {
       try {
-        if (await read(stop)) continue;
+        connection = new AbortController();
+        if (await read(AbortSignal.any([stop, connection.signal]))) continue;
       } catch {
         // A broken stream is reopened like one that ended; the banner gives the cause.
       }
@@ -48,7 +50,7 @@ export function livePage(_query, signal) {
     for await (const frames of readStream(cursor, stop)) {
       if (stop.aborted) return false;
       for (const { event, id, data } of frames) {
-        if (event === "info") update(state, badge("Live", "good"));
+        if (event === "info" && !trouble) update(state, badge("Live", "good"));
         if (event === "gap") update(gap, `There is a gap: ${data}.`);
         if (event === "message") {
           cursor = Number(id);
@@ -65,12 +67,7 @@ export function livePage(_query, signal) {
     const fresh = arrived.map((text) => /** @type {Envelope} */ (parseAnswer(text)));
     arrived = [];
     shown = [...fresh.reverse(), ...shown].slice(0, ROWS);
-    update(
-      list,
-      shown.length > 0
-        ? table(releasedLayout(), shown)
-        : empty("Waiting for events", "Each one appears here as it is released."),
-    );
+    list.show(shown, () => empty("Waiting for events", "Each one appears here as it is released."));
   }
 
   function pauseOrResume() {
@@ -88,10 +85,16 @@ export function livePage(_query, signal) {
 
   draw();
   pauseOrResume();
+  // A stream whose other end is gone or hangs may stay open, and would pass for a quiet one.
+  let wasTroubled = false;
+  onStatus(signal, () => {
+    if (trouble || wasTroubled) connection.abort();
+    wasTroubled = trouble !== null;
+  });
   repeat(DRAW_MS, signal, () => arrived.length > 0 && draw());
   return [
     eventsHeading("live", `The latest ${ROWS} released events. Open one to see its journey.`),
     h("div", { class: "toolbar" }, toggle, state, gap),
-    list,
+    h("div", { class: "card" }, list.element),
   ];
 }

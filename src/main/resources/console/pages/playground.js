@@ -2,7 +2,8 @@ import { call, messageOf } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { go } from "../lib/route.js";
 import { status } from "../lib/status.js";
-import { empty, failure, heading } from "../parts/blocks.js";
+import { action } from "../parts/actions.js";
+import { failure, heading } from "../parts/blocks.js";
 import { field, form, select } from "../parts/forms.js";
 import { trialReport } from "../parts/trial-report.js";
 
@@ -21,23 +22,19 @@ export function playgroundPage(query, signal) {
   const rules = editor("rules", 14, EXAMPLE_RULES);
   const events = editor("events", 4, EXAMPLE_EVENT);
   const trouble = h("div", { id: "trouble" });
-  const report = h("div", { class: "page report" }, empty("Loading…"));
+  const report = h("div", { class: "page report" });
   let latest = 0;
-
-  /** @param {string | null} yaml null for the present rules @returns {Promise<Trial>} */
-  const simulate = (yaml) =>
-    call("POST", `${path}/simulate`, { body: { rules: yaml, events: events.value }, signal });
+  const draft = draftOf(name, [rules, events]);
 
   async function run() {
     const turn = ++latest;
+    const body = { rules: rules.value.trim() ? rules.value : "[]", events: events.value };
     try {
-      const trials = await Promise.all([
-        simulate(null),
-        simulate(rules.value.trim() ? rules.value : "[]"),
-      ]);
+      /** @type {Trial} */
+      const trial = await call("POST", `${path}/simulate`, { body, signal });
       if (turn !== latest) return;
       showTrouble(null);
-      report.replaceChildren(...trialReport(...trials));
+      report.replaceChildren(...trialReport(trial, body.events.trim() !== ""));
     } catch (error) {
       if (turn === latest) showTrouble(messageOf(error));
     }
@@ -48,6 +45,7 @@ export function playgroundPage(query, signal) {
       /** @type {{yaml: string}} */
       const present = await call("GET", `${path}/rules`, { signal });
       rules.value = present.yaml;
+      draft.forget(rules);
       await run();
     } catch (error) {
       showTrouble(messageOf(error));
@@ -71,7 +69,8 @@ export function playgroundPage(query, signal) {
   }
 
   source.addEventListener("change", () => go("playground", { source: source.value }));
-  reset();
+  if (draft.has(rules)) run();
+  else reset();
   return [
     heading(
       "Playground",
@@ -95,6 +94,7 @@ export function playgroundPage(query, signal) {
           { class: "toolbar" },
           h("button", { type: "submit", class: "primary" }, "Simulate"),
           h("button", { type: "button", onclick: reset }, "Reset rules"),
+          action("Copy", () => copy(rules)),
           h("small", {}, "Ctrl+Enter"),
         ),
       ),
@@ -107,6 +107,40 @@ export function playgroundPage(query, signal) {
 function editor(name, rows, placeholder) {
   const plain = { wrap: "off", spellcheck: "false", autocapitalize: "off" };
   return h("textarea", { name, rows, placeholder, "aria-describedby": "trouble", ...plain });
+}
+
+/**
+ * Keeps what is typed for as long as the tab is signed in, and puts back what was typed before.
+ * @param {string} source @param {HTMLTextAreaElement[]} areas
+ */
+function draftOf(source, areas) {
+  /** @param {HTMLTextAreaElement} area */
+  const key = (area) => `lull.playground.${area.name}.${source}`;
+  for (const area of areas) {
+    area.value = sessionStorage.getItem(key(area)) ?? "";
+    area.addEventListener("input", () => {
+      try {
+        sessionStorage.setItem(key(area), area.value);
+      } catch {
+        // It is more than the browser stores, and an older draft would mislead.
+        sessionStorage.removeItem(key(area));
+      }
+    });
+  }
+  return {
+    /** @param {HTMLTextAreaElement} area */
+    has: (area) => sessionStorage.getItem(key(area)) !== null,
+    /** @param {HTMLTextAreaElement} area */
+    forget: (area) => sessionStorage.removeItem(key(area)),
+  };
+}
+
+/** @param {HTMLTextAreaElement} area */
+async function copy(area) {
+  area.select();
+  // Pages that are served over plain HTTP have only the older way.
+  if (!document.execCommand("copy")) await navigator.clipboard.writeText(area.value);
+  return "Copied. Paste it under the source's coalesce.";
 }
 
 /** @param {HTMLTextAreaElement} area @param {number} line counted from 1 */

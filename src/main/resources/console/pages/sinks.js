@@ -1,12 +1,12 @@
 import { call, deleteAll, sinkPath } from "../lib/api.js";
-import { h, update } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { duration, number } from "../lib/format.js";
 import { onStatus, refreshStatus, status } from "../lib/status.js";
 import { action, ask, dialog } from "../parts/actions.js";
-import { empty, heading, twoLines } from "../parts/blocks.js";
+import { empty, heading, reason, twoLines } from "../parts/blocks.js";
 import { field, input, instant } from "../parts/forms.js";
 import { deadLettersLink, stateBadge } from "../parts/sink-badges.js";
-import { table } from "../parts/table.js";
+import { steadyTable } from "../parts/steady-table.js";
 
 /** @import { Page, Sink } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
@@ -24,13 +24,7 @@ const SINKS = {
         ),
     ],
     ["Takes", (sink) => h("code", {}, sink.filter)],
-    [
-      "State",
-      (sink) => [
-        stateBadge(sink),
-        sink.last_error && h("div", { class: "alarm" }, sink.last_error),
-      ],
-    ],
+    ["State", (sink) => [stateBadge(sink), reason(sink.last_error)]],
     ["Backlog", (sink) => (sink.queues ? number(sink.backlog) : "–"), "number"],
     ["Oldest", (sink) => (sink.backlog > 0 ? duration(sink.oldest_seconds) : "–"), "number"],
     ["Dead letters", (sink) => deadLettersLink(sink) || "–", "number"],
@@ -40,12 +34,13 @@ const SINKS = {
 
 /** @type {Page} */
 export function sinksPage(_query, signal) {
-  const list = h("div", { class: "card" });
+  const list = steadyTable(SINKS, signal);
   const none = () => empty("No sinks", "Add one under sinks in the configuration.");
-  onStatus(signal, () =>
-    update(list, status.sinks.length > 0 ? table(SINKS, status.sinks) : none()),
-  );
-  return [heading("Sinks", "Where released events go. A paused sink keeps its backlog."), list];
+  onStatus(signal, () => list.show(status.sinks, none));
+  return [
+    heading("Sinks", "Where released events go. A paused sink keeps its backlog."),
+    h("div", { class: "card" }, list.element),
+  ];
 }
 
 /** @param {Sink} sink */

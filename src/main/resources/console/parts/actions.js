@@ -14,25 +14,46 @@ function notify(text, tone) {
   setTimeout(() => notice.remove(), tone === "bad" ? 2 * NOTICE_MS : NOTICE_MS);
 }
 
+/** @type {WeakSet<EventTarget>} */
+const busy = new WeakSet();
+
 /**
  * A button that does one thing at a time, and reports the text that it gives, or its failure.
  * @param {string} label @param {() => Promise<string | undefined>} work @param {string} [style]
  */
 export function action(label, work, style) {
-  let busy = false;
-  const onclick = async () => {
-    if (busy) return;
-    busy = true;
+  /** @param {Event} event */
+  const onclick = async (event) => {
+    const button = event.currentTarget;
+    if (!button || busy.has(button)) return;
+    busy.add(button);
     try {
       const outcome = await work();
       if (outcome) notify(outcome, "good");
     } catch (error) {
       notify(messageOf(error), "bad");
     } finally {
-      busy = false;
+      busy.delete(button);
     }
   };
-  return h("button", { type: "button", class: style, "data-key": label, onclick }, label);
+  return h("button", { type: "button", class: style, onclick }, label);
+}
+
+/**
+ * Makes a double click, or a key that is held down, press a button once. By the second time,
+ * another button or a dialog's may be in its place.
+ */
+export function pressButtonsOnce() {
+  /** @param {Event} event @param {boolean} repeated */
+  const drop = (event, repeated) => {
+    if (repeated && event.target instanceof Element && event.target.closest("button")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  const early = { capture: true };
+  addEventListener("click", (event) => drop(event, event.detail > 1), early);
+  addEventListener("keydown", (event) => drop(event, event.repeat && event.key === "Enter"), early);
 }
 
 /**
@@ -65,7 +86,9 @@ export function dialog(title, content, { confirm, dismiss = "Close", style = "da
   });
 }
 
-/** @param {string} question @param {string} consequence @param {string} confirm */
-export function ask(question, consequence, confirm) {
-  return dialog(question, h("p", {}, consequence), { confirm, dismiss: "Keep" });
+/** @param {string} question @param {string} consequence @param {string} confirm
+ * @param {"danger" | "primary"} [style] */
+export function ask(question, consequence, confirm, style = "danger") {
+  const dismiss = style === "danger" ? "Keep" : "Not now";
+  return dialog(question, h("p", {}, consequence), { confirm, dismiss, style });
 }

@@ -56,6 +56,11 @@ export function identifier(text) {
   return text ? h("code", {}, brief(text, 120)) : h("span", { class: "muted" }, "none");
 }
 
+/** An error, which may be a whole page of somebody's HTML. @param {string | null} text */
+export function reason(text) {
+  return text && h("div", { class: "alarm reason", title: brief(text, 2000) }, brief(text, 300));
+}
+
 /** @param {string} instant */
 export function time(instant) {
   return h("time", { datetime: instant, title: instant }, moment(Date.parse(instant)));

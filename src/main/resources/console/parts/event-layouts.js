@@ -1,7 +1,7 @@
 import { h } from "../lib/dom.js";
 import { brief, number } from "../lib/format.js";
 import { href } from "../lib/route.js";
-import { identifier, time, twoLines } from "./blocks.js";
+import { identifier, reason, time, twoLines } from "./blocks.js";
 import { viewButton } from "./payload.js";
 
 /** @import { Envelope, Rejected } from "../lib/types.js" */
@@ -48,7 +48,7 @@ export const rejectedLayout = () => ({
     ["Rejected", (event) => time(event.created_at), "tight"],
     ["Rule", (event) => twoLines(event.rule, event.source)],
     ["Entity", (event) => twoLines(identifier(event.entity_id), brief(event.event_type, 120))],
-    ["Reason", (event) => event.reason],
+    ["Reason", (event) => reason(event.reason)],
     ["Actions", (event) => viewButton("Rejected event", event), "actions"],
   ],
 });

@@ -3,7 +3,7 @@ import { go, href } from "../lib/route.js";
 import { status } from "../lib/status.js";
 
 /** @import { Attributes, Child } from "../lib/dom.js" */
-/** @typedef {{name: string, label: string, hint?: string, type?: string, choices?: string[]}} Filter */
+/** @typedef {{name: string, label: string, hint?: string, isTime?: boolean, choices?: string[]}} Filter */
 
 /** @param {string} label @param {HTMLElement} control */
 export function field(label, control) {
@@ -45,6 +45,13 @@ export function instant(local) {
   return Number.isNaN(Date.parse(local)) ? local : new Date(local).toISOString();
 }
 
+/** An instant as a datetime-local field shows it. @param {string} text */
+function localTime(text) {
+  const time = new Date(text);
+  if (Number.isNaN(time.getTime())) return "";
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
 /** @returns {Filter[]} the filters that every list of events has */
 export function eventFilters() {
   return [
@@ -55,25 +62,26 @@ export function eventFilters() {
 }
 
 /**
- * Filters live in the address, so that a search can be linked to and gone back to.
+ * Filters live in the address, so that a search can be linked to and gone back to. Times are
+ * instants there, so that a link means the same in every time zone.
  * @param {string} path @param {URLSearchParams} current @param {Filter[]} filters
  */
 export function filterBar(path, current, filters) {
   /** @type {Record<string, string>} */
   const query = {};
-  const controls = filters.map(({ name, label, hint, type, choices }) => {
+  const controls = filters.map(({ name, label, hint, isTime, choices }) => {
     const value = current.get(name) ?? "";
-    if (value) query[name] = type === "datetime-local" ? instant(value) : value;
-    const control = choices
-      ? select(name, ["", ...choices], value)
-      : input({ name, value, type, placeholder: hint });
-    return { label, control };
+    if (value) query[name] = isTime ? instant(value) : value;
+    if (choices) return { label, control: select(name, ["", ...choices], value) };
+    const kind = isTime ? { type: "datetime-local", step: 1, value: localTime(value) } : { value };
+    return { label, isTime, control: input({ name, placeholder: hint, ...kind }) };
   });
+  const entered = () =>
+    controls.map(({ control: { name, value }, isTime }) => [name, isTime ? instant(value) : value]);
   const filtered = Object.keys(query).length > 0;
   const element = form(
     { class: "filters", role: "search" },
-    () =>
-      go(path, Object.fromEntries(controls.map(({ control }) => [control.name, control.value]))),
+    () => go(path, Object.fromEntries(entered())),
     controls.map(({ label, control }) => field(label, control)),
     h("button", { type: "submit", class: "primary" }, "Filter"),
     filtered && h("a", { class: "clear", href: href(path) }, "Clear"),

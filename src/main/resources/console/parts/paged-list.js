@@ -1,74 +1,85 @@
 import { call } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
+import { amendRoute, currentRoute } from "../lib/route.js";
 import { REFRESH_MS } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { empty, failure } from "./blocks.js";
-import { table } from "./table.js";
+import { steadyTable } from "./steady-table.js";
 
 /** @import { Listing, Query } from "../lib/types.js" */
 /** @import { Layout } from "./table.js" */
 
 const PAGE_SIZE = 50;
 const MAX_CALLS = 10;
-const AIM_MS = 4000;
 
 /**
- * A table of one of the API's lists, a page at a time. A live one refreshes by itself.
+ * A table of one of the API's lists, a page at a time. A live one refreshes by itself. The cursors
+ * that lead to the page are in the address, under the name `place`, so that it can be linked to.
  * @template T
  * @param {{path: string, query?: Query, layout: (reload: () => Promise<void>) => Layout<T>,
- *   none: () => Node, live?: boolean, size?: number}} list
+ *   none: () => Node, live?: boolean, size?: number, place?: string}} list
  * @param {AbortSignal} signal
  */
-export function pagedList({ path, query, layout, none, live, size = PAGE_SIZE }, signal) {
-  const element = h("div", {}, empty("Loading…"));
-  const isAimedAt = watchAim(element);
-  /** @type {string[]} */
-  let trail = [];
+export function pagedList(list, signal) {
+  const { path, query, layout, none, live, size = PAGE_SIZE, place = "after" } = list;
+  const rows = steadyTable(layout(load), signal);
+  const pager = h("div", { class: "pager" });
+  let trail = currentRoute().query.get(place)?.split(",") ?? [];
   /** @type {string | null} */
   let next = null;
   let latest = 0;
+  let drawn = false;
 
-  /** @param {string[]} wanted the cursors that lead to the page */
-  async function load(wanted = trail) {
+  async function load() {
     const turn = ++latest;
-    if (wanted !== trail) next = null;
-    trail = wanted;
     try {
       /** @type {Listing<T>} */
-      const page = await fetchPage(path, query, size, wanted.at(-1), signal);
+      const page = await fetchPage(path, query, size, trail.at(-1), signal);
       if (turn !== latest) return;
       next = page.next;
-      update(element, content(page.items), (next !== null || trail.length > 0) && pager());
+      if (!drawn) rows.forget();
+      drawn = true;
+      rows.show(page.items, nothing);
+      update(pager, (next !== null || trail.length > 0) && pageButtons());
     } catch (error) {
-      if (turn !== latest) return;
-      const again = h("button", { type: "button", onclick: () => load() }, "Try again");
-      update(element, h("div", { class: "empty" }, failure(error), again));
+      // Rows that are already there stay, under the banner that says they may be out of date.
+      if (turn !== latest || drawn) return;
+      const again = h("button", { type: "button", onclick: load }, "Try again");
+      rows.show([], () => h("div", { class: "empty" }, failure(error), again));
     }
   }
 
-  /** @param {T[]} items */
-  function content(items) {
-    if (items.length > 0) return table(layout(load), items);
+  /** @param {string[]} cursors */
+  function turnTo(cursors) {
+    trail = cursors;
+    next = null;
+    drawn = false;
+    amendRoute({ [place]: trail.join(",") });
+    load();
+  }
+
+  function nothing() {
     if (next !== null) return empty("Nothing so far", "The next page searches further.");
     return trail.length > 0 ? empty("Nothing more") : none();
   }
 
-  function pager() {
-    const back = () => load(trail.slice(0, -1));
-    const forward = () => next !== null && load([...trail, next]);
-    return h(
-      "div",
-      { class: "pager" },
+  function pageButtons() {
+    const back = () => trail.length > 0 && turnTo(trail.slice(0, -1));
+    const forward = () => next !== null && turnTo([...trail, next]);
+    // Not disabled, which would take the focus from a button that has just reached the end.
+    /** @param {string} label @param {boolean} off @param {() => unknown} onclick */
+    const button = (label, off, onclick) =>
+      h("button", { type: "button", "aria-disabled": String(off), onclick }, label);
+    return [
       h("small", {}, `Page ${trail.length + 1}`),
-      h("button", { type: "button", disabled: trail.length === 0, onclick: back }, "Previous"),
-      h("button", { type: "button", disabled: next === null, onclick: forward }, "Next"),
-    );
+      button("Previous", trail.length === 0, back),
+      button("Next", next === null, forward),
+    ];
   }
 
-  load().then(() => {
-    if (live) repeat(REFRESH_MS, signal, () => isAimedAt() || load());
-  });
-  return { element, reload: () => load() };
+  if (live) repeat(REFRESH_MS, signal, load);
+  else load();
+  return { element: h("div", {}, rows.element, pager), reload: load };
 }
 
 /**
@@ -91,23 +102,4 @@ async function fetchPage(path, query, size, after, signal) {
     }
     cursor = page.next;
   }
-}
-
-/**
- * Tells whether someone is about to press a row's button. A refresh at that moment could put
- * another row in its place.
- * @param {HTMLElement} list
- */
-function watchAim(list) {
-  let until = 0;
-  /** @param {Event} event */
-  const aim = ({ target }) => {
-    if (target instanceof Element && target.closest(".actions")) until = performance.now() + AIM_MS;
-  };
-  list.addEventListener("pointermove", aim);
-  list.addEventListener("focusin", aim);
-  list.addEventListener("click", () => {
-    until = 0;
-  });
-  return () => performance.now() < until;
 }

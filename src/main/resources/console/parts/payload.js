@@ -36,7 +36,7 @@ export function identity(event) {
 /** For an event that was not released, and so has no journey. @param {string} title @param {Held} event */
 export function viewButton(title, event) {
   const onclick = () => dialog(title, [facts(identity(event)), ...payload(event.data)]);
-  return h("button", { type: "button", "data-key": event.event_id, onclick }, "View");
+  return h("button", { type: "button", onclick }, "View");
 }
 
 /** @param {RawJson} json */

@@ -6,8 +6,8 @@ import { timelines } from "./timelines.js";
 
 /** @import { RuleTotals, Trial } from "../lib/types.js" */
 
-/** @param {Trial} present @param {Trial} changed */
-export function trialReport(present, changed) {
+/** @param {Trial} changed @param {boolean} pasted whether the events were, or are recent ones */
+export function trialReport(changed, pasted) {
   const received = sum(changed.totals.map((totals) => totals.received));
   if (received === 0) {
     const advice =
@@ -26,12 +26,16 @@ export function trialReport(present, changed) {
     h(
       "div",
       { class: "figures" },
-      figure("Events in", number(received), "nothing is stored or delivered"),
-      outFigure("Out with present rules", present),
-      outFigure("Out with these rules", changed),
+      figure(
+        "Sample",
+        counted(received, "event"),
+        pasted ? "as pasted" : "this node's latest arrivals",
+      ),
+      outFigure("Out with present rules", changed.present_totals),
+      outFigure("Out with these rules", changed.totals),
     ),
     ...notes.map((note) => h("p", { class: "note" }, note)),
-    card("By rule", comparison(present, changed)),
+    card("By rule", comparison(changed.present_totals, changed.totals)),
     card(
       "By key",
       changed.keys.length > 0
@@ -47,18 +51,20 @@ export function trialReport(present, changed) {
   ];
 }
 
-/** @param {string} label @param {Trial} trial */
-function outFigure(label, { totals }) {
+/** @param {string} label @param {RuleTotals[]} totals */
+function outFigure(label, totals) {
   const released = sum(totals.map((rule) => rule.released));
-  const received = sum(totals.map((rule) => rule.received));
-  return figure(label, number(released), `${reduction(received, released)} fewer`);
+  const rejected = sum(totals.map((rule) => rule.outcomes.rejected ?? 0));
+  const judged = sum(totals.map((rule) => rule.received)) - rejected;
+  const rest = rejected > 0 ? `, and ${number(rejected)} rejected` : "";
+  return figure(label, number(released), `${reduction(judged, released)} fewer${rest}`);
 }
 
-/** @param {Trial} present @param {Trial} changed */
+/** @param {RuleTotals[]} present @param {RuleTotals[]} changed */
 function comparison(present, changed) {
-  /** @param {Trial} trial @param {(totals: RuleTotals) => string} show @returns {(rule: string) => string} */
-  const cell = (trial, show) => (rule) => {
-    const totals = trial.totals.find((each) => each.rule === rule);
+  /** @param {RuleTotals[]} side @param {(totals: RuleTotals) => string} show @returns {(rule: string) => string} */
+  const cell = (side, show) => (rule) => {
+    const totals = side.find((each) => each.rule === rule);
     return totals ? show(totals) : "–";
   };
   /** @param {RuleTotals} totals */
@@ -79,6 +85,6 @@ function comparison(present, changed) {
         ["Outcomes", cell(changed, fates)],
       ],
     },
-    [...new Set([...changed.totals, ...present.totals].map((totals) => totals.rule))],
+    [...new Set([...changed, ...present].map((totals) => totals.rule))],
   );
 }

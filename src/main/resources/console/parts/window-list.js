@@ -18,7 +18,7 @@ const GONE = "That window had already closed.";
 export function windowList(query, none, signal) {
   const { element } = pagedList({ path: "/pending", query, layout, none, live: true }, signal);
   repeat(TICK_MS, signal, () => {
-    for (const timer of element.querySelectorAll("[role=timer]")) tick(timer);
+    for (const timer of element.querySelectorAll("div")) if (timer.role === "timer") tick(timer);
   });
   return element;
 }
@@ -74,7 +74,7 @@ function countdown(window) {
   return timer;
 }
 
-/** @param {Element} timer */
+/** @param {HTMLElement} timer */
 function tick(timer) {
   const until = Number(timer.getAttribute("data-until"));
   const max = Math.max(1, until - Number(timer.getAttribute("data-from")));

@@ -10,6 +10,7 @@ import dev.lull.config.ConfigFile;
 import dev.lull.http.Problem;
 import dev.lull.json.JsonValues;
 import dev.lull.pipeline.Pipeline;
+import dev.lull.pipeline.RecentArrivals;
 import dev.lull.source.Recording;
 import dev.lull.source.types.Source;
 import io.swagger.v3.oas.annotations.Operation;
@@ -18,6 +19,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -55,8 +57,13 @@ class PlaygroundApi {
       long reverted,
       Map<String, Long> rejections) {}
 
+  /** {@code presentTotals} are what the gateway's own rules make of the same events. */
   record TrialResult(
-      List<RuleTotals> totals, List<Trace.KeyTrace> keys, boolean truncated, List<String> notes) {}
+      List<RuleTotals> totals,
+      List<RuleTotals> presentTotals,
+      List<Trace.KeyTrace> keys,
+      boolean truncated,
+      List<String> notes) {}
 
   PlaygroundApi(Pipeline pipeline, Installation installation) {
     this.pipeline = pipeline;
@@ -67,35 +74,55 @@ class PlaygroundApi {
   @GetMapping("/rules")
   Rules rules(@PathVariable String name) {
     List<Object> written = new ArrayList<>();
-    inlet(name).rules().forEach(rule -> written.add(requireNonNull(JsonValues.of(rule.written()))));
+    rulesOf(name)
+        .rules()
+        .forEach(rule -> written.add(requireNonNull(JsonValues.of(rule.written()))));
     return new Rules(written.isEmpty() ? "" : YAML.writeValueAsString(written));
   }
 
   @Operation(summary = "Try rules on recent events; nothing is stored or delivered")
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
-    SourceRules inlet = inlet(name);
+    SourceRules present = rulesOf(name);
     // With no environment, so that a rule cannot be made to show a secret.
-    List<Rule> rules =
+    List<Rule> tried =
         trial.rules == null
-            ? inlet.rules()
+            ? present.rules()
             : installation
                 .ruleReader()
                 .read(name, new ConfigFile("rules", trial.rules, Map.of()).root().list());
-    Trace trace = new Trace(MAX_KEYS);
-    Simulation simulation = new Simulation(rules, inlet.dedupeWindow(), trace, (event, at) -> {});
-    if (trial.events == null || trial.events.isBlank()) {
-      pipeline
-          .recent(inlet)
-          .list()
-          .forEach(
-              arrived ->
-                  simulation.accept(
-                      arrived.incoming().event(), arrived.incoming().dedupeId(), arrived.at()));
-    } else {
-      Recording.play(name, new StringReader(trial.events), simulation, count -> {});
+    Consumer<Simulation> sample = sample(present, trial.events);
+    Trace before = new Trace(0);
+    run(present.rules(), present, sample, before);
+    Trace after = new Trace(MAX_KEYS);
+    List<String> notes = run(tried, present, sample, after);
+    return new TrialResult(totals(after), totals(before), after.keys(), after.truncated(), notes);
+  }
+
+  /** Plays the same events each time, although more may have arrived meanwhile. */
+  private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
+    if (pasted != null && !pasted.isBlank()) {
+      return simulation ->
+          Recording.play(source.name(), new StringReader(pasted), simulation, count -> {});
     }
+    List<RecentArrivals.Arrived> recent = pipeline.recent(source).list();
+    return simulation ->
+        recent.forEach(
+            arrived ->
+                simulation.accept(
+                    arrived.incoming().event(), arrived.incoming().dedupeId(), arrived.at()));
+  }
+
+  /** Returns the simulation's notes. */
+  private static List<String> run(
+      List<Rule> rules, SourceRules source, Consumer<Simulation> sample, Trace trace) {
+    Simulation simulation = new Simulation(rules, source.dedupeWindow(), trace, (event, at) -> {});
+    sample.accept(simulation);
     simulation.finish();
+    return List.copyOf(simulation.notes());
+  }
+
+  private static List<RuleTotals> totals(Trace trace) {
     List<RuleTotals> totals = new ArrayList<>();
     trace
         .totals()
@@ -109,14 +136,13 @@ class PlaygroundApi {
                         counts.outcomes(),
                         counts.reverted(),
                         counts.rejections())));
-    return new TrialResult(
-        totals, trace.keys(), trace.truncated(), List.copyOf(simulation.notes()));
+    return totals;
   }
 
-  private SourceRules inlet(String name) {
+  private SourceRules rulesOf(String name) {
     return installation.sources().stream()
         .map(Source::rules)
-        .filter(inlet -> inlet.name().equals(name))
+        .filter(source -> source.name().equals(name))
         .findFirst()
         .orElseThrow(() -> Problem.notFound("there is no source \"" + name + "\""));
   }

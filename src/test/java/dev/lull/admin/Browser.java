@@ -10,11 +10,13 @@ import java.util.Map;
 import org.openqa.selenium.By;
 import org.openqa.selenium.ElementNotInteractableException;
 import org.openqa.selenium.NoSuchElementException;
+import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -80,8 +82,57 @@ final class Browser implements AutoCloseable {
 
   /** Clicks the first button or link with this text. */
   void click(String label) {
-    By control = By.xpath("//*[self::button or self::a][normalize-space()='" + label + "']");
-    retrying(() -> driver.findElement(control).click());
+    retrying(() -> driver.findElement(control(label)).click());
+  }
+
+  /** A double click whose second half comes after the page has had time to answer the first. */
+  void doubleClick(String label, Runnable between) {
+    pointAt(label);
+    Rectangle box = driver.findElement(control(label)).getRect();
+    for (int count = 1; count <= 2; count++) {
+      for (String type : List.of("mousePressed", "mouseReleased")) {
+        driver.executeCdpCommand(
+            "Input.dispatchMouseEvent",
+            Map.of(
+                "type",
+                type,
+                "button",
+                "left",
+                "clickCount",
+                count,
+                "x",
+                box.x + 5,
+                "y",
+                box.y + 5));
+      }
+      if (count == 1) {
+        between.run();
+      }
+    }
+  }
+
+  void pointAt(String label) {
+    retrying(() -> new Actions(driver).moveToElement(driver.findElement(control(label))).perform());
+  }
+
+  void pointAway() {
+    new Actions(driver).moveToLocation(0, 0).perform();
+  }
+
+  void press(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  /** An empty name restores the machine's zone. */
+  void setTimeZone(String name) {
+    driver.executeCdpCommand("Emulation.setTimezoneOverride", Map.of("timezoneId", name));
+  }
+
+  /** A width of 0 restores the window's. */
+  void setWidth(int pixels) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", pixels, "height", 0, "deviceScaleFactor", 0, "mobile", false));
   }
 
   /** Clicks a button of the open dialog. */
@@ -109,6 +160,10 @@ final class Browser implements AutoCloseable {
   @Override
   public void close() {
     driver.quit();
+  }
+
+  private static By control(String label) {
+    return By.xpath("//*[self::button or self::a][normalize-space()='" + label + "']");
   }
 
   private static void retrying(Runnable step) {

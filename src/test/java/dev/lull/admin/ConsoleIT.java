@@ -1,6 +1,7 @@
 package dev.lull.admin;
 
 import static dev.lull.testing.Client.ADMIN_TOKEN;
+import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
 import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
@@ -9,11 +10,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
 
 /** The console in a real browser. The tests share a gateway, so each has its own entities. */
 class ConsoleIT {
@@ -35,6 +42,9 @@ class ConsoleIT {
           type: http
           coalesce:
             - {name: slow, match: e, strategy: debounce, window: 1h}
+        listed:
+          type: http
+          coalesce: {match: e, strategy: debounce, window: 1h}
         orders: {type: http}
         invoices: {type: http}
       sinks:
@@ -176,6 +186,92 @@ class ConsoleIT {
   }
 
   @Test
+  void aLinkKeepsItsPageAndItsTimesInAnotherZone() {
+    gateway.ingest("plain", events("linked", 60));
+    String released = gateway.events("entity_id=linked").get(0).at("created_at").asText();
+    Instant since = Instant.parse(released).truncatedTo(ChronoUnit.SECONDS);
+    browser.setTimeZone("Asia/Tokyo");
+    visit("released?entity_id=linked&since=" + since);
+    browser.click("Filter");
+    browser.awaitCount("tbody tr", 50);
+    browser.click("Next");
+    browser.awaitCount("tbody tr", 10);
+
+    browser.setTimeZone("America/Denver");
+    browser.reload();
+
+    browser.awaitText("main", "Page 2", "{\"n\":10}");
+    browser.awaitCount("tbody tr", 10);
+    assertThat(
+            LocalDateTime.parse(
+                (String) browser.evaluate("document.querySelector('[name=since]').value")))
+        .isEqualTo(LocalDateTime.ofInstant(since, ZoneId.of("America/Denver")));
+    browser.setTimeZone("");
+  }
+
+  @Test
+  void rowsHoldStillUnderThePointer() {
+    gateway.ingest("listed", event("first", 1));
+    gateway.ingest("listed", event("second", 1));
+    visit("windows?source=listed");
+    browser.awaitCount("tbody tr", 2);
+
+    browser.doubleClick("Flush", () -> browser.awaitText("tr.gone", "first"));
+    gateway.ingest("listed", event("third", 1));
+
+    browser.awaitText(".steady", "1 new row");
+    assertThat(browser.texts("tbody td:first-child code")).containsExactly("first", "second");
+    assertThat(each(gateway.events("source=listed"), "entity_id")).containsExactly("first");
+    browser.pointAway();
+    Wait.until(
+        () ->
+            assertThat(browser.texts("tbody td:first-child code"))
+                .containsExactly("second", "third"));
+  }
+
+  @Test
+  void aDoubleClickOnPauseDoesNotResumeAndTheFocusStays() {
+    visit("sinks");
+
+    browser.doubleClick("Pause", () -> browser.awaitText("[data-key=billing]", "Resume"));
+    assertThat(gateway.sink("billing").at("state").asText()).isEqualTo("paused");
+
+    browser.press(Keys.ENTER);
+    browser.awaitText("[data-key=billing]", "active");
+    assertThat(browser.evaluate("document.activeElement.innerText")).isEqualTo("Pause");
+  }
+
+  @Test
+  void theLiveViewSaysSoWhenTheGatewayStops() {
+    try (TestGateway other = gateway.startAnother(CONFIG.formatted(receiver.url()))) {
+      browser.open(other.url() + "/#/live");
+      browser.type("token", ADMIN_TOKEN + "\n");
+      browser.awaitText(".toolbar", "Live");
+    }
+
+    browser.awaitText(".toolbar", "Reconnecting");
+    browser.awaitText("header", "Not connected");
+    browser.open(gateway.url());
+    browser.takeLog();
+  }
+
+  @Test
+  void everyPageFitsAPhone() {
+    gateway.ingest("held", event("long".repeat(200), 1));
+    gateway.ingest("plain", event("long".repeat(200), 1));
+    browser.setWidth(360);
+    for (String route :
+        List.of("", "windows", "live", "released", "rejected", "sinks", "playground")) {
+      visit(route);
+      Wait.until(() -> assertThat(browser.texts("main").get(0)).doesNotContain("Loading"));
+      assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+          .as(route)
+          .isEqualTo(true);
+    }
+    browser.setWidth(0);
+  }
+
+  @Test
   void deadLettersAreRetriedOrDiscarded() {
     receiver.behave(call -> 500);
     gateway.ingest("orders", event("unwanted", 1) + "\n" + event("wanted", 2));
@@ -218,6 +314,11 @@ class ConsoleIT {
     browser.click("Simulate");
     browser.awaitText("[data-key=slow]", "6 → 1", "6 → 3");
     browser.awaitText(".timelines", "6 in, 3 out");
+
+    visit("playground?source=tried");
+    browser.awaitText(".report", "6 events", "6 → 3");
+    browser.click("Copy");
+    browser.awaitText(".notices", "Copied");
 
     browser.type(
         "events", json("{'event_type':'e','entity_id':'pasted','occurred_at':1800000000}"));
@@ -283,6 +384,7 @@ class ConsoleIT {
 
   /** Returns once the page that was shown has gone, so that no step can act on it. */
   private static void visit(String route) {
+    browser.pointAway();
     browser.evaluate("document.querySelector('main').replaceChildren()");
     browser.evaluate("history.replaceState(null, '', '#left')");
     browser.open(gateway.url() + "/#/" + route);
