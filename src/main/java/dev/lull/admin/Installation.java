@@ -8,12 +8,19 @@ import dev.lull.delivery.SinkStatuses;
 import dev.lull.source.types.Source;
 import java.util.List;
 
-/** What this node was configured with, as far as operators may see it. */
-public record Installation(
-    List<Source> sources, RuleReader ruleReader, SinkStatuses sinkStatuses, Journeys journeys) {
+/** What this node is configured with now. A reload changes the answers, so none is to be kept. */
+public interface Installation {
 
-  public static String version() {
+  static String version() {
     return requireNonNullElse(
         Installation.class.getPackage().getImplementationVersion(), "(development)");
   }
+
+  List<Source> sources();
+
+  RuleReader ruleReader();
+
+  SinkStatuses sinkStatuses();
+
+  Journeys journeys();
 }

@@ -3,6 +3,7 @@ package dev.lull.server;
 import dev.lull.admin.Installation;
 import dev.lull.admin.MetricsPage;
 import dev.lull.cluster.Node;
+import dev.lull.coalesce.RuleReader;
 import dev.lull.concurrent.Loop;
 import dev.lull.database.Database;
 import dev.lull.database.Retention;
@@ -29,26 +30,31 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 
 /** Everything that runs behind the HTTP server. */
-final class Gateway implements AutoCloseable {
+final class Gateway implements Installation, AutoCloseable {
 
   final Database database;
   final Pipeline pipeline;
   final Sinks sinks;
-  final Installation installation;
-  final Map<String, Endpoint> routes = new HashMap<>();
 
+  private final Credential adminCredential;
+  private final Router router;
+  private final Ingest ingest;
+  private final MetricsPage metrics;
   private final List<Loop> loops = new ArrayList<>();
+  private volatile Config config;
 
-  Gateway(Config config, Database database, Credential adminCredential, Executor answering) {
+  Gateway(
+      Config config,
+      Database database,
+      Credential adminCredential,
+      Router router,
+      Executor answering) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     Node node = new Node();
+    this.config = config;
     this.database = database;
-    this.installation =
-        new Installation(
-            config.sources(),
-            config.ruleReader(),
-            new SinkStatuses(config.sinks()),
-            new Journeys(config.sinks()));
+    this.adminCredential = adminCredential;
+    this.router = router;
     this.pipeline =
         new Pipeline(
             database,
@@ -60,26 +66,48 @@ final class Gateway implements AutoCloseable {
     List<Sink> allSinks = new ArrayList<>(config.sinks());
     allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
+    this.ingest = new Ingest(pipeline, config.server().maxBody(), registry);
+    this.metrics = new MetricsPage(registry, database, this);
     pipeline.events().onAppend(sinks::wake);
-
-    Ingest ingest = new Ingest(pipeline, config.server().maxBody(), registry);
     for (Source source : config.sources()) {
-      source
-          .intake()
-          .ifPresent(intake -> routes.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
-      routes.put(
-          "/api/sources/" + source.name() + "/events",
-          ingest.endpoint(source.behind(adminCredential)));
       source.fetching().ifPresent(fetching -> loops.add(fetching.loop(pipeline)));
     }
-    routes.putAll(sinks.routes());
-    routes.put("/healthcheck", this::checkHealth);
-    routes.put("/metrics", new MetricsPage(registry, database, installation));
     loops.add(
         new Loop("retention", new Retention(database, config.database().retention())::runOnce));
 
+    configure(config);
     pipeline.start();
     loops.forEach(Loop::start);
+  }
+
+  /** Runs this configuration from now on. A start and a reload are this same step. */
+  void configure(Config next) {
+    router.use(routes(next));
+    config = next;
+  }
+
+  Config config() {
+    return config;
+  }
+
+  @Override
+  public List<Source> sources() {
+    return config.sources();
+  }
+
+  @Override
+  public RuleReader ruleReader() {
+    return config.ruleReader();
+  }
+
+  @Override
+  public SinkStatuses sinkStatuses() {
+    return new SinkStatuses(config.sinks());
+  }
+
+  @Override
+  public Journeys journeys() {
+    return new Journeys(config.sinks());
   }
 
   /** The pipeline goes last, because its heartbeat keeps the sinks this node's own. */
@@ -88,6 +116,21 @@ final class Gateway implements AutoCloseable {
     loops.forEach(Loop::close);
     sinks.close();
     pipeline.close();
+  }
+
+  private Routes routes(Config next) {
+    Map<String, Endpoint> routes = new HashMap<>(sinks.routes());
+    for (Source source : next.sources()) {
+      source
+          .intake()
+          .ifPresent(intake -> routes.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
+      routes.put(
+          "/api/sources/" + source.name() + "/events",
+          ingest.endpoint(source.behind(adminCredential)));
+    }
+    routes.put("/healthcheck", this::checkHealth);
+    routes.put("/metrics", metrics);
+    return new Routes(routes);
   }
 
   private void checkHealth(Exchange exchange) {

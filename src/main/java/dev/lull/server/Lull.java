@@ -113,8 +113,9 @@ public final class Lull implements AutoCloseable {
   }
 
   private Gateway openGateway(Router router) {
-    gateway = new Gateway(config, storage.join().database(), adminCredential, threads.answering());
-    router.use(new Routes(gateway.routes));
+    gateway =
+        new Gateway(
+            config, storage.join().database(), adminCredential, router, threads.answering());
     return gateway;
   }
 
@@ -126,7 +127,7 @@ public final class Lull implements AutoCloseable {
         storage.join().description());
     config.summary().forEach(log::info);
     Gateway running = requireNonNull(gateway);
-    running.database.transaction(running.installation.sinkStatuses()::read).stream()
+    running.database.transaction(running.sinkStatuses()::read).stream()
         .filter(sink -> sink.state() == SinkStatuses.State.ABSENT)
         .forEach(
             sink ->

@@ -1,7 +1,6 @@
 package dev.lull.server;
 
 import dev.lull.admin.AdminApi;
-import dev.lull.admin.Installation;
 import dev.lull.config.ServerSettings;
 import dev.lull.database.Database;
 import dev.lull.delivery.SinkControl;
@@ -94,11 +93,6 @@ class Web {
   @Bean(destroyMethod = "")
   Pipeline pipeline(Gateway gateway) {
     return gateway.pipeline;
-  }
-
-  @Bean
-  Installation installation(Gateway gateway) {
-    return gateway.installation;
   }
 
   @Bean
