@@ -22,9 +22,9 @@ public final class Json {
   public static final Json NULL = trusted("null");
   public static final Json EMPTY_OBJECT = trusted("{}");
 
-  private final String text;
-  private final int start;
-  private final int end;
+  final String text;
+  final int start;
+  final int end;
 
   Json(String text, int start, int end) {
     this.text = text;

@@ -4,51 +4,35 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads instants and durations in the forms that people and senders write, and prints them. */
 public final class Times {
 
-  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
-  private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
-  /** As seconds this is the year 5138, and as milliseconds 1973. */
-  private static final BigDecimal FIRST_MILLIS = BigDecimal.valueOf(100_000_000_000L);
+  private static final int MAX_LENGTH = 100;
 
-  private static final Pattern EPOCH =
-      Pattern.compile("-?\\d{1,20}(\\.\\d{1,20})?([eE]\\+?\\d{1,2})?");
   private static final Pattern TERM = Pattern.compile("\\G(\\d+\\.?\\d*|\\.\\d+) *([a-z]*)[ ,]*");
-  // A DateTimeFormatter with this many optional parts takes longer than the rest of an event does.
-  private static final Pattern ISO =
-      Pattern.compile(
-          "(\\d{4})(?:-|(?=\\d{4}[Tt]))(\\d\\d)-?(\\d\\d)"
-              + "(?:[Tt ](\\d\\d):?(\\d\\d)(?::?(\\d\\d)(?:[.,](\\d{1,6})\\d*)?)?"
-              + " ?(?:[Zz]|UTC|([+-]\\d\\d(?::?\\d\\d)?))?)?");
 
   private Times() {}
 
-  /** ISO 8601, in UTC unless it has an offset, or epoch seconds or milliseconds. */
+  /** ISO 8601, a mail or HTTP date, or a number since the epoch. It is UTC unless it says. */
   public static Instant instant(String written) {
     String text = written.strip();
     try {
-      Matcher iso = ISO.matcher(text);
-      Instant instant = iso.matches() ? iso(iso) : sinceEpoch(text);
-      if (!instant.isBefore(EARLIEST) && !instant.isAfter(LATEST)) {
-        return instant;
+      if (text.length() <= MAX_LENGTH) {
+        return Instants.parse(text);
       }
     } catch (DateTimeException | ArithmeticException e) {
-      // Reported below, as a time out of range is.
+      // Reported below, as a text that is too long is.
     }
     throw new InvalidInputException(
-        "\"%s\" is not a time; write ISO 8601 (2027-01-31T10:00:00Z), or epoch seconds or milliseconds"
+        "\"%s\" is not a time; write ISO 8601 (2027-01-31T10:00:00Z), an HTTP date, or a number since the epoch"
             .formatted(Text.brief(text, 60)));
   }
 
@@ -99,32 +83,10 @@ public final class Times {
     return a.isAfter(b) ? a : b;
   }
 
-  private static Instant iso(Matcher parts) {
-    IntUnaryOperator part =
-        group -> parts.start(group) < 0 ? 0 : Integer.parseInt(parts.group(group));
-    int micros =
-        parts.start(7) < 0 ? 0 : Integer.parseInt((parts.group(7) + "00000").substring(0, 6));
-    return LocalDateTime.of(
-            part.applyAsInt(1),
-            part.applyAsInt(2),
-            part.applyAsInt(3),
-            part.applyAsInt(4),
-            part.applyAsInt(5),
-            part.applyAsInt(6),
-            micros * 1000)
-        .toInstant(parts.start(8) < 0 ? ZoneOffset.UTC : ZoneOffset.of(parts.group(8)));
-  }
-
-  private static Instant sinceEpoch(String text) {
-    if (!EPOCH.matcher(text).matches()) {
-      throw new DateTimeException(text);
-    }
-    BigDecimal number = new BigDecimal(text);
-    BigDecimal micros = number.movePointRight(number.abs().compareTo(FIRST_MILLIS) < 0 ? 6 : 3);
-    return Instant.EPOCH.plus(micros.toBigInteger().longValueExact(), ChronoUnit.MICROS);
-  }
-
   private static Duration sumOfTerms(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new DateTimeException("too long");
+    }
     Duration sum = Duration.ZERO;
     int end = 0;
     for (Matcher term = TERM.matcher(text); term.find(); end = term.end()) {
