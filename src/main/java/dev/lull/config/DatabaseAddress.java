@@ -1,10 +1,7 @@
 package dev.lull.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lull.text.InvalidInputException;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,55 +9,75 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a PostgreSQL database is, and who connects.
  *
- * @param location hosts, database and options, as in {@code host:5432/lull?sslmode=require}
+ * @param location hosts, database and parameters, as in {@code host:5432/lull?sslmode=require}
  */
 public record DatabaseAddress(String location, @Nullable String user, @Nullable String password) {
 
+  private static final int MAX_LENGTH = 4096;
+
   // Not java.net.URI: that refuses hosts with "_", lists of hosts, and passwords as people paste
-  // them.
+  // them. The login ends at the first "@" after which the rest is a location.
   private static final Pattern SYNTAX =
       Pattern.compile(
-          "(?:jdbc:)?postgres(?:ql)?://(?:([^:@/?]*)(?::(?!\\d+[/,])(.*))?@)?([^@/?]+)/?([^?]*)(?:\\?(.*))?");
+          """
+          (?x) (?<jdbc>jdbc:)? postgres(?:ql)?://
+          (?: (?<user>[^:/?]*?) (?: :(?<password>.*?) )? @ )??
+          (?<location> %s (?: /[^/?]*+ )? (?: \\? (?: [\\w.-]++ (?:[=&].*+)? )? )? )
+          """
+              .formatted(ConnectionParameters.HOSTS));
 
   public static DatabaseAddress parse(
       String url, @Nullable String user, @Nullable String password) {
     Matcher parts = SYNTAX.matcher(url.strip());
-    if (!parts.matches()) {
+    if (url.length() > MAX_LENGTH || !parts.matches()) {
       throw new InvalidInputException(
           "expected postgres://user:password@host:5432/database or a jdbc:postgresql:// URL");
     }
-    String options = parts.group(5) == null ? "" : "?" + parts.group(5);
-    return new DatabaseAddress(
-        parts.group(3) + "/" + parts.group(4) + options,
-        user != null ? user : percentDecode(parts.group(1)),
-        password != null ? password : percentDecode(parts.group(2)));
+    // Only in a JDBC URL does "+" stand for a space.
+    String location = parts.group("location");
+    DatabaseAddress address =
+        new DatabaseAddress(
+            parts.group("jdbc") == null ? location : location.replace("+", "%20"),
+            user != null ? user : decode(parts.group("user")),
+            password != null ? password : decode(parts.group("password")));
+    address.parameters();
+    return address;
   }
 
+  /** The URL for the driver, without the schema, which a pooler would refuse. */
   public String jdbcUrl() {
-    return "jdbc:postgresql://" + location;
+    return "jdbc:postgresql://" + parameters().forDriver();
   }
 
   /** The URL for psql, password included. */
   public String postgresUrl() {
-    String login =
-        user == null ? "" : encode(user) + (password == null ? "" : ":" + encode(password)) + "@";
-    return "postgres://" + login + location;
+    return postgresUrl(searchPath().orElse(null));
   }
 
-  /** Without the options, which may hold a password. */
+  /** The URL for psql, with another schema. */
+  public String postgresUrl(@Nullable String searchPath) {
+    String login =
+        (user == null ? "" : ConnectionParameters.encode(user))
+            + (password == null ? "" : ":" + ConnectionParameters.encode(password));
+    return "postgres://" + (login.isEmpty() ? "" : login + "@") + parameters().forLibpq(searchPath);
+  }
+
+  /** The schemas that the URL names, if it does, as PostgreSQL's {@code search_path}. */
+  public Optional<String> searchPath() {
+    return parameters().searchPath();
+  }
+
+  /** Without the parameters, which may hold a password. */
   @Override
   public String toString() {
-    return location.replaceFirst("\\?.*", "");
+    return parameters().place();
   }
 
-  private static @Nullable String percentDecode(@Nullable String text) {
-    return text == null
-        ? null
-        : URLDecoder.decode(
-            text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+  private ConnectionParameters parameters() {
+    return new ConnectionParameters(this);
   }
 
-  private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  private static @Nullable String decode(@Nullable String text) {
+    return text == null || text.isEmpty() ? null : ConnectionParameters.decode(text);
   }
 }

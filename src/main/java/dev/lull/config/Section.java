@@ -11,6 +11,9 @@ import java.util.Set;
 /** A mapping whose valid keys are those that its reader asks for. */
 public final class Section {
 
+  /** Tells an editor where the schema is. */
+  static final String EDITOR_HINT = "$schema";
+
   private final Setting self;
   private final Map<String, Setting> entries;
   private final Set<String> known = new LinkedHashSet<>();
@@ -27,17 +30,10 @@ public final class Section {
 
   /** The value that is written under a key, or else its default. Without either it is an error. */
   public <T> T require(Key<T> key) {
-    String fallback = key.fallback();
-    return key.kind()
-        .read(
-            setting(key)
-                .orElseGet(
-                    () -> {
-                      if (fallback == null) {
-                        throw missing(key.name());
-                      }
-                      return self.fallback(key.name(), fallback);
-                    }));
+    if (key.fallback() == null && !has(key)) {
+      throw missing(key.name());
+    }
+    return section(key);
   }
 
   public boolean has(Key<?> key) {
@@ -51,7 +47,7 @@ public final class Section {
 
   /** The nested mapping under a key, which is empty if the key is left out. */
   public <T> T section(Key<T> key) {
-    return key.kind().read(setting(key).orElse(self.absent(key.name())));
+    return key.kind().read(setting(key).orElseGet(() -> self.absent(key.name(), key.fallback())));
   }
 
   /** This section, with another's values for the keys that it leaves out. */
@@ -65,7 +61,12 @@ public final class Section {
 
   /** An error at the line of a key, or of the section if the key is left out. */
   public ConfigException error(Key<?> key, String message) {
-    return setting(key).orElse(self.absent(key.name())).error(message);
+    return setting(key).orElse(self.absent(key.name(), null)).error(message);
+  }
+
+  /** A variable of the environment, or else of {@code .env}. */
+  public Optional<String> variable(String name) {
+    return self.variable(name);
   }
 
   /** See {@link Setting#fingerprint}. */
@@ -84,7 +85,7 @@ public final class Section {
 
   /** The mapping under a key, which is empty if the key is left out. */
   public Section section(String key) {
-    return find(key).orElse(self.absent(key)).section();
+    return find(key).orElse(self.absent(key, null)).section();
   }
 
   /** The "type" key, which may be left out where it equals the name. */
@@ -99,7 +100,7 @@ public final class Section {
   public void rejectUnknownKeys() {
     entries.forEach(
         (key, value) -> {
-          if (!known.contains(key)) {
+          if (!known.contains(key) && !(self.isRoot() && key.equals(EDITOR_HINT))) {
             throw value.error("unknown key" + Spelling.suggest(key, known));
           }
         });

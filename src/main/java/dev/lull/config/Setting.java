@@ -1,6 +1,6 @@
 package dev.lull.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lull.expression.Expression;
 import dev.lull.json.Json;
@@ -9,43 +9,34 @@ import dev.lull.text.Patterns;
 import dev.lull.text.Spelling;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
-import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One value of the configuration, read as the type that its key calls for. */
 public final class Setting {
 
-  private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
   private static final Pattern SIZE =
       Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d+)?) *(?:([kmg])i?)?b?");
-  private static final Pattern CUT_AT_HASH =
-      Pattern.compile("[:-]?\\s+#(root|input|number|this)\\b.*");
 
   private final Document document;
   private final String path;
@@ -60,52 +51,40 @@ public final class Setting {
   }
 
   public ConfigException error(String message) {
-    return document.file().error(line, path.isEmpty() ? message : path + ": " + message);
+    return document.file.error(line, path.isEmpty() ? message : path + ": " + message);
   }
 
-  /** The text, with {@code ${NAME}} and {@code ${NAME:-default}} expanded. */
+  /** The text, with its variables expanded. */
   public String text() {
-    if (!(node instanceof ScalarNode scalar)) {
-      throw error(
-          "expected a single value"
-              + (isMap() ? "; if the { } are part of it, put it in quotes" : ""));
-    }
-    if (isBlank()) {
-      throw error("has no value");
-    }
-    return document
-        .texts()
-        .computeIfAbsent(
-            scalar,
-            unread ->
-                VARIABLE
-                    .matcher(scalar.getValue())
-                    .replaceAll(found -> Matcher.quoteReplacement(expand(found))));
+    return blame(() -> document.expand(scalar().getValue()));
   }
 
   /** The text of a command, in which the shell's own {@code $} forms are left as they are. */
   public String shellText() {
-    return text();
+    document.commands.add(scalar());
+    return blame(() -> document.expandCommand(scalar().getValue()));
+  }
+
+  /** What variables have put into the values of this file that were read so far. */
+  public Set<String> expansions() {
+    return Set.copyOf(document.inserted);
+  }
+
+  /** A variable of the environment, or else of {@code .env}. */
+  public Optional<String> variable(String name) {
+    return blame(() -> Optional.ofNullable(document.variables.find(name)));
   }
 
   /** The absolute path that the text names, from the working directory. */
   public Path path() {
-    try {
-      return Path.of(text()).toAbsolutePath().normalize();
-    } catch (InvalidPathException e) {
-      throw error("is not a path: " + e.getReason());
-    }
+    return as(SmallFiles::path).toAbsolutePath().normalize();
   }
 
   /** The contents of the file that the text names, which then count in the fingerprint. */
   public byte[] file() {
-    try {
-      byte[] bytes = Files.readAllBytes(path());
-      document.files().put(node, bytes);
-      return bytes;
-    } catch (IOException e) {
-      throw error(path() + " cannot be read (" + e + ")");
-    }
+    byte[] bytes = blame(() -> SmallFiles.bytes(path()));
+    document.files.put(scalar(), Text.fingerprint(new String(bytes, ISO_8859_1)).toString());
+    return bytes;
   }
 
   /**
@@ -113,22 +92,19 @@ public final class Setting {
    * through them. Take it once the value has been read.
    */
   public String fingerprint() {
-    StringBuilder content = new StringBuilder();
+    List<String> parts = new ArrayList<>();
     if (isMap()) {
-      entries().forEach((name, value) -> content.append(Json.of(name)).append(value.fingerprint()));
+      Map<String, Setting> entries =
+          document.sections.contains(node) ? new TreeMap<>(entries()) : entries();
+      entries.forEach((name, value) -> parts.add(name + ":" + value.fingerprint()));
     } else if (isList()) {
-      list().forEach(item -> content.append(',').append(item.fingerprint()));
-    } else if (node instanceof ScalarNode scalar) {
-      content.append(Json.of(document.texts().getOrDefault(node, scalar.getValue())));
-      content.append(HexFormat.of().formatHex(document.files().getOrDefault(node, new byte[0])));
+      parts.add("list");
+      list().forEach(item -> parts.add(item.fingerprint()));
+    } else if (!isBlank()) {
+      parts.add(document.commands.contains(node) ? shellText() : json().toString());
+      parts.add(document.files.getOrDefault(node, ""));
     }
-    try {
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(content.toString().getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Text.fingerprint(parts.toArray(String[]::new)).toString();
   }
 
   /** Reads the text with a parser whose complaints get this place. */
@@ -244,12 +220,21 @@ public final class Setting {
    * The value as JSON. Only unquoted numbers, {@code true}, {@code false} and null are not text.
    */
   public Json json() {
+    return json(UnaryOperator.identity());
+  }
+
+  /** The value as JSON that means the same when it is read as a configuration with no variables. */
+  public Json selfContained() {
+    return json(Variables::escape);
+  }
+
+  private Json json(UnaryOperator<String> escape) {
     if (isList()) {
-      return Json.of(list().stream().map(Setting::json).toList());
+      return Json.of(list().stream().map(item -> item.json(escape)).toList());
     }
     if (isMap()) {
       Map<String, Json> members = new LinkedHashMap<>();
-      entries().forEach((name, value) -> members.put(name, value.json()));
+      entries().forEach((name, value) -> members.put(escape.apply(name), value.json(escape)));
       return Json.of(members);
     }
     if (isBlank()) {
@@ -259,7 +244,7 @@ public final class Setting {
         node instanceof ScalarNode scalar
             && scalar.isPlain()
             && text().matches("true|false|null|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
-    return typed ? Json.trusted(text()) : Json.of(text());
+    return typed ? Json.trusted(text()) : Json.of(escape.apply(text()));
   }
 
   public boolean isList() {
@@ -291,6 +276,9 @@ public final class Setting {
 
   /** A mapping with fixed keys. */
   public Section section() {
+    if (node != null) {
+      document.sections.add(node);
+    }
     return new Section(this, entries());
   }
 
@@ -302,15 +290,15 @@ public final class Setting {
         if (!(entry.getKeyNode() instanceof ScalarNode key)) {
           throw error("a key must be plain text; if the { } are part of a value, put it in quotes");
         }
-        String childPath = path.isEmpty() ? key.getValue() : path + "." + key.getValue();
-        Setting value = child(childPath, key, entry.getValueNode());
-        Setting earlier = entries.put(key.getValue(), value);
+        String name = keyName(key, entry.getValueNode());
+        Setting value = child(pathTo(name), key, entry.getValueNode());
+        Setting earlier = entries.put(name, value);
         if (earlier != null) {
           throw value.error("is repeated; it is also on line " + earlier.line);
         }
       }
     } else if (!isBlank()) {
-      throw error("expected keys and values (\"key: value\")");
+      throw error("expected keys and values, as in \"key: value\", with a space after the colon");
     }
     Optional.ofNullable(entries.remove("<<"))
         .ifPresent(
@@ -318,63 +306,59 @@ public final class Setting {
     return entries;
   }
 
-  /** A value that was left out, for a section that may be. */
-  Setting absent(String key) {
-    return new Setting(document, path.isEmpty() ? key : path + "." + key, line, null);
+  /** The value of a key that was left out: its default, or else nothing. */
+  Setting absent(String key, @Nullable String fallback) {
+    return fallback == null
+        ? new Setting(document, pathTo(key), line, null)
+        : new Setting(
+            new Document(new ConfigFile(document.file.name(), fallback, Map.of())),
+            pathTo(key),
+            line,
+            Yaml.parse(new ConfigFile(key, fallback, Map.of())));
   }
 
-  /** The default of a key that was left out. */
-  Setting fallback(String key, String written) {
-    return new Setting(
-        document, absent(key).path, line, new ConfigFile(key, written, Map.of()).root().node);
+  boolean isRoot() {
+    return path.isEmpty();
+  }
+
+  private String pathTo(String key) {
+    return path.isEmpty() ? key : path + "." + key;
+  }
+
+  private String keyName(ScalarNode key, Node value) {
+    Setting place = new Setting(document, path, Yaml.line(key.getStartMark()), value);
+    if (key.isPlain() && place.isBlank() && key.getValue().matches("\\w+:.+")) {
+      throw place.error(
+          "put a space after the colon of \"" + key.getValue().split(":", 2)[0] + "\"");
+    }
+    return place.blame(() -> document.expand(key.getValue()));
   }
 
   private Setting child(String childPath, Node named, Node value) {
-    Setting child =
-        new Setting(
-            document, childPath, named.getStartMark().map(Mark::getLine).orElse(0) + 1, value);
-    child.refuseYamlMistakes(value);
+    Setting child = new Setting(document, childPath, Yaml.line(named.getStartMark()), value);
+    document
+        .misreading(value)
+        .ifPresent(
+            why -> {
+              throw child.error(why);
+            });
     return child;
   }
 
-  private void refuseYamlMistakes(Node value) {
-    if (value.isRecursive()) {
-      throw error("refers to itself");
+  private ScalarNode scalar() {
+    if (isBlank()) {
+      throw error("has no value");
     }
-    if (value instanceof ScalarNode scalar && scalar.isPlain()) {
-      Mark end = scalar.getEndMark().orElseThrow();
-      String written = document.file().line(end.getLine() + 1);
-      int column =
-          written.offsetByCodePoints(
-              0, Math.min(end.getColumn(), written.codePointCount(0, written.length())));
-      if (CUT_AT_HASH.matcher(written.substring(column)).matches()) {
-        throw error("YAML reads # as the start of a comment; put the whole value in quotes");
-      }
+    if (node instanceof ScalarNode scalar) {
+      return scalar;
     }
-    if (value instanceof ScalarNode
-        && value.getTag().getValue().startsWith("!")
-        && !value.getTag().equals(Tag.ENV_TAG)) {
-      throw error("YAML reads a leading ! as a tag; put the whole value in quotes");
-    }
+    throw error(
+        "expected a single value; if the %s are part of it, put it in quotes"
+            .formatted(isMap() ? "{ }" : "[ ]"));
   }
 
   private boolean isBlank() {
     return node == null
         || (node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty());
-  }
-
-  private String expand(MatchResult variable) {
-    String value = document.file().environment().get(variable.group(1));
-    String fallback = variable.group(2);
-    if (fallback != null && (value == null || value.isEmpty())) {
-      return fallback;
-    }
-    if (value == null) {
-      throw error(
-          "the environment variable "
-              + variable.group(1)
-              + " is not set (a shell's own variable goes without braces)");
-    }
-    return value;
   }
 }
