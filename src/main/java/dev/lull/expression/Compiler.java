@@ -4,8 +4,10 @@ import dev.lull.text.InvalidInputException;
 import dev.lull.text.Spelling;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.spel.SpelNode;
@@ -37,6 +39,7 @@ final class Compiler {
 
   private final Vocabulary vocabulary;
   private final List<String> names = new ArrayList<>();
+  private final Set<String> members = new HashSet<>();
   private final Node root = new Root();
 
   /** Inside a selection or projection, a bare name is a field of the element. */
@@ -55,6 +58,11 @@ final class Compiler {
   /** The names that were used, in the order in which an {@link Evaluation} keeps their values. */
   List<String> names() {
     return List.copyOf(names);
+  }
+
+  /** The first two steps of each path that starts at a name, such as "response.status". */
+  Set<String> members() {
+    return Set.copyOf(members);
   }
 
   boolean isCheap() {
@@ -104,7 +112,7 @@ final class Compiler {
       return Operators.list(children(node));
     }
     if (node instanceof InlineMap) {
-      return Operators.object(members(node));
+      return Operators.object(pairs(node));
     }
     throw refused(node);
   }
@@ -113,6 +121,10 @@ final class Compiler {
     parts++;
     String field = fieldName(step);
     if (field != null) {
+      if (from instanceof Name name) {
+        members.add(name.name() + "." + field);
+        Mistakes.checkMember(name.name(), field);
+      }
       return from instanceof Root
           ? name(field)
           : evaluation -> Containers.member(from.evaluate(evaluation), field, evaluation);
@@ -188,7 +200,7 @@ final class Compiler {
   }
 
   private Node name(String name) {
-    if (vocabulary.isList) {
+    if (vocabulary.isList()) {
       throw new InvalidInputException(
           "root is a list here; write root[0].%1$s for the first, or root.![%1$s] for all"
               .formatted(name));
@@ -198,12 +210,7 @@ final class Compiler {
           "unknown name \"%s\" (write text as \"'%s'\", and a field with a dash as data['a-b'])%s"
               .formatted(name, name, Spelling.suggest(name, vocabulary.names)));
     }
-    int index = indexOf(name);
-    return evaluation -> {
-      Object value = evaluation.name(index);
-      evaluation.missedField |= value == null;
-      return value;
-    };
+    return new Name(name, indexOf(name));
   }
 
   private int indexOf(String name) {
@@ -219,7 +226,7 @@ final class Compiler {
       return node;
     }
     int index = indexOf(Vocabulary.ROOT);
-    if (vocabulary.isList) {
+    if (vocabulary.isList()) {
       return evaluation -> evaluation.name(index);
     }
     Node fromNames =
@@ -250,16 +257,16 @@ final class Compiler {
     return operands;
   }
 
-  private List<Map.Entry<Node, Node>> members(SpelNode node) {
-    List<Map.Entry<Node, Node>> members = new ArrayList<>();
+  private List<Map.Entry<Node, Node>> pairs(SpelNode node) {
+    List<Map.Entry<Node, Node>> pairs = new ArrayList<>();
     for (int i = 0; i < node.getChildCount(); i += 2) {
       Node name =
           node.getChild(i) instanceof PropertyOrFieldReference bare
               ? new Node.Constant(bare.getName())
               : compile(node.getChild(i));
-      members.add(Map.entry(name, compile(node.getChild(i + 1))));
+      pairs.add(Map.entry(name, compile(node.getChild(i + 1))));
     }
-    return members;
+    return pairs;
   }
 
   private List<Node> children(SpelNode node) {
@@ -281,6 +288,15 @@ final class Compiler {
         node instanceof Assign
             ? "expressions are read-only; compare with =="
             : "\"" + node.toStringAST() + "\" is not allowed: expressions only read the event");
+  }
+
+  private record Name(String name, int index) implements Node {
+    @Override
+    public @Nullable Object evaluate(Evaluation evaluation) {
+      Object value = evaluation.name(index);
+      evaluation.missedField |= value == null;
+      return value;
+    }
   }
 
   /** Stands for the scope until the next step says which of its names is wanted. */

@@ -8,6 +8,7 @@ import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelNode;
@@ -24,6 +25,7 @@ public final class Expression {
   private final String source;
   private final Node node;
   private final List<String> names;
+  private final Set<String> members;
   private final boolean cheap;
 
   /** What an expression starts from. It is asked for a name once in each evaluation. */
@@ -67,6 +69,7 @@ public final class Expression {
       throw new InvalidInputException("cannot parse \"" + brief() + "\": " + describe(e));
     }
     this.names = compiler.names();
+    this.members = compiler.members();
     this.cheap = compiler.isCheap();
   }
 
@@ -106,6 +109,11 @@ public final class Expression {
   /** Whether it may read this name of its scope. */
   public boolean uses(String name) {
     return names.contains(name);
+  }
+
+  /** Whether it names this member of a name, as {@code response.status} does. */
+  public boolean uses(String name, String member) {
+    return members.contains(name + "." + member);
   }
 
   /** Whether it has only paths and comparisons, and so costs about as much as reading its input. */

@@ -3,6 +3,7 @@ package dev.lull.expression;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Spelling;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.spel.SpelNode;
@@ -29,7 +30,13 @@ final class Mistakes {
   static final Set<String> TEXT_FIELDS =
       Set.of("event_id", "event_type", "entity_id", "created_at", "occurred_at");
 
-  private static final List<String> SOURCE_FIELDS = List.of("id", "name", "rule", "closed_by");
+  /** The names whose members are fixed. */
+  private static final Map<String, List<String>> MEMBERS =
+      Map.of(
+          "source",
+          List.of("id", "name", "rule", "closed_by"),
+          "response",
+          List.of("status", "headers", "body"));
 
   private static final String TEXT = "text";
   private static final String BOOLEAN = "true or false";
@@ -38,14 +45,15 @@ final class Mistakes {
   private Mistakes() {}
 
   static void refuse(SpelNode expression, Vocabulary vocabulary) {
-    check(expression, vocabulary.isList ? List.of() : vocabulary.names, vocabulary);
+    check(expression, vocabulary.isList() ? List.of() : vocabulary.names, vocabulary);
   }
 
-  /** Refuses a member that this field of an envelope never has. */
+  /** Refuses a member that this name never has. */
   static void checkMember(String field, String member) {
-    if (field.equals("source") && !SOURCE_FIELDS.contains(member)) {
+    List<String> members = MEMBERS.get(field);
+    if (members != null && !members.contains(member)) {
       throw new InvalidInputException(
-          "source has no \"" + member + "\"" + Spelling.suggest(member, SOURCE_FIELDS));
+          field + " has no \"" + member + "\"" + Spelling.suggest(member, members));
     }
     if (TEXT_FIELDS.contains(field)) {
       throw new InvalidInputException(
@@ -82,7 +90,7 @@ final class Mistakes {
     if (second != null && fields.contains(first)) {
       checkMember(first, second);
     }
-    boolean atEnvelopes = vocabulary.isList && (first.equals("root") || first.equals("#root"));
+    boolean atEnvelopes = vocabulary.isList() && (first.equals("root") || first.equals("#root"));
     check(path.getChild(0), fields, vocabulary);
     for (int i = 1; i < path.getChildCount(); i++) {
       SpelNode step = path.getChild(i);

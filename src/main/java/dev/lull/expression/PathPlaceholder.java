@@ -36,13 +36,13 @@ final class PathPlaceholder implements Placeholder {
     // A field that is never an object ends the path, so "#root.id.json" is a file name.
     while (!(field != null && isScalar(field, vocabulary))
         && step.region(at, text.length()).lookingAt()) {
-      if (field == null && !(vocabulary.isList && path.isEmpty())) {
+      if (field == null && !(vocabulary.isList() && path.isEmpty())) {
         field = step.group(2) == null ? "*" : step.group(2);
         at = step.start(1) + field.length();
         if (!field.equals("*")) {
           Mistakes.checkField(field, vocabulary.names);
         }
-        if (vocabulary.isList || field.equals("*")) {
+        if (vocabulary.isList() || field.equals("*")) {
           path.add(field);
         } else {
           first += "['" + field + "']";
@@ -73,7 +73,7 @@ final class PathPlaceholder implements Placeholder {
           "root is a list here; write #root.0.%1$s for the first, or #root.*.%1$s for all"
               .formatted(name));
     }
-    if (field != null && path.size() == (vocabulary.isList ? 2 : 0)) {
+    if (field != null && path.size() == (vocabulary.isList() ? 2 : 0)) {
       Mistakes.checkMember(field, name);
     }
   }

@@ -69,6 +69,15 @@ public final class Template {
     return placeholders.stream().map(part -> Values.text(part.value(scope))).toList();
   }
 
+  /** The text with these in place of the placeholders. */
+  public String with(List<String> values) {
+    StringBuilder out = new StringBuilder(literals.get(0));
+    for (int i = 0; i < values.size(); i++) {
+      out.append(values.get(i)).append(literals.get(i + 1));
+    }
+    return out.toString();
+  }
+
   public String text(Scope scope) {
     return text(scope, Escape.PLAIN);
   }
@@ -78,12 +87,11 @@ public final class Template {
     if (isConstant()) {
       return literals.get(0);
     }
-    StringBuilder out = new StringBuilder(literals.get(0));
-    for (int i = 0; i < placeholders.size(); i++) {
-      out.append(escape.apply(Values.text(placeholders.get(i).value(scope))));
-      out.append(literals.get(i + 1));
+    List<String> values = new ArrayList<>(placeholders.size());
+    for (Placeholder placeholder : placeholders) {
+      values.add(escape.apply(Values.text(placeholder.value(scope))));
     }
-    return out.toString();
+    return with(values);
   }
 
   /** Like {@link #text}, but a placeholder that stands alone keeps its type. */

@@ -13,10 +13,8 @@ public final class Vocabulary {
 
   final List<String> names;
 
-  /** Whether the root is a list, and {@link #names} those of its elements. */
-  final boolean isList;
-
   final Map<String, Added> functions;
+  private final boolean isList;
 
   /** A function of the caller's. It fails by throwing an {@code InvalidInputException}. */
   @FunctionalInterface
@@ -39,6 +37,11 @@ public final class Vocabulary {
   /** For a {@code root} that is a list, each element of which has these names. */
   public static Vocabulary ofList(List<String> names) {
     return new Vocabulary(names, true, Map.of());
+  }
+
+  /** Whether the root is a list, and the names are those of its elements. */
+  public boolean isList() {
+    return isList;
   }
 
   /** The same, and {@code #name(...)} with this many arguments. */

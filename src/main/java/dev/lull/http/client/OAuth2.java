@@ -1,0 +1,164 @@
+package dev.lull.http.client;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.expression.Escape;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Access tokens by the client credentials grant, each kept until shortly before it expires. */
+final class OAuth2 {
+
+  private static final Key<URI> TOKEN_URL =
+      Key.of("token_url", Kind.TEXT.map(Origin::parse), "Where to ask for a token.").required();
+  private static final Key<String> CLIENT_ID =
+      Key.of("client_id", Kind.SECRET, "The client's id.").required();
+  private static final Key<String> CLIENT_SECRET =
+      Key.of("client_secret", Kind.SECRET, "The client's secret.").required();
+  private static final Key<List<String>> SCOPE =
+      Key.of("scope", Kind.TEXT.oneOrMore(), "The scopes to ask for.");
+  private static final Key<String> AUDIENCE =
+      Key.of("audience", Kind.TEXT, "The API that the token is for, where the server asks for it.");
+
+  static final Key<OAuth2> KEY =
+      Key.of(
+          "oauth2",
+          Kind.group(Keys.of(TOKEN_URL, CLIENT_ID, CLIENT_SECRET, SCOPE, AUDIENCE), OAuth2::new),
+          "Logs in with OAuth2 client credentials, and sends the token as Bearer.");
+
+  private static final int MAX_ANSWER = 64 << 10;
+  private static final double RENEW_SECONDS_EARLY = 30;
+  private static final double LONGEST_SECONDS = 86_400;
+
+  private final URI url;
+  private final String id;
+  private final String secret;
+  private final Map<String, String> fields = new LinkedHashMap<>();
+
+  /** Held while a token is fetched, so that requests at once ask for one between them. */
+  private final ReentrantLock fetching = new ReentrantLock();
+
+  private volatile @Nullable Token token;
+
+  /** Servers must take the secret as Basic, but some take it only in the form. */
+  private boolean secretInForm;
+
+  private record Token(String authorization, long renewAtNanos) {}
+
+  private OAuth2(Section section) {
+    this.url = section.require(TOKEN_URL);
+    this.id = section.require(CLIENT_ID);
+    this.secret = section.require(CLIENT_SECRET);
+    fields.put("grant_type", "client_credentials");
+    section.find(SCOPE).ifPresent(scopes -> fields.put("scope", String.join(" ", scopes)));
+    section.find(AUDIENCE).ifPresent(audience -> fields.put("audience", audience));
+  }
+
+  /** Sends a request with a token, and once more with a new one if the answer is 401. */
+  Response send(Request request, int maxBody, Connections connections, Deadline deadline)
+      throws NoResponseException {
+    Token first = token(null, connections, deadline);
+    Response response = connections.exchange(authorized(request, first), maxBody, deadline);
+    if (response.status() != 401) {
+      return response;
+    }
+    Token second = token(first, connections, deadline);
+    return connections.exchange(authorized(request, second), maxBody, deadline);
+  }
+
+  private static Request authorized(Request request, Token token) {
+    return request.to(request.url()).header("Authorization", token.authorization());
+  }
+
+  private Token token(@Nullable Token refused, Connections connections, Deadline deadline)
+      throws NoResponseException {
+    Token kept = usable(refused);
+    if (kept != null) {
+      return kept;
+    }
+    lock(deadline);
+    try {
+      kept = usable(refused);
+      kept = kept == null ? fetch(connections, deadline) : kept;
+      token = kept;
+      return kept;
+    } catch (NoResponseException | InvalidInputException e) {
+      throw new NoResponseException("cannot get an OAuth2 token: " + e.getMessage(), false);
+    } finally {
+      fetching.unlock();
+    }
+  }
+
+  private @Nullable Token usable(@Nullable Token refused) {
+    Token kept = token;
+    return kept == null || kept.equals(refused) || System.nanoTime() - kept.renewAtNanos() > 0
+        ? null
+        : kept;
+  }
+
+  private void lock(Deadline deadline) throws NoResponseException {
+    try {
+      while (!deadline.hasEnded()) {
+        if (fetching.tryLock(50, TimeUnit.MILLISECONDS)) {
+          return;
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw new NoResponseException("cannot get an OAuth2 token " + deadline.within(), false);
+  }
+
+  private Token fetch(Connections connections, Deadline deadline) throws NoResponseException {
+    long askedAt = System.nanoTime();
+    Response response = connections.exchange(request(secretInForm), MAX_ANSWER, deadline);
+    if (List.of(400, 401, 403).contains(response.status())) {
+      Response other = connections.exchange(request(!secretInForm), MAX_ANSWER, deadline);
+      if (other.isSuccess()) {
+        secretInForm = !secretInForm;
+        response = other;
+      }
+    }
+    Json answer = response.json();
+    String access = answer.at("access_token").asText();
+    if (!response.isSuccess() || !access.matches("[!-~]+")) {
+      // Only the code, since a description may quote the secret.
+      String error = Text.brief(answer.at("error").asText().replace(secret, "***"), 60);
+      throw new InvalidInputException(
+          "%s answered %s %s"
+              .formatted(
+                  Origin.of(url), response.summary(), error.isEmpty() ? "without a token" : error));
+    }
+    String expires = answer.at("expires_in").asText();
+    double seconds =
+        expires.matches("\\d+(\\.\\d+)?")
+            ? Math.min(Double.parseDouble(expires), LONGEST_SECONDS)
+            : LONGEST_SECONDS;
+    double usable = Math.max(seconds / 2, seconds - RENEW_SECONDS_EARLY);
+    return new Token("Bearer " + access, askedAt + (long) (usable * 1e9));
+  }
+
+  private Request request(boolean inForm) {
+    Map<String, String> form = new LinkedHashMap<>(fields);
+    if (inForm) {
+      form.put("client_id", id);
+      form.put("client_secret", secret);
+    }
+    Request request = Request.form(url, form).header("Accept", "application/json");
+    return inForm
+        ? request
+        : request.header(
+            "Authorization",
+            Request.basic(Escape.FORM.apply(id) + ":" + Escape.FORM.apply(secret)));
+  }
+}
