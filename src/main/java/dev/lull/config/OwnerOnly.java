@@ -21,16 +21,21 @@ public final class OwnerOnly {
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
   }
 
+  /** Replaces a file, making its folder if there is none. */
+  public static void write(Path file, String text) throws IOException {
+    Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+    // A temporary file is owner-only from birth, and the move keeps a crash from leaving half.
+    Path draft = Files.createTempFile(folder, "secret", null);
+    Files.writeString(draft, text, StandardOpenOption.SYNC);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
   /** Reads the secret in a file, first making one up if there is none. */
   public static String secret(Path file) throws IOException {
     if (!Files.exists(file)) {
       byte[] random = new byte[24];
       new SecureRandom().nextBytes(random);
-      Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
-      // A temporary file is owner-only from birth, and the move keeps a crash from leaving half.
-      Path draft = Files.createTempFile(folder, "secret", null);
-      Files.writeString(draft, HexFormat.of().formatHex(random) + "\n", StandardOpenOption.SYNC);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      write(file, HexFormat.of().formatHex(random) + "\n");
     }
     String secret = Files.readString(file).strip();
     if (secret.isEmpty()) {
