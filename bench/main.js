@@ -1,32 +1,40 @@
 import { withCleanup } from "./lib/cleanup.js";
+import { distance } from "./lib/delay.js";
 import { startPostgres } from "./lib/postgres.js";
 import { runProgram } from "./lib/program.js";
-import { startReceiver } from "./lib/receiver.js";
+import { startHttpReceiver } from "./lib/receiver.js";
 import { parseOptions, USAGE } from "./options.js";
-import { comparisonTable, describeRuns, statementsTable } from "./report.js";
+import { describeRuns, report, statementsTable } from "./report.js";
+import { LULL } from "./systems.js";
 
 async function compare(options) {
   const postgres = await startPostgres();
-  const results = [];
-  for (const workload of options.workloads) {
-    const runsBySystem = new Map();
-    for (const system of options.systems) {
-      const runs = await withCleanup(() => measure(workload, system, postgres, options));
-      runsBySystem.set(system, runs);
+  for (const ms of options.delays) {
+    const stage = { postgres, distance: await distance(ms), options };
+    const results = [];
+    for (const workload of options.workloads) {
+      const runsBySystem = new Map();
+      for (const system of options.systems.filter((each) => each === LULL || !workload.lullOnly)) {
+        runsBySystem.set(system, await withCleanup(() => measure(workload, system, stage)));
+      }
+      results.push({ workload, runsBySystem });
     }
-    results.push({ workload, runsBySystem });
+    console.log(`${report(options.systems, results, stage.distance)}\n`);
   }
-  console.log(comparisonTable(options.systems, results));
 }
 
-async function measure(workload, system, postgres, options) {
+async function measure(workload, system, { postgres, distance, options }) {
   const database = await postgres.createDatabase();
-  const receiver = await startReceiver();
-  const { windowMs } = workload;
-  const gateway = await system.start({ database, webhookUrl: receiver.url, windowMs, options });
-  const label = `${workload.name}, ${system.name}`;
+  const storeUrl = await distance.reach((await system.store(database)).url);
+  const receiver = await (workload.startReceiver ?? startHttpReceiver)();
+  const { rules } = workload;
+  const startNode = () =>
+    system.start({ database, storeUrl, webhookUrl: receiver.url, rules, options });
+  const gateway = await startNode();
+  const warmUp = system === LULL ? options.warmUp : options.peerWarmUp;
+  const label = `${workload.name}, ${system.name}, ${distance.ms} ms`;
   try {
-    const runs = await workload.measure({ gateway, receiver, options });
+    const runs = await workload.measure({ gateway, startNode, receiver, warmUp, options });
     console.error(`${label}: ${describeRuns(workload, runs)}`);
     if (options.statements) {
       console.error(`\n${statementsTable(await database.topStatements())}\n`);

@@ -4,14 +4,48 @@ import { LULL } from "./systems.js";
 
 const STATEMENT_WIDTH = 120;
 
-export function comparisonTable(systems, results) {
+/** The results at one distance, as a section of Markdown. */
+export function report(systems, results, { ms, addedMs }) {
+  const measured = results.filter(({ runsBySystem }) => runsBySystem.size > 0);
+  const compared = measured.filter(({ workload }) => !workload.lullOnly);
+  const alone = measured.filter(({ workload }) => workload.lullOnly);
+  const place = ms === 0 ? "near" : "far";
+  return [
+    ms === 0 ? "### The store on loopback" : `### The store ${ms} ms away`,
+    ms > 0 && `The proxy added ${formatNumber(addedMs, 2)} ms to a round trip.`,
+    compared.length > 0 && comparisonTable(systems, compared, place),
+    alone.length > 0 && aloneTable(alone, measured, place),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function comparisonTable(systems, results, place) {
   return markdownTable(
-    ["Workload", ...systems.map((system) => system.title), "Lull / best peer", "Target"],
+    ["Workload", ...systems.map((system) => system.title), "Lull to the best peer", "Goal"],
     results.map(({ workload, runsBySystem }) => [
       `${workload.title} (${workload.unit})`,
       ...systems.map((system) => describeMedian(workload, runsBySystem.get(system))),
-      ...judge(workload, runsBySystem),
+      ...judge(workload, runsBySystem, workload.goals?.[place]),
     ]),
+  );
+}
+
+function aloneTable(results, all, place) {
+  const rateOf = ({ runsBySystem }) => medianOf(runsBySystem.get(LULL), "rate");
+  return markdownTable(
+    ["Lull alone", "Events a second", "Of plain debounce", "Goal"],
+    results.map((result) => {
+      const { title, baseline, goals } = result.workload;
+      const plain = all.find(({ workload }) => workload.name === baseline);
+      const goal = goals?.[place];
+      return [
+        title,
+        formatNumber(rateOf(result)),
+        plain ? `${formatNumber((100 * rateOf(result)) / rateOf(plain))}%` : "",
+        goal ? `${goal} a second, ${verdict(rateOf(result) >= goal)}` : "",
+      ];
+    }),
   );
 }
 
@@ -34,18 +68,21 @@ function describeMedian(workload, runs) {
   return workload.describe(Object.fromEntries(medians));
 }
 
-/** Gives the ratio and target cells. The ratio needs Lull and at least one peer. */
-function judge({ target: { figure, atLeast, atMost } }, runsBySystem) {
-  const target = atLeast ? `at least ${atLeast}x` : `at most ${atMost}x`;
+/** Gives the ratio and goal cells. The ratio needs Lull and at least one peer. */
+function judge({ figure, isLowerBetter }, runsBySystem, goal) {
   const peers = [...runsBySystem.keys()].filter((system) => system !== LULL);
   if (!runsBySystem.has(LULL) || peers.length === 0) {
-    return ["-", target];
+    return ["", goal ? `${goal}x` : ""];
   }
   const scoreOf = (system) => medianOf(runsBySystem.get(system), figure);
-  const best = atLeast ? Math.max : Math.min;
+  const best = isLowerBetter ? Math.min : Math.max;
   const ratio = scoreOf(LULL) / best(...peers.map(scoreOf));
-  const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;
-  return [`${formatNumber(ratio, 2)}x`, `${target}: ${isMet ? "met" : "missed"}`];
+  const isMet = isLowerBetter ? ratio <= goal : ratio >= goal;
+  return [`${formatNumber(ratio, 2)}x`, goal ? `${goal}x, ${verdict(isMet)}` : ""];
+}
+
+function verdict(isMet) {
+  return isMet ? "met" : "missed";
 }
 
 function medianOf(runs, figure) {

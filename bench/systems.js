@@ -8,64 +8,69 @@ import { isHealthy } from "./lib/wait.js";
 const SINK_CONCURRENCY = 64;
 
 /*
- * Starting a system gives a gateway: `ingestUrl`, `output()` for its log, and `held()` for the
- * number of open `windows` and, if it counts them, of the `events` in those windows.
+ * A system has a `store`, on which `start` runs a node. A node has `ingestUrl`, `stop()`, `output()`
+ * for its log, and `held()` for the number of open `windows` and, if it counts them, of the `events`
+ * in those windows.
  */
 
-export const LULL = { name: "lull", title: "Lull", start: lull };
+const postgres = async (database) => database;
+
+export const LULL = { name: "lull", title: "Lull", store: postgres, start: lull };
 
 export const SYSTEMS = [
   LULL,
   {
     name: "bullmq-redis",
     title: "BullMQ on Redis",
-    start: async (setup) => peer("bullmq-redis.js", await startRedis(), setup),
+    store: startRedis,
+    start: (setup) => peer("bullmq-redis.js", setup),
   },
   {
     name: "bullmq-postgres",
     title: "BullMQ on PostgreSQL",
-    start: (setup) => peer("bullmq-postgres.js", setup.database, setup),
+    store: postgres,
+    start: (setup) => peer("bullmq-postgres.js", setup),
   },
   {
     name: "graphile",
     title: "graphile-worker",
-    start: (setup) => peer("graphile.js", setup.database, setup),
+    store: postgres,
+    start: (setup) => peer("graphile.js", setup),
   },
 ];
 
-async function lull({ database, webhookUrl, windowMs, options }) {
-  const debounce = { match: "*", strategy: "debounce", window: `${windowMs}ms` };
+async function lull({ database, storeUrl, webhookUrl, rules, options }) {
+  const coalesce = rules.map(({ windowMs, ...rule }) => ({
+    strategy: "debounce",
+    window: `${windowMs}ms`,
+    ...rule,
+  }));
   const config = {
-    database: { url: database.url },
-    sources: { bench: { type: "http", ...(windowMs > 0 && { coalesce: [debounce] }) } },
+    database: { url: storeUrl },
+    sources: { bench: { type: "http", coalesce } },
     sinks: { out: { type: "webhook", url: webhookUrl, concurrency: SINK_CONCURRENCY } },
   };
-  const { url, output } = await startLull({ java: options.java, jar: options.jar, config });
+  const { java, jar, jvmFlags } = options;
+  const { url, output, stop } = await startLull({ java, jar, jvmFlags, config });
   const held = async () => {
     const [counts] = await database.query(`
       SELECT count(*)::int AS windows, coalesce(sum(count), 0)::int AS events
       FROM pending_events`);
     return counts;
   };
-  return { ingestUrl: `${url}/ingest/bench`, output, held };
+  return { ingestUrl: `${url}/ingest/bench`, output, stop, held };
 }
 
-async function peer(script, store, { webhookUrl, windowMs }) {
+async function peer(script, { storeUrl, webhookUrl, rules }) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const settings = {
-    port,
-    storeUrl: store.url,
-    webhookUrl,
-    windowMs,
-    concurrency: SINK_CONCURRENCY,
-  };
-  const { output } = await startService({
+  const settings = { port, storeUrl, webhookUrl, rules, concurrency: SINK_CONCURRENCY };
+  const { output, stop } = await startService({
     name: script,
     command: process.execPath,
     args: [fileURLToPath(new URL(`peers/${script}`, import.meta.url)), JSON.stringify(settings)],
     isReady: () => isHealthy(url),
   });
   const held = async () => (await fetch(`${url}/held`)).json();
-  return { ingestUrl: `${url}/ingest/bench`, output, held };
+  return { ingestUrl: `${url}/ingest/bench`, output, stop, held };
 }

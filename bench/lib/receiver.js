@@ -1,3 +1,4 @@
+import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { onCleanup } from "./cleanup.js";
 import { listenOnLoopback } from "./ports.js";
@@ -17,18 +18,38 @@ export const HANG = Buffer.alloc(0);
  * with the system under test, so it parses no more HTTP or JSON than it must. Only a webhook
  * that `answerTo` accepts has arrived.
  */
-export async function startReceiver(answerTo = () => ACCEPT) {
-  const arrivals = new Map();
-  const server = createServer({ noDelay: true }, (socket) =>
-    answerRequests(socket, (body) => {
-      const entityId = extract(ENTITY_ID, body);
-      const answer = answerTo(entityId, body);
-      if (answer === ACCEPT && !arrivals.has(entityId)) {
-        arrivals.set(entityId, performance.now());
-      }
-      return answer;
+export function startReceiver(answerTo = () => ACCEPT) {
+  return start((arrive) =>
+    createServer({ noDelay: true }, (socket) =>
+      answerRequests(socket, (body) => {
+        const entityId = extract(ENTITY_ID, body);
+        const answer = answerTo(entityId, body);
+        if (answer === ACCEPT) {
+          arrive(entityId);
+        }
+        return answer;
+      }),
+    ),
+  );
+}
+
+/** Starts a receiver as an application would write it, which parses all HTTP and JSON. */
+export function startHttpReceiver(idOf = (event) => event.entity_id) {
+  return start((arrive) =>
+    createHttpServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+      const chunks = [];
+      request.on("data", (chunk) => chunks.push(chunk));
+      request.on("end", () => {
+        arrive(idOf(JSON.parse(Buffer.concat(chunks).toString())));
+        response.writeHead(204).end();
+      });
     }),
   );
+}
+
+async function start(serverThatCalls) {
+  const arrivals = new Map();
+  const server = serverThatCalls((id) => arrivals.has(id) || arrivals.set(id, performance.now()));
   const port = await listenOnLoopback(server);
   onCleanup(() => server.close());
 

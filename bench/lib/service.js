@@ -12,7 +12,7 @@ export async function startService({ name, isReady, ...launchOptions }) {
     if (!service.isRunning()) {
       throw new Error(`${name} ended before it was ready:\n${service.output()}`);
     }
-    return isReady();
+    return isReady(service.output());
   });
   return service;
 }

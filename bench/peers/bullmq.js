@@ -1,7 +1,7 @@
 import { Queue, Worker } from "bullmq";
-import { deliver, keyOf, serve, settings } from "./gateway.js";
+import { deliver, keyOf, serve, settings, windowMsOf } from "./gateway.js";
 
-const { windowMs, concurrency } = settings;
+const { concurrency } = settings;
 
 export async function serveBullmq(connection, backend) {
   const queue = new Queue("bench", { connection }, backend);
@@ -21,6 +21,7 @@ export async function serveBullmq(connection, backend) {
 }
 
 function optionsFor(event) {
+  const windowMs = windowMsOf(event);
   if (windowMs === 0) {
     return {};
   }

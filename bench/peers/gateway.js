@@ -13,6 +13,12 @@ export function keyOf(event) {
   return `${event.event_type}/${event.entity_id}`;
 }
 
+/** How long an event is held: by the first rule that matches it, or else not at all. */
+export function windowMsOf(event) {
+  const rule = settings.rules.find(({ match }) => match === "*" || match === event.event_type);
+  return rule?.windowMs ?? 0;
+}
+
 export async function deliver(event) {
   const { statusCode, body } = await webhookPool.request({
     method: "POST",

@@ -1,8 +1,8 @@
 import { Logger, makeWorkerUtils, run } from "graphile-worker";
-import { deliver, keyOf, POOL_SIZE, serve, settings } from "./gateway.js";
+import { deliver, keyOf, POOL_SIZE, serve, settings, windowMsOf } from "./gateway.js";
 
-const { storeUrl, windowMs, concurrency } = settings;
-const hasShortWindow = windowMs > 0 && windowMs <= 1_000;
+const { storeUrl, rules, concurrency } = settings;
+const hasShortWindow = rules.some(({ windowMs }) => windowMs <= 1_000);
 
 const preset = {
   worker: {
@@ -32,6 +32,7 @@ serve({
 });
 
 function specFor(event) {
+  const windowMs = windowMsOf(event);
   return windowMs === 0 ? {} : { jobKey: keyOf(event), runAt: new Date(Date.now() + windowMs) };
 }
 

@@ -1,38 +1,62 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { entityIds, eventFor } from "../lib/events.js";
+import { entityIds, eventFor, requestBodies } from "../lib/events.js";
 import { post } from "../lib/post.js";
 import { quantile, repeat } from "../lib/statistics.js";
 import { formatNumber } from "../lib/table.js";
-import { WARM_UP_SECONDS } from "./ingest.js";
+import { LONG_WINDOW_MS } from "./ingest.js";
 
 const WINDOW_MS = 1_000;
 const PER_SECOND = 200;
 // Faster than the measured pace, at which a JIT compiler would need minutes to settle.
-const WARM_UP = { prefix: "warm", perSecond: 500, seconds: WARM_UP_SECONDS };
+const WARM_UP_PER_SECOND = 500;
 // Peers keep deadlines in whole milliseconds, so they can be that much early.
 const EARLIEST_MS = -2;
 
-/** How long after its window ended an event reaches the receiver, timed from its post. */
-export const lateness = {
-  name: "lateness",
-  title: "Lateness past a 1 s window, p99",
-  unit: "ms",
-  windowMs: WINDOW_MS,
-  target: { figure: "p99", atMost: 0.5 },
-  describe: ({ p99, p50 }) => `${formatNumber(p99, 1)} (p50 ${formatNumber(p50, 1)})`,
+const HELD = { type: "document.held", keys: 10_000, perRequest: 50, requestsPerSecond: 100 };
 
-  async measure(setup) {
-    const { runs, seconds } = setup.options;
-    await trickle(setup, WARM_UP);
-    return repeat(runs, (run) =>
-      trickle(setup, { prefix: `run${run}`, perSecond: PER_SECOND, seconds }),
+/**
+ * How long after its window ended an event reaches the receiver, timed from its post. If it
+ * `isBusy`, the system meanwhile takes other events into windows that stay open.
+ */
+export function lateness({ isBusy, ...workload }) {
+  async function measure(setup) {
+    const events = entityIds("held", HELD.keys).map((id) =>
+      eventFor(id, { event_type: HELD.type }),
     );
-  },
-};
+    const held = requestBodies(events, HELD.perRequest);
+    async function pass(prefix, perSecond, seconds) {
+      // The other load lasts until the last window has closed.
+      const requests = isBusy ? HELD.requestsPerSecond * (seconds + WINDOW_MS / 1000) : 0;
+      const bodies = Array.from({ length: requests }, (_, index) => held[index % held.length]);
+      const [figures] = await Promise.all([
+        trickle(setup, entityIds(prefix, perSecond * seconds), perSecond),
+        postAtPace(setup.gateway.ingestUrl, bodies, HELD.requestsPerSecond),
+      ]);
+      return figures;
+    }
+    await pass("warm", WARM_UP_PER_SECOND, setup.warmUp);
+    return repeat(setup.options.runs, (run) =>
+      pass(`run${run}`, PER_SECOND, setup.options.seconds),
+    );
+  }
 
-async function trickle({ gateway, receiver }, { prefix, perSecond, seconds }) {
-  const entities = entityIds(prefix, perSecond * seconds);
-  const postedAt = await postAtPace(gateway.ingestUrl, entities, perSecond);
+  return {
+    ...workload,
+    unit: "ms",
+    figure: "p99",
+    isLowerBetter: true,
+    describe: ({ p99, p50 }) => `${formatNumber(p99, 1)} (p50 ${formatNumber(p50, 1)})`,
+    rules: [
+      { match: HELD.type, windowMs: LONG_WINDOW_MS },
+      { match: "*", windowMs: WINDOW_MS },
+    ],
+    measure,
+  };
+}
+
+async function trickle({ gateway, receiver }, entities, perSecond) {
+  const bodies = entities.map((entityId) => JSON.stringify(eventFor(entityId)));
+  const postedAt = await postAtPace(gateway.ingestUrl, bodies, perSecond);
   const arrivedAt = await receiver.takeArrivals(entities);
   const lateMs = arrivedAt.map((time, index) => time - postedAt[index] - WINDOW_MS);
   if (lateMs.some((ms) => ms < EARLIEST_MS)) {
@@ -42,10 +66,9 @@ async function trickle({ gateway, receiver }, { prefix, perSecond, seconds }) {
 }
 
 /** Gives the time of each post. None waits for an earlier answer, so a stall hides nothing. */
-function postAtPace(url, entities, perSecond) {
+function postAtPace(url, bodies, perSecond) {
   return Promise.all(
-    entities.map(async (entityId, index) => {
-      const body = JSON.stringify(eventFor(entityId));
+    bodies.map(async (body, index) => {
       await sleep((index * 1000) / perSecond);
       const postedAt = performance.now();
       await post(url, body);
