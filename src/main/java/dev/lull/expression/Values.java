@@ -29,11 +29,12 @@ public final class Values {
     if (value instanceof byte[] bytes) {
       return new String(bytes, UTF_8);
     }
-    return value == null ? "" : Json.of(value).asText();
+    return value == null ? "" : json(value).asText();
   }
 
-  static Json json(@Nullable Object value) {
-    return Json.of(plain(value));
+  /** A part of a larger value is not copied. */
+  public static Json json(@Nullable Object value) {
+    return value instanceof JsonValues.View view ? view.json() : Json.of(plain(value));
   }
 
   /** Takes a value from a scope, a function or a container. */
@@ -54,6 +55,9 @@ public final class Values {
     if (value instanceof String text) {
       return text.length();
     }
+    if (value instanceof JsonValues.View view) {
+      return view.json().length();
+    }
     if (value instanceof byte[] bytes) {
       return bytes.length;
     }
@@ -67,9 +71,6 @@ public final class Values {
   }
 
   private static long containerSize(Object container) {
-    if (container.getClass().getEnclosingClass() == JsonValues.class) {
-      return container.toString().length();
-    }
     long size = 0;
     if (container instanceof Map<?, ?> members) {
       for (Map.Entry<?, ?> member : members.entrySet()) {

@@ -1,13 +1,7 @@
 package dev.lull.json;
 
 import java.math.BigDecimal;
-import java.util.AbstractList;
-import java.util.AbstractMap;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +13,13 @@ public final class JsonValues {
   private static final int MAX_DIGITS = 1000;
 
   private static final Pattern NUMBER =
-      Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+      Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
+  private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d{0,17}");
 
   private JsonValues() {}
 
-  /** A read-only map or list that still has its original text. */
-  interface View {
+  /** A read-only map or list that still has its original text. It is for one thread at a time. */
+  public interface View {
     Json json();
   }
 
@@ -39,7 +34,7 @@ public final class JsonValues {
       return new ArrayView(json);
     }
     if (json.isNumber()) {
-      return number(json.toString());
+      return asWritten(json.toString());
     }
     return json.isNull() ? null : Boolean.valueOf(json.toString());
   }
@@ -89,83 +84,64 @@ public final class JsonValues {
     }
   }
 
-  private static final class ObjectView extends AbstractMap<String, @Nullable Object>
-      implements View {
-    private final Json json;
-
-    /** With "split", every item may ask for the same members of a large body. */
-    private final Map<String, Member> asked = new HashMap<>(4);
-
-    private record Member(boolean present, @Nullable Object value) {}
-
-    ObjectView(Json json) {
-      this.json = json;
+  /** A number of an event's, which is printed again as it was written. */
+  private static Number asWritten(String text) {
+    if (WHOLE.matcher(text).matches()) {
+      return Long.valueOf(text);
     }
-
-    @Override
-    public Json json() {
-      return json;
+    Number number = number(text);
+    if (number != null && number.toString().equals(text)) {
+      return number;
     }
+    return exact(text) == null ? new Inexact(text) : new Exact(text);
+  }
 
-    @Override
-    public @Nullable Object get(Object name) {
-      return member(name).value;
-    }
+  private static final class Exact extends BigDecimal {
+    private final String text;
 
-    @Override
-    public boolean containsKey(Object name) {
-      return member(name).present;
-    }
-
-    private Member member(Object name) {
-      return asked.computeIfAbsent(
-          String.valueOf(name),
-          first -> {
-            Json found = json.find(first);
-            return new Member(found != null, found == null ? null : JsonValues.of(found));
-          });
-    }
-
-    @Override
-    public Set<Map.Entry<String, @Nullable Object>> entrySet() {
-      Map<String, @Nullable Object> members = new LinkedHashMap<>();
-      json.forEachMember((name, value) -> members.put(name, JsonValues.of(value)));
-      return members.entrySet();
+    Exact(String text) {
+      super(text);
+      this.text = text;
     }
 
     @Override
     public String toString() {
-      return json.toString();
+      return text;
     }
   }
 
-  private static final class ArrayView extends AbstractList<@Nullable Object> implements View {
-    private final Json json;
-    private final List<Json> elements;
+  private static final class Inexact extends Number {
+    private final String text;
+    private final double value;
 
-    ArrayView(Json json) {
-      this.json = json;
-      this.elements = json.elements().toList();
+    Inexact(String text) {
+      this.text = text;
+      this.value = Double.parseDouble(text);
     }
 
     @Override
-    public Json json() {
-      return json;
+    public double doubleValue() {
+      return value;
     }
 
     @Override
-    public @Nullable Object get(int index) {
-      return JsonValues.of(elements.get(index));
+    public float floatValue() {
+      return (float) value;
     }
 
     @Override
-    public int size() {
-      return elements.size();
+    public long longValue() {
+      return (long) value;
+    }
+
+    @Override
+    public int intValue() {
+      return (int) value;
     }
 
     @Override
     public String toString() {
-      return json.toString();
+      return text;
     }
   }
 }

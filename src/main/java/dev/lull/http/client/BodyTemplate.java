@@ -11,6 +11,7 @@ import dev.lull.expression.Escape;
 import dev.lull.expression.Expression.Scope;
 import dev.lull.expression.JsonTemplate;
 import dev.lull.expression.Template;
+import dev.lull.expression.Values;
 import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
@@ -76,7 +77,7 @@ final class BodyTemplate {
     }
     if (payload == null) {
       this.format = wanted;
-      this.value = scope -> Json.of(scope.get("root"));
+      this.value = scope -> Values.json(scope.get("root"));
     } else if (isXml(type) || (type.equals("text/html") && isText)) {
       this.format = Format.TEXT;
       this.value = fromText(XmlBody.read(payload, vocabulary));
