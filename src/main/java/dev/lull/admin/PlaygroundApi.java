@@ -84,7 +84,7 @@ class PlaygroundApi {
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
     SourceRules present = rulesOf(name);
-    // With no environment, so that a rule cannot be made to show a secret.
+    // With no variables and no files, so that a rule cannot be made to show a secret.
     List<Rule> tried =
         trial.rules == null
             ? present.rules()

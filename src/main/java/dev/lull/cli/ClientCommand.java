@@ -6,7 +6,6 @@ import dev.lull.admin.AdminToken;
 import dev.lull.config.DatabaseSettings;
 import dev.lull.config.Section;
 import dev.lull.config.ServerSettings;
-import dev.lull.config.Setting;
 import dev.lull.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +35,7 @@ abstract class ClientCommand extends Subcommand {
     String gateway =
         Optional.ofNullable(url)
             .or(() -> variable("LULL_URL"))
-            .orElseGet(() -> ServerSettings.localUrl(root.get().section("server")));
+            .orElseGet(() -> ServerSettings.localUrl(root.get().section(ServerSettings.KEY)));
     String token = variable("LULL_ADMIN_TOKEN").orElseGet(() -> configuredToken(root.get()));
     run(new AdminClient(gateway, token));
   }
@@ -63,11 +62,12 @@ abstract class ClientCommand extends Subcommand {
   }
 
   private static String configuredToken(Section root) {
-    Optional<String> configured = root.section("server").find("admin_token").map(Setting::secret);
+    Optional<String> configured = root.section(ServerSettings.KEY).find(ServerSettings.ADMIN_TOKEN);
     try {
       return configured.isPresent()
           ? configured.get()
-          : Files.readString(AdminToken.file(DatabaseSettings.folder(root.section("database"))))
+          : Files.readString(
+                  AdminToken.file(DatabaseSettings.folder(root.section(DatabaseSettings.KEY))))
               .strip();
     } catch (IOException e) {
       // Most likely no gateway has run here, and calling it says that best.

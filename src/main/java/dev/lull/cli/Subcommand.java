@@ -41,8 +41,7 @@ abstract class Subcommand implements Runnable {
   }
 
   Optional<String> variable(String name) {
-    return Optional.ofNullable(terminal().environment().get(name))
-        .filter(value -> !value.isEmpty());
+    return ConfigFile.variable(name, terminal().environment()).filter(value -> !value.isEmpty());
   }
 
   Path configPath() {

@@ -29,8 +29,8 @@ public record Config(
 
   public static Config read(ConfigFile file) {
     Section root = file.root().section();
-    ServerSettings server = ServerSettings.read(root.section("server"));
-    DatabaseSettings database = DatabaseSettings.read(root.section("database"));
+    ServerSettings server = ServerSettings.read(root.section(ServerSettings.KEY));
+    DatabaseSettings database = DatabaseSettings.read(root.section(DatabaseSettings.KEY));
     RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
     Map<String, Setting> sinkEntries = sinkEntries(root);
     Map<String, Setting> sourceEntries = sourceEntries(root);
@@ -61,7 +61,8 @@ public record Config(
     return SourceReader.rules(
         source,
         entry.section(),
-        new RuleReader(root.section("defaults"), ServerSettings.maxBody(root.section("server"))));
+        new RuleReader(
+            root.section("defaults"), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
   }
 
   /** The sources with their URLs and rules, and the sinks, a line each. */

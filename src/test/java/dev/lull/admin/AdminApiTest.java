@@ -138,6 +138,14 @@ class AdminApiTest {
                     Json.object("rules", rules.replace("slow", "${PATH}")).toString())
                 .detail())
         .contains("rules:1", "PATH is not set");
+    assertThat(
+            gateway
+                .admin(
+                    "POST",
+                    "/sources/s/simulate",
+                    Json.object("rules", rules.replace("slow", "${file:pom.xml}")).toString())
+                .status())
+        .isEqualTo(400);
     assertThat(gateway.events("")).isEmpty();
   }
 

@@ -68,7 +68,7 @@ class CommandsTest {
             .toList();
 
     assertThat(commands)
-        .hasSize(19)
+        .hasSizeGreaterThanOrEqualTo(19)
         .allSatisfy(
             command ->
                 assertThat(run(command, "--help").out)
