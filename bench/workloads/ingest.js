@@ -9,7 +9,7 @@ import { runWrk } from "../lib/wrk.js";
 export const WARM_UP_SECONDS = 15;
 
 // Long enough that nothing is released while ingest is measured.
-export const LONG_WINDOW_MS = 3_600_000;
+export const LONG_WINDOW_MS = 7 * 86_400_000;
 
 export const RATE = {
   unit: "events/s",
