@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.lull.text.InvalidInputException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +22,9 @@ public final class Json {
 
   public static final Json NULL = trusted("null");
   public static final Json EMPTY_OBJECT = trusted("{}");
+
+  /** In a map, a member takes some 150 bytes, however short its text. */
+  private static final int MAX_MEMBERS = 200_000;
 
   final String text;
   final int start;
@@ -103,10 +107,21 @@ public final class Json {
     }
   }
 
+  /** Refuses an object too wide for a map. {@link #forEachMember} takes any. */
   public Map<String, Json> members() {
     Map<String, Json> members = new LinkedHashMap<>();
-    forEachMember(members::put);
+    forEachMember(
+        (name, value) -> {
+          members.put(name, value);
+          checkMembers(members.size());
+        });
     return members;
+  }
+
+  static void checkMembers(int count) {
+    if (count > MAX_MEMBERS) {
+      throw new InvalidInputException("an object has more than " + MAX_MEMBERS + " members");
+    }
   }
 
   /** An array's elements, found as they are asked for. Any other value has none. */
@@ -200,7 +215,9 @@ public final class Json {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Json json && toString().equals(json.toString());
+    return other instanceof Json json
+        && json.length() == length()
+        && text.regionMatches(start, json.text, json.start, length());
   }
 
   @Override

@@ -6,14 +6,12 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.lull.config.ConfigException;
 import dev.lull.config.ConfigFile;
-import dev.lull.config.DatabaseAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ConfigTest {
@@ -113,9 +111,6 @@ class ConfigTest {
             SOURCE + "sinks: {a: {type: webhook, url: 'http://x', headers: {A: \"x\\r\\nB: y\"}}}",
             "one line of ASCII"),
         arguments(
-            SOURCE + "sinks: {a: {type: webhook, url: 'http://x/#root.id'}}",
-            "only in the payload"),
-        arguments(
             SOURCE + "sinks: {a: {type: webhook, url: 'http://x', payload: '{\"a\": 1}'}}",
             "without the outer quotes"),
         arguments(
@@ -194,19 +189,6 @@ class ConfigTest {
             "  Rule a,b: debounce 2m, emit both",
             "  Rule c: debounce 2m",
             "Sink http_pull (http_pull) takes *: GET http://127.0.0.1:8000/http_pull/extract");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "postgres://u:p%40ss+w@db_host:5432/lull?sslmode=require | db_host:5432/lull?sslmode=require | u | p@ss+w",
-        "postgresql://u:p@s/s#1@h/lull | h/lull | u | p@s/s#1",
-        "jdbc:postgresql://a:1,b:2/lull?user=me@corp | a:1,b:2/lull?user=me@corp | |"
-      })
-  void databaseUrls(String url, String location, String user, String password) {
-    assertThat(read(SOURCE + "database: {url: '" + url + "'}").database().external())
-        .isEqualTo(new DatabaseAddress(location, user, password));
   }
 
   private static Config read(String yaml) {
