@@ -1,0 +1,79 @@
+package dev.lull.sink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.config.Setting;
+import dev.lull.config.Templates;
+import dev.lull.event.Envelope;
+import dev.lull.expression.Expression;
+import dev.lull.expression.JsonTemplate;
+import dev.lull.expression.Template;
+import dev.lull.expression.Vocabulary;
+import dev.lull.json.Json;
+import dev.lull.kafka.Connection;
+import dev.lull.kafka.TopicLimits;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the record of an envelope, for the gateway's sink and for {@code lull stream} alike. */
+public final class RecordWriter {
+
+  private static final Key<String> TOPIC =
+      Key.of("topic", Connection.TOPIC, "The topic to write to.").required();
+  private static final Key<Function<Expression.Scope, Json>> KEY =
+      Key.of(
+          "key",
+          Kind.TEXT.readBy(RecordWriter::readKey),
+          "The record's key, as an expression or a template. Default: entity_id.");
+  private static final Key<JsonTemplate> PAYLOAD =
+      Key.of(
+          "payload",
+          Kind.JSON.readBy(setting -> Templates.tree(setting, Vocabulary.of(Envelope.FIELDS))),
+          "A template of the record's value, which is written as JSON. Default: the envelope.");
+  static final Keys KEYS = Keys.of(TOPIC, KEY, PAYLOAD);
+
+  private final String topic;
+  private final @Nullable Function<Expression.Scope, Json> key;
+  private final @Nullable JsonTemplate payload;
+
+  /** A record's key and value. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and Kafka takes arrays.
+  public record Written(byte @Nullable [] key, byte[] value) {}
+
+  public RecordWriter(Section section) {
+    this.topic = section.require(TOPIC);
+    this.key = section.find(KEY).orElse(null);
+    this.payload = section.find(PAYLOAD).orElse(null);
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** Throws an {@code InvalidInputException} if a template fails or the topic would refuse it. */
+  public Written write(Envelope envelope, TopicLimits limits) {
+    Json whole = envelope.toJson();
+    Expression.Scope scope = Expression.Scope.of(whole);
+    String name = key == null ? envelope.event().entityId() : textOrNull(key.apply(scope));
+    Written written =
+        new Written(
+            name == null ? null : name.getBytes(UTF_8),
+            (payload == null ? whole : payload.value(scope)).toString().getBytes(UTF_8));
+    limits.check(written.key, written.value);
+    return written;
+  }
+
+  private static @Nullable String textOrNull(Json value) {
+    return value.isNull() ? null : value.asText();
+  }
+
+  /** Text with no placeholder is an expression, as a rule's key is, and not one key for all. */
+  private static Function<Expression.Scope, Json> readKey(Setting setting) {
+    Template template = Templates.text(setting, Vocabulary.of(Envelope.FIELDS));
+    return template.isConstant() ? setting.expression(Envelope.FIELDS)::evaluate : template::value;
+  }
+}

@@ -1,0 +1,5 @@
+/** The sink that writes to a Kafka topic. */
+@NullMarked
+package dev.lull.sink.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,135 @@
+package dev.lull.sink.kafka;
+
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lull.config.ConfigFile;
+import dev.lull.delivery.Attempt;
+import dev.lull.delivery.Outgoing;
+import dev.lull.event.Envelope;
+import dev.lull.json.JsonReader;
+import dev.lull.testing.Broker;
+import dev.lull.testing.Ports;
+import dev.lull.testing.TestKafka;
+import dev.lull.testing.Timeline;
+import dev.lull.text.InvalidInputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class KafkaTransportTest {
+
+  private final TestKafka kafka = TestKafka.shared();
+  private final List<KafkaTransport> opened = new ArrayList<>();
+
+  @AfterEach
+  void close() {
+    opened.forEach(KafkaTransport::close);
+  }
+
+  @Test
+  void envelopesAreKeyedByEntityAndStayInOrder() throws Exception {
+    String topic = kafka.newTopic(3);
+    List<Envelope> events =
+        IntStream.range(0, 300).mapToObj(id -> envelope(id, "door-" + id % 7, "1")).toList();
+
+    assertThat(send(transport(kafka.brokers(), topic, ""), events)).isEqualTo(Attempt.DELIVERED);
+
+    var byKey = kafka.read(topic).stream().collect(groupingBy(ConsumerRecord::key));
+    assertThat(byKey).hasSize(7);
+    byKey.forEach(
+        (entity, records) ->
+            assertThat(records.stream().map(record -> JsonReader.parse(record.value())))
+                .containsExactlyElementsOf(
+                    events.stream()
+                        .filter(event -> entity.equals(event.event().entityId()))
+                        .map(Envelope::toJson)
+                        .toList()));
+  }
+
+  @Test
+  void keyIsAnExpressionOrATemplateAndPayloadIsJson() throws Exception {
+    String topic = kafka.newTopic(1);
+    List<Envelope> events = List.of(envelope(1, "door", "5"));
+
+    send(transport(kafka.brokers(), topic, "key: data.v\npayload: {n: '#{data.v}'}"), events);
+    send(
+        transport(kafka.brokers(), topic, "key: '#{entity_id}/#{data.v}'\npayload: '#{data}'"),
+        events);
+
+    assertThat(kafka.read(topic).stream().map(record -> record.key() + " " + record.value()))
+        .containsExactly("5 {\"n\":5}", "door/5 {\"v\":5}");
+  }
+
+  @Test
+  void aListWithARecordThatTheTopicRefusesWritesNothing() throws Exception {
+    String topic =
+        kafka.newTopic(1, Map.of("max.message.bytes", "2000", "cleanup.policy", "compact"));
+    KafkaTransport transport = transport(kafka.brokers(), topic, "");
+    Envelope good = envelope(1, "door", "1");
+
+    assertThatThrownBy(() -> send(transport, List.of(good, envelope(2, "door", "9".repeat(2000)))))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("max.message.bytes is 2000");
+    assertThatThrownBy(() -> send(transport, List.of(envelope(3, null, "1"))))
+        .hasMessageContaining("no key");
+    assertThat(send(transport, List.of(good))).isEqualTo(Attempt.DELIVERED);
+    assertThat(kafka.read(topic)).hasSize(1);
+  }
+
+  @Test
+  void aLoginIsPassedThroughAndItsFailureIsAboutTheSink() throws Exception {
+    String topic = kafka.newTopic(1);
+    String login =
+        """
+        properties:
+          security.protocol: SASL_PLAINTEXT
+          sasl.mechanism: PLAIN
+          sasl.jaas.config: org.apache.kafka.common.security.plain.PlainLoginModule required username="lull" password="%s";
+        """;
+    List<Envelope> events = List.of(envelope(1, "door", "1"));
+
+    Attempt wrong =
+        send(transport(TestKafka.saslBrokers(), topic, login.formatted("guess")), events);
+    Attempt right =
+        send(transport(TestKafka.saslBrokers(), topic, login.formatted(Broker.PASSWORD)), events);
+
+    assertThat(wrong.verdict()).isEqualTo(Attempt.Verdict.UNAVAILABLE);
+    assertThat(wrong.reason()).contains("refused the login").doesNotContain("guess");
+    assertThat(right).isEqualTo(Attempt.DELIVERED);
+  }
+
+  @Test
+  void anAbsentBrokerCostsNoAttempt() throws Exception {
+    Attempt attempt =
+        send(
+            transport(
+                "127.0.0.1:" + Ports.free(),
+                "any",
+                "properties: {request.timeout.ms: 100, default.api.timeout.ms: 100}"),
+            List.of(envelope(1, "door", "1")));
+
+    assertThat(attempt.verdict()).isEqualTo(Attempt.Verdict.UNAVAILABLE);
+    assertThat(attempt.reason()).contains("did not answer in time");
+  }
+
+  private KafkaTransport transport(String brokers, String topic, String more) {
+    String yaml = "brokers: %s\ntopic: %s\n%s".formatted(brokers, topic, more);
+    opened.add(new KafkaTransport(new ConfigFile("test", yaml, Map.of()).root().section()));
+    return opened.get(opened.size() - 1);
+  }
+
+  private static Attempt send(KafkaTransport transport, List<Envelope> events) throws Exception {
+    return transport.send(new Outgoing(events, false));
+  }
+
+  private static Envelope envelope(long id, String entity, String value) {
+    return new Envelope(
+        id, 1, "s", Timeline.ZERO, Timeline.event("e" + id, entity, 0, "{'v':" + value + "}"));
+  }
+}

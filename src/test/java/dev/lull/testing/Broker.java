@@ -1,0 +1,80 @@
+package dev.lull.testing;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/** A one-node Kafka cluster in KRaft mode on loopback, in this process or as a program. */
+public final class Broker {
+
+  public static final String USER = "lull";
+  public static final String PASSWORD = "broker-password";
+
+  private Broker() {}
+
+  /** Takes the arguments of {@link #start}, for runs that kill a broker or measure beside one. */
+  public static void main(String[] arguments) throws Exception {
+    start(
+            Path.of(arguments[0]),
+            Integer.parseInt(arguments[1]),
+            Integer.parseInt(arguments[2]),
+            Integer.parseInt(arguments[3]))
+        .awaitShutdown();
+  }
+
+  /** Starts on a new folder, or on that of a former run. {@code saslPort} asks for a password. */
+  static KafkaRaftServer start(Path folder, int port, int saslPort, int controllerPort)
+      throws Exception {
+    new Formatter()
+        .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+        .setNodeId(1)
+        .setClusterId("bHVsbC10ZXN0LWJyb2tlcg")
+        .addDirectory(folder.toString())
+        .setMetadataLogDirectory(folder.toString())
+        .setControllerListenerName("CONTROLLER")
+        .setIgnoreFormatted(true)
+        .run();
+    Map<String, String> settings = new HashMap<>();
+    settings.put("process.roles", "broker,controller");
+    settings.put("node.id", "1");
+    settings.put("log.dirs", folder.toString());
+    settings.put(
+        "listeners",
+        "PLAINTEXT://127.0.0.1:%d,SASL_PLAINTEXT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d"
+            .formatted(port, saslPort, controllerPort));
+    settings.put("controller.listener.names", "CONTROLLER");
+    settings.put(
+        "listener.security.protocol.map",
+        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+    settings.put("controller.quorum.voters", "1@127.0.0.1:" + controllerPort);
+    settings.put("sasl.enabled.mechanisms", "PLAIN");
+    settings.put(
+        "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+        "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"
+            .formatted(USER, PASSWORD));
+    settings.put("auto.create.topics.enable", "false");
+    // The rest only makes one small node quick to start, to form groups, and to come back.
+    settings.put("offsets.topic.replication.factor", "1");
+    settings.put("offsets.topic.num.partitions", "1");
+    settings.put("transaction.state.log.replication.factor", "1");
+    settings.put("transaction.state.log.min.isr", "1");
+    settings.put("transaction.state.log.num.partitions", "1");
+    settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
+    settings.put("group.initial.rebalance.delay.ms", "0");
+    settings.put("group.min.session.timeout.ms", "1000");
+    settings.put("broker.heartbeat.interval.ms", "200");
+    settings.put("broker.session.timeout.ms", "4000");
+    settings.put("log.cleaner.dedupe.buffer.size", "8388608");
+    settings.put("num.network.threads", "2");
+    settings.put("num.io.threads", "2");
+    KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+    server.startup();
+    return server;
+  }
+}
