@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,20 @@ public final class Draft {
   /** Why it is no event, if that is known already. */
   public @Nullable String flaw;
 
+  /** Tells it from the other drafts of its request. The first has 0. */
+  public long position;
+
+  /** Whether its body was XML, in which one element stands for a list of one. */
+  public boolean isXml;
+
+  int rank;
+
+  /** What to say if it ends up without a type. */
+  String noType =
+      "event_type is missing, which Lull's own format needs; at ingest, a source's map reads other shapes";
+
+  private @Nullable Object bodyValue;
+
   public Draft(Json body) {
     this.body = body;
     this.data = body;
@@ -42,6 +58,11 @@ public final class Draft {
     copy.meta = meta;
     copy.idScope = idScope;
     copy.flaw = flaw;
+    copy.position = position;
+    copy.isXml = isXml;
+    copy.rank = rank;
+    copy.noType = noType;
+    copy.bodyValue = bodyValue();
     return copy;
   }
 
@@ -71,14 +92,36 @@ public final class Draft {
     return this;
   }
 
+  /** The body as expressions see it. All share this one, so that its members are found once. */
+  public @Nullable Object bodyValue() {
+    if (bodyValue == null) {
+      bodyValue = JsonValues.of(body);
+    }
+    return bodyValue;
+  }
+
+  void addMeta(Json more) {
+    if (!more.isObject() && !more.isNull()) {
+      throw new InvalidInputException("expected an object");
+    }
+    Map<String, Json> members = meta.members();
+    more.forEachMember(
+        (name, value) -> {
+          if (!value.isNull()) {
+            members.put(name, value);
+          }
+        });
+
+    meta = Json.of(members);
+  }
+
   public Incoming toIncoming(String source) {
     if (flaw != null) {
       throw new InvalidInputException(flaw);
     }
     String typeName = name("event_type", type);
     if (typeName == null || typeName.isBlank()) {
-      throw new InvalidInputException(
-          "event_type is missing, which Lull's own format needs; at ingest, a source's map reads other shapes");
+      throw new InvalidInputException(noType);
     }
     String givenId = name("event_id", id);
     Event event =

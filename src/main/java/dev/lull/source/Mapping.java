@@ -1,108 +1,91 @@
 package dev.lull.source;
 
-import dev.lull.config.Section;
+import dev.lull.config.Key;
+import dev.lull.config.Kind;
 import dev.lull.config.Setting;
 import dev.lull.expression.Expression;
-import dev.lull.json.Json;
-import dev.lull.json.JsonValues;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import java.util.EnumMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** A source's {@code map}: expressions that find events in any JSON, or override a preset. */
+/**
+ * A source's {@code map}: expressions that find events in any JSON, or override a preset. It may be
+ * a list, of which the first entry whose {@code when} holds applies.
+ */
 public final class Mapping {
 
-  private final @Nullable Expression split;
-  private final Map<Field, Expression> fields = new EnumMap<>(Field.class);
+  private final List<MapEntry> entries;
 
-  private enum Field {
-    EVENT_TYPE,
-    ENTITY_ID,
-    EVENT_ID,
-    OCCURRED_AT,
-    DATA
+  /** What a map can say of an event. */
+  public enum Field {
+    EVENT_TYPE("An expression for the event's type."),
+    ENTITY_ID("An expression for the thing that the event is about."),
+    EVENT_ID("An expression for the id by which a resent event is known."),
+    ID_SCOPE("An expression for what event_id is unique within, if that is less than the source."),
+    OCCURRED_AT("An expression for the sender's time of the event."),
+    RANK("An expression for a whole number. Of events with one time, the lower came first."),
+    DATA("An expression for the event's data. By default it is item."),
+    META("An expression for an object, whose members join the event's meta.");
+
+    final String description;
+
+    Field(String description) {
+      this.description = description;
+    }
   }
 
-  /** Its expressions may start from {@code body}, {@code item} and these names. */
+  /** Its expressions may start from {@code body}, {@code item}, {@code parent} and these names. */
   public Mapping(Setting setting, List<String> ownNames) {
-    List<String> names = Stream.concat(Stream.of("body", "item"), ownNames.stream()).toList();
-    Section section = setting.section();
-    split = section.find("split").map(text -> text.expression(names)).orElse(null);
-    for (Field field : Field.values()) {
-      section.find(Text.word(field)).ifPresent(text -> fields.put(field, text.expression(names)));
+    entries =
+        setting.oneOrMore().stream().map(entry -> new MapEntry(entry.section(), ownNames)).toList();
+    for (int i = 1; i < entries.size(); i++) {
+      if (entries.get(i - 1).alwaysApplies()) {
+        throw setting
+            .list()
+            .get(i)
+            .error("is never reached, since the entry before it has no \"when\"");
+      }
     }
-    section.rejectUnknownKeys();
+  }
+
+  /** The {@code map} key of a source that gives its expressions these further names. */
+  public static Key<Mapping> key(List<String> ownNames) {
+    return Key.of(
+        "map",
+        Kind.group(MapEntry.KEYS).oneOrMore().readBy(setting -> new Mapping(setting, ownNames)),
+        "Expressions that find the events in what comes in. Of a list, the first whose \"when\" holds applies.");
   }
 
   /** Whether it finds events by itself, and does not just amend those in Lull's own format. */
   public boolean readsAnyShape() {
-    return split != null || fields.containsKey(Field.EVENT_TYPE);
+    return splits() || sets(Field.EVENT_TYPE);
+  }
+
+  public boolean sets(Field field) {
+    return entries.stream().anyMatch(entry -> entry.sets(field));
+  }
+
+  public boolean splits() {
+    return entries.stream().anyMatch(MapEntry::splits);
+  }
+
+  /** Whether it would give the same items again for each that an earlier map had split off. */
+  public boolean splitsWholeBody() {
+    return entries.stream().anyMatch(MapEntry::splitsWholeBody);
+  }
+
+  /** Whether it costs about as much as reading its input. */
+  public boolean isCheap() {
+    return entries.stream().allMatch(MapEntry::isCheap);
   }
 
   /** Gives the events in a draft's body. What the map does not set stays as the draft has it. */
   public void apply(Draft found, Expression.Scope own, Consumer<Draft> events) {
-    Object body = JsonValues.of(found.body);
-    if (split == null) {
-      events.accept(override(found, own, body));
-      return;
+    for (MapEntry entry : entries) {
+      if (entry.apply(found, own, events)) {
+        return;
+      }
     }
-    Json items = evaluate("split", split, scope(own, body, Json.NULL));
-    if (!items.isArray()) {
-      throw new InvalidInputException(
-          "map.split: \""
-              + split
-              + "\" gave "
-              + Text.brief(items.toString(), 40)
-              + ", not an array");
-    }
-    int index = 0;
-    for (Iterator<Json> rest = items.elements().iterator(); rest.hasNext(); index++) {
-      Draft item = found.copy().data(rest.next());
-      // Under their request's one id, all items but the first would be duplicates.
-      events.accept(
-          override(found.id.asText().isEmpty() ? item : item.id(found.id, index), own, body));
-    }
-  }
-
-  private Draft override(Draft draft, Expression.Scope own, @Nullable Object body) {
-    Expression.Scope scope = scope(own, body, draft.data);
-    fields.forEach(
-        (field, expression) -> {
-          Json value = evaluate(Text.word(field), expression, scope);
-          switch (field) {
-            case EVENT_TYPE -> draft.type = value;
-            case ENTITY_ID -> draft.entity = value;
-            case EVENT_ID -> draft.id = value;
-            case OCCURRED_AT -> draft.time = value;
-            case DATA -> draft.data = value;
-          }
-          if (field == Field.EVENT_TYPE && value.isNull()) {
-            draft.flaw = "map.event_type: \"" + expression + "\" gave null";
-          }
-        });
-    return draft;
-  }
-
-  private static Json evaluate(String field, Expression expression, Expression.Scope scope) {
-    try {
-      return expression.evaluate(scope);
-    } catch (InvalidInputException e) {
-      throw e.at("map." + field);
-    }
-  }
-
-  private static Expression.Scope scope(Expression.Scope own, @Nullable Object body, Json item) {
-    return name ->
-        switch (name) {
-          case "body" -> body;
-          case "item" -> JsonValues.of(item);
-          default -> own.get(name);
-        };
+    found.noType = "the \"when\" of no entry of map holds";
+    events.accept(found);
   }
 }

@@ -1,19 +1,104 @@
 package dev.lull.source;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
+import dev.lull.event.Event;
 import dev.lull.event.Incoming;
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** The last step of every source, before rules, storage and logs see an event. */
+/**
+ * {@code drop_when} and {@code redact}: the last step of every source, before rules and storage.
+ */
 public final class Screen {
 
-  private Screen() {}
+  private static final Key<Expression> DROP_WHEN =
+      Key.of(
+          "drop_when",
+          Kind.expression(Event.FIELDS),
+          "A condition on the event. If it holds, the event is acknowledged and not stored.");
+  private static final Key<List<JsonPath>> REDACT =
+      Key.of(
+          "redact",
+          Kind.TEXT.map(Screen::path).list(),
+          "Paths such as data.email or data.items.*.card, removed before rules, storage and logs.");
 
-  public static Screen read(Section source) {
-    return new Screen();
+  public static final Keys KEYS = Keys.of(DROP_WHEN, REDACT);
+
+  /** The start of an error that says where it is, and holds nothing of the input. */
+  private static final Pattern PLACE =
+      Pattern.compile(
+          "((event \\d+|map\\.\\w+|occurred_at|drop_when|unwrap|invalid \\w+ at line \\d+, column \\d+): )*");
+
+  private final @Nullable Expression dropWhen;
+  private final List<JsonPath> redacted;
+
+  private Screen(@Nullable Expression dropWhen, List<JsonPath> redacted) {
+    this.dropWhen = dropWhen;
+    this.redacted = redacted;
   }
 
-  /** The event as it is to be submitted. */
+  public static Screen read(Section source) {
+    return new Screen(source.find(DROP_WHEN).orElse(null), source.find(REDACT).orElse(List.of()));
+  }
+
+  /** The event as it is to be submitted. The condition still sees what is then removed. */
   public Incoming apply(Incoming incoming) {
-    return incoming;
+    return redacted.isEmpty()
+        ? incoming
+        : new Incoming(redact(incoming.event()), incoming.dedupeId());
+  }
+
+  public boolean redactsAnything() {
+    return !redacted.isEmpty();
+  }
+
+  /** Whether anything at, above or below a path such as {@code data.owners} is removed. */
+  public boolean redacts(String path) {
+    return redactsAnything() && redacted.stream().anyMatch(JsonPath.parse(path)::overlaps);
+  }
+
+  public boolean isCheap() {
+    return dropWhen == null || dropWhen.isCheap();
+  }
+
+  /** An error about this source's input, as it may be shown and stored. */
+  public String safe(String error) {
+    return redactsAnything() ? withoutInput(error) : error;
+  }
+
+  /** An error's place alone, since its words may quote the input. */
+  public static String withoutInput(String error) {
+    Matcher place = PLACE.matcher(error);
+    return (place.lookingAt() ? place.group() : "")
+        + "cannot be read; the cause is withheld since it may quote what is private, and \"lull check --request\" shows it";
+  }
+
+  private Event redact(Event event) {
+    Json data = event.data();
+    Json meta = event.meta();
+    for (JsonPath path : redacted) {
+      if (path.first().equals("data")) {
+        data = path.rest().removeFrom(data);
+      } else {
+        meta = path.rest().removeFrom(meta);
+      }
+    }
+    return new Event(event.id(), event.type(), event.entityId(), event.occurredAt(), data, meta);
+  }
+
+  private static JsonPath path(String written) {
+    JsonPath path = JsonPath.parse(written.strip());
+    if (path.steps().size() < 2 || !List.of("data", "meta").contains(path.first())) {
+      throw new InvalidInputException("a path names a field within data or meta, as in data.email");
+    }
+    return path;
   }
 }

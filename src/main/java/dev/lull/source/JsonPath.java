@@ -1,0 +1,127 @@
+package dev.lull.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A path such as {@code data.items.*.card}. A {@code *} is every member or element, and a name that
+ * meets a list applies to each of its elements.
+ */
+public record JsonPath(List<String> steps) {
+
+  private static final String ANY = "*";
+  private static final Pattern STEP =
+      Pattern.compile("\\G(?:(?:^|\\.)([^.\\[\\]*]+|\\*)|\\[(\\d+|\\*)]|\\['([^']*)'])");
+
+  public static JsonPath parse(String written) {
+    List<String> steps = new ArrayList<>();
+    int end = 0;
+    for (Matcher step = STEP.matcher(written); step.find(); end = step.end()) {
+      steps.add(
+          requireNonNullElse(
+              step.group(1), requireNonNullElse(step.group(2), String.valueOf(step.group(3)))));
+    }
+    if (end == 0 || end < written.length()) {
+      throw new InvalidInputException(
+          "expected a path such as data.email, data.items.*.card or data['a.b']");
+    }
+    return new JsonPath(List.copyOf(steps));
+  }
+
+  public String first() {
+    return steps.get(0);
+  }
+
+  /** The path from its second step on. */
+  public JsonPath rest() {
+    return new JsonPath(steps.subList(1, steps.size()));
+  }
+
+  /** Whether one of the two paths may lie at or within the other. */
+  public boolean overlaps(JsonPath other) {
+    for (int i = 0; i < Math.min(steps.size(), other.steps.size()); i++) {
+      if (!names(i, other.steps.get(i)) && !other.steps.get(i).equals(ANY)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The value without what the path names. The rest keeps its order and digits. */
+  public Json removeFrom(Json value) {
+    return remove(value, 0);
+  }
+
+  /** What the path names, with a null for each place that lacks it. */
+  public List<Json> findIn(Json value) {
+    List<Json> found = new ArrayList<>();
+    find(value, 0, found);
+    return found;
+  }
+
+  private Json remove(Json value, int step) {
+    if (!value.isObject() && !value.isArray()) {
+      return value;
+    }
+    boolean passesThrough = passesThrough(value, step);
+    StringJoiner kept =
+        value.isObject() ? new StringJoiner(",", "{", "}") : new StringJoiner(",", "[", "]");
+    forEachChild(
+        value,
+        (name, child) -> {
+          String label = value.isObject() ? Json.of(name) + ":" : "";
+          if (passesThrough) {
+            kept.add(remove(child, step).toString());
+          } else if (!names(step, name)) {
+            kept.add(label + child);
+          } else if (step + 1 < steps.size()) {
+            kept.add(label + remove(child, step + 1));
+          }
+        });
+    return Json.trusted(kept.toString());
+  }
+
+  private void find(Json value, int step, List<Json> found) {
+    if (step == steps.size()) {
+      found.add(value);
+      return;
+    }
+    int before = found.size();
+    boolean passesThrough = passesThrough(value, step);
+    forEachChild(
+        value,
+        (name, child) -> {
+          if (passesThrough || names(step, name)) {
+            find(child, passesThrough ? step : step + 1, found);
+          }
+        });
+    if (found.size() == before) {
+      found.add(Json.NULL);
+    }
+  }
+
+  private boolean names(int step, String name) {
+    return steps.get(step).equals(ANY) || steps.get(step).equals(name);
+  }
+
+  private boolean passesThrough(Json value, int step) {
+    return value.isArray() && !steps.get(step).matches("\\*|\\d+");
+  }
+
+  private static void forEachChild(Json value, BiConsumer<String, Json> visitor) {
+    value.forEachMember(visitor);
+    int index = 0;
+    for (Iterator<Json> rest = value.elements().iterator(); rest.hasNext(); index++) {
+      visitor.accept(String.valueOf(index), rest.next());
+    }
+  }
+}

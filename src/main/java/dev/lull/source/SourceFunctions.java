@@ -1,0 +1,122 @@
+package dev.lull.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.config.Setting;
+import dev.lull.expression.Expression;
+import dev.lull.expression.Values;
+import dev.lull.expression.Vocabulary;
+import dev.lull.source.body.BodyFormats;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import dev.lull.text.Times;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The functions that a source's expressions have beside the usual ones. */
+public final class SourceFunctions {
+
+  private SourceFunctions() {}
+
+  public static Vocabulary vocabulary(List<String> names) {
+    Vocabulary words = Vocabulary.of(List.copyOf(names));
+    words = with(words, "text", SourceFunctions::text);
+    words = with(words, "latest", SourceFunctions::latest);
+    words = with(words, "jsonOrText", SourceFunctions::jsonOrText);
+    words = with(words, "fromBase64", SourceFunctions::fromBase64);
+    words = with(words, "sha256", SourceFunctions::sha256);
+    return words.with("sortedFields", 1, (scope, arguments) -> sortedFields(arguments.get(0)));
+  }
+
+  public static Expression expression(Setting written, List<String> names) {
+    return written.as(text -> new Expression(text, vocabulary(names)));
+  }
+
+  /** Adds a function of one argument, which gives null for null. */
+  private static Vocabulary with(
+      Vocabulary words, String name, Function<Object, @Nullable Object> function) {
+    return words.with(
+        name,
+        1,
+        (scope, arguments) -> {
+          Object argument = arguments.get(0);
+          return argument == null ? null : function.apply(argument);
+        });
+  }
+
+  private static @Nullable String text(Object value) {
+    return value instanceof String || value instanceof Number ? Values.text(value) : null;
+  }
+
+  private static @Nullable String latest(Object times) {
+    Instant latest = null;
+    for (Object written : times instanceof List<?> list ? list : List.of(times)) {
+      Instant time = written == null ? null : timeOrNull(Values.text(written));
+      if (time != null && (latest == null || time.isAfter(latest))) {
+        latest = time;
+      }
+    }
+    return latest == null ? null : latest.toString();
+  }
+
+  private static @Nullable Instant timeOrNull(String text) {
+    try {
+      return Times.instant(text);
+    } catch (InvalidInputException notATime) {
+      return null;
+    }
+  }
+
+  private static Object jsonOrText(Object value) {
+    return value instanceof String text ? BodyFormats.jsonOrText(text) : value;
+  }
+
+  private static @Nullable String fromBase64(Object value) {
+    String standard = Values.text(value).replace('-', '+').replace('_', '/');
+    try {
+      return Text.decode(Base64.getDecoder().decode(standard), UTF_8);
+    } catch (IllegalArgumentException | InvalidInputException notEncodedText) {
+      return null;
+    }
+  }
+
+  private static String sha256(Object value) {
+    byte[] bytes = value instanceof byte[] raw ? raw : Values.text(value).getBytes(UTF_8);
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Anything but a form's fields is refused, since it would go unsigned. */
+  private static String sortedFields(@Nullable Object form) {
+    if (!(form instanceof Map<?, ?> fields)) {
+      throw new InvalidInputException("#sortedFields() takes the fields of a form");
+    }
+    Map<String, Set<String>> sorted = new TreeMap<>();
+    fields.forEach(
+        (name, value) -> {
+          List<?> values =
+              value instanceof List<?> list && !list.isEmpty()
+                  ? list
+                  : Collections.singletonList(value);
+          sorted.put(
+              String.valueOf(name), new TreeSet<>(values.stream().map(Values::text).toList()));
+        });
+    StringBuilder joined = new StringBuilder();
+    sorted.forEach((name, values) -> values.forEach(value -> joined.append(name).append(value)));
+    return joined.toString();
+  }
+}

@@ -1,0 +1,135 @@
+package dev.lull.source.body;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.http.Problem;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.MimeTypes;
+
+/** Turns a body into JSON values. Clients label carelessly, so JSON is JSON under any label. */
+public final class BodyFormats {
+
+  public static final String FORM = "application/x-www-form-urlencoded";
+
+  /** The most values in a body, and the most events that a request may give. */
+  public static final int MAX_EVENTS = 100_000;
+
+  private static final String MULTIPART = "multipart/form-data";
+  private static final Pattern JSON_START = Pattern.compile("\ufeff?\\s*+[{\\[]");
+
+  /** Unlike the start of "[INFO] done". */
+  private static final Pattern SURELY_JSON = Pattern.compile("\\s*+(\\{|\\[\\s*+[{\\[\"\\]])");
+
+  private static final Pattern XML_START = Pattern.compile("\ufeff?\\s*+<\\?xml");
+  private static final Pattern FORM_START = Pattern.compile("\\s*+[^\\s=]++=");
+
+  private BodyFormats() {}
+
+  /** The values of JSON or NDJSON; or, for a real form, one object. */
+  public static List<Json> jsonOrForm(byte[] body, String contentType) {
+    String mediaType = mediaType(contentType);
+    if (mediaType.equals(MULTIPART) && !starts(body, JSON_START)) {
+      return List.of(Forms.multipart(body, contentType));
+    }
+    String text = text(body, contentType);
+    if (text.isBlank()) {
+      throw new InvalidInputException("the body is empty");
+    }
+    return mediaType.equals(FORM) && !JSON_START.matcher(text).lookingAt()
+        ? List.of(Forms.urlEncoded(text, charset(contentType)))
+        : json(text);
+  }
+
+  /** Also reads XML as an object and text as a string. No body at all is an empty object. */
+  public static List<Json> any(byte[] body, String contentType) {
+    if (body.length == 0) {
+      return List.of(Json.EMPTY_OBJECT);
+    }
+    if (isXml(body, contentType)) {
+      return List.of(Xml.read(body, namesCharset(contentType) ? charset(contentType) : null));
+    }
+    String mediaType = mediaType(contentType);
+    if (mediaType.startsWith("text/")) {
+      return List.of(jsonOrText(text(body, contentType)));
+    }
+    if (!isUnlabelled(mediaType)) {
+      return jsonOrForm(body, contentType);
+    }
+    String text = text(body, contentType);
+    if (SURELY_JSON.matcher(text).lookingAt()) {
+      return json(text);
+    }
+    boolean isForm = !mediaType.isEmpty() && FORM_START.matcher(text).lookingAt();
+    return List.of(isForm ? Forms.urlEncoded(text, charset(contentType)) : jsonOrText(text));
+  }
+
+  /** Whether {@link #any} reads this as XML. */
+  public static boolean isXml(byte[] body, String contentType) {
+    String mediaType = mediaType(contentType);
+    return (mediaType.endsWith("/xml") || mediaType.endsWith("+xml"))
+        ? !starts(body, JSON_START)
+        : isUnlabelled(mediaType) && starts(body, XML_START);
+  }
+
+  /** The one JSON document that the text is, or else the text as a string. */
+  public static Json jsonOrText(String text) {
+    try {
+      return JsonReader.parse(text);
+    } catch (InvalidInputException notOneDocument) {
+      return Json.of(text);
+    }
+  }
+
+  public static String text(byte[] body, String contentType) {
+    return Text.decode(body, charset(contentType));
+  }
+
+  /** The media type in lower case, without parameters. */
+  public static String mediaType(String contentType) {
+    int end = contentType.indexOf(';');
+    return (end < 0 ? contentType : contentType.substring(0, end)).strip().toLowerCase(Locale.ROOT);
+  }
+
+  public static Problem tooManyEvents() {
+    return Problem.tooLarge("a request may hold at most " + MAX_EVENTS + " events");
+  }
+
+  /** A form is what curl and many libraries call whatever they are given. */
+  private static boolean isUnlabelled(String mediaType) {
+    return mediaType.isEmpty() || mediaType.equals(FORM);
+  }
+
+  private static List<Json> json(String text) {
+    List<Json> values = JsonReader.parseAll(text, MAX_EVENTS + 1);
+    if (values.size() > MAX_EVENTS) {
+      throw tooManyEvents();
+    }
+    return values;
+  }
+
+  /** The rest may be binary, or in a charset that only it knows. */
+  private static boolean starts(byte[] body, Pattern start) {
+    return start.matcher(new String(body, 0, Math.min(body.length, 100), UTF_8)).lookingAt();
+  }
+
+  private static boolean namesCharset(String contentType) {
+    return MimeTypes.getCharsetFromContentType(contentType) != null;
+  }
+
+  private static Charset charset(String contentType) {
+    String name = MimeTypes.getCharsetFromContentType(contentType);
+    try {
+      return name == null ? UTF_8 : Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new Problem(
+          415, "the charset \"" + Text.brief(String.valueOf(name), 40) + "\" is not known");
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lull.source.body;
+
+import dev.lull.http.Problem;
+import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParser;
+import javax.xml.parsers.SAXParserFactory;
+import org.jspecify.annotations.Nullable;
+import org.xml.sax.Attributes;
+import org.xml.sax.InputSource;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.helpers.DefaultHandler;
+
+/**
+ * Turns XML into an object with one member, the root. An element with only text is that text. Any
+ * other is an object of its attributes ({@code @name}), its children and its {@code #text}.
+ */
+final class Xml extends DefaultHandler {
+
+  private static final int MAX_DEPTH = 100;
+
+  /** The parser remembers each name, and so does every open element that has such a child. */
+  private static final int MAX_NAMES = 2_000;
+
+  private final Deque<Element> open = new ArrayDeque<>(List.of(new Element()));
+  private final Set<String> names = new HashSet<>();
+
+  private Xml() {}
+
+  /** Without a charset, the document's own declaration says which it is in. */
+  static Json read(byte[] body, @Nullable Charset charset) {
+    Xml document = new Xml();
+    try {
+      parser().parse(source(body, charset), document);
+    } catch (SAXParseException e) {
+      String cause = String.valueOf(e.getMessage());
+      throw new InvalidInputException(
+          "invalid XML at line %d, column %d: %s"
+              .formatted(
+                  e.getLineNumber(),
+                  e.getColumnNumber(),
+                  cause.contains("disallow-doctype-decl")
+                      ? "a DOCTYPE is not read"
+                      : Text.brief(cause, 150)));
+    } catch (SAXException | IOException e) {
+      throw new InvalidInputException("invalid XML: " + Text.brief(e.toString(), 150));
+    }
+    return Json.trusted(document.open.element().toJson());
+  }
+
+  private static InputSource source(byte[] body, @Nullable Charset charset) {
+    if (charset != null) {
+      return new InputSource(new StringReader(Text.decode(body, charset).stripLeading()));
+    }
+    // Templates often leave a blank line before the declaration, which XML forbids.
+    int start = 0;
+    while (start < body.length && Character.isWhitespace(body[start])) {
+      start++;
+    }
+    return new InputSource(new ByteArrayInputStream(body, start, body.length - start));
+  }
+
+  private static SAXParser parser() throws SAXException {
+    try {
+      SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
+      factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+      // Entities and outside files are declared in a DOCTYPE, so without one there are none.
+      factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+      SAXParser parser = factory.newSAXParser();
+      // Newer JDKs count each &amp; against these, which a long feed would pass.
+      parser.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
+      parser.setProperty("jdk.xml.totalEntitySizeLimit", "0");
+      parser.setProperty("jdk.xml.maxElementDepth", "0");
+      return parser;
+    } catch (ParserConfigurationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void startElement(String uri, String localName, String name, Attributes attributes) {
+    if (open.size() > MAX_DEPTH) {
+      throw new InvalidInputException("XML is nested more than " + MAX_DEPTH + " levels deep");
+    }
+    Element element = new Element();
+    count(name);
+    for (int i = 0; i < attributes.getLength(); i++) {
+      String attribute = attributes.getQName(i);
+      count(attribute);
+      if (!attribute.equals("xmlns") && !attribute.startsWith("xmlns:")) {
+        element.add("@" + attribute, Json.of(attributes.getValue(i)).toString());
+      }
+    }
+    open.push(element);
+  }
+
+  @Override
+  public void characters(char[] text, int start, int length) {
+    open.element().text.append(text, start, length);
+  }
+
+  @Override
+  public void endElement(String uri, String localName, String name) {
+    String json = open.pop().toJson();
+    open.element().add(name, json);
+  }
+
+  @Override
+  public void processingInstruction(String target, String data) {
+    count(target);
+  }
+
+  private void count(String name) {
+    if (names.add(name) && names.size() > MAX_NAMES) {
+      throw Problem.tooLarge("XML may use at most " + MAX_NAMES + " different names");
+    }
+  }
+
+  /** Children are held as JSON text, so that many small ones cost no more than their length. */
+  private static final class Element {
+    private final Map<String, StringBuilder> members = new LinkedHashMap<>();
+    private final Set<String> repeated = new HashSet<>();
+    private final StringBuilder text = new StringBuilder();
+
+    void add(String name, String json) {
+      StringBuilder earlier = members.get(name);
+      if (earlier == null) {
+        members.put(name, new StringBuilder(json));
+      } else {
+        earlier.append(',').append(json);
+        repeated.add(name);
+      }
+    }
+
+    String toJson() {
+      String written = text.toString();
+      if (members.isEmpty()) {
+        return Json.of(written).toString();
+      }
+      if (!written.isBlank()) {
+        add("#text", Json.of(written.strip()).toString());
+      }
+      StringBuilder out = new StringBuilder();
+      members.forEach(
+          (name, values) -> {
+            boolean isList = repeated.contains(name);
+            out.append(out.isEmpty() ? '{' : ',').append(Json.of(name)).append(isList ? ":[" : ":");
+            out.append(values).append(isList ? "]" : "");
+          });
+      return out.append('}').toString();
+    }
+  }
+}
