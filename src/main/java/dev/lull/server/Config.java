@@ -9,6 +9,7 @@ import dev.lull.config.ServerSettings;
 import dev.lull.config.Setting;
 import dev.lull.delivery.Sink;
 import dev.lull.http.AccessPolicy;
+import dev.lull.kafka.StreamSettings;
 import dev.lull.sink.SinkReader;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
@@ -34,6 +35,8 @@ public record Config(
     RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
     Map<String, Setting> sinkEntries = sinkEntries(root);
     Map<String, Setting> sourceEntries = sourceEntries(root);
+    // Only "lull stream" uses it, but a mistake in it should show wherever the file is checked.
+    root.find(StreamSettings.KEY);
     root.rejectUnknownKeys();
     AccessPolicy access = new AccessPolicy(server);
     List<Source> sources = new ArrayList<>();
