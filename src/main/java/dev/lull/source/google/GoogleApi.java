@@ -1,0 +1,188 @@
+package dev.lull.source.google;
+
+import dev.lull.http.client.HttpClient;
+import dev.lull.http.client.NoResponseException;
+import dev.lull.http.client.Origin;
+import dev.lull.http.client.Request;
+import dev.lull.http.client.Response;
+import dev.lull.json.Json;
+import dev.lull.source.fetch.FetchException;
+import dev.lull.text.InvalidInputException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads from one service as one account. A request fails with an {@link ApiException} if the fault
+ * may be its own, and with a {@link FetchException} if every other would fail too.
+ */
+public final class GoogleApi {
+
+  public static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+  private static final int MAX_ANSWER_BYTES = 32 << 20;
+
+  /** An error's body is read even where the caller would take less of a success. */
+  private static final int MAX_ERROR_BYTES = 64 << 10;
+
+  private static final String CHECK_ADDRESS =
+      "Check the network, and api_url or proxy if they are set.";
+
+  private final Service service;
+  private final String base;
+  private final Grant grant;
+  private final HttpClient http;
+
+  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http) {
+    this.service = service;
+    this.base = address.orElse(service.origin) + service.path;
+    this.grant = grant;
+    this.http = http;
+  }
+
+  /** Reads what stands in for Google's scheme and host. A proxy may have a path before Google's. */
+  public static String address(String written) {
+    URI url = Origin.parse(written);
+    if (url.getRawQuery() != null
+        || url.getRawFragment() != null
+        || url.getRawAuthority().contains("@")) {
+      throw new InvalidInputException(
+          "expected an address such as http://127.0.0.1:9000, with no login or query");
+    }
+    return url.toString().replaceFirst("/+$", "");
+  }
+
+  public Json get(Query query) {
+    Response response = send(query.with("prettyPrint", false), MAX_ANSWER_BYTES);
+    if (response.isCut()) {
+      throw unusable("is longer than 32 MB");
+    }
+    Json answer = Failures.body(response);
+    if (!answer.isObject()) {
+      throw unusable("is not a JSON object");
+    }
+    return answer;
+  }
+
+  /** Empty if the thing is gone. */
+  public Optional<Json> find(Query query) {
+    return unless(ApiException::isGone, () -> get(query));
+  }
+
+  /** Empty if Google refuses. */
+  public Optional<Json> ifAllowed(Query query) {
+    return unless(failure -> !failure.isPassing(), () -> get(query));
+  }
+
+  /** A file's content; empty if it is gone or has more bytes than this. */
+  public Optional<String> text(Query query, int maxBytes) {
+    try {
+      return unless(ApiException::isGone, () -> send(query, Math.max(maxBytes, MAX_ERROR_BYTES)))
+          .filter(response -> !response.isCut() && response.body().length <= maxBytes)
+          .map(Response::text);
+    } catch (InvalidInputException notText) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * The pages of a list, each fetched when it is reached. An empty page may have more behind it.
+   */
+  public Iterable<Json> pages(Query query) {
+    return () ->
+        new Iterator<>() {
+          private @Nullable String token = "";
+
+          @Override
+          public boolean hasNext() {
+            return token != null;
+          }
+
+          @Override
+          public Json next() {
+            if (token == null) {
+              throw new NoSuchElementException();
+            }
+            Json page = get(query.with("pageToken", token));
+            String following = page.at("nextPageToken").asText();
+            token = following.isEmpty() ? null : following;
+            return page;
+          }
+        };
+  }
+
+  /** A member without which an answer is of no use, such as the next cursor. */
+  public String require(Json answer, String member) {
+    String text = answer.at(member).asText();
+    if (text.isEmpty()) {
+      throw unusable("has no " + member);
+    }
+    return text;
+  }
+
+  /**
+   * Reads one item, and fails with an {@link ApiException} only if the item is at fault: that is,
+   * if it fails again just after the service has answered {@code probe}. So an item that always
+   * fails can be passed over, and an outage is not mistaken for a run of such items.
+   */
+  public <T> T item(Supplier<T> read, Query probe) {
+    try {
+      return read.get();
+    } catch (ApiException first) {
+      if (!first.isPassing()) {
+        throw first;
+      }
+    }
+    try {
+      get(probe);
+    } catch (ApiException outage) {
+      throw outage.stopsSource();
+    }
+    return read.get();
+  }
+
+  private Response send(Query query, int maxBytes) {
+    Response response = exchange(query, maxBytes);
+    if (response.status() == 401) {
+      grant.renew();
+      response = exchange(query, maxBytes);
+    }
+    if (!response.isSuccess()) {
+      throw Failures.of(service, response);
+    }
+    return response;
+  }
+
+  private Response exchange(Query query, int maxBytes) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new FetchException("The poll was stopped.", Failures.WAIT);
+    }
+    try {
+      return http.send(grant.authorize(Request.get(URI.create(base + query))), maxBytes);
+    } catch (NoResponseException e) {
+      throw new ApiException(
+          ApiException.NO_ANSWER, service.title + ": " + e.getMessage() + ".", CHECK_ADDRESS);
+    }
+  }
+
+  private ApiException unusable(String fault) {
+    return new ApiException(
+        ApiException.NO_ANSWER, service.title + "'s answer " + fault + ".", CHECK_ADDRESS);
+  }
+
+  private static <T> Optional<T> unless(Predicate<ApiException> isExpected, Supplier<T> request) {
+    try {
+      return Optional.of(request.get());
+    } catch (ApiException e) {
+      if (isExpected.test(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.lull.source.google;
+
+import dev.lull.source.fetch.Progress;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the parts of a poll, such as its calendars, so that one that fails holds up no other. */
+public final class Parts {
+
+  private final Progress progress;
+  private final List<ApiException> failures = new ArrayList<>();
+
+  public Parts(Progress progress) {
+    this.progress = progress;
+  }
+
+  /** Returns whether the part succeeded. One that Google refuses becomes a warning. */
+  public boolean run(String name, String advice, Runnable part) {
+    try {
+      part.run();
+      progress.withdrawWarning(name);
+      return true;
+    } catch (ApiException e) {
+      failures.add(e);
+      if (!e.isPassing()) {
+        progress.warn(
+            name, name + " is not being read. " + e.why(), e.isGone() ? advice : e.advice());
+      }
+      return false;
+    }
+  }
+
+  /** Fails the poll if a part is worth trying again soon, or if all of so many parts failed. */
+  public void finish(int parts) {
+    for (ApiException failure : failures) {
+      if (failure.isPassing() || failures.size() == parts) {
+        throw failure;
+      }
+    }
+  }
+}

@@ -1,0 +1,249 @@
+package dev.lull.source.google.calendar;
+
+import dev.lull.json.Json;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.google.ApiException;
+import dev.lull.source.google.GoogleApi;
+import dev.lull.source.google.Query;
+import dev.lull.source.google.Values;
+import dev.lull.source.google.calendar.CalendarSource.Calendar;
+import dev.lull.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * One poll of one calendar. Its position moves only once all pages are in; the pages that a crash
+ * makes it read again match their snapshots, and release nothing.
+ */
+final class CalendarSync {
+
+  /** Pages are gathered up to this many characters, so that a series on several still collapses. */
+  private static final int BATCH_CHARS = 4 << 20;
+
+  private static final Duration LONGEST_BETWEEN_LISTINGS = Duration.ofDays(30);
+
+  /**
+   * @param singleEvents the setting that the token was made for
+   * @param polledAt when the last complete poll began
+   * @param listedAt when the last listing began
+   * @param horizon how far ahead that listing reached
+   */
+  record Position(
+      String token, boolean singleEvents, Instant polledAt, Instant listedAt, Instant horizon) {
+
+    static Position read(Json stored) {
+      return new Position(
+          stored.at("token").asText(),
+          Values.isTrue(stored.at("single")),
+          Instant.parse(stored.at("polled").asText()),
+          Instant.parse(stored.at("listed").asText()),
+          Instant.parse(stored.at("horizon").asText()));
+    }
+
+    Json toJson() {
+      return Json.object(
+          "token",
+          token,
+          "single",
+          singleEvents,
+          "polled",
+          polledAt,
+          "listed",
+          listedAt,
+          "horizon",
+          horizon);
+    }
+  }
+
+  private final Calendar calendar;
+  private final GoogleApi api;
+  private final Progress progress;
+  private final Optional<Position> last;
+  private final Instant began;
+  private final Instant oldest;
+  private final KnownEntries known;
+
+  CalendarSync(
+      CalendarSource source,
+      Calendar calendar,
+      GoogleApi api,
+      Progress progress,
+      Optional<Position> last) {
+    this.calendar = calendar;
+    this.api = api;
+    this.progress = progress;
+    this.last = last;
+    this.began = progress.now();
+    // Age counts from the last poll and not from now, or a long outage would lose its changes.
+    this.oldest =
+        source.maxAge.map(last.map(Position::polledAt).orElse(began)::minus).orElse(Instant.MIN);
+    this.known = new KnownEntries(source, calendar, progress, oldest);
+  }
+
+  static String name(Calendar calendar) {
+    return "Calendar " + calendar.id();
+  }
+
+  /** Hands over each position as it is reached. */
+  void run(Consumer<Position> reached) {
+    if (last.isEmpty()) {
+      reached.accept(list(entry -> Optional.empty()));
+      return;
+    }
+    Position from = last.get();
+    String token;
+    try {
+      Query query = entries(from.singleEvents()).with("syncToken", from.token());
+      token = read(query, entry -> changed(entry, from), entry -> {});
+    } catch (ApiException e) {
+      if (e.status() != 410) {
+        throw e;
+      }
+      reached.accept(listAgain(from));
+      progress.warn(
+          name(calendar) + " token",
+          name(calendar)
+              + " no longer had its changes, so its entries were compared with their snapshots.",
+          "Nothing needs doing. An entry that came and went in the gap, or lies beyond max_into_future, made no event.");
+      return;
+    }
+    Position synced =
+        new Position(token, from.singleEvents(), began, from.listedAt(), from.horizon());
+    reached.accept(synced);
+    if (needsListing(synced)) {
+      reached.accept(listAgain(synced));
+    }
+  }
+
+  /** The horizon has to move on with time, and with the setting. */
+  private boolean needsListing(Position position) {
+    Duration interval =
+        Times.shorter(LONGEST_BETWEEN_LISTINGS, calendar.maxIntoFuture().dividedBy(10));
+    return position.singleEvents() != calendar.singleEvents()
+        || position.listedAt().plus(interval).isBefore(began)
+        || position.listedAt().plus(calendar.maxIntoFuture()).isAfter(position.horizon());
+  }
+
+  private Position listAgain(Position from) {
+    if (from.singleEvents() == calendar.singleEvents()) {
+      return list(entry -> found(entry, from));
+    }
+    // A series and its occurrences have different ids, so there is nothing to compare.
+    KnownEntries.forgetAll(progress, calendar.id());
+    return list(entry -> Optional.empty());
+  }
+
+  /** For an entry without a snapshot that Google says has changed. */
+  private static Optional<EntryChange> changed(Entry entry, Position from) {
+    if (entry.isCancelled()) {
+      return Optional.of(EntryChange.deleted(entry, Optional.empty()));
+    }
+    if (wasInReach(entry, from) || isNew(entry, from)) {
+      return Optional.of(EntryChange.created(entry));
+    }
+    // A change to a series brings its occurrences for years ahead; the nearer ones tell what it
+    // was.
+    return entry.at("recurringEventId").isNull()
+        ? Optional.of(EntryChange.updatedSomehow(entry))
+        : Optional.empty();
+  }
+
+  /** For an entry without a snapshot that a listing has. It may only have come within reach. */
+  private static Optional<EntryChange> found(Entry entry, Position from) {
+    boolean isChanged = Values.isAfter(entry.at("updated"), from.polledAt());
+    return isChanged || (wasInReach(entry, from) && !entry.isCancelled())
+        ? changed(entry, from)
+        : Optional.empty();
+  }
+
+  private static boolean wasInReach(Entry entry, Position from) {
+    return entry.start().filter(from.horizon()::isBefore).isEmpty();
+  }
+
+  private static boolean isNew(Entry entry, Position from) {
+    return Values.time(entry.at("created")).filter(from.listedAt()::isAfter).isEmpty();
+  }
+
+  private Position list(Function<Entry, Optional<EntryChange>> ifUnknown) {
+    Instant horizon = began.plus(calendar.maxIntoFuture());
+    Query query =
+        entries(calendar.singleEvents())
+            .with(
+                "timeMin", oldest.equals(Instant.MIN) ? "" : oldest.truncatedTo(ChronoUnit.SECONDS))
+            .with("timeMax", horizon.plusSeconds(1).truncatedTo(ChronoUnit.SECONDS));
+    Set<String> listed = new HashSet<>();
+    String token = read(query, ifUnknown, entry -> listed.add(entry.id()));
+    List<String> missing = new ArrayList<>();
+    known.forEachCurrent(
+        snapshot -> {
+          if (!listed.contains(snapshot.entry().id())
+              && snapshot.start().filter(horizon::isBefore).isEmpty()) {
+            missing.add(snapshot.entry().id());
+          }
+        });
+    known.update(missing.stream().flatMap(id -> lookUp(id).stream()).toList(), ifUnknown);
+    return new Position(token, calendar.singleEvents(), began, began, horizon);
+  }
+
+  /** An entry that a listing lacks may have been moved out of its reach, and not deleted. */
+  private Optional<Entry> lookUp(String id) {
+    Query probe =
+        Query.to("calendars", calendar.id(), "events").with("maxResults", 1).with("fields", "etag");
+    try {
+      return Optional.of(
+          Entry.of(
+              api.item(() -> api.find(Query.to("calendars", calendar.id(), "events", id)), probe)
+                  .orElse(Json.object("id", id, "status", "cancelled"))));
+    } catch (ApiException e) {
+      progress.warn(
+          id,
+          "Entry %s may have changed or gone without an event. %s".formatted(id, e.why()),
+          e.advice());
+      return Optional.empty();
+    }
+  }
+
+  /** Takes all pages of a query, and returns the token for what changes after them. */
+  private String read(
+      Query query, Function<Entry, Optional<EntryChange>> ifUnknown, Consumer<Entry> seen) {
+    List<Entry> batch = new ArrayList<>();
+    int chars = 0;
+    Json lastPage = Json.NULL;
+    for (Json page : api.pages(query)) {
+      page.at("items")
+          .elements()
+          .map(Entry::of)
+          .filter(entry -> !entry.id().isEmpty())
+          .forEach(batch::add);
+      chars += page.length();
+      if (chars >= BATCH_CHARS) {
+        batch.forEach(seen);
+        known.update(batch, ifUnknown);
+        progress.commit();
+        batch.clear();
+        chars = 0;
+      }
+      lastPage = page;
+    }
+    batch.forEach(seen);
+    known.update(batch, ifUnknown);
+    return api.require(lastPage, "nextSyncToken");
+  }
+
+  /** Google refuses a token with showDeleted=false, so show_deleted is applied here instead. */
+  private Query entries(boolean singleEvents) {
+    return Query.to("calendars", calendar.id(), "events")
+        .with("singleEvents", singleEvents)
+        .with("showDeleted", true)
+        .with("maxResults", 1000)
+        .with("fields", "nextPageToken,nextSyncToken,items");
+  }
+}

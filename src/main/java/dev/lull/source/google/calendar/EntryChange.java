@@ -1,0 +1,133 @@
+package dev.lull.source.google.calendar;
+
+import dev.lull.json.Json;
+import dev.lull.source.google.Kept;
+import dev.lull.source.google.Values;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * One thing that happened to an entry.
+ *
+ * @param entry as it is now, or for a cancellation with what is known of it
+ * @param details what this kind adds to the event's data
+ */
+record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
+
+  enum Kind {
+    CREATED,
+    RSVP_CHANGED,
+    UPDATED,
+    DELETED
+  }
+
+  /** In these the occurrences of a series differ, whatever happened to them. */
+  private static final Set<String> PER_OCCURRENCE =
+      Set.of("start", "end", "originalStartTime", "htmlLink", "created");
+
+  static EntryChange created(Entry entry) {
+    return new EntryChange(Kind.CREATED, entry, Map.of("event", Json.of(entry.fields())));
+  }
+
+  /** For an entry that is not new, but has no snapshot to say what about it changed. */
+  static EntryChange updatedSomehow(Entry entry) {
+    return new EntryChange(Kind.UPDATED, entry, Map.of("changes", Json.EMPTY_OBJECT));
+  }
+
+  static EntryChange deleted(Entry cancelled, Optional<EntrySnapshot> before) {
+    Map<String, Json> known = new LinkedHashMap<>();
+    Map<String, Json> details = new LinkedHashMap<>();
+    details.put("event", Json.of(cancelled.fields()));
+    before.ifPresent(
+        snapshot -> {
+          details.put("previous", Json.of(snapshot.entry().fields()));
+          known.putAll(snapshot.entry().fields());
+          known.remove("updated");
+        });
+    known.putAll(cancelled.fields());
+    return new EntryChange(Kind.DELETED, new Entry(known), details);
+  }
+
+  static List<EntryChange> between(EntrySnapshot before, Entry entry) {
+    List<EntryChange> changes = new ArrayList<>();
+    List<Json> answers = new ArrayList<>();
+    differences(before.answersAmong(entry), entry.answers())
+        .forEach(
+            (name, change) ->
+                answers.add(
+                    Json.object(
+                        "attendee",
+                        name,
+                        "before",
+                        change.at("before"),
+                        "after",
+                        change.at("after"))));
+    if (!answers.isEmpty()) {
+      changes.add(
+          new EntryChange(Kind.RSVP_CHANGED, entry, Map.of("rsvp_changes", Json.of(answers))));
+    }
+    Map<String, Json> fields = differences(before.content(), entry.content());
+    if (!fields.isEmpty()) {
+      changes.add(new EntryChange(Kind.UPDATED, entry, Map.of("changes", Json.of(fields))));
+    }
+    return changes;
+  }
+
+  /**
+   * Equal for the same change to several occurrences of one series, and for no other two changes.
+   */
+  String signature() {
+    Json series = entry.at("recurringEventId");
+    Object what =
+        switch (kind) {
+          case CREATED ->
+              entry.content().entrySet().stream()
+                  .filter(field -> !PER_OCCURRENCE.contains(field.getKey()))
+                  .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+          case RSVP_CHANGED -> details;
+          case UPDATED -> withTimesAsShifts(Json.of(details).at("changes"));
+          // Only its time tells the end of a series from occurrences that were cancelled one by
+          // one.
+          case DELETED -> entry.at("updated");
+        };
+    return Values.digest(
+        Json.of(
+            series.isNull()
+                ? List.of(kind.name(), entry.id())
+                : List.of(kind.name(), series, what)));
+  }
+
+  private static Map<String, Json> differences(Map<String, Json> before, Map<String, Json> after) {
+    SortedSet<String> names = new TreeSet<>(before.keySet());
+    names.addAll(after.keySet());
+    Map<String, Json> differences = new LinkedHashMap<>();
+    for (String name : names) {
+      Json was = before.getOrDefault(name, Json.NULL);
+      Json is = after.getOrDefault(name, Json.NULL);
+      if (!Kept.isSame(was, is)) {
+        differences.put(name, Json.object("before", Kept.value(was), "after", is));
+      }
+    }
+    return differences;
+  }
+
+  private static Map<String, Json> withTimesAsShifts(Json changes) {
+    Map<String, Json> shifts = new TreeMap<>(changes.members());
+    shifts.replaceAll(
+        (field, change) ->
+            Entry.time(change.at("before"))
+                .flatMap(was -> Entry.time(change.at("after")).map(is -> Duration.between(was, is)))
+                .map(shift -> Json.of(shift.toString()))
+                .orElse(change));
+    return shifts;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.lull.source.google.calendar;
+
+import dev.lull.json.Json;
+import dev.lull.source.google.Kept;
+import dev.lull.source.google.Values;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * An entry as it was last seen.
+ *
+ * @param entry its fields, but for those that {@code redact} touches
+ * @param digests of those fields' {@link Entry#content}
+ * @param answers by the attendee's address, or by a digest of it if attendees are redacted
+ * @param isIgnored whether a filter matched, which a cancellation cannot be asked
+ */
+record EntrySnapshot(
+    Entry entry,
+    Map<String, Json> digests,
+    Map<String, Json> answers,
+    Optional<Instant> start,
+    Optional<Instant> end,
+    boolean isIgnored) {
+
+  /** Without these a snapshot is of no use, and they say nothing about anybody. */
+  private static final List<String> ALWAYS_KEPT = List.of("id", "etag", "status");
+
+  static EntrySnapshot of(Entry entry, boolean isIgnored, Predicate<String> mayKeep) {
+    Map<String, Json> kept = new LinkedHashMap<>(entry.fields());
+    kept.keySet().removeIf(field -> !ALWAYS_KEPT.contains(field) && !mayKeep.test(field));
+    Map<String, Json> digests = new LinkedHashMap<>(entry.content());
+    digests.keySet().removeAll(kept.keySet());
+    digests.replaceAll((field, value) -> Kept.of(value, false));
+    Map<String, Json> answers = new LinkedHashMap<>();
+    entry
+        .answers()
+        .forEach(
+            (name, answer) ->
+                answers.put(digests.containsKey("attendees") ? Values.digest(name) : name, answer));
+    return new EntrySnapshot(
+        new Entry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
+  }
+
+  /** Kept for a while, since Google repeats a cancellation, and it is news only once. */
+  static EntrySnapshot cancelled(String id, Instant until) {
+    Entry entry = Entry.of(Json.object("id", id, "status", "cancelled"));
+    return new EntrySnapshot(
+        entry, Map.of(), Map.of(), Optional.empty(), Optional.of(until), false);
+  }
+
+  static EntrySnapshot read(Json stored) {
+    return new EntrySnapshot(
+        Entry.of(stored.at("entry")),
+        stored.at("digests").members(),
+        stored.at("answers").members(),
+        Values.time(stored.at("start")),
+        Values.time(stored.at("end")),
+        Values.isTrue(stored.at("ignored")));
+  }
+
+  Json toJson() {
+    return Json.object(
+        "entry",
+        entry.fields(),
+        "digests",
+        digests,
+        "answers",
+        answers,
+        "start",
+        start.orElse(null),
+        "end",
+        end.orElse(null),
+        "ignored",
+        isIgnored);
+  }
+
+  /** Like {@link Entry#content}, with each value as {@link Kept}. */
+  Map<String, Json> content() {
+    Map<String, Json> content = entry.content();
+    content.putAll(digests);
+    return content;
+  }
+
+  /** Like {@link Entry#answers}. One who was redacted and has left since stays a digest. */
+  Map<String, Json> answersAmong(Entry now) {
+    Map<String, Json> named = new LinkedHashMap<>(answers);
+    for (String name : now.answers().keySet()) {
+      Optional.ofNullable(named.remove(Values.digest(name)))
+          .ifPresent(answer -> named.put(name, answer));
+    }
+    return named;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.lull.source.google.drive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.json.Json;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.google.Values;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** How far each change log has been read. Every change to it is noted for the next commit. */
+final class DriveCursor {
+
+  /** The user's own log. Any other is named by the id of its shared drive. */
+  static final String USER = "";
+
+  enum Stage {
+    /** The files are being listed for the first time. */
+    BASELINE,
+    /** The log is being read from the start of the baseline, which may hold its changes already. */
+    CATCHING_UP,
+    CURRENT,
+    /** The token was lost, and the files are being listed again. */
+    RELISTING,
+    /** The files that this listing did not have are being looked for. */
+    SWEEPING
+  }
+
+  /**
+   * @param token where the log goes on
+   * @param page where a listing goes on
+   * @param listedAt when the last listing began, which also names it
+   */
+  record Position(Stage stage, String token, String page, Instant listedAt) {
+
+    Position at(Stage next, String nextToken, String nextPage) {
+      return new Position(next, nextToken, nextPage, listedAt);
+    }
+  }
+
+  private final Progress progress;
+  private final Map<String, Position> logs = new LinkedHashMap<>();
+  private final Instant startedAt;
+  private Instant polledAt;
+
+  DriveCursor(Progress progress) {
+    this.progress = progress;
+    Json stored = progress.cursor();
+    startedAt = Values.time(stored.at("started")).orElse(progress.now());
+    polledAt = Values.time(stored.at("polled")).orElse(Instant.MAX);
+    stored
+        .at("logs")
+        .forEachMember(
+            (drive, log) ->
+                logs.put(
+                    drive,
+                    new Position(
+                        Stage.valueOf(log.at("stage").asText()),
+                        log.at("token").asText(),
+                        log.at("page").asText(),
+                        Instant.parse(log.at("listed").asText()))));
+  }
+
+  /** When the first run began. */
+  Instant startedAt() {
+    return startedAt;
+  }
+
+  /** When the last complete poll began. Until there is one it is never, and so nothing is newer. */
+  Instant polledAt() {
+    return polledAt;
+  }
+
+  List<String> sharedDrives() {
+    return logs.keySet().stream().filter(drive -> !drive.equals(USER)).toList();
+  }
+
+  boolean has(String drive) {
+    return logs.containsKey(drive);
+  }
+
+  Position of(String drive) {
+    return requireNonNull(logs.get(drive));
+  }
+
+  void move(String drive, Position position) {
+    logs.put(drive, position);
+    note();
+  }
+
+  void remove(String drive) {
+    logs.remove(drive);
+    note();
+  }
+
+  void completePoll(Instant began) {
+    polledAt = began;
+    note();
+  }
+
+  private void note() {
+    Map<String, Json> stored = new LinkedHashMap<>();
+    logs.forEach(
+        (drive, log) ->
+            stored.put(
+                drive,
+                Json.object(
+                    "stage", log.stage().name(),
+                    "token", log.token(),
+                    "page", log.page(),
+                    "listed", log.listedAt().toString())));
+    progress.moveCursor(
+        Json.object(
+            "started", startedAt,
+            "polled", polledAt.equals(Instant.MAX) ? null : polledAt,
+            "logs", stored));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lull.source.google.drive;
+
+import dev.lull.json.Json;
+import dev.lull.source.google.Values;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** A file as Drive describes it now. */
+record DriveFile(Map<String, Json> fields) {
+
+  static final String MASK =
+      "id,name,mimeType,parents,trashed,version,driveId,createdTime,modifiedTime,ownedByMe,"
+          + "owners(displayName,emailAddress),lastModifyingUser(displayName,emailAddress),"
+          + "sharedWithMeTime,sharingUser(displayName,emailAddress),permissions(type),"
+          + "description,contentHints(indexableText),webViewLink,size,capabilities(canDownload)";
+
+  static DriveFile of(Json resource) {
+    return new DriveFile(resource.members());
+  }
+
+  Json at(String field) {
+    return fields.getOrDefault(field, Json.NULL);
+  }
+
+  String id() {
+    return at("id").asText();
+  }
+
+  /** The shared drive that it is in, or nothing. */
+  String drive() {
+    return at("driveId").asText();
+  }
+
+  List<String> parents() {
+    return Values.texts(at("parents")).stream().sorted().toList();
+  }
+
+  boolean isTrashed() {
+    return Values.isTrue(at("trashed"));
+  }
+
+  boolean isOwned() {
+    return Values.isTrue(at("ownedByMe"));
+  }
+
+  boolean isFolder() {
+    return at("mimeType").asText().equals("application/vnd.google-apps.folder");
+  }
+
+  boolean wasSharedAfter(Instant instant) {
+    return !isOwned() && Values.isAfter(at("sharedWithMeTime"), instant);
+  }
+
+  /** Drive also logs the files of strangers that the user has only opened through a link. */
+  boolean concernsUser() {
+    return isOwned()
+        || !drive().isEmpty()
+        || !at("sharingUser").or(at("sharedWithMeTime")).isNull()
+        || at("permissions")
+            .elements()
+            .anyMatch(permission -> permission.at("type").asText().matches("user|group"));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.lull.source.google.drive;
+
+import dev.lull.json.Json;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.google.Kept;
+import dev.lull.source.google.Values;
+
+/**
+ * What is kept of a file: enough to tell what a change did, and to describe the file once it is
+ * gone.
+ *
+ * @param parents as {@link Kept}
+ * @param isIgnored whether its events are dropped, which a removal cannot be asked
+ * @param listing names the listing that saw this state, or is empty if a change log gave it
+ */
+record FileSnapshot(
+    Json name,
+    Json mimeType,
+    Json parents,
+    boolean isTrashed,
+    Json modifiedTime,
+    Json sharedTime,
+    String version,
+    String drive,
+    boolean isIgnored,
+    String listing) {
+
+  static final String PREFIX = "file:";
+
+  static FileSnapshot of(DriveFile file, boolean isIgnored, String listing, Progress progress) {
+    return new FileSnapshot(
+        mayKeep(progress, "name", "lastKnownName") ? file.at("name") : Json.NULL,
+        mayKeep(progress, "mimeType", "lastKnownMimeType") ? file.at("mimeType") : Json.NULL,
+        Kept.of(Json.of(file.parents()), mayKeep(progress, "parentIds", "lastKnownParentIds")),
+        file.isTrashed(),
+        file.at("modifiedTime"),
+        file.at("sharedWithMeTime"),
+        file.at("version").asText(),
+        file.drive(),
+        isIgnored,
+        listing);
+  }
+
+  static FileSnapshot read(Json stored) {
+    return new FileSnapshot(
+        stored.at("name"),
+        stored.at("mimeType"),
+        stored.at("parents"),
+        Values.isTrue(stored.at("trashed")),
+        stored.at("modified"),
+        stored.at("shared"),
+        stored.at("version").asText(),
+        stored.at("drive").asText(),
+        Values.isTrue(stored.at("ignored")),
+        stored.at("listing").asText());
+  }
+
+  Json toJson() {
+    return Json.object(
+        "name", name,
+        "mimeType", mimeType,
+        "parents", parents,
+        "trashed", isTrashed,
+        "modified", modifiedTime,
+        "shared", sharedTime,
+        "version", version,
+        "drive", drive,
+        "ignored", isIgnored,
+        "listing", listing);
+  }
+
+  private static boolean mayKeep(Progress progress, String field, String inRemoval) {
+    return progress.mayKeep("data." + field) && progress.mayKeep("data." + inRemoval);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.lull.source.google.gmail;
+
+import dev.lull.json.Json;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.google.ApiException;
+import dev.lull.source.google.GoogleApi;
+import dev.lull.source.google.Snapshots;
+import dev.lull.source.google.Values;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Announces each message once, and remembers what became of it. A snapshot holds none of its text.
+ */
+final class Arrivals {
+
+  /** Longer than Gmail keeps spam and trash, from which a message may come back. */
+  static final Duration MEMORY = Duration.ofDays(35);
+
+  private static final String FATES = "message:";
+  private static final String UNREAD = "unreadable:";
+
+  private enum Fate {
+    ANNOUNCED,
+    /** It had an excluded label, and is announced if it loses that. */
+    WITHHELD,
+    FILTERED
+  }
+
+  private final GmailSource source;
+  private final GoogleApi api;
+  private final Progress progress;
+
+  Arrivals(GmailSource source, GoogleApi api, Progress progress) {
+    this.source = source;
+    this.api = api;
+    this.progress = progress;
+  }
+
+  void added(Message message) {
+    if (fate(message.id()).isPresent()) {
+      return;
+    }
+    if (source.excludesAny(message.labels())) {
+      settle(message.id(), Fate.WITHHELD);
+    } else {
+      announce(message.id(), found -> true);
+    }
+  }
+
+  /** For a message that has lost an excluded label, or that a search has found. */
+  void reconsider(String id, Predicate<Message> isNews) {
+    Optional<Fate> fate = fate(id);
+    if (fate.isEmpty()) {
+      announce(id, isNews);
+    } else if (fate.get() == Fate.WITHHELD) {
+      announce(id, found -> true);
+    }
+  }
+
+  /** Whether what else happens to a message makes no events. */
+  boolean isHidden(Message message) {
+    return source.excludesAny(message.labels())
+        || fate(message.id()).filter(fate -> fate != Fate.ANNOUNCED).isPresent();
+  }
+
+  void retryUnreadable() {
+    Snapshots.forEach(
+        progress, UNREAD, (key, stored) -> announce(key.substring(UNREAD.length()), found -> true));
+  }
+
+  void forgetBefore(Instant limit) {
+    Snapshots.forEach(
+        progress,
+        FATES,
+        (key, stored) -> {
+          if (!Values.isAfter(stored.at("at"), limit)) {
+            progress.forget(key);
+          }
+        });
+  }
+
+  private void announce(String id, Predicate<Message> isNews) {
+    Optional<Message> found;
+    try {
+      found = api.item(() -> api.find(Message.query(id)), GmailPoll.PROFILE).map(Message::new);
+    } catch (ApiException e) {
+      progress.remember(UNREAD + id, id, Json.EMPTY_OBJECT);
+      progress.warn(
+          id,
+          "Message %s could not be read, and has made no event yet. %s".formatted(id, e.why()),
+          "It is tried again at every poll, until it can be read or is deleted.");
+      return;
+    }
+    progress.forget(UNREAD + id);
+    progress.withdrawWarning(id);
+    found.filter(isNews).ifPresent(message -> settle(id, release(message)));
+    if (progress.isFull()) {
+      progress.commit();
+    }
+  }
+
+  private Fate release(Message message) {
+    if (source.excludesAny(message.labels())) {
+      return Fate.WITHHELD;
+    }
+    if (source.filters.test(message)) {
+      return Fate.FILTERED;
+    }
+    progress.emit(message.arrival(progress.now()));
+    return Fate.ANNOUNCED;
+  }
+
+  private Optional<Fate> fate(String id) {
+    return progress.snapshot(FATES + id).map(stored -> Fate.valueOf(stored.at("fate").asText()));
+  }
+
+  private void settle(String id, Fate fate) {
+    progress.remember(FATES + id, id, Json.object("fate", fate.name(), "at", progress.now()));
+  }
+}
