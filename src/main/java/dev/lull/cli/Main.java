@@ -45,6 +45,7 @@ public final class Main {
     COMMANDS.put("discard", DeadLetterCommand.Discard::new);
     COMMANDS.put("replay", ReplayCommand::new);
     COMMANDS.put("sink", SinkCommand::new);
+    COMMANDS.put("google", GoogleCommand::new);
   }
 
   private Main() {}
