@@ -109,11 +109,20 @@ public final class GoogleApi {
               throw new NoSuchElementException();
             }
             Json page = get(query.with("pageToken", token));
-            String following = page.at("nextPageToken").asText();
+            String following = nextToken(page, token);
             token = following.isEmpty() ? null : following;
             return page;
           }
         };
+  }
+
+  /** The token of the page after this one, or nothing if it is the last. */
+  public String nextToken(Json page, String itsToken) {
+    String next = page.at("nextPageToken").asText();
+    if (!next.isEmpty() && next.equals(itsToken)) {
+      throw unusable("leads back to the same page");
+    }
+    return next;
   }
 
   /** A member without which an answer is of no use, such as the next cursor. */

@@ -107,7 +107,7 @@ final class CalendarSync {
       if (e.status() != 410) {
         throw e;
       }
-      reached.accept(listAgain(from));
+      reached.accept(listAgain(from, entry -> foundAfterGap(entry, from)));
       progress.warn(
           name(calendar) + " token",
           name(calendar)
@@ -119,7 +119,7 @@ final class CalendarSync {
         new Position(token, from.singleEvents(), began, from.listedAt(), from.horizon());
     reached.accept(synced);
     if (needsListing(synced)) {
-      reached.accept(listAgain(synced));
+      reached.accept(listAgain(synced, entry -> found(entry, synced)));
     }
   }
 
@@ -132,9 +132,9 @@ final class CalendarSync {
         || position.listedAt().plus(calendar.maxIntoFuture()).isAfter(position.horizon());
   }
 
-  private Position listAgain(Position from) {
+  private Position listAgain(Position from, Function<Entry, Optional<EntryChange>> ifUnknown) {
     if (from.singleEvents() == calendar.singleEvents()) {
-      return list(entry -> found(entry, from));
+      return list(ifUnknown);
     }
     // A series and its occurrences have different ids, so there is nothing to compare.
     KnownEntries.forgetAll(progress, calendar.id());
@@ -158,10 +158,16 @@ final class CalendarSync {
 
   /** For an entry without a snapshot that a listing has. It may only have come within reach. */
   private static Optional<EntryChange> found(Entry entry, Position from) {
-    boolean isChanged = Values.isAfter(entry.at("updated"), from.polledAt());
-    return isChanged || (wasInReach(entry, from) && !entry.isCancelled())
+    return Values.isAfter(entry.at("updated"), from.polledAt())
         ? changed(entry, from)
         : Optional.empty();
+  }
+
+  /** An entry that the last listing would have had is new, whatever its own times say. */
+  private static Optional<EntryChange> foundAfterGap(Entry entry, Position from) {
+    return wasInReach(entry, from) && !entry.isCancelled()
+        ? changed(entry, from)
+        : found(entry, from);
   }
 
   private static boolean wasInReach(Entry entry, Position from) {

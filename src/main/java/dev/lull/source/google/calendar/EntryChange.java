@@ -102,7 +102,7 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
     return Values.digest(
         Json.of(
             series.isNull()
-                ? List.of(kind.name(), entry.id())
+                ? List.of(kind.name(), entry.id(), entry.version())
                 : List.of(kind.name(), series, what)));
   }
 

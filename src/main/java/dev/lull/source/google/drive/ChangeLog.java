@@ -95,7 +95,7 @@ final class ChangeLog {
           new KnownFiles(
               source, api, progress, entries.stream().map(entry -> entry.at("fileId").asText()));
       entries.forEach(entry -> take(entry, known, position));
-      String next = page.at("nextPageToken").asText();
+      String next = api.nextToken(page, position.token());
       if (next.isEmpty()) {
         cursor.move(drive, position.at(Stage.CURRENT, api.require(page, "newStartPageToken"), ""));
         return;

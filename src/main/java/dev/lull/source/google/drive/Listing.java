@@ -67,7 +67,7 @@ final class Listing {
     List<DriveFile> files = page.at("files").elements().map(DriveFile::of).toList();
     KnownFiles known = new KnownFiles(source, api, progress, files.stream().map(DriveFile::id));
     files.forEach(file -> take(file, known, position));
-    String next = page.at("nextPageToken").asText();
+    String next = api.nextToken(page, position.page());
     Stage afterwards = position.stage() == Stage.BASELINE ? Stage.CATCHING_UP : Stage.SWEEPING;
     cursor.move(
         drive, position.at(next.isEmpty() ? afterwards : position.stage(), position.token(), next));

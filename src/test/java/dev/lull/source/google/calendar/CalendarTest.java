@@ -222,9 +222,13 @@ class CalendarTest extends SourceFixture {
   void changingTheSettingsMakesNoEventsAndLosesNone() {
     calendar.create("near", day(1));
     calendar.create("far", day(100));
+    calendar.create("past", day(-10));
     start("max_into_future: 30d");
     for (String settings :
-        List.of("max_into_future: 200d", "max_into_future: 10d", "single_events: false")) {
+        List.of(
+            "max_into_future: 200d\nmax_event_age_days: 30",
+            "max_into_future: 10d",
+            "single_events: false")) {
       calendar.set("near", "summary", settings);
       source.restart(fetcher(settings));
       advance(Duration.ofHours(1));
