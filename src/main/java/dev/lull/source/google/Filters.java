@@ -7,6 +7,7 @@ import dev.lull.config.Keys;
 import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.text.InvalidInputException;
+import dev.lull.text.MeteredText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.springframework.web.util.HtmlUtils;
 public final class Filters {
 
   private static final Pattern SPACES = Pattern.compile("\\s+", Pattern.UNICODE_CHARACTER_CLASS);
+  private static final int MAX_READS = 100_000_000;
   private static final int ANY_CASE = Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
 
   private static final Key<Pattern> CONTAINS =
@@ -79,7 +81,10 @@ public final class Filters {
 
   private static Pattern regex(String written) {
     try {
-      return Pattern.compile(written, ANY_CASE | Pattern.UNICODE_CHARACTER_CLASS);
+      // Inboxclaw's patterns are Python's, which names a group in its own way.
+      return Pattern.compile(
+          written.replaceAll("(?<!\\\\)\\(\\?P<\\w+>", "("),
+          ANY_CASE | Pattern.UNICODE_CHARACTER_CLASS);
     } catch (PatternSyntaxException e) {
       throw new InvalidInputException("is not a regular expression: " + e.getDescription());
     }
@@ -87,45 +92,17 @@ public final class Filters {
 
   /** Anybody can send mail or an invitation, so no text may keep a pattern busy for ever. */
   private static boolean finds(Pattern pattern, String text) {
+    int[] reads = {0};
+    Runnable count =
+        () -> {
+          if (++reads[0] > MAX_READS) {
+            throw new InvalidInputException("the pattern takes too long");
+          }
+        };
     try {
-      return pattern.matcher(new LimitedText(text)).find();
-    } catch (LimitedText.Exhausted | StackOverflowError e) {
+      return pattern.matcher(new MeteredText(text, count)).find();
+    } catch (InvalidInputException | StackOverflowError e) {
       return false;
-    }
-  }
-
-  private static final class LimitedText implements CharSequence {
-
-    private static final class Exhausted extends RuntimeException {}
-
-    private final String text;
-    private int readsLeft = 100_000_000;
-
-    LimitedText(String text) {
-      this.text = text;
-    }
-
-    @Override
-    public char charAt(int index) {
-      if (--readsLeft < 0) {
-        throw new Exhausted();
-      }
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      return text.subSequence(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
     }
   }
 }
