@@ -1,5 +1,8 @@
 package dev.lull.http;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.ServerSettings;
 import java.util.ArrayList;
@@ -13,26 +16,48 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AccessPolicy {
 
-  private static final Credential OPEN = (exchange, body) -> {};
+  public static final Key<String> AUTH =
+      Key.of(
+          "auth",
+          Kind.oneOf("none", "local"),
+          "Instead of a credential: none admits anyone, and local only direct requests from this machine.");
 
+  /** The keys of a sink that serves requests. */
+  public static final Keys KEYS = Keys.of(Token.KEY, AUTH);
+
+  private static final Credential OPEN = (request, body) -> {};
+
+  private final ServerSettings server;
   private final List<Section> unspoken = new ArrayList<>();
   private @Nullable String exposure;
 
   public AccessPolicy(ServerSettings server) {
-    this.exposure =
-        server.host().isLoopbackAddress() ? null : "server.host is not a loopback address";
+    this.server = server;
+    if (!server.host().isLoopbackAddress()) {
+      exposure = "server.host is not a loopback address";
+    } else if (server.publicUrl() != null) {
+      exposure = "server.public_url is set";
+    }
   }
 
-  public Credential source(String name, Section section, Optional<Credential> credential) {
-    Credential door = read(section, credential, List.of());
-    if (exposure == null && !(door instanceof LocalOnly)) {
+  /** The gateway's address as senders see it, if the configuration gives it. */
+  public Optional<String> publicUrl() {
+    return Optional.ofNullable(server.publicUrl());
+  }
+
+  /** Who gets in at a source. One that has a credential checks that itself, so this admits all. */
+  public Credential source(String name, Section section, boolean hasCredential) {
+    Credential admitted = read(section, hasCredential, List.of());
+    if (exposure == null && !(admitted instanceof LocalOnly)) {
       exposure = "the source \"" + name + "\" is set up for outside senders";
     }
-    return door;
+    return admitted;
   }
 
   public Credential sink(Section section, List<String> allowedOrigins) {
-    return read(section, Token.read(section), allowedOrigins);
+    Optional<Credential> token =
+        section.find(Token.KEY).map(tokens -> new Token(tokens, List.of()));
+    return token.orElse(read(section, token.isPresent(), allowedOrigins));
   }
 
   /** Call once every source and sink has been read. */
@@ -47,16 +72,14 @@ public final class AccessPolicy {
     }
   }
 
-  private Credential read(
-      Section section, Optional<Credential> credential, List<String> allowedOrigins) {
-    Optional<String> auth = section.find("auth").map(word -> word.oneOf(List.of("none", "local")));
-    if (credential.isPresent() && auth.isPresent()) {
-      throw section.require("auth").error("cannot go with a credential; keep one of them");
+  private Credential read(Section section, boolean hasCredential, List<String> allowedOrigins) {
+    Optional<String> auth = section.find(AUTH);
+    if (hasCredential && auth.isPresent()) {
+      throw section.error(AUTH, "cannot go with a credential; keep one of them");
     }
-    if (credential.isEmpty() && auth.isEmpty()) {
+    if (!hasCredential && auth.isEmpty()) {
       unspoken.add(section);
     }
-    return credential.orElse(
-        auth.equals(Optional.of("none")) ? OPEN : new LocalOnly(allowedOrigins));
+    return hasCredential || auth.equals(Optional.of("none")) ? OPEN : new LocalOnly(allowedOrigins);
   }
 }

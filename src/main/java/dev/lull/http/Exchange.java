@@ -2,11 +2,11 @@ package dev.lull.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
@@ -15,8 +15,9 @@ import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /** A request, and the means to answer it from any thread. */
-public record Exchange(Request request, Response response, Callback done) {
+public record Exchange(Request request, Response response, Callback done) implements RequestHead {
 
+  @Override
   public String method() {
     return request.getMethod();
   }
@@ -25,11 +26,12 @@ public record Exchange(Request request, Response response, Callback done) {
     return Request.getPathInContext(request);
   }
 
+  @Override
   public @Nullable String header(String name) {
     return request.getHeaders().get(name);
   }
 
-  /** The headers by lower-case name. */
+  @Override
   public Map<String, String> headers() {
     Map<String, String> headers = new LinkedHashMap<>();
     request
@@ -38,21 +40,21 @@ public record Exchange(Request request, Response response, Callback done) {
     return headers;
   }
 
-  public Map<String, String> query() {
-    Map<String, String> query = new LinkedHashMap<>();
-    try {
-      Request.extractQueryParameters(request)
-          .forEach(field -> query.put(field.getName(), field.getValue()));
-    } catch (RuntimeException e) {
-      // Not the parser's message, which quotes the query and so perhaps a token.
-      throw new Problem(400, "the query string is not valid; write a % as %25");
-    }
-    return query;
+  @Override
+  public String rawPath() {
+    return request.getHttpURI().getPath();
   }
 
-  /** A query parameter, unless it is left out or empty. */
-  public Optional<String> query(String name) {
-    return Optional.ofNullable(query().get(name)).filter(value -> !value.isEmpty());
+  @Override
+  public @Nullable String rawQuery() {
+    return request.getHttpURI().getQuery();
+  }
+
+  @Override
+  public boolean isFromThisMachine() {
+    return request.getConnectionMetaData().getRemoteSocketAddress()
+            instanceof InetSocketAddress peer
+        && peer.getAddress().isLoopbackAddress();
   }
 
   public void requireMethod(String... allowed) {
@@ -70,7 +72,7 @@ public record Exchange(Request request, Response response, Callback done) {
   public void reply(Reply reply) {
     response.setStatus(reply.status());
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
-    reply.headers().forEach(response.getHeaders()::put);
+    reply.headers().forEach(response.getHeaders()::add);
     response.write(true, ByteBuffer.wrap(reply.body().getBytes(UTF_8)), done);
   }
 

@@ -2,11 +2,9 @@ package dev.lull.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.eclipse.jetty.http.HttpField;
 
 /** Admits only requests that came straight from this machine, and not from a web page's script. */
 final class LocalOnly implements Credential {
@@ -23,29 +21,37 @@ final class LocalOnly implements Credential {
   }
 
   @Override
-  public void check(Exchange exchange, byte[] rawBody) {
-    if (!(exchange.request().getConnectionMetaData().getRemoteSocketAddress()
-            instanceof InetSocketAddress peer
-        && peer.getAddress().isLoopbackAddress())) {
+  public void check(RequestHead request, byte[] rawBody) {
+    if (!request.isFromThisMachine()) {
       throw refuse("came from another machine");
     }
-    String host = requireNonNullElse(exchange.header("Host"), "localhost");
+    String host = requireNonNullElse(request.header("Host"), "localhost");
     if (!LOCAL_HOST.matcher(host).matches()) {
       throw refuse("names another Host");
     }
-    for (HttpField field : exchange.request().getHeaders()) {
-      String name = field.getLowerCaseName();
+    for (String name : request.headers().keySet()) {
       if (name.startsWith("x-forwarded-") || FORWARDING.contains(name)) {
         throw refuse("came through a proxy");
       }
     }
-    String origin = exchange.header("Origin");
-    if (origin != null
-        && !origin.equals("http://" + host)
-        && !allowedOrigins.contains(origin)
-        && !allowedOrigins.contains("*")) {
+    String origin = request.header("Origin");
+    boolean foreign =
+        origin == null
+            ? isLinkedFromElsewhere(request, host)
+            : !origin.equals("http://" + host) && !allowedOrigins.contains(origin);
+    if (foreign && !allowedOrigins.contains("*")) {
       throw refuse("came from a page of another origin");
     }
+  }
+
+  /** A page can make a GET without an Origin, through an image or a link. */
+  private static boolean isLinkedFromElsewhere(RequestHead request, String host) {
+    String site = request.header("Sec-Fetch-Site");
+    if (site != null) {
+      return !site.equals("same-origin") && !site.equals("none");
+    }
+    String referer = request.method().equals("GET") ? request.header("Referer") : null;
+    return referer != null && !referer.startsWith("http://" + host + "/");
   }
 
   private static Problem refuse(String why) {

@@ -135,16 +135,6 @@ public final class Draft {
     return new Incoming(event, givenId == null ? null : dedupeId(source, idScope, givenId));
   }
 
-  /** A member without which a sender's request makes no sense. */
-  public static Json require(Json object, String name) {
-    Json value = object.at(name);
-    if (!value.isString()) {
-      throw new InvalidInputException(
-          "\"" + name + "\" is missing; is this the right type of source for this sender?");
-    }
-    return value;
-  }
-
   public static UUID dedupeId(String source, String scope, String id) {
     return Text.fingerprint(source, scope, id);
   }

@@ -1,5 +1,7 @@
 package dev.lull.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.config.Key;
 import dev.lull.config.Keys;
 import dev.lull.config.Kind;
@@ -159,7 +161,9 @@ final class MapEntry {
           try {
             set(draft, field, expression.evaluate(names));
           } catch (InvalidInputException e) {
-            throw e.at("map." + Text.word(field));
+            // Only this event is at fault, and a source that polls goes on with the next.
+            draft.flaw =
+                requireNonNullElse(draft.flaw, "map." + Text.word(field) + ": " + e.getMessage());
           }
         });
     if (draft.type.isNull() && sets(Field.EVENT_TYPE)) {

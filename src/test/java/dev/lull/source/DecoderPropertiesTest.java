@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.json.Json;
-import dev.lull.source.http.Forms;
+import dev.lull.source.body.BodyFormats;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
@@ -84,7 +84,7 @@ class DecoderPropertiesTest {
   private static final List<String> CONTENT_TYPES =
       List.of(
           "application/json",
-          Forms.URL_ENCODED,
+          BodyFormats.FORM,
           "multipart/form-data; boundary=x",
           "multipart/form-data",
           "application/cloudevents+json",
@@ -153,7 +153,7 @@ class DecoderPropertiesTest {
               "push",
               "X-Shopify-Topic",
               "a/b");
-      assertThat(answer.status()).as("seed %d: %s", seed, answer.body()).isIn(202, 400, 415);
+      assertThat(answer.status()).as("seed %d: %s", seed, answer.body()).isIn(200, 202, 400, 415);
       statuses.add(answer.status());
     }
     done.set(true);

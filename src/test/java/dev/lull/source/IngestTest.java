@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.lull.json.Json;
-import dev.lull.source.http.Forms;
+import dev.lull.source.body.BodyFormats;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import java.io.ByteArrayOutputStream;
@@ -64,7 +64,7 @@ class IngestTest {
     assertThat(gateway.ingest("s", event))
         .hasToString(json("{'accepted':1,'duplicates':0,'rejected':[],'notes':[]}"));
     gateway.ingest("s", "\ufeff [" + event + ",\n" + event + "] ", "Content-Type", "text/plain");
-    gateway.ingest("s/", event + "\r\n\r\n" + event + "\n", "Content-Type", Forms.URL_ENCODED);
+    gateway.ingest("s/", event + "\r\n\r\n" + event + "\n", "Content-Type", BodyFormats.FORM);
     gateway.send("POST", "/ingest/s", gzip(event.getBytes(UTF_8)), "Content-Encoding", "gzip");
 
     assertThat(each(gateway.events("entity_id=forms"), "data"))
@@ -97,7 +97,7 @@ class IngestTest {
         "s",
         "event_type=e&entity_id=form&t=caf%C3%A9+%F0%9F%98%80&t=2",
         "Content-Type",
-        Forms.URL_ENCODED);
+        BodyFormats.FORM);
     String parts =
         Stream.of(
                 "name='event_type'\r\n\r\ne",

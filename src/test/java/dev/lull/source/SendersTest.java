@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.slack.api.app_backend.SlackSignature;
 import com.standardwebhooks.Webhook;
 import dev.lull.json.Json;
-import dev.lull.source.http.Forms;
+import dev.lull.source.body.BodyFormats;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import io.cloudevents.CloudEvent;
@@ -92,7 +92,7 @@ class SendersTest {
         "d2",
         form,
         "sha256=bc98c494c1c98e804c53c5c076b6c368800b7757629285fdadfea361a48bb414",
-        Forms.URL_ENCODED);
+        BodyFormats.FORM);
     github("issue_comment", "d3", comment, "sha256=" + hex(comment), "application/json");
 
     assertThat(
@@ -278,7 +278,7 @@ class SendersTest {
         .containsExactly(
             json("doc.updated /docs:plan e1 2026-01-01T00:00:00Z {'rev':2}"),
             json("doc.updated /other:plan e1 2026-01-01T00:00:00Z {'rev':2}"),
-            "t /b e2 null \"AAE=\"",
+            "t null e2 null \"AAE=\"",
             "t /c:Euro €+%25 e3 null \"plain\"");
     assertThat(gateway.post("/ingest/cloudevents?token=t", "", "ce-id", "%C0%A0").detail())
         .isEqualTo("ce-id: the text is not valid UTF-8");
@@ -424,7 +424,7 @@ class SendersTest {
         "http",
         form,
         "Content-Type",
-        Forms.URL_ENCODED,
+        BodyFormats.FORM,
         "X-Sig",
         "v=" + Base64.getEncoder().encodeToString(mac("HmacSHA512", form)));
 

@@ -120,7 +120,7 @@ final class BodyReader implements Runnable {
     return refusal == null;
   }
 
-  private static Problem tooLarge(String what, int maxBody) {
+  static Problem tooLarge(String what, int maxBody) {
     return Problem.tooLarge(what + " is larger than server.max_body (" + maxBody + " bytes)");
   }
 }

@@ -1,9 +1,12 @@
 package dev.lull.source.http;
 
+import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.source.Draft;
+import dev.lull.source.Screen;
+import dev.lull.source.body.BodyFormats;
 import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** The events of one request, held to its limits as they are added. */
 final class Decoded {
 
-  static final int MAX_EVENTS = 100_000;
-
   /** Room for a generated id and a preset's prefix, which no body had. */
   private static final long ADDED_PER_EVENT = 64;
 
   private final String source;
+  private final Screen screen;
   private final int maxSize;
   private final List<Incoming> events = new ArrayList<>(1);
   private List<String> notes = List.of();
@@ -25,23 +27,25 @@ final class Decoded {
   private long dataSize;
   private long otherSize;
 
-  Decoded(String source, int maxSize) {
+  Decoded(String source, Screen screen, int maxSize) {
+    this.screen = screen;
     this.source = source;
     this.maxSize = maxSize;
   }
 
   void add(Draft draft) {
-    if (events.size() == MAX_EVENTS) {
-      throw tooManyEvents();
+    if (events.size() == BodyFormats.MAX_EVENTS) {
+      throw BodyFormats.tooManyEvents();
     }
     try {
-      events.add(draft.toIncoming(source));
+      events.add(screen.apply(draft.toIncoming(source)));
     } catch (InvalidInputException e) {
       throw e.at("event " + events.size());
     }
     first = first == null ? draft : first;
-    otherSize += events.get(events.size() - 1).event().size() - draft.data.length();
-    dataSize += draft.data.length();
+    Event event = events.get(events.size() - 1).event();
+    otherSize += event.size() - event.data().length();
+    dataSize += event.data().length();
     // The rest is counted apart, since an object without "data" has its fields in both places.
     if (dataSize > maxSize || otherSize > maxSize + ADDED_PER_EVENT * events.size()) {
       throw Problem.tooLarge(
@@ -58,7 +62,7 @@ final class Decoded {
           List.of("Idempotency-Key applies to a single event only; give each event an event_id");
     } else if (events.get(0).dedupeId() == null) {
       first.id = Json.of(key.replaceFirst("^\"(.+)\"$", "$1"));
-      events.set(0, first.toIncoming(source));
+      events.set(0, screen.apply(first.toIncoming(source)));
     }
   }
 
@@ -74,7 +78,7 @@ final class Decoded {
     return dataSize + otherSize;
   }
 
-  static Problem tooManyEvents() {
-    return Problem.tooLarge("a request may hold at most " + MAX_EVENTS + " events");
+  int count() {
+    return events.size();
   }
 }

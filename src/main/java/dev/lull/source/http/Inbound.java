@@ -1,91 +1,173 @@
 package dev.lull.source.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.expression.Escape;
 import dev.lull.expression.Expression;
 import dev.lull.http.Problem;
+import dev.lull.http.RequestHead;
+import dev.lull.http.Token;
 import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.source.Draft;
-import dev.lull.source.LullFormat;
+import dev.lull.json.JsonValues;
+import dev.lull.source.body.BodyFormats;
+import dev.lull.source.body.Forms;
 import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import java.nio.charset.Charset;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import org.eclipse.jetty.http.MimeTypes;
+import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
 
-/** An authenticated request with its body, which is decoded only as far as a sender asks. */
+/** A request with its body, which is inflated and parsed only when something asks for it. */
 public final class Inbound implements Expression.Scope {
 
-  private static final Pattern JSON_START = Pattern.compile("\\s*[{\\[]");
+  /** What a source's expressions see of a request, beside {@code body}. */
+  public static final List<String> NAMES =
+      List.of("headers", "query", "path", "method", "content_type", "received_at");
 
-  private final Map<String, String> headers;
-  private final Supplier<Map<String, String>> query;
-  private final byte[] body;
+  private static final int RECORDED = 1000;
+
+  /** A shorter one is part of too many words. */
+  private static final int SHORTEST_TOKEN = 4;
+
+  private final RequestHead head;
+  private final byte[] raw;
+  private final Decoder decoder;
+  private final int maxBody;
+  private final Map<String, @Nullable Object> named = new HashMap<>();
+  private byte @Nullable [] inflated;
   private @Nullable List<Json> values;
+  private Step step = Step.CREDENTIAL;
 
-  /** The headers are by lower-case name, and the body is inflated. */
-  public Inbound(Map<String, String> headers, Supplier<Map<String, String>> query, byte[] body) {
-    this.headers = headers;
-    this.query = query;
-    this.body = body;
+  /** How far a request has come. */
+  enum Step {
+    METHOD,
+    CREDENTIAL,
+    HANDSHAKE,
+    BODY,
+    MAP,
+    RESPOND
   }
 
-  public @Nullable String header(String name) {
-    return headers.get(name.toLowerCase(Locale.ROOT));
+  Inbound(RequestHead head, byte[] raw, Decoder decoder, int maxBody) {
+    this.head = head;
+    this.raw = raw;
+    this.decoder = decoder;
+    this.maxBody = maxBody;
   }
 
-  public String requireHeader(String name) {
-    String value = header(name);
-    if (value == null || value.isBlank()) {
-      throw new InvalidInputException("the " + name + " header is missing");
+  public RequestHead head() {
+    return head;
+  }
+
+  /** The body as it was sent, which is what senders sign. */
+  public byte[] raw() {
+    return raw;
+  }
+
+  /** What follows {@code /ingest/NAME} in the path, as it was sent. */
+  public String restOfPath() {
+    int rest = head.rawPath().indexOf('/', "/ingest/".length());
+    return rest < 0 ? "" : head.rawPath().substring(rest);
+  }
+
+  /** The body's one value; a list if it has several; null if it cannot be read. */
+  public Json bodyOrNull() {
+    try {
+      return values().size() == 1 ? values().get(0) : Json.of(values());
+    } catch (InvalidInputException | Problem unreadable) {
+      // Whatever needs the body itself meets the same error, once the sender is known.
+      return Json.NULL;
     }
-    return value;
   }
 
-  public Map<String, String> headers() {
-    return headers;
+  @Override
+  public @Nullable Object get(String name) {
+    if (!named.containsKey(name)) {
+      named.put(name, workOut(name));
+    }
+    return named.get(name);
   }
 
-  public Map<String, String> query() {
-    return query.get();
+  Step step() {
+    return step;
   }
 
-  public byte[] bytes() {
-    return body;
+  void reach(Step next) {
+    step = next;
   }
 
-  /** The media type in lower case, without parameters; empty if none was sent. */
-  public String mediaType() {
-    return contentType().split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+  boolean isAuthenticated() {
+    return step.compareTo(Step.CREDENTIAL) > 0;
   }
 
-  public String text() {
-    return Text.decode(body, charset());
+  /** As much as is recorded of a refused request; null if there is nothing to read. */
+  @Nullable String startOfBody() {
+    byte[] body = head.header("Content-Encoding") == null ? raw : inflated;
+    if (body == null || body.length == 0) {
+      return null;
+    }
+    // Read further than is kept, so that no token is cut in half and missed.
+    String start = withoutTokens(new String(body, 0, Math.min(body.length, 8 * RECORDED), UTF_8));
+    return start.substring(0, Math.min(start.length(), RECORDED));
   }
 
-  /** The JSON values of the body, whatever it claims to be; or, for a real form, one object. */
-  public List<Json> values() {
+  /** Some senders repeat their token in the body. */
+  String withoutTokens(String text) {
+    List<@Nullable String> tokens = new ArrayList<>();
+    tokens.add(Token.presented(head, "Bearer"));
+    tokens.add(Token.basicPassword(head));
+    decoder.hidden().headers().forEach(name -> tokens.add(head.header(name)));
+    try {
+      decoder.hidden().parameters().forEach(name -> head.query(name).ifPresent(tokens::add));
+    } catch (Problem unreadable) {
+      // Then the query held no token that admitted the request.
+    }
+    String rest = text;
+    for (String token : tokens) {
+      if (token != null && token.length() >= SHORTEST_TOKEN) {
+        rest = rest.replace(token, "[token]").replace(Escape.FORM.apply(token), "[token]");
+      }
+    }
+    return rest;
+  }
+
+  /** The body, inflated. */
+  byte[] bytes() {
+    if (inflated == null) {
+      inflated = BodyReader.inflate(raw, head.header("Content-Encoding"), maxBody);
+    }
+    return inflated;
+  }
+
+  String contentType() {
+    return requireNonNullElse(head.header("Content-Type"), "");
+  }
+
+  boolean isXml() {
+    return BodyFormats.isXml(bytes(), contentType());
+  }
+
+  List<Json> values() {
     if (values == null) {
-      // The parts of a form may be binary, so only the start can be read as text here.
-      String start = new String(body, 0, Math.min(body.length, 100), UTF_8);
-      values =
-          isForm("multipart/form-data", start)
-              ? List.of(Forms.multipart(body, contentType()))
-              : parse(text());
+      values = parse();
     }
     return values;
   }
 
+  void replaceValues(List<Json> others) {
+    values = others;
+    named.remove("body");
+  }
+
   /** Visits the values, and of those that are arrays the elements. */
-  public void forEachItem(Consumer<Json> visitor) {
+  void forEachItem(Consumer<Json> visitor) {
     for (Json value : values()) {
       if (value.isArray()) {
         value.elements().forEach(visitor);
@@ -95,69 +177,46 @@ public final class Inbound implements Expression.Scope {
     }
   }
 
-  /** The body of a sender that posts one object a request. */
-  public Json object() {
-    if (values().size() != 1 || !values().get(0).isObject()) {
-      throw new InvalidInputException("expected one JSON object as the body");
+  private List<Json> parse() {
+    if (head.method().equals("GET")) {
+      Map<String, Json> fields =
+          Forms.urlEncoded(requireNonNullElse(head.rawQuery(), ""), UTF_8).members();
+      fields.keySet().retainAll(query().keySet());
+      return List.of(Json.of(fields));
     }
-    return values().get(0);
+    return decoder.format() == Decoder.Format.ANY
+        ? BodyFormats.any(bytes(), contentType())
+        : BodyFormats.jsonOrForm(bytes(), contentType());
   }
 
-  /** Like {@link #object}, for senders that may put it in the {@code payload} field of a form. */
-  public Json objectOrFormPayload() {
-    Json payload = mediaType().equals(Forms.URL_ENCODED) ? object().at("payload") : Json.NULL;
-    if (payload.isString()) {
-      values = List.of(JsonReader.parse(payload.asText()));
+  private @Nullable Object workOut(String name) {
+    return switch (name) {
+      case "body" -> JsonValues.of(bodyOrNull());
+      case "headers" -> anyCase(without(head.headers(), decoder.hidden().headers()));
+      case "query" -> anyCase(query());
+      case "path" -> URIUtil.decodePath(restOfPath()).replaceAll("^/|/$", "");
+      case "method" -> head.method();
+      case "content_type" -> BodyFormats.mediaType(contentType());
+      // Senders' own times are often whole seconds, and one of the same second must not seem older.
+      case "received_at" -> Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+      default -> null;
+    };
+  }
+
+  private Map<String, String> query() {
+    return without(head.query(), decoder.hidden().parameters());
+  }
+
+  private static Map<String, String> without(Map<String, String> values, List<String> hidden) {
+    for (String name : hidden) {
+      values.keySet().removeIf(name::equalsIgnoreCase);
     }
-    return object();
+    return values;
   }
 
-  public void forEachInLullFormat(Consumer<Draft> events) {
-    forEachItem(item -> events.accept(LullFormat.draft(item)));
-  }
-
-  /**
-   * Names match in any case. Tokens are left out, so that {@code data: query} does not leak one.
-   */
-  @Override
-  public Object get(String name) {
-    Map<String, String> visible = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    visible.putAll(name.equals("headers") ? headers : query());
-    List.of("authorization", "token", "access_token", "x-goog-channel-token")
-        .forEach(visible::remove);
-    return visible;
-  }
-
-  private List<Json> parse(String text) {
-    if (text.isBlank()) {
-      throw new InvalidInputException("the body is empty");
-    }
-    if (isForm(Forms.URL_ENCODED, text)) {
-      return List.of(Forms.urlEncoded(text, charset()));
-    }
-    List<Json> parsed = JsonReader.parseAll(text, Decoded.MAX_EVENTS + 1);
-    if (parsed.size() > Decoded.MAX_EVENTS) {
-      throw Decoded.tooManyEvents();
-    }
-    return parsed;
-  }
-
-  /** Clients often label JSON as a form. */
-  private boolean isForm(String kind, String start) {
-    return mediaType().equals(kind) && !JSON_START.matcher(start).lookingAt();
-  }
-
-  private String contentType() {
-    return headers.getOrDefault("content-type", "");
-  }
-
-  private Charset charset() {
-    String name = MimeTypes.getCharsetFromContentType(contentType());
-    try {
-      return name == null ? UTF_8 : Charset.forName(name);
-    } catch (IllegalArgumentException e) {
-      throw new Problem(
-          415, "the charset \"" + Text.brief(String.valueOf(name), 40) + "\" is not known");
-    }
+  private static Map<String, String> anyCase(Map<String, String> values) {
+    Map<String, String> sorted = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    sorted.putAll(values);
+    return sorted;
   }
 }

@@ -1,136 +1,183 @@
 package dev.lull.source.http;
 
-import dev.lull.concurrent.Threads;
-import dev.lull.concurrent.Throttle;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.pipeline.Pipeline;
-import io.micrometer.core.instrument.Counter;
+import dev.lull.pipeline.Receipt;
+import dev.lull.source.Screen;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import org.eclipse.jetty.server.Request;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.eclipse.jetty.http.HttpHeader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves sources' requests: reads, authenticates, decodes, submits, and answers after the commit.
  */
 public final class Ingest {
 
-  private static final Logger log = LoggerFactory.getLogger(Ingest.class);
-
-  /** A body up to this size is decoded on the thread that read it, which spares a hand-over. */
+  /** A body up to this size may be decoded on the thread that read it, which spares a hand-over. */
   private static final int SMALL_BODY = 32 << 10;
+
+  /** Decoding takes several times a body's size for a moment, which matters from here on. */
+  private static final int LARGE_BODY = 512 << 10;
 
   /** What an event takes on the heap besides its text, on its way through the writer. */
   private static final int EVENT_OVERHEAD = 600;
 
-  private static final Duration LONGEST_WAIT_TO_DECODE = Duration.ofSeconds(2);
+  /** By then most senders have given up. */
+  private static final Duration LONGEST_WAIT_TO_DECODE = Duration.ofSeconds(10);
 
   private final Pipeline pipeline;
   private final int maxBody;
-  private final MeterRegistry registry;
+  private final RefusalReporter refusals;
+  private final Consumer<String> startPoll;
   private final MemoryBudget memory;
-  private final Executor decoders;
+  private final FairQueue decoding;
+  private final FairQueue decodingLarge;
+  private final FairQueue waitingForNetwork = new FairQueue("checking senders", 8);
 
+  /** Goes once its caller has moved. */
   public Ingest(Pipeline pipeline, int maxBody, MeterRegistry registry) {
+    this(pipeline, maxBody, registry, refusal -> {}, source -> {});
+  }
+
+  /** Neither consumer may block. The last is given the name of a source that should poll now. */
+  public Ingest(
+      Pipeline pipeline,
+      int maxBody,
+      MeterRegistry registry,
+      Consumer<Refusal> refused,
+      Consumer<String> startPoll) {
     this.pipeline = pipeline;
     this.maxBody = maxBody;
-    this.registry = registry;
+    this.refusals = new RefusalReporter(registry, refused);
+    this.startPoll = startPoll;
     long heap = Runtime.getRuntime().maxMemory();
+    int cores = Runtime.getRuntime().availableProcessors();
     this.memory = new MemoryBudget(heap / 5);
-    // Decoding takes several times a body's size for a moment, so the heap bounds how many do.
+    this.decoding = new FairQueue("decoding", 2 * cores);
     long affordable = Math.max(1, heap / (32L * maxBody));
-    this.decoders =
-        Threads.pool(
-            "decoding", (int) Math.min(affordable, Runtime.getRuntime().availableProcessors()));
+    this.decodingLarge =
+        new FairQueue("decoding large bodies", (int) Math.min(affordable, 2L * cores));
   }
 
   public Endpoint endpoint(Intake source) {
-    Throttle logging = new Throttle(Duration.ofSeconds(1));
+    boolean cheap = source.isCheap();
+    return exchange -> new Visit(source, cheap, exchange).start();
+  }
+
+  /** For any path under {@code /ingest/} that names no source which takes requests. */
+  public Endpoint unknownSource() {
     return exchange -> {
-      Optional<Reply> options =
-          exchange.method().equals("OPTIONS")
-              ? source.sender().options(exchange)
-              : Optional.empty();
-      if (options.isPresent()) {
-        exchange.reply(options.get());
-        return;
-      }
-      exchange.requireMethod("POST", "PUT");
-      MemoryBudget.Share share = memory.new Share();
-      exchange.reply(
-          BodyReader.read(exchange.request(), maxBody, share)
-              .thenCompose(raw -> schedule(source, exchange, raw, share))
-              .handle(
-                  (reply, failure) -> {
-                    share.release();
-                    return failure == null
-                        ? reply
-                        : refuse(source, exchange, Problem.of(failure), logging);
-                  }));
+      // What follows the name may be a token.
+      String name =
+          Text.brief(exchange.path().substring("/ingest/".length()).split("/", 2)[0], 100);
+      Problem problem = Problem.notFound("there is no source \"" + name + "\"");
+      refusals.report(null, exchange, problem, null);
+      exchange.fail(problem);
     };
   }
 
-  private CompletableFuture<Reply> schedule(
-      Intake source, Exchange exchange, byte[] raw, MemoryBudget.Share share) {
-    if (raw.length <= SMALL_BODY && exchange.header("Content-Encoding") == null) {
-      return accept(source, exchange, raw, share);
-    }
-    long deadline = System.nanoTime() + LONGEST_WAIT_TO_DECODE.toNanos();
-    return CompletableFuture.completedFuture(raw)
-        .thenComposeAsync(
-            body ->
-                System.nanoTime() - deadline > 0
-                    ? CompletableFuture.failedFuture(Problem.overloaded())
-                    : accept(source, exchange, body, share),
-            decoders);
-  }
+  /** One request on its way. It does not hold the body, which can go once it is decoded. */
+  private final class Visit {
+    private final Intake source;
+    private final boolean cheap;
+    private final Exchange exchange;
+    private final MemoryBudget.Share share = memory.new Share();
+    private @Nullable String startOfBody;
 
-  private CompletableFuture<Reply> accept(
-      Intake source, Exchange exchange, byte[] raw, MemoryBudget.Share share) {
-    source.door().check(exchange, raw);
-    Inbound request =
-        new Inbound(
-            exchange.headers(),
-            exchange::query,
-            BodyReader.inflate(raw, exchange.header("Content-Encoding"), maxBody));
-    Optional<Reply> handshake = source.sender().handshake(request);
-    if (handshake.isPresent()) {
-      return CompletableFuture.completedFuture(handshake.get());
+    Visit(Intake source, boolean cheap, Exchange exchange) {
+      this.source = source;
+      this.cheap = cheap;
+      this.exchange = exchange;
     }
-    Decoded decoded = source.decode(request, maxBody);
-    share.resize(2 * decoded.size() + (long) EVENT_OVERHEAD * decoded.events().size());
-    return pipeline
-        .submit(
-            source.rules(),
-            decoded.events().stream().map(source.screen()::apply).toList(),
-            decoded.notes())
-        .thenApply(receipt -> Reply.json(202, receipt.toJson()));
-  }
 
-  private Reply refuse(Intake source, Exchange exchange, Problem problem, Throttle logging) {
-    Counter.builder("lull.requests.refused")
-        .description("Ingest requests that were answered with an error.")
-        .tags("source", source.name(), "status", String.valueOf(problem.status()))
-        .register(registry)
-        .increment();
-    if (logging.allows()) {
-      // The message of a 400 may quote the body, and the URL may hold a token.
-      log.warn(
-          "Source {} answered {} to {}: {}",
-          source.name(),
-          problem.status(),
-          Request.getRemoteAddr(exchange.request()),
-          problem.status() == 400
-              ? "the request is malformed; its sender was told why"
-              : problem.getMessage());
+    void start() {
+      exchange.reply(
+          BodyReader.read(exchange.request(), maxBody, share)
+              .thenCompose(this::schedule)
+              .handle(
+                  (reply, failure) -> {
+                    share.release();
+                    return failure == null ? reply : refuse(Problem.of(failure));
+                  }));
     }
-    return problem.toReply();
+
+    private CompletableFuture<Reply> schedule(byte[] raw) {
+      boolean compressed = exchange.header("Content-Encoding") != null;
+      if (cheap && raw.length <= SMALL_BODY && !compressed) {
+        return take(raw);
+      }
+      FairQueue queue = source.proof().blocks() ? waitingForNetwork : decoding;
+      long deadline = System.nanoTime() + LONGEST_WAIT_TO_DECODE.toNanos();
+      return CompletableFuture.completedFuture(raw)
+          .thenComposeAsync(
+              body ->
+                  System.nanoTime() - deadline > 0
+                      ? CompletableFuture.failedFuture(Problem.overloaded())
+                      : take(body),
+              ((compressed || raw.length > LARGE_BODY) ? decodingLarge : queue).of(source.name()));
+    }
+
+    private CompletableFuture<Reply> take(byte[] raw) {
+      Inbound request = new Inbound(exchange, raw, source.decoder(), maxBody);
+      try {
+        Optional<Reply> handshake = source.admit(request, source.proof());
+        if (request.isAuthenticated()) {
+          source.proof().followUp(request);
+        }
+        if (handshake.isPresent()) {
+          return CompletableFuture.completedFuture(handshake.get());
+        }
+        if (source.startsPoll()) {
+          startPoll.accept(source.name());
+          return CompletableFuture.completedFuture(Reply.OK);
+        }
+        return submit(request);
+      } catch (Problem | InvalidInputException e) {
+        throw explain(Problem.of(e), request);
+      }
+    }
+
+    private CompletableFuture<Reply> submit(Inbound request) {
+      Decoded decoded = source.decode(request, maxBody);
+      Function<Receipt, Reply> success = source.success(request);
+      share.resize(2 * decoded.size() + (long) EVENT_OVERHEAD * decoded.count());
+      return pipeline.submit(source.rules(), decoded.events(), decoded.notes()).thenApply(success);
+    }
+
+    private Problem explain(Problem problem, Inbound request) {
+      String reason = String.valueOf(problem.getMessage());
+      if (source.hasPrivateBodies()) {
+        return problem.status() == 400 ? new Problem(400, Screen.withoutInput(reason)) : problem;
+      }
+      if (!request.isAuthenticated()) {
+        return problem;
+      }
+      startOfBody = request.startOfBody();
+      return new Problem(problem.status(), request.withoutTokens(reason));
+    }
+
+    private Reply refuse(Problem problem) {
+      refusals.report(source.name(), exchange, problem, startOfBody);
+      if (problem.status() == 405) {
+        exchange.response().getHeaders().put(HttpHeader.ALLOW, String.join(", ", source.methods()));
+      } else if (problem.status() == 401 && exchange.path().startsWith("/ingest/")) {
+        // Some senders give their password only when asked. A browser would ask its user.
+        exchange
+            .response()
+            .getHeaders()
+            .add(HttpHeader.WWW_AUTHENTICATE, "Basic realm=\"lull\", charset=\"UTF-8\"");
+      }
+      return problem.toReply();
+    }
   }
 }

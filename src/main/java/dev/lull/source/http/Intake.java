@@ -2,30 +2,139 @@ package dev.lull.source.http;
 
 import dev.lull.coalesce.SourceRules;
 import dev.lull.http.Credential;
-import dev.lull.source.Mapping;
+import dev.lull.http.Problem;
+import dev.lull.http.Reply;
+import dev.lull.pipeline.Receipt;
 import dev.lull.source.Screen;
-import org.jspecify.annotations.Nullable;
+import dev.lull.source.http.Inbound.Step;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
-/** The part of a configured source that takes requests. */
+/**
+ * The part of a configured source that takes requests: each step from a request to its events and
+ * its answer. It stores nothing, so {@code lull check} runs the same steps as the gateway.
+ *
+ * @param methods those that make events
+ * @param isCheap whether a small request may be handled on the thread that read it
+ * @param startsPoll whether a request only says that there is something to fetch
+ */
 public record Intake(
-    SourceRules rules, Credential door, Sender sender, @Nullable Mapping mapping, Screen screen) {
+    SourceRules rules,
+    Screen screen,
+    List<String> methods,
+    Proof proof,
+    List<Handshake> handshakes,
+    Decoder decoder,
+    List<Answer> answers,
+    boolean isCheap,
+    boolean startsPoll) {
 
   /** Takes Lull's own format and nothing else. */
-  public static Intake plain(SourceRules rules, Credential door, Screen screen) {
+  public static Intake plain(SourceRules rules, Credential credential, Screen screen) {
     return new Intake(
-        rules, door, (request, events) -> request.forEachInLullFormat(events), null, screen);
+        rules,
+        screen,
+        List.of("POST", "PUT"),
+        Proof.of(credential),
+        List.of(),
+        Decoder.PLAIN,
+        List.of(),
+        screen.isCheap(),
+        false);
   }
 
   String name() {
     return rules.name();
   }
 
+  /** Whether nothing of a body may be recorded, nor an error that quotes it. */
+  boolean hasPrivateBodies() {
+    return screen.redactsAnything() || proof.isInBody();
+  }
+
+  /** Refuses a stranger, and answers a probe or a handshake. Empty if the request holds events. */
+  Optional<Reply> admit(Inbound request, Proof required) {
+    if (request.head().method().equals("HEAD")) {
+      return Optional.of(Reply.OK);
+    }
+    Optional<Reply> open = handshake(request, true);
+    if (open.isPresent()) {
+      return open;
+    }
+    try {
+      required.check(request);
+    } catch (Problem stranger) {
+      // The wrong method is the better thing to tell someone who opened the URL in a browser.
+      requireMethod(request);
+      throw stranger;
+    }
+
+    request.reach(Step.BODY);
+    decoder.prepare(request);
+    request.reach(Step.HANDSHAKE);
+    Optional<Reply> answer = handshake(request, false);
+    if (answer.isEmpty()) {
+      requireMethod(request);
+    }
+    return answer;
+  }
+
   Decoded decode(Inbound request, int maxSize) {
-    Decoded decoded = new Decoded(name(), maxSize);
-    Mapping map = mapping;
-    sender.decode(
-        request, map == null ? decoded::add : draft -> map.apply(draft, request, decoded::add));
-    decoded.applyIdempotencyKey(request.header("Idempotency-Key"));
+    request.reach(Step.BODY);
+    if (decoder.format() != Decoder.Format.CLOUDEVENTS) {
+      request.values();
+    }
+    request.reach(Step.MAP);
+    Decoded decoded = new Decoded(name(), screen, maxSize);
+    decoder.decode(request, decoded::add);
+    decoded.applyIdempotencyKey(request.head().header("Idempotency-Key"));
     return decoded;
+  }
+
+  /** The answer is filled in before the commit, after which nothing may fail. */
+  Function<Receipt, Reply> success(Inbound request) {
+    request.reach(Step.RESPOND);
+    try {
+      for (Answer answer : answers) {
+        if (answer.applies(request)) {
+          Reply filled = answer.fill(request);
+          return answer.sendsReceipt()
+              ? receipt ->
+                  new Reply(
+                      filled.status(),
+                      "application/json",
+                      receipt.toJson().toString(),
+                      filled.headers())
+              : receipt -> filled;
+        }
+      }
+    } catch (InvalidInputException e) {
+      throw e.at("respond");
+    }
+    return receipt -> Reply.json(202, receipt.toJson());
+  }
+
+  private Optional<Reply> handshake(Inbound request, boolean open) {
+    for (Handshake handshake : handshakes) {
+      Optional<Reply> answer =
+          handshake.isOpen() == open ? handshake.answer(request) : Optional.empty();
+      if (answer.isPresent()) {
+        return answer;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void requireMethod(Inbound request) {
+    if (!methods.contains(request.head().method())) {
+      request.reach(Step.METHOD);
+      throw new Problem(
+          405,
+          "use %s here, not %s, or add it to the source's methods"
+              .formatted(methods.get(0), Text.brief(request.head().method(), 20)));
+    }
   }
 }

@@ -1,57 +1,173 @@
 package dev.lull.source.sender;
 
 import dev.lull.coalesce.SourceRules;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
+import dev.lull.expression.Expression;
+import dev.lull.expression.Values;
+import dev.lull.expression.Vocabulary;
 import dev.lull.http.AccessPolicy;
+import dev.lull.http.Token;
 import dev.lull.source.Mapping;
 import dev.lull.source.Screen;
+import dev.lull.source.SourceFunctions;
+import dev.lull.source.http.Answer;
+import dev.lull.source.http.Decoder;
+import dev.lull.source.http.Decoder.Format;
+import dev.lull.source.http.Handshake;
+import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Intake;
-import dev.lull.source.http.Sender;
+import dev.lull.source.http.Proof;
+import dev.lull.text.InvalidInputException;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of a source that takes requests. */
+/** Reads the keys of a source that takes requests, over those of its preset. */
 public final class IntakeReader {
 
-  private static final Map<String, Function<Section, Sender>> TYPES =
-      new TreeMap<>(
-          Map.ofEntries(
-              Map.entry("http", HttpSender::new),
-              Map.entry("github", section -> new GitHub()),
-              Map.entry("stripe", section -> new Stripe()),
-              Map.entry("slack", section -> new Slack()),
-              Map.entry("shopify", section -> new Shopify()),
-              Map.entry("standard_webhooks", section -> new StandardWebhooks()),
-              Map.entry("cloudevents", section -> new CloudEvents()),
-              Map.entry("alertmanager", section -> new Alertmanager("alertmanager")),
-              Map.entry("grafana", section -> new Grafana()),
-              Map.entry("home_assistant", section -> new HomeAssistant()),
-              Map.entry("google_drive", section -> new GoogleDrive()),
-              Map.entry("gmail", section -> new Gmail())));
+  private static final List<String> NAMES =
+      Stream.concat(Stream.of("body"), Inbound.NAMES.stream()).toList();
+  private static final Vocabulary WORDS = SourceFunctions.vocabulary(NAMES);
 
-  private IntakeReader() {}
+  private static final Key<List<String>> METHODS =
+      Key.of(
+              "methods",
+              Kind.oneOf("get", "post", "put", "patch", "delete")
+                  .map(word -> word.toUpperCase(Locale.ROOT))
+                  .oneOrMore(),
+              "The methods that make events. With GET, the query is the body.")
+          .orElse("[POST, PUT, PATCH]");
+  private static final Key<Format> FORMAT =
+      Key.of(
+          "body_format",
+          Kind.oneOf(Format.class),
+          "What a body holds before map. By default any if map sets event_type or split, and else lull.");
+  private static final Key<Expression> UNWRAP =
+      Key.of(
+          "unwrap",
+          Kind.TEXT.readBy(written -> SourceFunctions.expression(written, NAMES)),
+          "An expression for the real body, where it is inside what was sent. Null leaves the body as it is.");
+  private static final Key<Mapping> MAP = Mapping.key(Inbound.NAMES);
+  private static final Key<List<Section>> HANDSHAKE =
+      Key.of(
+          "handshake",
+          Kind.group(Handshake.KEYS).list(),
+          "Requests that are answered with 200 and make no event.");
+  private static final Key<List<String>> VERIFY_TOKEN =
+      Key.of("verify_token", Kind.SECRETS, "What a handshake's verify must give.");
+  private static final Key<List<Answer>> RESPOND =
+      Key.of(
+          "respond",
+          Kind.group(Answer.RESPOND_KEYS).map(section -> Answer.success(section, WORDS)).list(),
+          "The answer once the events are stored. Of a list, the first whose \"when\" holds.");
 
-  public static Set<String> types() {
-    return TYPES.keySet();
+  public static final Keys KEYS =
+      Proofs.KEYS.and(METHODS, FORMAT, UNWRAP, MAP, HANDSHAKE, VERIFY_TOKEN, RESPOND);
+
+  /** The preset that says nothing. */
+  private static final String PLAIN = "http";
+
+  private final String name;
+  private final Layers layers;
+  private final Section own;
+  private final Section merged;
+
+  /** Where a type has no preset, its {@code map} is for what it fetches. */
+  private final boolean mapsRequests;
+
+  public IntakeReader(String name, String type, Section section) {
+    this.name = name;
+    this.mapsRequests = Presets.names().contains(type);
+    this.layers = new Layers(section, Presets.read(mapsRequests ? type : PLAIN));
+    this.own = section;
+    KEYS.all().forEach(section::has);
+    this.merged = layers.merged();
+    if (type.equals("aws_sns")) {
+      // Only a signed message of a known topic may have Lull confirm a subscription.
+      section.require(SnsProof.TOPIC_ARN);
+    }
   }
 
-  public static boolean saysWhoGetsIn(Setting source) {
-    return Stream.of("token", "secret", "hmac", "auth").anyMatch(source.entries()::containsKey);
+  /** Whether a source that fetches is meant to take requests as well. */
+  public static boolean saysWhoGetsIn(Section source) {
+    return Proofs.saysWhoGetsIn(source);
   }
 
-  public static Intake read(
-      String type, Section section, SourceRules rules, Screen screen, AccessPolicy access) {
-    Sender sender = TYPES.getOrDefault(type, HttpSender::new).apply(section);
+  public Intake read(SourceRules rules, Screen screen, AccessPolicy access, boolean startsPoll) {
+    Proofs proofs = new Proofs(name, layers, access);
+    Optional<Proof> credential = proofs.read();
+    Proof proof = credential.orElse(Proof.of(access.source(name, own, credential.isPresent())));
+    Decoder decoder = decoder();
+    List<Handshake> handshakes =
+        handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));
+    List<Answer> answers = merged.find(RESPOND).orElse(List.of());
+    // A preset's own expressions are known to take time in step with the body.
+    boolean cheap =
+        (proof.isCheap() || (proof instanceof HmacProof && !own.has(HmacProof.KEY)))
+            && screen.isCheap()
+            && own.find(UNWRAP).map(Expression::isCheap).orElse(true)
+            && ownMap().map(Mapping::isCheap).orElse(true)
+            && (!own.has(HANDSHAKE) || handshakes.stream().allMatch(Handshake::isCheap))
+            && (!own.has(RESPOND) || answers.stream().allMatch(Answer::isCheap));
     return new Intake(
         rules,
-        access.source(rules.name(), section, sender.credential(section)),
-        sender,
-        section.find("map").map(map -> new Mapping(map, List.of("headers", "query"))).orElse(null),
-        screen);
+        screen,
+        merged.require(METHODS),
+        proof,
+        handshakes,
+        decoder,
+        answers,
+        cheap,
+        startsPoll);
+  }
+
+  private Optional<Mapping> ownMap() {
+    return mapsRequests ? own.find(MAP) : Optional.empty();
+  }
+
+  private Decoder decoder() {
+    List<Mapping> maps =
+        Stream.of(layers.preset().section().find(MAP), ownMap()).flatMap(Optional::stream).toList();
+    if (maps.size() == 2 && maps.get(0).splits() && maps.get(1).splitsWholeBody()) {
+      throw own.error(
+          MAP, "this type splits the body already, so a further split must start from item");
+    }
+    boolean anyShape = !maps.isEmpty() && maps.get(0).readsAnyShape();
+    return new Decoder(
+        merged.find(FORMAT).orElse(anyShape ? Format.ANY : Format.LULL),
+        TokenProof.hidden(merged),
+        merged.find(UNWRAP).orElse(null),
+        maps);
+  }
+
+  private List<Handshake> handshakes(Proof proof, List<String> secrets) {
+    Handshake.Context context =
+        new Handshake.Context(
+            name,
+            WORDS,
+            WORDS.with("hmac", 1, (request, arguments) -> sign(proof, request, arguments.get(0))),
+            new Token(own.find(VERIFY_TOKEN).orElse(List.of()), List.of()),
+            new Token(secrets, List.of()));
+    List<Handshake> handshakes =
+        merged.find(HANDSHAKE).orElse(List.of()).stream()
+            .map(entry -> new Handshake(entry, context))
+            .toList();
+    if (own.has(VERIFY_TOKEN) && handshakes.stream().noneMatch(Handshake::verifies)) {
+      throw own.error(VERIFY_TOKEN, "has no effect, since no handshake has \"verify\"");
+    }
+    return handshakes;
+  }
+
+  private static String sign(Proof proof, Expression.Scope scope, @Nullable Object text) {
+    if (proof instanceof HmacProof hmac && scope instanceof Inbound request) {
+      return hmac.signFor(request, Values.text(text));
+    }
+    throw new InvalidInputException("#hmac() needs the source's secret");
   }
 }

@@ -8,9 +8,14 @@ import dev.lull.source.http.Intake;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of {@code sources}. It takes requests, or fetches, or does both. */
+/**
+ * One entry of {@code sources}. It takes requests, or fetches, or does both.
+ *
+ * @param fingerprint equal for two sources exactly when their settings are
+ */
 public record Source(
     String type,
+    String fingerprint,
     SourceRules rules,
     Screen screen,
     Optional<Intake> intake,

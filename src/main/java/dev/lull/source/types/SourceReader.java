@@ -2,6 +2,8 @@ package dev.lull.source.types;
 
 import dev.lull.coalesce.RuleReader;
 import dev.lull.coalesce.SourceRules;
+import dev.lull.config.Key;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.http.AccessPolicy;
@@ -9,6 +11,7 @@ import dev.lull.source.Screen;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.sender.IntakeReader;
+import dev.lull.source.sender.Presets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -18,12 +21,18 @@ import java.util.TreeSet;
 /** Reads the {@code sources} section. */
 public final class SourceReader {
 
-  private static final Duration DEFAULT_DEDUPE_WINDOW = Duration.ofDays(7);
+  private static final Key<Duration> DEDUPE_WINDOW =
+      Key.of("dedupe_window", Kind.DURATION, "How long an event_id is remembered.").orElse("7d");
+  private static final Key<List<Setting>> COALESCE =
+      Key.of(
+          "coalesce",
+          Kind.JSON.unread().list(),
+          "The source's rules. An event goes to the first that matches it.");
 
   private SourceReader() {}
 
   public static Set<String> types() {
-    Set<String> types = new TreeSet<>(IntakeReader.types());
+    Set<String> types = new TreeSet<>(Presets.names());
     types.addAll(FetcherTypes.names());
     return types;
   }
@@ -36,18 +45,18 @@ public final class SourceReader {
     Screen screen = Screen.read(section);
     Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, screen);
     Optional<Intake> intake =
-        fetching.isEmpty() || IntakeReader.saysWhoGetsIn(entry)
-            ? Optional.of(IntakeReader.read(type, section, rules, screen, access))
+        fetching.isEmpty() || IntakeReader.saysWhoGetsIn(section)
+            ? Optional.of(new IntakeReader(name, type, section).read(rules, screen, access, false))
             : Optional.empty();
     section.rejectUnknownKeys();
-    return new Source(type, rules, screen, intake, fetching);
+    return new Source(type, section.fingerprint(), rules, screen, intake, fetching);
   }
 
   /** Only the rules and the dedupe window, for which no secret need be set. */
   public static SourceRules rules(String name, Section section, RuleReader reader) {
     return new SourceRules(
         name,
-        section.find("dedupe_window").map(Setting::duration).orElse(DEFAULT_DEDUPE_WINDOW),
-        reader.read(name, section.find("coalesce").map(Setting::list).orElse(List.of())));
+        section.require(DEDUPE_WINDOW),
+        reader.read(name, section.find(COALESCE).orElse(List.of())));
   }
 }

@@ -1,0 +1,108 @@
+package dev.lull.source.http;
+
+import dev.lull.concurrent.Throttle;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.config.Setting;
+import dev.lull.expression.Expression;
+import dev.lull.expression.Values;
+import dev.lull.expression.Vocabulary;
+import dev.lull.http.Problem;
+import dev.lull.http.Reply;
+import dev.lull.http.Token;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A request by which a sender tries out the address. It is answered, and makes no event. */
+public final class Handshake {
+
+  private static final Logger log = LoggerFactory.getLogger(Handshake.class);
+
+  private static final Key<Boolean> OPEN =
+      Key.of("open", Kind.FLAG, "Whether it is answered without the source's credential.")
+          .orElse("false");
+  private static final Key<Setting> VERIFY =
+      Key.of(
+          "verify", Kind.TEXT.unread(), "An expression that must give the source's verify_token.");
+  private static final Key<Setting> SHOW =
+      Key.of(
+          "show",
+          Kind.TEXT.unread(),
+          "An expression for a value to log, which the sender asks you to copy.");
+
+  public static final Keys KEYS = Answer.HANDSHAKE_KEYS.and(OPEN, VERIFY, SHOW);
+
+  private final Context source;
+  private final boolean open;
+  private final Answer answer;
+  private final @Nullable Expression verify;
+  private final @Nullable Expression show;
+  private final Throttle showing = new Throttle(Duration.ofSeconds(1));
+
+  /**
+   * What a handshake needs of its source.
+   *
+   * @param signing the words of a handshake that has passed the credential, and so may sign
+   */
+  public record Context(
+      String name, Vocabulary words, Vocabulary signing, Token verifyToken, Token secrets) {}
+
+  public Handshake(Section section, Context source) {
+    this.source = source;
+    open = section.require(OPEN);
+    Optional<Setting> signs =
+        section.setting(Answer.BODY).filter(body -> body.json().toString().contains("#hmac("));
+    if (open && signs.isPresent()) {
+      throw signs
+          .get()
+          .error("an open handshake cannot use #hmac(): it would sign any text for anyone");
+    }
+    answer = Answer.handshake(section, open ? source.words : source.signing, open);
+    Function<Setting, Expression> parse =
+        written -> written.as(text -> new Expression(text, source.words));
+    verify = section.find(VERIFY).map(parse).orElse(null);
+    show = section.find(SHOW).map(parse).orElse(null);
+    section.rejectUnknownKeys();
+  }
+
+  public boolean isCheap() {
+    return answer.isCheap() && (verify == null || verify.isCheap()) && show == null;
+  }
+
+  public boolean verifies() {
+    return verify != null;
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  Optional<Reply> answer(Inbound request) {
+    try {
+      if (!answer.applies(request)) {
+        return Optional.empty();
+      }
+      if (verify != null && !source.verifyToken.isInQuery(Values.text(verify.value(request)))) {
+        throw new Problem(403, "the handshake's token is not this source's verify_token");
+      }
+      String shown = show == null ? null : show.text(request);
+      if (shown != null && !source.secrets.is(shown) && showing.allows()) {
+        log.warn(
+            "Source {} got a handshake that asks you to copy this: {}",
+            source.name,
+            Text.brief(shown, 200));
+      }
+      return Optional.of(answer.fill(request));
+    } catch (InvalidInputException e) {
+      throw e.at("handshake");
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.lull.source.http;
+
+import dev.lull.http.Credential;
+
+/**
+ * A check that a request comes from a source's sender. Unlike a credential it may read the body.
+ */
+@FunctionalInterface
+public interface Proof {
+
+  /** Throws a 401 that says what is wrong, and never what would be right. */
+  void check(Inbound request);
+
+  static Proof of(Credential credential) {
+    return request -> credential.check(request.head(), request.raw());
+  }
+
+  /** Whether it costs about as much as reading the request. */
+  default boolean isCheap() {
+    return true;
+  }
+
+  /** Whether it may wait for the network. */
+  default boolean blocks() {
+    return false;
+  }
+
+  /** Whether the body holds it, and so must not be recorded. */
+  default boolean isInBody() {
+    return false;
+  }
+
+  /** Does what the sender's protocol asks for once a request has passed. */
+  default void followUp(Inbound request) {}
+}

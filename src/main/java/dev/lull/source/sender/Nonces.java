@@ -1,0 +1,45 @@
+package dev.lull.source.sender;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.lull.http.Problem;
+import dev.lull.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Ties each signed value to the first body that it came with, so that a captured signature cannot
+ * vouch for another. Only values with a good and recent signature get here, which bounds them.
+ */
+final class Nonces {
+
+  private final Duration lifetime;
+
+  /** The oldest first. */
+  private final Map<UUID, Use> used = new LinkedHashMap<>();
+
+  private record Use(UUID body, Instant until) {}
+
+  Nonces(Duration lifetime) {
+    this.lifetime = lifetime;
+  }
+
+  void bind(String nonce, byte[] body, Instant now) {
+    Use use = new Use(Text.fingerprint(new String(body, ISO_8859_1)), now.plus(lifetime));
+    if (!firstUse(Text.fingerprint(nonce), use, now).body.equals(use.body)) {
+      throw Problem.unauthorized("this signature has been used already, with another body");
+    }
+  }
+
+  private synchronized Use firstUse(UUID nonce, Use use, Instant now) {
+    Iterator<Use> oldest = used.values().iterator();
+    while (oldest.hasNext() && oldest.next().until.isBefore(now)) {
+      oldest.remove();
+    }
+    return used.computeIfAbsent(nonce, first -> use);
+  }
+}

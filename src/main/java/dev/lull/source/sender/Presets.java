@@ -1,0 +1,66 @@
+package dev.lull.source.sender;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.config.ConfigFile;
+import dev.lull.config.Setting;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Spelling;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+
+/** The shipped senders. Each is one file of a source's keys, named after its {@code type}. */
+public final class Presets {
+
+  private static final String SUFFIX = ".yaml";
+  private static final Set<String> NAMES = Collections.unmodifiableSet(list());
+
+  private Presets() {}
+
+  public static Set<String> names() {
+    return NAMES;
+  }
+
+  public static String text(String name) {
+    if (!NAMES.contains(name)) {
+      throw new InvalidInputException(
+          "there is no preset \"" + name + "\"" + Spelling.suggest(name, NAMES));
+    }
+    try (InputStream in =
+        requireNonNull(Presets.class.getResourceAsStream("/presets/" + name + SUFFIX))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The comment on its first line. */
+  public static String summary(String name) {
+    return text(name).lines().findFirst().orElseThrow().substring("# ".length());
+  }
+
+  static Setting read(String name) {
+    return new ConfigFile("the preset " + name, text(name), Map.of()).root();
+  }
+
+  private static Set<String> list() {
+    try {
+      return Stream.of(
+              new PathMatchingResourcePatternResolver(Presets.class.getClassLoader())
+                  .getResources("classpath:presets/*" + SUFFIX))
+          .map(file -> requireNonNull(file.getFilename()).replace(SUFFIX, ""))
+          .collect(Collectors.toCollection(TreeSet::new));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,296 @@
+package dev.lull.source.sender;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.config.Templates;
+import dev.lull.expression.Expression;
+import dev.lull.expression.Template;
+import dev.lull.expression.Values;
+import dev.lull.expression.Vocabulary;
+import dev.lull.http.Hmac.Encoding;
+import dev.lull.http.Problem;
+import dev.lull.http.RequestHead;
+import dev.lull.http.client.Origin;
+import dev.lull.source.SourceFunctions;
+import dev.lull.source.http.Inbound;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Times;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every signature scheme says: where the signature is, what it covers, and how old it may be.
+ */
+final class Signing {
+
+  private static final List<String> NAMES =
+      Stream.concat(Stream.of("body", "raw", "url", "timestamp"), Inbound.NAMES.stream()).toList();
+  private static final Vocabulary WORDS = SourceFunctions.vocabulary(NAMES);
+  private static final Kind<Expression> EXPRESSION =
+      Kind.TEXT.readBy(
+          written ->
+              SourceFunctions.expression(
+                  written, NAMES.stream().filter(name -> !name.equals("timestamp")).toList()));
+
+  private static final Key<List<String>> HEADER =
+      Key.of(
+          "header",
+          Kind.TEXT.oneOrMore(),
+          "The header with the signature. Of a list, the first that was sent.");
+  private static final Key<String> PREFIX =
+      Key.of("prefix", Kind.TEXT, "What stands before a signature in the header, such as sha256=.");
+  private static final Key<String> SEPARATOR =
+      Key.of(
+          "separator",
+          Kind.TEXT,
+          "What stands between the header's entries, if it may have several.");
+  private static final Key<Expression> SIGNATURE =
+      Key.of(
+          "signature",
+          EXPRESSION,
+          "Instead of header: an expression for the signature, or a list of them.");
+  private static final Key<Encoding> ENCODING =
+      Key.of("encoding", Kind.oneOf(Encoding.class), "How a signature is written.").orElse("hex");
+  private static final Key<List<Template>> SIGNED =
+      Key.of(
+              "signed",
+              Kind.TEXT.readBy(written -> Templates.text(written, WORDS)).oneOrMore(),
+              "A template of the signed text, in which raw is the body's bytes. Of a list, any may be it.")
+          .orElse("\"#{raw}\"");
+  private static final Key<Expression> TIMESTAMP =
+      Key.of("timestamp", EXPRESSION, "An expression for a signed time, which must be recent.");
+  private static final Key<Duration> TOLERANCE =
+      Key.of("tolerance", Kind.POSITIVE_DURATION, "How far timestamp may be from the clock.")
+          .orElse("5m");
+  private static final Key<Expression> REQUIRE =
+      Key.of(
+          "require", EXPRESSION, "A further condition, such as that a signed hash is the body's.");
+  private static final Key<Expression> NONCE =
+      Key.of(
+          "nonce",
+          EXPRESSION,
+          "Where the body is not signed: an expression for a signed value that may come with one body only.");
+
+  static final Keys KEYS =
+      Keys.of(
+          HEADER, PREFIX, SEPARATOR, SIGNATURE, ENCODING, SIGNED, TIMESTAMP, TOLERANCE, REQUIRE,
+          NONCE);
+
+  private static final Key<String> SIGNATURE_HEADER =
+      Key.of(
+          "signature_header",
+          Kind.TEXT,
+          "The signature's header, where the sender lets you name it.");
+  private static final Key<String> TIMESTAMP_HEADER =
+      Key.of(
+          "timestamp_header",
+          Kind.TEXT,
+          "The header with the signed time, where the sender lets you name it.");
+  static final Key<String> PUBLIC_URL =
+      Key.of(
+          "public_url",
+          Kind.TEXT.map(Signing::publicUrl),
+          "This source's address as its sender sees it. By default /ingest/NAME under server.public_url.");
+
+  /** Those that stand beside the scheme, in the source itself. */
+  static final Keys SOURCE_KEYS = Keys.of(SIGNATURE_HEADER, TIMESTAMP_HEADER);
+
+  /** Senders have one for each key in use. Checking a public key's takes a millisecond. */
+  private static final int MAX_SIGNATURES = 10;
+
+  private final List<String> headers;
+  private final String prefix;
+  private final @Nullable Pattern separator;
+  private final @Nullable Expression signature;
+  private final Encoding encoding;
+  private final List<Template> signed;
+  private final @Nullable Expression timestamp;
+  private final Duration tolerance;
+  private final @Nullable Expression require;
+  private final @Nullable Expression nonce;
+  private final Nonces nonces;
+  private final @Nullable String publicUrl;
+
+  /** A secret or a public key. */
+  @FunctionalInterface
+  interface Verifier {
+    boolean madeAny(List<byte[]> signatures, List<byte[]> text);
+  }
+
+  Signing(Section scheme, Section source, @Nullable String publicUrl) {
+    this.publicUrl = publicUrl;
+    signature = scheme.find(SIGNATURE).orElse(null);
+    List<String> written =
+        signature == null ? scheme.require(HEADER) : scheme.find(HEADER).orElse(List.of());
+    headers = source.find(SIGNATURE_HEADER).map(List::of).orElse(written);
+    prefix = scheme.find(PREFIX).orElse("");
+    separator =
+        scheme.find(SEPARATOR).map(text -> Pattern.compile(text, Pattern.LITERAL)).orElse(null);
+    encoding = scheme.require(ENCODING);
+    signed = scheme.require(SIGNED);
+    Optional<Expression> inScheme = scheme.find(TIMESTAMP);
+    timestamp =
+        source
+            .find(TIMESTAMP_HEADER)
+            .map(name -> new Expression("headers['" + name.replace("'", "''") + "']", WORDS))
+            .or(() -> inScheme)
+            .orElse(null);
+    tolerance = scheme.require(TOLERANCE);
+    require = scheme.find(REQUIRE).orElse(null);
+    nonce = scheme.find(NONCE).orElse(null);
+    nonces = new Nonces(tolerance.multipliedBy(2));
+    if (signed.stream().anyMatch(Template::isConstant)) {
+      throw scheme.error(SIGNED, "has nothing of the request in it; the body is \"#{raw}\"");
+    }
+    if (source.has(TIMESTAMP_HEADER) && signed.stream().noneMatch(text -> text.uses("timestamp"))) {
+      throw source.error(
+          TIMESTAMP_HEADER, "proves nothing, since this sender's signature does not cover it");
+    }
+    if (timestamp == null && (nonce != null || scheme.has(TOLERANCE))) {
+      throw scheme.error(nonce != null ? NONCE : TOLERANCE, "needs a timestamp");
+    }
+  }
+
+  Encoding encoding() {
+    return encoding;
+  }
+
+  boolean isCheap() {
+    return signed.stream().allMatch(Template::isCheap)
+        && Stream.of(signature, timestamp, require, nonce)
+            .allMatch(it -> it == null || it.isCheap());
+  }
+
+  boolean isInBody() {
+    return signature != null && signature.uses("body");
+  }
+
+  void check(Inbound request, Verifier key) {
+    Expression.Scope scope = scope(request);
+    try {
+      List<byte[]> presented = presented(request, scope);
+      String time = timestamp == null ? "" : timestamp.text(scope);
+      if (time == null) {
+        throw Problem.unauthorized(
+            "the signature's timestamp is missing: \"" + timestamp + "\" gave null");
+      }
+      if (signed.stream().noneMatch(text -> key.madeAny(presented, text.bytes(scope)))
+          || (require != null && !require.holds(scope))) {
+        throw mismatch(request);
+      }
+      if (timestamp != null) {
+        requireRecent(time, tolerance);
+      }
+      if (nonce != null) {
+        nonces.bind(Values.text(nonce.value(scope)), request.raw(), Instant.now());
+      }
+    } catch (InvalidInputException e) {
+      // Its message may quote a body that holds a credential.
+      throw Problem.unauthorized("the request is not in the form that this source's sender signs");
+    }
+  }
+
+  /** Refuses a signed time too far from now, so that a captured request cannot be sent again. */
+  static void requireRecent(String time, Duration tolerance) {
+    long off = Math.abs(Instant.now().getEpochSecond() - Times.instant(time).getEpochSecond());
+    if (off > tolerance.toSeconds()) {
+      throw Problem.unauthorized(
+          "the signature's timestamp is %d s from this machine's clock, and %d s are allowed"
+              .formatted(off, tolerance.toSeconds()));
+    }
+  }
+
+  private List<byte[]> presented(Inbound request, Expression.Scope scope) {
+    List<byte[]> signatures = new ArrayList<>(1);
+    for (String entry : entries(request, scope)) {
+      String stripped = entry.strip();
+      try {
+        if (stripped.startsWith(prefix) && signatures.size() < MAX_SIGNATURES) {
+          signatures.add(encoding.decode(stripped.substring(prefix.length())));
+        }
+      } catch (IllegalArgumentException notASignature) {
+        // Another entry may be one.
+      }
+    }
+    return signatures;
+  }
+
+  private List<String> entries(Inbound request, Expression.Scope scope) {
+    if (signature != null) {
+      Object value = signature.value(scope);
+      if (value == null) {
+        throw missing("the signature, \"" + signature + "\",");
+      }
+      return value instanceof List<?> list
+          ? list.stream().map(Values::text).toList()
+          : split(Values.text(value));
+    }
+    for (String name : headers) {
+      String value = request.head().header(name);
+      if (value != null && !value.isEmpty()) {
+        return split(value);
+      }
+    }
+    throw missing("the " + headers.get(0) + " header");
+  }
+
+  private List<String> split(String entries) {
+    return separator == null ? List.of(entries) : List.of(separator.split(entries, -1));
+  }
+
+  private static Problem missing(String what) {
+    return Problem.unauthorized(what + " is missing; is a secret set at the sender?");
+  }
+
+  private Problem mismatch(Inbound request) {
+    return Problem.unauthorized(
+        "%s does not match the body (%d bytes); check that both sides have the same secret, %sand that no proxy changes the body"
+            .formatted(
+                signature == null ? headers.get(0) : "the signature",
+                request.raw().length,
+                signed.stream().anyMatch(text -> text.uses("url"))
+                    ? "that public_url is the address that the sender calls, "
+                    : ""));
+  }
+
+  private Expression.Scope scope(Inbound request) {
+    return name ->
+        switch (name) {
+          case "raw" -> request.raw();
+          case "url" -> url(request);
+          case "timestamp" -> timestamp == null ? null : timestamp.text(scope(request));
+          default -> request.get(name);
+        };
+  }
+
+  /** Without a configured address, the one that the request says it was sent to. */
+  private String url(Inbound request) {
+    RequestHead head = request.head();
+    String query = head.rawQuery() == null ? "" : "?" + head.rawQuery();
+    if (publicUrl != null) {
+      return publicUrl + request.restOfPath() + query;
+    }
+    String scheme = requireNonNullElse(head.header("X-Forwarded-Proto"), "http");
+    return scheme + "://" + head.header("Host") + head.rawPath() + query;
+  }
+
+  private static String publicUrl(String written) {
+    URI url = Origin.parse(written);
+    if (url.getRawQuery() != null || url.getRawFragment() != null) {
+      throw new InvalidInputException(
+          "leave out the ? or # and what follows; each request's own query is added");
+    }
+    return url.toString().replaceFirst("/$", "");
+  }
+}

@@ -1,0 +1,85 @@
+package dev.lull.source.sender;
+
+import dev.lull.config.Key;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.http.Token;
+import dev.lull.json.Json;
+import dev.lull.source.JsonPath;
+import dev.lull.source.http.Decoder;
+import dev.lull.source.http.Inbound;
+import dev.lull.source.http.Proof;
+import dev.lull.text.InvalidInputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A token that may also come in a place of the sender's own: a source's {@code token_in}. */
+record TokenProof(Token token, JsonPath place) implements Proof {
+
+  static final Key<List<String>> HEADER =
+      Key.of("token_header", Kind.TEXT.oneOrMore(), "A header that may carry token.");
+  static final Key<JsonPath> PLACE =
+      Key.of(
+          "token_in",
+          Kind.TEXT.map(TokenProof::place),
+          "A field that may carry token, such as query.key or body.items.*.secret. It is not stored.");
+
+  /** Where expressions must not look, whether or not a token is configured. */
+  static Decoder.Hidden hidden(Section source) {
+    List<String> headers = new ArrayList<>(Decoder.Hidden.USUAL.headers());
+    List<String> parameters = new ArrayList<>(Decoder.Hidden.USUAL.parameters());
+    headers.addAll(source.find(HEADER).orElse(List.of()));
+    Optional<JsonPath> place = source.find(PLACE);
+    place.filter(path -> !isInBody(path)).map(TokenProof::parameter).ifPresent(parameters::add);
+    return new Decoder.Hidden(
+        headers, parameters, place.filter(TokenProof::isInBody).map(JsonPath::rest).orElse(null));
+  }
+
+  @Override
+  public void check(Inbound request) {
+    if (isInBody()) {
+      // Each item may be from another subscription, so each must prove itself.
+      List<Json> found = place.rest().findIn(request.bodyOrNull());
+      if (found.stream().anyMatch(value -> !value.isNull())) {
+        require(found.stream().allMatch(value -> token.is(value.asText())));
+        return;
+      }
+    } else {
+      Optional<String> found = request.head().query(parameter(place));
+      if (found.isPresent()) {
+        require(token.isInQuery(found.get()));
+        return;
+      }
+    }
+    token.check(request.head(), request.raw());
+  }
+
+  @Override
+  public boolean isInBody() {
+    return isInBody(place);
+  }
+
+  private static void require(boolean right) {
+    if (!right) {
+      throw Token.wrong();
+    }
+  }
+
+  private static boolean isInBody(JsonPath place) {
+    return place.first().equals("body");
+  }
+
+  private static String parameter(JsonPath place) {
+    return String.join(".", place.rest().steps());
+  }
+
+  private static JsonPath place(String written) {
+    JsonPath path = JsonPath.parse(written.strip());
+    if (path.steps().size() < 2 || !List.of("body", "query").contains(path.first())) {
+      throw new InvalidInputException(
+          "expected a field of body or query, as in body.secret; for a header there is token_header");
+    }
+    return path;
+  }
+}

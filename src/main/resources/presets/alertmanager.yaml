@@ -1,0 +1,6 @@
+# Alertmanager's notifications, an event for each alert. They have no id, so reminders come through.
+map:
+  split: body.alerts
+  event_type: "'alertmanager.' + item.status"
+  entity_id: item.fingerprint
+  occurred_at: "item.status == 'resolved' ? item.endsAt : item.startsAt"

@@ -1,0 +1,24 @@
+# Bitbucket Cloud's webhooks. A push gives an event for each branch or tag.
+hmac: {header: X-Hub-Signature, prefix: "sha256="}
+map:
+  - when: "headers['X-Event-Key'] == 'repo:push'"
+    let: {ref: "item['new'] ?: item.old"}
+    split: body.push.changes
+    event_type: "'bitbucket.repo.push'"
+    event_id: "headers['X-Request-UUID']"
+    entity_id: "body.repository.uuid + ':' + (ref.type ?: 'branch') + ':' + ref.name"
+    occurred_at: received_at
+    data: "{actor: body.actor, repository: body.repository, push: {changes: {item}}}"
+
+  - let:
+      event: "headers['X-Event-Key']"
+      status: body.commit_status
+    event_type: "'bitbucket.' + event.replace(':', '.')"
+    event_id: "headers['X-Request-UUID']"
+    entity_id: >-
+      body.repository.uuid + (':pullrequest:' + body.pullrequest.id ?: ':issue:' + body.issue.id
+      ?: ':status:' + status.commit.hash + ':' + status.key ?: ':commit:' + body.commit.hash
+      ?: ':fork:' + body.fork.uuid ?: (event.matches('repo:(created|updated|deleted|transfer|imported)') ? '' : null))
+    occurred_at: >-
+      (event.endsWith('deleted') ? null : #latest({body.pullrequest.updated_on, body.issue.updated_on,
+      body.comment.updated_on, status.updated_on})) ?: received_at

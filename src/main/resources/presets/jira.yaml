@@ -1,0 +1,12 @@
+# Jira Cloud's admin webhooks.
+hmac: {header: X-Hub-Signature, prefix: "sha256="}
+respond: {status: 200}
+map:
+  let:
+    event: body.webhookEvent.replace('jira:', '')
+    kind: "event.startsWith('issuelink') ? 'issueLink' : event.split('_')[0]"
+  event_type: "'jira.' + event"
+  event_id: "headers['X-Atlassian-Webhook-Identifier']"
+  # A comment belongs to its issue.
+  entity_id: "'issue:' + body.issue.id ?: kind + ':' + (body[kind].id ?: body[kind].accountId)"
+  occurred_at: body.timestamp

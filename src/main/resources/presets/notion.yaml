@@ -1,0 +1,12 @@
+# Notion's webhooks. The secret is the verification token, which Lull logs when Notion sends it.
+hmac: {header: X-Notion-Signature, prefix: "sha256="}
+handshake:
+  - when: "body.verification_token != null and body.type == null"
+    open: true
+    show: body.verification_token
+respond: {status: 200}
+map:
+  event_type: "'notion.' + body.type"
+  event_id: body.id
+  entity_id: "(body.entity.type ?: body.type.split('[.]')[0]) + ':' + body.entity.id"
+  occurred_at: body.timestamp

@@ -1,0 +1,26 @@
+# Twilio's webhooks and status callbacks, with the auth token as secret.
+methods: [POST, GET]
+hmac:
+  header: X-Twilio-Signature
+  algorithm: sha1
+  encoding: base64
+  # Twilio signs the URL with or without its port, and then a form's fields.
+  signed:
+    - "#{url}#{method == 'GET' or query.bodySHA256 != null ? '' : #sortedFields(body)}"
+    - >-
+      #{url.matches('https?://[^/]+:[0-9]+(/.*)?') ? url.replaceFirst(':[0-9]+', '')
+      : url.replaceFirst('^(https://[^/?]+)', '$1:443').replaceFirst('^(http://[^/?]+)', '$1:80')
+      }#{method == 'GET' or query.bodySHA256 != null ? '' : #sortedFields(body)}
+  require: "query.bodySHA256 == null or query.bodySHA256 == #sha256(raw)"
+respond: {status: 200, content_type: text/xml, body: "<Response/>"}
+map:
+  event_type: >-
+    'twilio.' + ('transcription.' + body.TranscriptionStatus ?: 'recording.' + body.RecordingStatus
+    ?: 'message.' + (body.MessageStatus ?: body.SmsStatus) ?: 'call.' + body.CallStatus
+    ?: body.EventType ?: body.StatusCallbackEvent ?: ((body.MessageSid ?: body.SmsSid) == null ? 'request' : 'message'))
+  event_id: "headers['I-Twilio-Idempotency-Token']"
+  # An id's first letters say what kind of thing it names.
+  entity_id: >-
+    (body.TranscriptionStatus == null ? null : body.TranscriptionSid)
+    ?: (body.RecordingStatus == null ? null : body.RecordingSid)
+    ?: body.MessageSid ?: body.SmsSid ?: body.CallSid ?: body.ConferenceSid ?: body.ConversationSid
