@@ -19,22 +19,6 @@ public final class Template {
   private final List<String> literals = new ArrayList<>();
   private final List<Placeholder> placeholders = new ArrayList<>();
 
-  /** Over an envelope. It goes once its last caller has moved. */
-  public Template(String text) {
-    this(
-        text,
-        List.of(
-            "id",
-            "created_at",
-            "source",
-            "event_id",
-            "event_type",
-            "entity_id",
-            "occurred_at",
-            "data",
-            "meta"));
-  }
-
   public Template(String text, List<String> names) {
     this(text, Vocabulary.of(names));
   }
@@ -97,10 +81,6 @@ public final class Template {
   /** Like {@link #text}, but a placeholder that stands alone keeps its type. */
   public Json value(Scope scope) {
     return Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope));
-  }
-
-  public Json value(Json root) {
-    return value(Scope.of(root));
   }
 
   /** The text in UTF-8, in pieces. A value that is bytes is a piece as it is, and is not copied. */

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsServer;
 import dev.lull.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,6 +20,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 
 /** A webhook receiver on loopback that keeps every request. */
 public final class Receiver implements AutoCloseable {
@@ -43,6 +48,22 @@ public final class Receiver implements AutoCloseable {
     public Headers headers() {
       return exchange.getRequestHeaders();
     }
+
+    /** Such as "PUT /hook/7?x=1". */
+    public String requestLine() {
+      return exchange.getRequestMethod() + " " + exchange.getRequestURI();
+    }
+
+    /** Answers with a body, and with headers as names and values. Gives 0, for a behaviour. */
+    public int reply(int status, String text, String... headers) throws IOException {
+      for (int i = 0; i < headers.length; i += 2) {
+        exchange.getResponseHeaders().add(headers[i], headers[i + 1]);
+      }
+      byte[] bytes = text.getBytes(UTF_8);
+      exchange.sendResponseHeaders(status, bytes.length == 0 ? -1 : bytes.length);
+      exchange.getResponseBody().write(bytes);
+      return 0;
+    }
   }
 
   /** Gives the status to answer with, or 0 if it has answered by itself. */
@@ -51,8 +72,14 @@ public final class Receiver implements AutoCloseable {
   }
 
   public Receiver() {
+    this(null, false);
+  }
+
+  /** With TLS, if there is a context. */
+  public Receiver(SSLContext tls, boolean needsClientCertificate) {
     try {
-      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1000);
+      server = tls == null ? HttpServer.create() : secure(tls, needsClientCertificate);
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1000);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -62,7 +89,11 @@ public final class Receiver implements AutoCloseable {
   }
 
   public String url() {
-    return "http://127.0.0.1:" + server.getAddress().getPort() + "/hook";
+    return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:" + port() + "/hook";
+  }
+
+  public int port() {
+    return server.getAddress().getPort();
   }
 
   public Receiver behave(Behaviour changed) {
@@ -89,6 +120,21 @@ public final class Receiver implements AutoCloseable {
   public void close() {
     server.stop(0);
     threads.shutdownNow();
+  }
+
+  private static HttpsServer secure(SSLContext tls, boolean needsClientCertificate)
+      throws IOException {
+    HttpsServer server = HttpsServer.create();
+    server.setHttpsConfigurator(
+        new HttpsConfigurator(tls) {
+          @Override
+          public void configure(HttpsParameters connection) {
+            SSLParameters parameters = tls.getDefaultSSLParameters();
+            parameters.setNeedClientAuth(needsClientCertificate);
+            connection.setSSLParameters(parameters);
+          }
+        });
+    return server;
   }
 
   private void handle(HttpExchange exchange) throws IOException {

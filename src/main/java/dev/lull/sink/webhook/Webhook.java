@@ -1,73 +1,88 @@
 package dev.lull.sink.webhook;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.lull.concurrent.Threads;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import dev.lull.delivery.Attempt;
 import dev.lull.delivery.Attempt.Verdict;
+import dev.lull.delivery.Batching;
 import dev.lull.delivery.Outgoing;
 import dev.lull.delivery.Transport;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
-import java.io.IOException;
-import java.time.DateTimeException;
+import dev.lull.event.Envelope;
+import dev.lull.expression.Expression.Scope;
+import dev.lull.expression.Vocabulary;
+import dev.lull.http.client.HttpClient;
+import dev.lull.http.client.NoResponseException;
+import dev.lull.http.client.Request;
+import dev.lull.http.client.RequestTemplate;
+import dev.lull.json.Json;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import org.apache.hc.client5.http.classic.methods.HttpPost;
-import org.apache.hc.client5.http.config.ConnectionConfig;
-import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
-import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
-import org.apache.hc.core5.util.TimeValue;
-import org.apache.hc.core5.util.Timeout;
-import org.springframework.util.function.SingletonSupplier;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
-/** Posts each event, with Standard Webhooks headers. Only a 2xx succeeds. */
+/** Sends each event, or each list of events, as an HTTP request. */
 public final class Webhook implements Transport {
 
-  /** Of a longer response the rest is not read, and its connection is not used again. */
-  private static final int MAX_RESPONSE = 16 << 10;
+  private static final Key<Duration> TIMEOUT =
+      Key.of("timeout", Kind.POSITIVE_DURATION, "How long the whole exchange may take.")
+          .orElse("15s");
+  private static final Key<Integer> CONCURRENCY =
+      Key.of("concurrency", Kind.integer(1, 1024), "How many requests may be under way at once.")
+          .orElse("16");
+  private static final Key<Double> RATE_LIMIT =
+      Key.of("rate_limit", Kind.POSITIVE_NUMBER, "The most requests in a second.");
 
-  private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
+  public static final Keys KEYS =
+      RequestTemplate.KEYS
+          .and(HttpClient.KEYS)
+          .and(Answers.KEYS)
+          .and(Signer.SECRET, TIMEOUT, CONCURRENCY, RATE_LIMIT, Batching.KEY);
 
-  private final WebhookRequests requests;
-  private final Duration timeout;
+  /** A concurrency that is written is a hard limit, and has none. */
+  private static final int SPARE_SLOTS = 112;
+
+  private final Optional<Batching> batching;
+  private final RequestTemplate template;
+  private final Signer signer;
+  private final Answers answers;
+  private final HttpClient client;
   private final int concurrency;
+  private final int spareSlots;
   private final Duration spacing;
-  private final SingletonSupplier<CloseableHttpClient> client =
-      SingletonSupplier.of(this::newClient);
-  private final ScheduledExecutorService deadlines = Threads.timer("webhook deadlines");
 
   public Webhook(Section section) {
-    this.requests = new WebhookRequests(section);
-    this.timeout =
-        section.find("timeout").map(Setting::positiveDuration).orElse(Duration.ofSeconds(15));
-    this.concurrency = section.find("concurrency").map(count -> count.integer(1, 1024)).orElse(16);
+    this.batching = section.find(Batching.KEY);
+    Vocabulary vocabulary =
+        batching.isPresent() ? Vocabulary.ofList(Envelope.FIELDS) : Vocabulary.of(Envelope.FIELDS);
+    this.template = new RequestTemplate(section, vocabulary, "POST");
+    this.signer = new Signer(section);
+    this.answers = new Answers(section, template.hasVaryingLogin());
+    this.client = HttpClient.read(section, section.require(TIMEOUT));
+    this.concurrency = section.require(CONCURRENCY);
+    this.spareSlots = section.has(CONCURRENCY) ? 0 : SPARE_SLOTS;
     this.spacing =
         section
-            .find("rate_limit")
-            .map(rate -> Duration.ofNanos((long) (1e9 / rate.positiveNumber())))
+            .find(RATE_LIMIT)
+            .map(rate -> Duration.ofNanos((long) (1e9 / rate)))
             .orElse(Duration.ZERO);
   }
 
   @Override
   public String target() {
-    return requests.host().toURI();
+    return template.origin().toString();
   }
 
   @Override
   public int concurrency() {
     return concurrency;
+  }
+
+  public int spareSlots() {
+    return spareSlots;
   }
 
   @Override
@@ -76,84 +91,50 @@ public final class Webhook implements Transport {
   }
 
   @Override
+  public Optional<Batching> batching() {
+    return batching;
+  }
+
+  @Override
   public Attempt send(Outgoing outgoing) {
-    HttpPost post = requests.post(outgoing.events().get(0));
-    outgoing.onCancel(post::cancel);
-    // Socket timeouts would let a receiver that trickles keep the thread for ever.
-    Future<?> deadline = deadlines.schedule(post::cancel, timeout.toNanos(), TimeUnit.NANOSECONDS);
-    try (ClassicHttpResponse response = client.obtain().executeOpen(requests.host(), post, null)) {
-      return judge(response, readSome(response, post));
-    } catch (IOException | IllegalStateException e) {
+    Request request = request(outgoing.events());
+    try {
+      return answers.judge(client.send(request, answers.maxBody(), outgoing::onCancel));
+    } catch (NoResponseException e) {
       return Attempt.of(
-          Verdict.FAILED,
-          deadline.isDone() || post.isCancelled()
-              ? "no complete answer within " + Times.format(timeout)
-              : e.getClass().getSimpleName()
-                  + ": "
-                  + Text.brief(String.valueOf(e.getMessage()), 300));
-    } finally {
-      deadline.cancel(false);
+          e.wasSent() ? Verdict.FAILED : Verdict.UNAVAILABLE, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The requests that would carry these events. No OAuth2 token is fetched for them. */
+  public List<Request> preview(List<Envelope> events) {
+    int size = batching.map(Batching::size).orElse(1);
+    boolean byEntity = batching.filter(Batching::byEntity).isPresent();
+    Map<String, List<Envelope>> groups = new LinkedHashMap<>();
+    for (Envelope envelope : events) {
+      String group = byEntity ? envelope.source() + ":" + envelope.event().entityId() : "";
+      groups.computeIfAbsent(group, first -> new ArrayList<>()).add(envelope);
+    }
+    List<Request> requests = new ArrayList<>();
+    for (List<Envelope> group : groups.values()) {
+      for (int from = 0; from < group.size(); from += size) {
+        Request request = request(group.subList(from, Math.min(group.size(), from + size)));
+        requests.add(client.logsIn() ? request.header("Authorization", "Bearer token") : request);
+      }
+    }
+    return requests;
   }
 
   @Override
   public void close() {
-    client.obtain().close(CloseMode.IMMEDIATE);
+    client.close();
   }
 
-  private static byte[] readSome(ClassicHttpResponse response, HttpPost post) throws IOException {
-    if (response.getEntity() == null || response.getEntity().getContentLength() == 0) {
-      return new byte[0];
-    }
-    byte[] start = response.getEntity().getContent().readNBytes(MAX_RESPONSE);
-    if (start.length == MAX_RESPONSE) {
-      // Closing would read on to the end.
-      post.cancel();
-      response.setEntity(null);
-    }
-    return start;
-  }
-
-  private static Attempt judge(ClassicHttpResponse response, byte[] body) {
-    int status = response.getCode();
-    if (status / 100 == 2) {
-      return Attempt.DELIVERED;
-    }
-    String text = Text.brief(new String(body, UTF_8), 500);
-    Header retryAfter = response.getFirstHeader("Retry-After");
-    return Attempt.of(
-            status == 429 ? Verdict.SLOW_DOWN : status < 500 ? Verdict.REFUSED : Verdict.FAILED,
-            "HTTP " + status + (status / 100 == 3 ? " (redirects are not followed)" : ""))
-        .answered(status, text)
-        .retryAfter(retryAfter == null ? Duration.ZERO : retryAfter(retryAfter.getValue().strip()));
-  }
-
-  /** Seconds or a date. Anything else asks for nothing. */
-  private static Duration retryAfter(String value) {
-    try {
-      Duration wait =
-          value.matches("\\d{1,12}")
-              ? Duration.ofSeconds(Long.parseLong(value))
-              : Duration.between(
-                  Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from));
-      return wait.isNegative() ? Duration.ZERO : Times.shorter(wait, LONGEST_RETRY_AFTER);
-    } catch (DateTimeException e) {
-      return Duration.ZERO;
-    }
-  }
-
-  /** The minimal client follows no redirects, keeps no cookies and retries nothing. */
-  private CloseableHttpClient newClient() {
-    return HttpClients.createMinimal(
-        PoolingHttpClientConnectionManagerBuilder.create()
-            .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
-            .setMaxConnPerRoute(concurrency)
-            .setDefaultConnectionConfig(
-                ConnectionConfig.custom()
-                    .setConnectTimeout(Timeout.of(timeout))
-                    .setSocketTimeout(Timeout.of(timeout.multipliedBy(2)))
-                    .setValidateAfterInactivity(TimeValue.ofSeconds(1))
-                    .build())
-            .build());
+  private Request request(List<Envelope> events) {
+    Json root =
+        batching.isPresent()
+            ? Json.of(events.stream().map(Envelope::toJson).toList())
+            : events.get(0).toJson();
+    return signer.sign(template.fill(Scope.of(root)), events);
   }
 }

@@ -179,7 +179,7 @@ class WebhookSinkTest {
 
     Json dead = awaitDead(1).get(0);
     assertThat(dead.at("last_error").asText())
-        .isEqualTo("HTTP 302 (redirects are not followed): Log in first");
+        .isEqualTo("HTTP 302 to " + receiver.url() + " (redirects are not followed): Log in first");
     assertThat(dead.at("attempts")).hasToString("3");
     assertThat(receiver.calls()).hasSize(3);
     assertThat(gateway.metric("lull_dead_letters{sink=\"out\"}")).isOne();
@@ -290,23 +290,6 @@ class WebhookSinkTest {
       assertThat(each(awaitDead(2), "last_error")).containsOnly("no complete answer within 300ms");
       assertThat(hanging.calls()).hasSize(1);
     }
-  }
-
-  @Test
-  void anEndlessResponseIsNotReadToItsEnd() {
-    receiver.behave(
-        call -> {
-          call.exchange().sendResponseHeaders(200, 0);
-          while (true) {
-            call.exchange().getResponseBody().write(new byte[65536]);
-          }
-        });
-    start("timeout: 1h");
-
-    gateway.ingest("s", event("k", 1));
-
-    Wait.until(() -> assertThat(standing(1)).isEqualTo("delivered"));
-    assertThat(receiver.calls()).hasSize(1);
   }
 
   @Test

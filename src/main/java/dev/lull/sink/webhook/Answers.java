@@ -1,0 +1,106 @@
+package dev.lull.sink.webhook;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.delivery.Attempt;
+import dev.lull.delivery.Attempt.Verdict;
+import dev.lull.expression.Expression;
+import dev.lull.http.client.Response;
+import dev.lull.text.InvalidInputException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Says whether an answer is a success, and if not, whether it is about the event or the sink. */
+final class Answers {
+
+  private static final Key<Expression> SUCCESS_WHEN =
+      Key.of(
+          "success_when",
+          Kind.expression(List.of("response")),
+          "A condition on response.status, response.headers and response.body. By default, a 2xx.");
+  private static final Key<List<Integer>> GIVE_UP_ON =
+      Key.of(
+              "give_up_on",
+              Kind.integer(200, 599).list(),
+              "Statuses that make a dead letter at once.")
+          .orElse("[]");
+
+  static final Keys KEYS = Keys.of(SUCCESS_WHEN, GIVE_UP_ON);
+
+  /** Of a longer answer the rest is not read, and its connection is not used again. */
+  private static final int MAX_BODY = 16 << 10;
+
+  private static final int MAX_JUDGED_BODY = 1 << 20;
+
+  private final @Nullable Expression successWhen;
+  private final boolean judgesStatus;
+  private final boolean judgesBody;
+  private final List<Integer> giveUpOn;
+  private final boolean loginFromEvent;
+
+  Answers(Section section, boolean loginFromEvent) {
+    this.successWhen = section.find(SUCCESS_WHEN).orElse(null);
+    this.judgesStatus = successWhen != null && successWhen.uses("response", "status");
+    this.judgesBody = successWhen != null && successWhen.uses("response", "body");
+    this.giveUpOn = section.require(GIVE_UP_ON);
+    this.loginFromEvent = loginFromEvent;
+    if (successWhen == null && giveUpOn.stream().anyMatch(status -> status < 300)) {
+      throw section.error(GIVE_UP_ON, "a 2xx is a success, unless success_when says otherwise");
+    }
+  }
+
+  int maxBody() {
+    return judgesBody ? MAX_JUDGED_BODY : MAX_BODY;
+  }
+
+  Attempt judge(Response response) {
+    // A condition on the body alone, such as that it lists no errors, also holds for a proxy's 502.
+    if (successWhen == null || !(response.isSuccess() || judgesStatus)) {
+      return response.isSuccess() ? Attempt.DELIVERED : failure(response, "");
+    }
+    try {
+      if (successWhen.holds(name -> fields(response))) {
+        return Attempt.DELIVERED;
+      }
+      return failure(response, response.isSuccess() ? ", but success_when does not hold" : "");
+    } catch (InvalidInputException e) {
+      return failure(response, ", but success_when failed")
+          .answered(response.status(), e.getMessage() + "; the answer was: " + response.excerpt());
+    }
+  }
+
+  private Map<String, Object> fields(Response response) {
+    Map<String, Object> fields = new HashMap<>();
+    fields.put("status", response.status());
+    fields.put("headers", response.headers());
+    if (judgesBody) {
+      if (response.isCut()) {
+        throw new InvalidInputException("the answer is longer than 1 MB");
+      }
+      fields.put("body", response.json());
+    }
+    return fields;
+  }
+
+  private Attempt failure(Response response, String detail) {
+    return Attempt.of(verdict(response.status()), response.summary() + detail)
+        .answered(response.status(), response.excerpt())
+        .retryAfter(response.retryAfter());
+  }
+
+  private Verdict verdict(int status) {
+    if (giveUpOn.contains(status)) {
+      return Verdict.HOPELESS;
+    }
+    return switch (status) {
+      case 401 -> loginFromEvent ? Verdict.REFUSED : Verdict.UNAVAILABLE;
+      case 408 -> Verdict.FAILED;
+      case 429 -> Verdict.SLOW_DOWN;
+      default -> status < 500 ? Verdict.REFUSED : Verdict.FAILED;
+    };
+  }
+}
