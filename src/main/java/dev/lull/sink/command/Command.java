@@ -3,8 +3,10 @@ package dev.lull.sink.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.concurrent.Threads;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import dev.lull.delivery.Attempt;
 import dev.lull.delivery.Attempt.Verdict;
 import dev.lull.delivery.Batching;
@@ -13,6 +15,7 @@ import dev.lull.delivery.Transport;
 import dev.lull.event.Envelope;
 import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
 import java.io.IOException;
@@ -26,9 +29,36 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a program for each event, or for each batch, with the envelope on its standard input. */
 public final class Command implements Transport {
+
+  private static final Key<CommandLine> COMMAND =
+      Key.of(
+              "command",
+              CommandLine.kind(Vocabulary.of(Envelope.FIELDS)),
+              "A list, which runs directly, or a string, which runs in /bin/sh.")
+          .required();
+  private static final Key<CommandLine> BATCH_COMMAND =
+      Key.of(
+          "batch_command",
+          CommandLine.kind(Vocabulary.ofList(Envelope.FIELDS)),
+          "Runs instead when enough events wait, with root as the list of them.");
+  private static final Key<Integer> BATCH_THRESHOLD =
+      Key.of(
+              "batch_threshold",
+              Kind.integer(1, Batching.MAX_SIZE),
+              "How many events are enough for batch_command.")
+          .orElse("10");
+  private static final Key<Duration> TIMEOUT =
+      Key.of(
+              "timeout",
+              Kind.POSITIVE_DURATION,
+              "How long a command may run before it and its descendants are ended.")
+          .orElse("5m");
+
+  public static final Keys KEYS = Keys.of(COMMAND, BATCH_COMMAND, BATCH_THRESHOLD, TIMEOUT);
 
   private static final int OUTPUT_KEPT = 2000;
 
@@ -39,21 +69,16 @@ public final class Command implements Transport {
   private final ExecutorService pipes =
       Executors.newCachedThreadPool(Threads.named("command pipes"));
 
+  /** Kept from one command to the next, since starting one takes as long as a short command. */
+  private final AtomicReference<@Nullable Watchdog> idle = new AtomicReference<>();
+
   public Command(Section section) {
-    this.single = CommandLine.read(section.require("command"), Vocabulary.of(Envelope.FIELDS));
-    int threshold =
-        section
-            .find("batch_threshold")
-            .map(count -> count.integer(1, Batching.MAX_SIZE))
-            .orElse(10);
-    this.forLists =
-        section
-            .find("batch_command")
-            .map(line -> CommandLine.read(line, Vocabulary.ofList(Envelope.FIELDS)));
+    this.single = section.require(COMMAND);
+    this.forLists = section.find(BATCH_COMMAND);
+    int threshold = section.require(BATCH_THRESHOLD);
     this.batching =
         forLists.map(line -> new Batching(Batching.MAX_SIZE, Duration.ZERO, false, threshold));
-    this.timeout =
-        section.find("timeout").map(Setting::positiveDuration).orElse(Duration.ofMinutes(5));
+    this.timeout = section.require(TIMEOUT);
   }
 
   /** Not the command itself, which may hold a secret. */
@@ -63,31 +88,70 @@ public final class Command implements Transport {
   }
 
   @Override
-  public Attempt send(Outgoing outgoing) throws InterruptedException {
-    return outgoing.alone()
-        ? run(single, outgoing.events().get(0).toJson())
-        : run(forLists.orElseThrow(), list(outgoing.events()));
-  }
-
-  @Override
   public Optional<Batching> batching() {
     return batching;
   }
 
-  @Override
-  public boolean fits(List<Envelope> events) {
-    return forLists.orElseThrow().objection(list(events)).isEmpty();
+  public boolean retriesAlone() {
+    return true;
   }
 
-  private Attempt run(CommandLine line, Json root) throws InterruptedException {
-    Optional<String> objection = line.objection(root);
-    if (objection.isPresent()) {
-      return Attempt.of(Verdict.HOPELESS, objection.get());
+  @Override
+  public boolean fits(List<Envelope> events) {
+    try {
+      forLists.orElseThrow().text(list(events));
+      return true;
+    } catch (InvalidInputException e) {
+      return false;
     }
+  }
+
+  @Override
+  public Attempt send(Outgoing outgoing) throws InterruptedException {
+    CommandLine line = outgoing.alone() ? single : forLists.orElseThrow();
+    Json root = outgoing.alone() ? outgoing.events().get(0).toJson() : list(outgoing.events());
     try (CommandLine.Launch launch = line.prepare(root)) {
-      return await(new ProcessBuilder(launch.arguments()).redirectErrorStream(true).start(), root);
+      return run(launch, root);
     } catch (IOException e) {
       return Attempt.of(Verdict.UNAVAILABLE, "cannot start the command: " + e.getMessage());
+    }
+  }
+
+  /** What would run for these events, as it would be typed into a shell. */
+  public List<String> preview(List<Envelope> events) {
+    return batching.filter(lists -> events.size() >= lists.threshold()).isPresent()
+        ? List.of(forLists.orElseThrow().text(list(events)))
+        : events.stream().map(event -> single.text(event.toJson())).toList();
+  }
+
+  @Override
+  public void close() {
+    keep(null);
+  }
+
+  private Attempt run(CommandLine.Launch launch, Json input)
+      throws IOException, InterruptedException {
+    Watchdog kept = idle.getAndSet(null);
+    Watchdog watchdog = kept != null && kept.isAlive() ? kept : new Watchdog();
+    Process process = null;
+    try {
+      process = watchdog.start(launch);
+      return await(process, input);
+    } finally {
+      if (process == null || process.isAlive()) {
+        watchdog.close();
+        Optional.ofNullable(process).ifPresent(Process::destroyForcibly);
+      } else {
+        watchdog.release();
+        keep(watchdog);
+      }
+    }
+  }
+
+  private void keep(@Nullable Watchdog watchdog) {
+    Watchdog former = idle.getAndSet(watchdog);
+    if (former != null) {
+      former.close();
     }
   }
 
@@ -96,14 +160,8 @@ public final class Command implements Transport {
     pipes.execute(() -> feed(process, input));
     CompletableFuture<Void> drained =
         CompletableFuture.runAsync(() -> keepTail(process, output), pipes);
-    try {
-      if (!process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-        return Attempt.of(Verdict.FAILED, "no exit within " + Times.format(timeout));
-      }
-    } finally {
-      if (process.isAlive()) {
-        endTree(process.toHandle());
-      }
+    if (!process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+      return Attempt.of(Verdict.FAILED, "no exit within " + Times.format(timeout));
     }
     if (process.exitValue() == 0) {
       return Attempt.DELIVERED;
@@ -113,13 +171,6 @@ public final class Command implements Transport {
     String tail = Text.brief(String.valueOf(output.get()), OUTPUT_KEPT);
     return Attempt.of(Verdict.FAILED, "exit code " + process.exitValue())
         .answered(process.exitValue(), tail);
-  }
-
-  /** Parents go first, so that none starts a new child in place of one that was ended. */
-  private static void endTree(ProcessHandle root) {
-    List<ProcessHandle> children = root.children().toList();
-    root.destroyForcibly();
-    children.forEach(Command::endTree);
   }
 
   private static void feed(Process process, Json input) {

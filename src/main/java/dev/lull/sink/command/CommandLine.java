@@ -3,6 +3,7 @@ package dev.lull.sink.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.config.Kind;
 import dev.lull.config.Setting;
 import dev.lull.expression.Expression.Scope;
 import dev.lull.expression.Template;
@@ -13,7 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,10 @@ final class CommandLine {
     this.script = script;
   }
 
+  static Kind<CommandLine> kind(Vocabulary vocabulary) {
+    return Kind.TEXT.oneOrMore().readBy(setting -> read(setting, vocabulary));
+  }
+
   static CommandLine read(Setting setting, Vocabulary vocabulary) {
     List<Template> words =
         setting.oneOrMore().stream()
@@ -63,41 +68,53 @@ final class CommandLine {
     }
   }
 
-  /** Why no process could be given this event's text, if that is so. */
-  Optional<String> objection(Json root) {
-    List<String> values =
-        words.stream().flatMap(word -> word.values(Scope.of(root)).stream()).toList();
-    if (values.stream().anyMatch(value -> value.indexOf(0) >= 0)) {
-      return Optional.of(
-          "a placeholder's text has a NUL, which no argument can hold; read the event from standard input");
-    }
-    long bytes = values.stream().mapToLong(value -> value.getBytes(UTF_8).length).sum();
-    return bytes > MAX_BYTES
-        ? Optional.of(
-            "the placeholders make the command too long ("
-                + bytes
-                + " bytes); read the event from standard input")
-        : Optional.empty();
+  /** The command as it would be typed into a shell. */
+  String text(Json root) {
+    List<List<String>> values = values(root);
+    return script == null ? quoted(arguments(values)) : assignments(values.get(0)) + script;
   }
 
   Launch prepare(Json root) throws IOException {
     if (script != null) {
-      StringBuilder assignments = new StringBuilder();
-      List<String> values = words.get(0).values(Scope.of(root));
-      for (int i = 0; i < values.size(); i++) {
-        assignments
-            .append(ShellScript.variable(i))
-            .append('=')
-            .append(quote(values.get(i)))
-            .append("; ");
-      }
-      return inShell(assignments + script);
+      return inShell(text(root));
     }
-    List<String> arguments = words.stream().map(word -> word.text(Scope.of(root))).toList();
-    if (arguments.stream().flatMapToInt(String::chars).allMatch(c -> c < 128)) {
-      return new Launch(arguments, null);
+    List<String> arguments = arguments(values(root));
+    boolean ascii = arguments.stream().flatMapToInt(String::chars).allMatch(c -> c < 128);
+    return ascii ? new Launch(arguments, null) : inShell("exec " + quoted(arguments));
+  }
+
+  /** The text of each word's placeholders, if a process can be given it. */
+  private List<List<String>> values(Json root) {
+    Scope scope = Scope.of(root);
+    List<List<String>> values = words.stream().map(word -> word.values(scope)).toList();
+    String all = values.stream().flatMap(List::stream).collect(joining());
+    if (all.indexOf(0) >= 0) {
+      throw new InvalidInputException(
+          "a placeholder's text has a NUL, which no argument can hold; read the event from standard input");
     }
-    return inShell("exec " + arguments.stream().map(CommandLine::quote).collect(joining(" ")));
+    int bytes = all.getBytes(UTF_8).length;
+    if (bytes > MAX_BYTES) {
+      throw new InvalidInputException(
+          "the placeholders make the command too long (%d bytes); read the event from standard input"
+              .formatted(bytes));
+    }
+    return values;
+  }
+
+  private List<String> arguments(List<List<String>> values) {
+    return IntStream.range(0, words.size())
+        .mapToObj(i -> words.get(i).with(values.get(i)))
+        .toList();
+  }
+
+  private static String assignments(List<String> values) {
+    return IntStream.range(0, values.size())
+        .mapToObj(i -> ShellScript.variable(i) + "=" + quote(values.get(i)) + "; ")
+        .collect(joining());
+  }
+
+  private static String quoted(List<String> arguments) {
+    return arguments.stream().map(CommandLine::quote).collect(joining(" "));
   }
 
   /**

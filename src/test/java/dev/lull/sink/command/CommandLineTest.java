@@ -8,6 +8,7 @@ import dev.lull.config.ConfigFile;
 import dev.lull.event.Envelope;
 import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
+import dev.lull.testing.Hostile;
 import dev.lull.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,6 +48,19 @@ class CommandLineTest {
   }
 
   @Test
+  void anyValueIsOneWord() throws IOException {
+    List<String> values = Hostile.texts(300).stream().filter(text -> text.indexOf(0) < 0).toList();
+    StringBuilder script = new StringBuilder();
+    for (int i = 0; i < values.size(); i++) {
+      script.append(
+          "printf '[%%s]' %s#{data[%d]}%1$s; ".formatted(List.of("", "'", "\"").get(i % 3), i));
+    }
+
+    assertThat(run(Json.of(script), Json.object("data", values)))
+        .isEqualTo("[" + String.join("][", values) + "]");
+  }
+
+  @Test
   void aListRunsWithoutInterpretingAnything() throws IOException {
     assertThat(
             run(Json.of(List.of("printf", "%s|", "$HOME", "<#root.entity_id>", "#root.data.none"))))
@@ -61,6 +75,7 @@ class CommandLineTest {
         "[bash, -lc, --, 'echo #root.entity_id']",
         "[ssh, host, deploy, '#root.entity_id']",
         "['#root.entity_id']",
+        "'eval #{data.x}'",
         "'sudo sh -c \"echo #root.entity_id\"'",
         "'true && eval echo #root.entity_id'",
         "'echo #root.entity_id | sh'",
@@ -79,8 +94,11 @@ class CommandLineTest {
   }
 
   private String run(Json command) throws IOException {
-    try (CommandLine.Launch launch =
-        read(command.toString()).prepare(Json.object("entity_id", NASTY))) {
+    return run(command, Json.object("entity_id", NASTY));
+  }
+
+  private String run(Json command, Json root) throws IOException {
+    try (CommandLine.Launch launch = read(command.toString()).prepare(root)) {
       Program program = new Program(folder, Map.of(), launch.arguments());
       assertThat(program.awaitExit()).as(program.output()).isZero();
       return program.output().stripTrailing();

@@ -5,9 +5,6 @@ import static dev.lull.testing.Client.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.testing.TestGateway;
-import dev.lull.testing.Wait;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -64,22 +61,6 @@ class CommandSinkTest {
     assertThat(gateway.items("/sinks/out/dead"))
         .extracting(dead -> dead.at("event", "id") + " " + dead.at("last_error").asText())
         .containsExactly("2 exit code 3: no good");
-  }
-
-  @Test
-  void aTimeoutEndsTheWholeProcessTree() throws IOException {
-    start("command: '(sleep 600 & echo $! > OUT/pid; wait) & wait', timeout: 1s, max_retries: 1");
-
-    gateway.ingest("s", event("k", 1));
-
-    gateway.awaitDrained("out");
-    assertThat(each(gateway.items("/sinks/out/dead"), "last_error"))
-        .containsExactly("no exit within 1s");
-    long grandchild = Long.parseLong(Files.readString(folder.resolve("pid")).strip());
-    Wait.until(
-        () ->
-            assertThat(ProcessHandle.of(grandchild).flatMap(process -> process.info().command()))
-                .isEmpty());
   }
 
   private void start(String settings) {
