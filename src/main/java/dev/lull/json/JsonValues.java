@@ -1,16 +1,11 @@
 package dev.lull.json;
 
 import java.math.BigDecimal;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** JSON as the Java values that expressions work on: text, numbers, booleans, maps and lists. */
 public final class JsonValues {
-
-  /** Exact arithmetic on more digits than this would take too long. */
-  private static final int MAX_DIGITS = 1000;
 
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
@@ -44,7 +39,7 @@ public final class JsonValues {
     if (!NUMBER.matcher(text).matches()) {
       return null;
     }
-    BigDecimal exact = exact(text);
+    BigDecimal exact = Canonical.exact(text);
     if (exact == null) {
       return Double.valueOf(text);
     }
@@ -56,32 +51,7 @@ public final class JsonValues {
 
   /** A text that two values share exactly when they are equal as JSON. */
   public static String canonical(Json json) {
-    return JsonWriter.write(normalize(json));
-  }
-
-  private static Object normalize(Json json) {
-    if (json.isObject()) {
-      Map<String, Object> sorted = new TreeMap<>();
-      json.forEachMember((name, value) -> sorted.put(name, normalize(value)));
-      return sorted;
-    }
-    if (json.isArray()) {
-      return json.elements().map(JsonValues::normalize).toList();
-    }
-    if (json.isString()) {
-      return json.asText();
-    }
-    BigDecimal exact = json.isNumber() ? exact(json.toString()) : null;
-    return exact == null ? json : Json.trusted(exact.stripTrailingZeros().toPlainString());
-  }
-
-  private static @Nullable BigDecimal exact(String number) {
-    try {
-      BigDecimal exact = number.length() > MAX_DIGITS ? null : new BigDecimal(number);
-      return exact == null || Math.abs((long) exact.scale()) > MAX_DIGITS ? null : exact;
-    } catch (NumberFormatException exponentTooLarge) {
-      return null;
-    }
+    return Canonical.of(json);
   }
 
   /** A number of an event's, which is printed again as it was written. */
@@ -93,7 +63,7 @@ public final class JsonValues {
     if (number != null && number.toString().equals(text)) {
       return number;
     }
-    return exact(text) == null ? new Inexact(text) : new Exact(text);
+    return Canonical.exact(text) == null ? new Inexact(text) : new Exact(text);
   }
 
   private static final class Exact extends BigDecimal {

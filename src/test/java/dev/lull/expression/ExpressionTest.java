@@ -3,6 +3,7 @@ package dev.lull.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.testing.Timeline;
 import dev.lull.text.InvalidInputException;
@@ -62,6 +63,32 @@ class ExpressionTest {
           data.deviceId.split('1')[0] => "d"
           {id: entity_id, 'n': data.tags.size()} => {"id":"door","n":2}
           data.deviceId.class => null
+          data.o.?[key != 'z'] => {"a":1.50}
+          data.o.?[value > 1].![key] => ["a"]
+          data.o.$[key.length() == 1] => {"a":1.50}
+          data.o.keySet() => ["z","a"]
+          data.o == {a: 1.5, z: 1.0} and data.tags != {'y', 'x'} => true
+          data.items.?[q == #root.data.o.z] => [{"q":1}]
+          data.items.![q ?: 'none'] => [1,5,"none"]
+          data.tags[-1] + data.deviceId[0] => "yd"
+          {600, 2}.contains(data.price) => true
+          data.price between {599, 600} and !(data.no between {0, 1}) => true
+          0.1 + 0.2 => 0.3
+          {1999 / 100, 1999 / 100.0, 2000 / 100.0, 7 % 4, 2 ^ 10, -data.price} => [19,19.99,20,3,1024,-600.00]
+          data.big * 10 => 82025227314455255420
+          '%.2f and %s'.formatted(data.ms / 1000000000, entity_id) => "2.00 and door"
+          '%03d'.formatted(7) => "007"
+          'a,b,,c,,'.split(',') => ["a","b","","c"]
+          'a,b,c'.split(',', 2) => ["a","b,c"]
+          data.temp.replaceAll('(\\d)', '<$1>').replace('.', '') => "<2><1><5>"
+          `#root['data'].on` => true
+          `#toJson(data.tags) + #toJson(data.no) + #toJson('a')` => "[\\"x\\",\\"y\\"]null\\"a\\""
+          `#json('{"a": [1, 2]}').a[1]` => 2
+          `#join(data.items.![q], ', ')` => "1, 5"
+          `{#join(data.no, ','), #truncate(data.no, 3), #json(data.no), #time(data.no, 'HH')}` => [null,null,null,null]
+          `{#truncate('a😀bc', 2), #truncate('ab', 2), #truncate(data.price, 3)}` => ["a😀","ab","600"]
+          `#time('2027-07-01T22:30:00Z', 'EEE d MMM HH:mm', 'Europe/Berlin')` => "Fri 2 Jul 00:30"
+          `#time(data.ms, 'yyyy-MM-dd')` => "2033-05-18"
           """)
   void evaluates(String expression, String json) {
     assertThat(new Expression(expression, Event.FIELDS).evaluate(EVENT)).hasToString(json);
@@ -81,6 +108,19 @@ class ExpressionTest {
           dat.x => did you mean "data"
           `#inpt.x` => there are #input
           data.x == => cannot parse
+          `#{data.x}` => leave out the #{ }
+          data.x.startWith('a') => did you mean "startsWith"
+          data.x.substring() => takes 1 to 2 arguments
+          `#joyn(data.x, ',')` => did you mean "join"
+          entity_id == 42 => entity_id is text and 42 is a number
+          !data.state == 'on' => never compare
+          data.labels.![name] == 'bug' => contains(x)
+          data.state == 'on' or 'off' => 'off' is not a condition
+          event_type.length > 3 => a method needs its ( )
+          data.x matches '(' => is not a regular expression
+          data.x matches data.y => must be fixed text
+          `#time(occurred_at, 'YYYY-MM-DD', 'UTC')` => would not print the date
+          `#time(occurred_at, 'HH:mm', 'Berlin')` => is not a time zone
           data.deviceId.getClass() == null => unknown method getClass()
           data.tags.add('z') => unknown method add()
           """)
@@ -98,11 +138,51 @@ class ExpressionTest {
           """
           data.temp > 20 => #number(x)
           data.deviceId => not true or false
+          data.temp * 2 > 1 => #number(x)
+          data.tags.length > 1 => write size()
+          data.o.?[name != 'z'].isEmpty() => only "key" and "value"
+          data.temp.?[true].isEmpty() => expected a list or an object, not text
+          data.items.?[q == data.o.z].isEmpty() => write #root.data
+          data.tags matches '.*x.*' => not a list
+          data.tags.trim() == '' => a list has no method trim()
+          `#json(data.deviceId).ok` => invalid JSON
+          data.price / 0 > 1 => division by zero
           """)
   void failsWithAReason(String expression, String message) {
     assertThatThrownBy(() -> new Expression(expression, Event.FIELDS).holds(EVENT))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aSourceIsNotItsName() {
+    assertThatThrownBy(() -> new Expression("source == 'github'", Envelope.FIELDS))
+        .hasMessageContaining("source.name");
+    assertThatThrownBy(() -> new Expression("source.nmae", Envelope.FIELDS))
+        .hasMessageContaining("did you mean \"name\"");
+  }
+
+  @Test
+  void aCallerAddsFunctionsThatSeeTheScope() {
+    Vocabulary vocabulary =
+        Vocabulary.of(Event.FIELDS)
+            .with("tag", 1, (scope, arguments) -> scope.get("event_id") + "/" + arguments.get(0));
+
+    assertThat(new Expression("#tag(data.tags[0]).toUpperCase()", vocabulary).text(EVENT))
+        .isEqualTo("E1/X");
+  }
+
+  @Test
+  void onlyPathsAndComparisonsAreCheap() {
+    assertThat(
+            Stream.of(
+                    "data.a.b > 1 and !data.c or event_type.startsWith('x')",
+                    "data.a matches 'x'",
+                    "data.a.![b]",
+                    "data.a.repeat(2)",
+                    "#json(data.a)")
+                .map(source -> new Expression(source, Event.FIELDS).isCheap()))
+        .containsExactly(true, false, false, false, false);
   }
 
   @Test
