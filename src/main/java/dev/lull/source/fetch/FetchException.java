@@ -1,6 +1,14 @@
 package dev.lull.source.fetch;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.text.Text;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Why a source cannot fetch. Its texts are stored and shown, so they must hold no secret. */
 public final class FetchException extends RuntimeException {
@@ -24,6 +32,25 @@ public final class FetchException extends RuntimeException {
     super(why);
     this.advice = advice;
     this.stayAway = stayAway;
+  }
+
+  /** A server that could not be reached. Of its URL only the host is named. */
+  public static FetchException unreachable(URI url, Throwable failure, String advice) {
+    return new FetchException(
+        "cannot connect to " + url.getHost() + ": " + reason(failure), advice);
+  }
+
+  /** The innermost cause of a library's failure, as one line. */
+  public static String reason(Throwable failure) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+    if (cause instanceof UnresolvedAddressException || cause instanceof UnknownHostException) {
+      return "its name was not found";
+    }
+    if (cause instanceof ClosedChannelException) {
+      return "the connection was refused or closed";
+    }
+    return Text.brief(
+        requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()), 200);
   }
 
   /** What the operator can do. */

@@ -37,6 +37,9 @@ public interface Fetcher {
      */
     Next step() throws InterruptedException;
 
+    /** Ends a call that an interrupt does not reach. Only this is called from another thread. */
+    default void cancel() {}
+
     @Override
     default void close() {}
   }

@@ -7,4 +7,9 @@ import dev.lull.pipeline.Pipeline;
 public interface FetchingSource {
 
   Loop loop(Pipeline pipeline);
+
+  /** Whether a request to the source makes no event, and only starts a poll. */
+  default boolean pushStartsPoll() {
+    return false;
+  }
 }

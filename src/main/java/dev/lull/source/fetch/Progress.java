@@ -3,6 +3,7 @@ package dev.lull.source.fetch;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -66,6 +67,9 @@ public interface Progress {
 
   /** Notes an event, which {@code drop_when}, {@code redact} and dedupe by its id apply to. */
   void emit(Event event);
+
+  /** The same, for what {@code map} made. One that is no event is rejected, and blocks nothing. */
+  void emit(Draft draft);
 
   /** The same, for an event whose dedupe id is settled already. */
   void emit(Incoming incoming);

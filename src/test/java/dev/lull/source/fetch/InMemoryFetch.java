@@ -1,8 +1,12 @@
 package dev.lull.source.fetch;
 
+import dev.lull.config.ConfigFile;
+import dev.lull.config.Section;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.Screen;
 import dev.lull.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,6 +47,11 @@ public final class InMemoryFetch implements AutoCloseable {
 
   public InMemoryFetch(Fetcher fetcher) {
     this.fetcher = fetcher;
+  }
+
+  /** A source's settings, for making a fetcher of. */
+  public static Section section(String yaml) {
+    return new ConfigFile("lull.yaml", yaml, Map.of()).root().section();
   }
 
   /** Paths, without wildcards, that {@link Progress#mayKeep} forbids. */
@@ -242,6 +251,11 @@ public final class InMemoryFetch implements AutoCloseable {
     @Override
     public void emit(Event event) {
       emit(new Incoming(event, Text.fingerprint(event.id())));
+    }
+
+    @Override
+    public void emit(Draft draft) {
+      emit(Drafts.toIncoming(draft, "test", Screen.read(section("{}"))));
     }
 
     @Override

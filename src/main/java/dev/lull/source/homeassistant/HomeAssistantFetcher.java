@@ -1,0 +1,77 @@
+package dev.lull.source.homeassistant;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.http.client.Tls;
+import dev.lull.source.fetch.Fetcher;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.fetch.ServerUrl;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A {@code home_assistant} source that has a {@code url}. */
+public final class HomeAssistantFetcher implements Fetcher {
+
+  private static final Key<URI> URL =
+      Key.of(
+          "url",
+          Kind.TEXT.map(HomeAssistantFetcher::socketUrl),
+          "Home Assistant's address, such as ws://homeassistant.local:8123/api/websocket. With it, Lull connects by itself.");
+  private static final Key<String> ACCESS_TOKEN =
+      Key.of(
+          "access_token",
+          Kind.SECRET,
+          "A long-lived access token. By default the variable HOME_ASSISTANT_TOKEN.");
+  private static final Key<List<String>> ENTITY_IDS =
+      Key.of(
+          "entity_ids",
+          Kind.TEXT.map(glob -> glob.strip().toLowerCase(Locale.ROOT)).oneOrMore(),
+          "The entities to follow. * is any run of characters.");
+
+  public static final Keys KEYS = Keys.of(URL, ACCESS_TOKEN, ENTITY_IDS).and(Tls.KEYS);
+
+  private final URI url;
+  private final String token;
+  private final List<String> entityIds;
+  private final Tls tls;
+  private @Nullable HttpClient client;
+
+  public HomeAssistantFetcher(Section section) {
+    url = section.require(URL);
+    token =
+        section
+            .find(ACCESS_TOKEN)
+            .or(() -> section.variable("HOME_ASSISTANT_TOKEN").filter(text -> !text.isBlank()))
+            .orElseGet(() -> section.require(ACCESS_TOKEN))
+            .strip();
+    entityIds = section.require(ENTITY_IDS);
+    tls = Tls.read(section);
+  }
+
+  @Override
+  public synchronized Session open(Progress progress) {
+    progress.belongsTo(url.getHost() + ":" + url.getPort() + url.getRawPath());
+    Entities entities = new Entities(progress, entityIds);
+    if (client == null) {
+      client = HttpClient.newBuilder().sslContext(tls.context()).build();
+    }
+    return new Conversation(new Socket(client, url), token, progress, entities);
+  }
+
+  /** People also write the address that their browser shows. */
+  private static URI socketUrl(String text) {
+    URI url = ServerUrl.parse(text, "ws", "wss", "http", "https");
+    String path = url.getRawPath().replaceFirst("/+$", "");
+    return URI.create(
+        url.getScheme().replace("http", "ws")
+            + "://"
+            + url.getRawAuthority()
+            + (path.isEmpty() ? "/api/websocket" : path)
+            + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
+  }
+}

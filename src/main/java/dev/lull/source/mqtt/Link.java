@@ -1,0 +1,154 @@
+package dev.lull.source.mqtt;
+
+import com.hivemq.client.mqtt.MqttClientBuilder;
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
+import com.hivemq.client.mqtt.mqtt3.message.subscribe.suback.Mqtt3SubAckReturnCode;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAckReasonCode;
+import io.reactivex.Flowable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between MQTT 5 and 3.1.1, for which the library has unrelated clients. */
+interface Link {
+
+  int KEEP_ALIVE_SECONDS = 30;
+
+  /** Every message, none of which is acknowledged until it is told to be. */
+  Flowable<Message> messages();
+
+  /** Completes with whether the broker still had the session. */
+  CompletableFuture<Boolean> connect(@Nullable String username, byte @Nullable [] password);
+
+  /** Completes with whether the broker granted QoS 1, and fails if it granted nothing. */
+  CompletableFuture<Boolean> subscribe(String filter);
+
+  CompletableFuture<?> unsubscribe(String filter);
+
+  CompletableFuture<?> disconnect();
+
+  final class Version5 implements Link {
+
+    /** Far more than a commit takes, so that the next messages arrive while it runs. */
+    private static final int MAX_UNACKNOWLEDGED = 20_000;
+
+    /** The broker silently drops what is larger, so this is only a guard for the heap. */
+    private static final int MAX_PACKET = 64 << 20;
+
+    private final Mqtt5AsyncClient client;
+
+    Version5(MqttClientBuilder builder) {
+      client = builder.useMqttVersion5().buildAsync();
+    }
+
+    @Override
+    public Flowable<Message> messages() {
+      return client
+          .toRx()
+          .publishes(MqttGlobalPublishFilter.ALL, true)
+          .map(
+              sent ->
+                  new Message(
+                      sent.getTopic().toString(),
+                      sent.getPayloadAsBytes(),
+                      sent.isRetain(),
+                      sent::acknowledge));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> connect(
+        @Nullable String username, byte @Nullable [] password) {
+      var connect =
+          client.connectWith().cleanStart(false).noSessionExpiry().keepAlive(KEEP_ALIVE_SECONDS);
+      connect
+          .restrictions()
+          .receiveMaximum(MAX_UNACKNOWLEDGED)
+          .maximumPacketSize(MAX_PACKET)
+          .applyRestrictions();
+      if (username != null) {
+        var auth = connect.simpleAuth().username(username);
+        (password == null ? auth : auth.password(password)).applySimpleAuth();
+      }
+      return connect.send().thenApply(answer -> answer.isSessionPresent());
+    }
+
+    @Override
+    public CompletableFuture<Boolean> subscribe(String filter) {
+      return client
+          .subscribeWith()
+          .topicFilter(filter)
+          .qos(MqttQos.AT_LEAST_ONCE)
+          .send()
+          .thenApply(
+              answer -> !answer.getReasonCodes().contains(Mqtt5SubAckReasonCode.GRANTED_QOS_0));
+    }
+
+    @Override
+    public CompletableFuture<?> unsubscribe(String filter) {
+      return client.unsubscribeWith().topicFilter(filter).send();
+    }
+
+    @Override
+    public CompletableFuture<?> disconnect() {
+      return client.disconnect();
+    }
+  }
+
+  final class Version3 implements Link {
+
+    private final Mqtt3AsyncClient client;
+
+    Version3(MqttClientBuilder builder) {
+      client = builder.useMqttVersion3().buildAsync();
+    }
+
+    @Override
+    public Flowable<Message> messages() {
+      return client
+          .toRx()
+          .publishes(MqttGlobalPublishFilter.ALL, true)
+          .map(
+              sent ->
+                  new Message(
+                      sent.getTopic().toString(),
+                      sent.getPayloadAsBytes(),
+                      sent.isRetain(),
+                      sent::acknowledge));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> connect(
+        @Nullable String username, byte @Nullable [] password) {
+      var connect = client.connectWith().cleanSession(false).keepAlive(KEEP_ALIVE_SECONDS);
+      if (username != null) {
+        var auth = connect.simpleAuth().username(username);
+        (password == null ? auth : auth.password(password)).applySimpleAuth();
+      }
+      return connect.send().thenApply(answer -> answer.isSessionPresent());
+    }
+
+    @Override
+    public CompletableFuture<Boolean> subscribe(String filter) {
+      return client
+          .subscribeWith()
+          .topicFilter(filter)
+          .qos(MqttQos.AT_LEAST_ONCE)
+          .send()
+          .thenApply(
+              answer ->
+                  !answer.getReturnCodes().contains(Mqtt3SubAckReturnCode.SUCCESS_MAXIMUM_QOS_0));
+    }
+
+    @Override
+    public CompletableFuture<?> unsubscribe(String filter) {
+      return client.unsubscribeWith().topicFilter(filter).send();
+    }
+
+    @Override
+    public CompletableFuture<?> disconnect() {
+      return client.disconnect();
+    }
+  }
+}

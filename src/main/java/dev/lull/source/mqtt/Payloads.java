@@ -1,0 +1,55 @@
+package dev.lull.source.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.json.Json;
+import dev.lull.source.Draft;
+import dev.lull.source.Mapping;
+import dev.lull.source.body.BodyFormats;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.util.Base64;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns messages into events. */
+final class Payloads {
+
+  private static final int MAX_BYTES = 8 << 20;
+
+  private final @Nullable Mapping mapping;
+
+  Payloads(@Nullable Mapping mapping) {
+    this.mapping = mapping;
+  }
+
+  /** A message that cannot be read gives a draft with a flaw. */
+  void read(Message message, Consumer<Draft> events) {
+    Draft draft = draft(message.payload()).type("mqtt.message").entity(message.topic());
+    if (mapping == null || draft.flaw != null) {
+      events.accept(draft);
+      return;
+    }
+    try {
+      mapping.apply(draft, name -> message.topic(), events);
+    } catch (InvalidInputException e) {
+      draft.flaw = e.getMessage();
+      events.accept(draft);
+    }
+  }
+
+  private static Draft draft(byte[] payload) {
+    if (payload.length > MAX_BYTES) {
+      Draft tooLarge = new Draft(Json.NULL);
+      tooLarge.flaw = "the payload is larger than 8 MB";
+      return tooLarge;
+    }
+    try {
+      return new Draft(BodyFormats.jsonOrText(Text.decode(payload, UTF_8)));
+    } catch (InvalidInputException notText) {
+      Draft binary = new Draft(Json.of(Base64.getEncoder().encodeToString(payload)));
+      binary.meta = Json.object("encoding", "base64");
+      return binary;
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.lull.source.mqtt;
+
+import dev.lull.source.fetch.Fetcher;
+import dev.lull.source.fetch.Next;
+import dev.lull.source.fetch.Progress;
+import java.time.Duration;
+import java.util.List;
+
+/** Takes the messages of one connection, and acknowledges each once its events are on disk. */
+final class Subscriber implements Fetcher.Session {
+
+  private static final Duration WHILE_SUBSCRIBING = Duration.ofMillis(20);
+
+  /** With this many messages waiting, more are surely behind them. */
+  private static final int FLOOD = 200;
+
+  private final Progress progress;
+  private final Connection connection;
+  private final Subscriptions subscriptions;
+  private final Payloads payloads;
+  private final Retained retained;
+  private boolean subscribed;
+
+  Subscriber(Progress progress, Connection connection, List<String> topics, Payloads payloads) {
+    this.progress = progress;
+    this.connection = connection;
+    this.subscriptions = new Subscriptions(progress, topics, connection);
+    this.payloads = payloads;
+    this.retained = new Retained(progress);
+  }
+
+  @Override
+  public Next step() throws InterruptedException {
+    List<Message> messages = connection.inbox.take(subscribed ? WAIT : WHILE_SUBSCRIBING);
+    retained.prepare(messages);
+    for (Message message : messages) {
+      if (isNews(message)) {
+        payloads.read(message, progress::emit);
+      }
+    }
+    retained.save(messages.size() >= FLOOD);
+    progress.commit();
+    messages.forEach(message -> message.acknowledge().run());
+    subscribed = subscriptions.areSettled(!messages.isEmpty());
+    return subscribed ? Next.LISTEN : Next.MORE;
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  private boolean isNews(Message message) {
+    if (message.isReplay()) {
+      return retained.isNew(message) && subscriptions.wasInterrupted(message.topic());
+    }
+    retained.sawLive(message);
+    return true;
+  }
+}

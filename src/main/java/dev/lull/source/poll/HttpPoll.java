@@ -1,0 +1,93 @@
+package dev.lull.source.poll;
+
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.config.Setting;
+import dev.lull.expression.Expression;
+import dev.lull.expression.Vocabulary;
+import dev.lull.http.client.HttpClient;
+import dev.lull.http.client.RequestTemplate;
+import dev.lull.source.Mapping;
+import dev.lull.source.fetch.Fetcher;
+import dev.lull.source.fetch.Progress;
+import dev.lull.text.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An {@code http_poll} source. */
+public final class HttpPoll implements Fetcher {
+
+  private static final List<String> RESPONSE = List.of("body", "headers", "cursor");
+
+  private static final Key<Duration> POLL_INTERVAL =
+      Key.of("poll_interval", Kind.POSITIVE_DURATION, "The time between polls.").orElse("1m");
+  private static final Key<Duration> TIMEOUT =
+      Key.of("timeout", Kind.POSITIVE_DURATION, "How long a request may take.").orElse("30s");
+  private static final Key<Expression> CURSOR =
+      Key.of(
+          "cursor",
+          Kind.expression(RESPONSE),
+          "A value of the response to keep. It is \"cursor\" in the next request's templates.");
+  private static final Key<Expression> NEXT =
+      Key.of(
+          "next",
+          Kind.expression(RESPONSE),
+          "The next page's URL, or null after the last. By default the Link header's.");
+  private static final Key<Mapping> MAP = Mapping.key(List.of("headers", "cursor"));
+
+  public static final Keys KEYS =
+      RequestTemplate.KEYS.and(POLL_INTERVAL, TIMEOUT, CURSOR, NEXT, MAP).and(HttpClient.KEYS);
+
+  final RequestTemplate request;
+  final HttpClient client;
+  final Duration interval;
+  final Optional<Expression> cursor;
+  final Optional<Expression> next;
+  final Optional<Mapping> mapping;
+
+  /** A digest of the settings that give a cursor its meaning. */
+  final String query;
+
+  private final String list;
+
+  public HttpPoll(Section section) {
+    request = new RequestTemplate(section, Vocabulary.of(List.of("cursor")), "GET");
+    client = HttpClient.read(section, section.require(TIMEOUT));
+    interval = section.require(POLL_INTERVAL);
+    cursor = section.find(CURSOR);
+    next = section.find(NEXT);
+    mapping = section.find(MAP);
+    String url = section.require(RequestTemplate.URL).text();
+    query =
+        Text.fingerprint(
+                url.replaceFirst("(//[^/:@]*):[^/@]*@", "$1@"),
+                cursor.map(Expression::toString).orElse(""),
+                Stream.of("method", "payload", "oauth2")
+                    .map(name -> written(section, name))
+                    .toList()
+                    .toString())
+            .toString();
+    list = url.replaceFirst("//[^/]*@", "//").replaceFirst("\\?.*", "");
+  }
+
+  @Override
+  public Session open(Progress progress) {
+    progress.belongsTo(list);
+    return new Poller(this, progress);
+  }
+
+  /** A setting's digest. Of {@code oauth2} only the account counts, since its secret may rotate. */
+  private static String written(Section section, String name) {
+    return KEYS.all().stream()
+        .filter(key -> key.name().equals(name))
+        .findFirst()
+        .flatMap(section::setting)
+        .map(value -> name.equals("oauth2") ? value.entries().get("client_id") : value)
+        .map(Setting::fingerprint)
+        .orElse("");
+  }
+}

@@ -1,0 +1,97 @@
+package dev.lull.source.poll;
+
+import dev.lull.json.Json;
+import dev.lull.json.JsonValues;
+import dev.lull.source.Draft;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.fetch.Sweep;
+import dev.lull.text.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Releases the items of one page that have not been seen. The pipeline's dedupe cannot do that: it
+ * needs an id, and forgets one while its item may still be listed.
+ *
+ * <p>The snapshots hold only digests and belong to no entity, so an erased item does not come back
+ * with the next poll.
+ */
+final class SeenItems {
+
+  private static final String ITEM = "item:";
+  private static final int BATCH = 1000;
+
+  /** How many whole polls an item is remembered for after it was last listed. */
+  private static final int KEPT_DAYS = 30;
+
+  private record Item(String key, Json snapshot, Draft draft) {}
+
+  private final Progress progress;
+  private final Position position;
+  private final boolean isList;
+  private final List<Item> batch = new ArrayList<>();
+  private final Map<UUID, Integer> twins = new HashMap<>();
+  private int count;
+
+  SeenItems(Progress progress, Position position, boolean isList) {
+    this.progress = progress;
+    this.position = position;
+    this.isList = isList;
+  }
+
+  /** Forgets what has long been gone. Only the end of a whole poll can tell that. */
+  static Sweep sweep(Progress progress, long day) {
+    return new Sweep(progress, ITEM, seen -> seen.at("day").asLong() < day - KEPT_DAYS);
+  }
+
+  void add(Draft draft) {
+    count++;
+    batch.add(identify(draft));
+    if (batch.size() == BATCH) {
+      release();
+      progress.commit();
+    }
+  }
+
+  /** Deals with the rest, and returns how many items there were, seen or not. */
+  int finish() {
+    release();
+    return count;
+  }
+
+  private Item identify(Draft draft) {
+    Json today = Json.object("day", position.day());
+    if (draft.flaw == null && !draft.id.asText().isEmpty()) {
+      return new Item(ITEM + Text.fingerprint(draft.id.asText()), today, draft);
+    }
+    UUID content =
+        Text.fingerprint(
+            JsonValues.canonical(
+                Json.of(List.of(draft.type, draft.entity, draft.time, draft.data))),
+            draft.flaw == null ? "" : "rejected");
+    if (!isList) {
+      // A document that goes back to what it once was has changed again.
+      return new Item("document:" + position.page(), Json.object("is", content.toString()), draft);
+    }
+    // Two lines of a list that are alike are still two.
+    return new Item(ITEM + content + ":" + twins.merge(content, 1, Integer::sum), today, draft);
+  }
+
+  private void release() {
+    Map<String, Json> seen =
+        new HashMap<>(progress.snapshots(batch.stream().map(Item::key).toList()));
+    for (Item item : batch) {
+      Json before = seen.put(item.key, item.snapshot);
+      if (before == null || !before.at("is").equals(item.snapshot.at("is"))) {
+        progress.emit(item.draft);
+      }
+      if (!item.snapshot.equals(before)) {
+        progress.remember(item.key, null, item.snapshot);
+      }
+    }
+    batch.clear();
+  }
+}

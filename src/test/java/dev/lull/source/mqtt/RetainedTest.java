@@ -1,0 +1,67 @@
+package dev.lull.source.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.source.fetch.Next;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class RetainedTest {
+
+  private final InMemoryFetch fetch = new InMemoryFetch(null);
+
+  @Test
+  void aReplayIsNewIfItIsNeitherTheLastLiveMessageNorTheLastReplay() {
+    assertThat(newOnAConnection(replay("a"), live("b"))).containsExactly("a");
+    assertThat(newOnAConnection(replay("a"))).as("b was not retained").isEmpty();
+    assertThat(newOnAConnection(replay("b"))).as("or it was").isEmpty();
+    assertThat(newOnAConnection(live("c"), replay("c"))).isEmpty();
+    assertThat(newOnAConnection(replay("d"), replay("d"))).containsExactly("d");
+  }
+
+  @Test
+  void aTopicIsForgottenAfterThirtySilentDays() {
+    newOnAConnection(live("a"));
+    fetch.advance(Duration.ofDays(30));
+    newOnAConnection();
+    assertThat(fetch.snapshots()).hasSize(1);
+
+    fetch.advance(Duration.ofDays(1));
+    newOnAConnection();
+
+    assertThat(fetch.snapshots()).isEmpty();
+  }
+
+  private List<String> newOnAConnection(Message... messages) {
+    List<String> news = new ArrayList<>();
+    fetch.restart(
+        progress ->
+            () -> {
+              Retained retained = new Retained(progress);
+              retained.prepare(List.of(messages));
+              for (Message message : messages) {
+                if (!message.isReplay()) {
+                  retained.sawLive(message);
+                } else if (retained.isNew(message)) {
+                  news.add(new String(message.payload(), UTF_8));
+                }
+              }
+              retained.save(false);
+              return Next.LISTEN;
+            });
+    fetch.step();
+    return news;
+  }
+
+  private static Message live(String payload) {
+    return new Message("door", payload.getBytes(UTF_8), false, () -> {});
+  }
+
+  private static Message replay(String payload) {
+    return new Message("door", payload.getBytes(UTF_8), true, () -> {});
+  }
+}
