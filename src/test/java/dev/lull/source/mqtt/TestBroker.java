@@ -13,6 +13,7 @@ import io.moquette.broker.Server;
 import io.moquette.broker.config.MemoryConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ public final class TestBroker implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Wait.until(() -> new Socket("127.0.0.1", port).close());
+    Wait.until(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
     publisher = client("publisher");
     publisher.connect();
   }
