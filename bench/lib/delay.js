@@ -9,6 +9,8 @@ import { elapsedMs, median, repeat } from "./statistics.js";
 
 const SOURCE = fileURLToPath(new URL("delay.c", import.meta.url));
 const PINGS = 300;
+// More than this share of the delay is a busy moment, and not the proxy.
+const MOST_OVERHEAD = 0.15;
 
 /**
  * Gives a way to put stores `ms` further away: `reach(url)` is the URL to use instead, and
@@ -23,7 +25,7 @@ export async function distance(ms) {
   const holding = (heldMs) => (url) => startProxy(program, url, heldMs);
   // Waking and copying take time too, for which the proxy holds bytes that much less.
   const overheadMs = (await withCleanup(() => measureAdded(holding(ms)))) - ms;
-  const reach = holding(Math.max(ms - overheadMs, 0));
+  const reach = holding(ms - Math.min(overheadMs, ms * MOST_OVERHEAD));
   return { ms, addedMs: await withCleanup(() => measureAdded(reach)), reach };
 }
 
