@@ -43,15 +43,15 @@ public final class Kind<T> {
   private final Function<Setting, T> reader;
 
   // Only "lull schema" needs it, so a gateway does not spend its start on making it.
-  private final Supplier<Json> schema;
+  private final Function<Schemas, Json> schema;
 
-  private Kind(Function<Setting, T> reader, Supplier<Json> schema) {
+  private Kind(Function<Setting, T> reader, Function<Schemas, Json> schema) {
     this.reader = reader;
     this.schema = schema;
   }
 
   public static Kind<Integer> integer(int min, int max) {
-    return new Kind<>(setting -> setting.integer(min, max), () -> Schemas.integer(min, max));
+    return new Kind<>(setting -> setting.integer(min, max), schemas -> schemas.integer(min, max));
   }
 
   /** A number of bytes, such as {@code 25MB}. */
@@ -64,7 +64,7 @@ public final class Kind<T> {
   }
 
   public static Kind<String> oneOf(Collection<String> words) {
-    return new Kind<>(setting -> setting.oneOf(words), () -> Schemas.oneOf(words));
+    return new Kind<>(setting -> setting.oneOf(words), schemas -> schemas.oneOf(words));
   }
 
   public static <E extends Enum<E>> Kind<E> oneOf(Class<E> type) {
@@ -79,7 +79,7 @@ public final class Kind<T> {
 
   /** A nested mapping, whose reader must call {@link Section#rejectUnknownKeys}. */
   public static Kind<Section> group(Keys keys) {
-    return new Kind<>(Setting::section, () -> Schemas.group(keys));
+    return new Kind<>(Setting::section, schemas -> schemas.group(keys));
   }
 
   /** A nested mapping, in which any key that the reader does not ask for is refused. */
@@ -95,7 +95,7 @@ public final class Kind<T> {
 
   /** Named sections, such as the sinks, each with the keys of its {@link Section#type}. */
   public static Kind<Map<String, Setting>> byType(Supplier<Map<String, Keys>> types) {
-    return new Kind<>(Setting::entries, () -> Schemas.byType(types.get()));
+    return new Kind<>(Setting::entries, schemas -> schemas.byType(types.get()));
   }
 
   /** Written as this kind and then converted. An InvalidInputException gets the value's line. */
@@ -115,11 +115,13 @@ public final class Kind<T> {
 
   /** A list. A single value is a list of one, and no value a list of none. */
   public Kind<List<T>> list() {
-    return new Kind<>(setting -> readAll(setting.list()), () -> Schemas.list(schema(), 0));
+    return new Kind<>(
+        setting -> readAll(setting.list()), schemas -> schemas.list(schema(schemas), 0));
   }
 
   public Kind<List<T>> oneOrMore() {
-    return new Kind<>(setting -> readAll(setting.oneOrMore()), () -> Schemas.list(schema(), 1));
+    return new Kind<>(
+        setting -> readAll(setting.oneOrMore()), schemas -> schemas.list(schema(schemas), 1));
   }
 
   /** A mapping from names of the user's choosing to values of this kind, in order. */
@@ -130,27 +132,28 @@ public final class Kind<T> {
           setting.entries().forEach((name, value) -> values.put(name, read(value)));
           return values;
         },
-        () -> Schemas.byName(schema()));
+        schemas -> schemas.byName(schema(schemas)));
   }
 
   /** This kind, or a word such as {@code none}, which is read as empty. */
   public Kind<Optional<T>> or(String word) {
     return new Kind<>(
         setting -> setting.is(word) ? Optional.empty() : Optional.of(read(setting)),
-        () -> Schemas.either(schema(), Schemas.oneOf(List.of(word))));
+        schemas -> schemas.either(schema(schemas), schemas.oneOf(List.of(word))));
   }
 
   /** Written as either kind, and left for the reader to tell which. */
   public Kind<Setting> or(Kind<?> other) {
-    return new Kind<>(setting -> setting, () -> Schemas.either(schema(), other.schema()));
+    return new Kind<>(
+        setting -> setting, schemas -> schemas.either(schema(schemas), other.schema(schemas)));
   }
 
   public T read(Setting setting) {
     return setting.blame(() -> reader.apply(setting));
   }
 
-  public Json schema() {
-    return schema.get();
+  Json schema(Schemas schemas) {
+    return schema.apply(schemas);
   }
 
   private List<T> readAll(List<Setting> items) {
