@@ -49,8 +49,8 @@ final class Yaml extends ParserImpl {
   private int values;
   private int characters;
 
-  private Yaml(ConfigFile file, LoadSettings settings) {
-    super(settings, new StreamReader(settings, file.text()));
+  private Yaml(ConfigFile file, LoadSettings settings, StreamReader text) {
+    super(settings, text);
     this.file = file;
   }
 
@@ -65,10 +65,13 @@ final class Yaml extends ParserImpl {
             // With a smaller buffer, a long value is copied again for each refill.
             .setBufferSize(file.text().length() + 2)
             .build();
+    StreamReader text = new StreamReader(settings, file.text());
     try {
-      return new Composer(settings, new Yaml(file, settings)).getSingleNode().orElse(null);
+      return new Composer(settings, new Yaml(file, settings, text)).getSingleNode().orElse(null);
     } catch (YamlEngineException e) {
       throw new YamlMistake(file).explain(e);
+    } catch (NumberFormatException unfinishedEscape) {
+      throw new YamlMistake(file).badEscape(text.getLine() + 1);
     }
   }
 

@@ -45,6 +45,10 @@ final class YamlMistake {
     return at(1, "check the quotes, brackets and indentation");
   }
 
+  ConfigException badEscape(int line) {
+    return at(line, "in double quotes a \\ starts an escape; write \\\\, or use single quotes");
+  }
+
   /** {@code began} is where the thing starts that the parser was reading. */
   private ConfigException explain(String problem, int began, int line, int column) {
     String written = line(line);
@@ -53,7 +57,7 @@ final class YamlMistake {
       return at(line, "a value that starts with * needs quotes, as in \"*.updated\"");
     }
     if (problem.contains("escape")) {
-      return at(line, "in double quotes a \\ starts an escape; write \\\\, or use single quotes");
+      return badEscape(line);
     }
     if (problem.contains("quoted scalar")) {
       return at(began, OPEN_QUOTE);

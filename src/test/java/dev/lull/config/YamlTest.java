@@ -43,6 +43,8 @@ class YamlTest {
           a: 1 / b: > 3 => 2 => starts with a sign
           a: 1 / b: - x => 2 => start the list on a line of its own
           a: 1 / b: "\\d+" => 2 => use single quotes
+          a: 1 / b: "\\x => 2 => use single quotes
+          a: 1 / b: "\\UFFFFFFFF" => 2 => use single quotes
           a: 1 / b: *.x => 2 => a value that starts with * needs quotes
           a: 1 / --- / b: 2 => 2 => a second document
           a: 1 / b: x\u0007y => 2 => U+0007
