@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Hides a sink's secrets in what is printed: whatever came from a variable or a file, what is named
@@ -52,6 +53,8 @@ final class Masks {
         found.stream()
             .filter(secret -> secret.length() >= SHORTEST)
             .flatMap(secret -> Arrays.stream(Escape.values()).map(place -> place.apply(secret)))
+            // As a command has it between single quotes.
+            .flatMap(secret -> Stream.of(secret, secret.replace("'", "'\\''")))
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
   }

@@ -132,7 +132,9 @@ final class Compiler {
     Node target = resolved(from);
     if (step instanceof Indexer) {
       Node index = compile(step.getChild(0));
-      return e -> Containers.index(target.evaluate(e), index.evaluate(e), e);
+      return e ->
+          Containers.index(
+              target.evaluate(e), index.evaluate(e), index instanceof Node.Constant, e);
     }
     if (step instanceof MethodReference method) {
       cheap &= Methods.isCheap(method.getName());

@@ -33,9 +33,9 @@ final class Containers {
     return null;
   }
 
-  /** A negative index counts from the end. */
+  /** A negative index counts from the end if it was written so, and not, say, found by indexOf. */
   static @Nullable Object index(
-      @Nullable Object target, @Nullable Object index, Evaluation evaluation) {
+      @Nullable Object target, @Nullable Object index, boolean written, Evaluation evaluation) {
     if (target == null || index == null) {
       evaluation.missedField |= target != null;
       return null;
@@ -44,22 +44,14 @@ final class Containers {
       evaluation.budget.scan(Values.size(index));
       return member(target, Values.text(index), evaluation);
     }
-    int size = 0;
-    if (target instanceof List<?> list) {
-      size = list.size();
-    } else if (target instanceof String text) {
-      size = text.length();
-    }
+    List<?> list = target instanceof List<?> elements ? elements : List.of();
     long wanted = index instanceof Long whole ? whole : Values.whole(index);
-    long at = wanted < 0 ? size + wanted : wanted;
-    if (at < 0 || at >= size) {
+    long at = wanted < 0 && written ? list.size() + wanted : wanted;
+    if (at < 0 || at >= list.size()) {
       evaluation.missedField = true;
       return null;
     }
-    if (target instanceof String text) {
-      return String.valueOf(text.charAt((int) at));
-    }
-    Object element = Values.of(((List<?>) target).get((int) at));
+    Object element = Values.of(list.get((int) at));
     evaluation.budget.scan(Values.size(element));
     return element;
   }

@@ -28,7 +28,7 @@ public final class Expression {
   private final Set<String> members;
   private final boolean cheap;
 
-  /** What an expression starts from. It is asked for a name once in each evaluation. */
+  /** What an expression starts from. An evaluation keeps the values that it is given. */
   @FunctionalInterface
   public interface Scope {
 
@@ -62,10 +62,10 @@ public final class Expression {
     this.source = source;
     Compiler compiler = new Compiler(vocabulary);
     try {
-      SpelNode written = PARSER.parseRaw(source).getAST();
+      SpelNode written = parse(source);
       this.node = compiler.compile(written);
       Mistakes.refuse(written, vocabulary);
-    } catch (ExpressionException | IllegalStateException | StackOverflowError e) {
+    } catch (ExpressionException | IllegalArgumentException | StackOverflowError e) {
       throw new InvalidInputException("cannot parse \"" + brief() + "\": " + describe(e));
     }
     this.names = compiler.names();
@@ -119,6 +119,18 @@ public final class Expression {
   /** Whether it has only paths and comparisons, and so costs about as much as reading its input. */
   public boolean isCheap() {
     return cheap;
+  }
+
+  private static SpelNode parse(String source) {
+    try {
+      return PARSER.parseRaw(source).getAST();
+    } catch (ExpressionException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // Spring's parser trips over some incomplete input, such as "6e", in words of no use here.
+      throw new IllegalArgumentException(
+          "it is incomplete, or has a character that does not belong", e);
+    }
   }
 
   private @Nullable Object run(Evaluation evaluation) {

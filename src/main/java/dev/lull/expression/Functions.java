@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -119,11 +118,14 @@ final class Functions {
 
   /** Null elements are left out. */
   private static String join(Object list, @Nullable Object separator, Budget budget) {
-    StringJoiner joined = new StringJoiner(Values.text(separator));
+    StringBuilder joined = new StringBuilder();
+    String between = Values.text(separator);
+    String before = "";
     for (Object element : Values.list(list)) {
-      budget.scan(Values.ELEMENT_SIZE + Values.size(separator));
+      budget.scan(Values.ELEMENT_SIZE + between.length());
       if (Values.of(element) != null) {
-        budget.checkSize(joined.add(Values.text(element)).length());
+        budget.checkSize(joined.append(before).append(Values.text(element)).length());
+        before = between;
       }
     }
     return joined.toString();

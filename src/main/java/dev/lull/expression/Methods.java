@@ -156,7 +156,7 @@ final class Methods {
       return switch (name) {
         case "size" -> list.size();
         case "isEmpty" -> list.isEmpty();
-        case "get" -> Containers.index(list, (long) whole(0), evaluation);
+        case "get" -> Containers.index(list, (long) whole(0), false, evaluation);
         case "subList" -> listOf(list.subList(whole(0), whole(1)));
         case "contains" -> position(list, arguments.get(0), true) >= 0;
         case "indexOf" -> position(list, arguments.get(0), true);
@@ -172,7 +172,7 @@ final class Methods {
       return switch (name) {
         case "size" -> members.size();
         case "isEmpty" -> members.isEmpty();
-        case "get" -> Containers.index(members, arguments.get(0), evaluation);
+        case "get" -> Containers.index(members, arguments.get(0), false, evaluation);
         case "getOrDefault" ->
             members.containsKey(text(0)) ? members.get(text(0)) : arguments.get(1);
         case "containsKey" -> arguments.get(0) != null && members.containsKey(text(0));

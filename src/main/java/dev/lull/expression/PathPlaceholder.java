@@ -4,7 +4,6 @@ import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -86,9 +85,8 @@ final class PathPlaceholder implements Placeholder {
   @Override
   public @Nullable Object value(Expression.Scope scope) {
     Object from = start.value(scope);
-    List<@Nullable Object> found = new ArrayList<>(1);
-    collect(from, path, found);
-    return found.isEmpty() && !alone ? upToDash(from) : result(path, found);
+    Found whole = new Found(from, path);
+    return whole.any || alone ? whole.result() : upToDash(from, whole);
   }
 
   @Override
@@ -100,52 +98,64 @@ final class PathPlaceholder implements Placeholder {
    * Within text, a dash may belong to a name ({@code content-type}) or follow one ({@code
    * id-backup}). The longest name that is there is meant.
    */
-  private @Nullable Object upToDash(@Nullable Object from) {
+  private @Nullable Object upToDash(@Nullable Object from, Found whole) {
     String written = String.join(".", path);
-    int dash = written.lastIndexOf('-');
-    while (dash >= 0) {
-      List<String> shorter = List.of(written.substring(0, dash).split("\\."));
-      List<@Nullable Object> found = new ArrayList<>(1);
-      collect(from, shorter, found);
-      if (!found.isEmpty() || dash == written.indexOf('-')) {
-        return Values.text(result(shorter, found)) + written.substring(dash);
+    for (int dash = written.lastIndexOf('-');
+        dash >= 0;
+        dash = written.lastIndexOf('-', dash - 1)) {
+      Found shorter = new Found(from, List.of(written.substring(0, dash).split("\\.")));
+      if (shorter.any || dash == written.indexOf('-')) {
+        return Values.text(shorter.result()) + written.substring(dash);
       }
-      dash = written.lastIndexOf('-', dash - 1);
     }
-    return result(path, List.of());
+    return whole.result();
   }
 
-  private @Nullable Object result(List<String> steps, List<? extends @Nullable Object> found) {
-    if (!steps.contains("*")) {
-      Object value = found.isEmpty() ? null : found.get(0);
-      return asJson ? Values.json(value).toString() : value;
-    }
-    StringJoiner lines = new StringJoiner("\n");
-    found.forEach(value -> lines.add(asJson ? Values.json(value).toString() : Values.text(value)));
-    return lines.toString();
-  }
+  /** What is at a path: one value, or with a {@code *} the text of each, a line each. */
+  private final class Found {
+    private final List<String> steps;
+    private final @Nullable StringBuilder lines;
+    private @Nullable Object value;
+    boolean any;
 
-  private static void collect(
-      @Nullable Object value, List<String> steps, List<@Nullable Object> found) {
-    if (steps.isEmpty()) {
-      found.add(Values.of(value));
-      return;
+    Found(@Nullable Object from, List<String> steps) {
+      this.steps = steps;
+      this.lines = steps.contains("*") ? new StringBuilder() : null;
+      follow(from, 0);
     }
-    String name = steps.get(0);
-    List<String> rest = steps.subList(1, steps.size());
-    Object parent = Values.of(value);
-    if (parent instanceof Map<?, ?> members) {
-      if (name.equals("*")) {
-        members.values().forEach(member -> collect(member, rest, found));
-      } else if (members.containsKey(name)) {
-        collect(members.get(name), rest, found);
+
+    @Nullable Object result() {
+      return lines != null ? lines.toString() : asJson ? text(value) : value;
+    }
+
+    private void follow(@Nullable Object from, int step) {
+      Object parent = Values.of(from);
+      if (step == steps.size()) {
+        if (lines != null) {
+          lines.append(any ? "\n" : "").append(text(parent));
+        }
+        value = parent;
+        any = true;
+        return;
       }
-    } else if (parent instanceof List<?> elements) {
-      if (name.equals("*")) {
-        elements.forEach(element -> collect(element, rest, found));
-      } else if (POSITION.matcher(name).matches() && Integer.parseInt(name) < elements.size()) {
-        collect(elements.get(Integer.parseInt(name)), rest, found);
+      String name = steps.get(step);
+      if (parent instanceof Map<?, ?> members) {
+        if (name.equals("*")) {
+          members.values().forEach(member -> follow(member, step + 1));
+        } else if (members.containsKey(name)) {
+          follow(members.get(name), step + 1);
+        }
+      } else if (parent instanceof List<?> elements) {
+        if (name.equals("*")) {
+          elements.forEach(element -> follow(element, step + 1));
+        } else if (POSITION.matcher(name).matches() && Integer.parseInt(name) < elements.size()) {
+          follow(elements.get(Integer.parseInt(name)), step + 1);
+        }
       }
+    }
+
+    private String text(@Nullable Object found) {
+      return asJson ? Values.json(found).toString() : Values.text(found);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.lull.expression;
 
 import dev.lull.text.InvalidInputException;
+import dev.lull.text.MeteredText;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,14 +36,26 @@ final class Regex {
   String replace(String text, String replacement, boolean all, Budget budget) {
     Matcher found = matcher(text, budget);
     StringBuilder out = new StringBuilder();
+    long references = replacement.chars().filter(c -> c == '$').count();
     boolean more = found.find();
     while (more) {
       budget.spend(STEPS_PER_MATCH + replacement.length());
+      // Each reference to a group may copy all of the text.
+      budget.checkSize(references * longestGroup(found));
       found.appendReplacement(out, replacement);
       budget.checkSize(out.length());
       more = all && found.find();
     }
+    budget.scan(out.length());
     return found.appendTail(out).toString();
+  }
+
+  private static int longestGroup(Matcher found) {
+    int longest = 0;
+    for (int group = 0; group <= found.groupCount(); group++) {
+      longest = Math.max(longest, found.end(group) - found.start(group));
+    }
+    return longest;
   }
 
   /** As {@link String#split(String, int)}, but it stops once the list is too large. */
@@ -68,30 +81,6 @@ final class Regex {
   }
 
   private Matcher matcher(String text, Budget budget) {
-    return pattern.matcher(new Metered(text, budget));
-  }
-
-  private record Metered(String text, Budget budget) implements CharSequence {
-    @Override
-    public char charAt(int index) {
-      budget.spend(1);
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      budget.scan(end - start);
-      return text.substring(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
-    }
+    return pattern.matcher(new MeteredText(text, () -> budget.spend(1)));
   }
 }

@@ -32,6 +32,7 @@ class BudgetTest {
         "data.s.replace('a', data.s).replace('a', data.s)",
         "data.s.replace('', data.s).replace('', data.s)",
         "data.s.replaceAll('', data.s).replaceAll('', data.s)",
+        "data.s.repeat(100).replaceAll('.+', '$0'.repeat(50000))",
         "data.s.repeat(1000).split('')",
         "('%' + data.n + 's').formatted('x')",
         "#join(data.l, data.s.repeat(100))",

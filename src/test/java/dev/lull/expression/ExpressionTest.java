@@ -70,7 +70,7 @@ class ExpressionTest {
           data.o == {a: 1.5, z: 1.0} and data.tags != {'y', 'x'} => true
           data.items.?[q == #root.data.o.z] => [{"q":1}]
           data.items.![q ?: 'none'] => [1,5,"none"]
-          data.tags[-1] + data.deviceId[0] => "yd"
+          {data.tags[-1], data.tags[data.tags.indexOf('z')], data.deviceId[0]} => ["y",null,null]
           {600, 2}.contains(data.price) => true
           data.price between {599, 600} and !(data.no between {0, 1}) => true
           0.1 + 0.2 => 0.3
@@ -108,6 +108,9 @@ class ExpressionTest {
           dat.x => did you mean "data"
           `#inpt.x` => there are #input
           data.x == => cannot parse
+          6e => cannot parse
+          {1: } => cannot parse
+          1e999 => cannot parse
           `#{data.x}` => leave out the #{ }
           data.x.startWith('a') => did you mean "startsWith"
           data.x.substring() => takes 1 to 2 arguments

@@ -17,7 +17,6 @@ import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.Locale;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +44,8 @@ final class BodyTemplate {
           "format",
           Kind.oneOf(Format.class),
           "How the payload is written. By default the Content-Type in headers says, else json.");
+
+  private static final int MAX_FORM = 32 << 20;
 
   final String contentType;
   final boolean hasPayload;
@@ -155,14 +156,21 @@ final class BodyTemplate {
     if (!fields.isObject()) {
       throw new InvalidInputException("a form needs an object");
     }
-    StringJoiner text = new StringJoiner("&");
+    StringBuilder text = new StringBuilder();
     fields.forEachMember(
         (name, value) -> {
           boolean flat = value.elements().noneMatch(item -> item.isObject() || item.isArray());
-          (flat ? each(value) : Stream.of(value))
-              .forEach(item -> text.add(Request.field(name, item.asText())));
+          (flat ? each(value) : Stream.of(value)).forEach(item -> addField(name, item, text));
         });
     return text.toString();
+  }
+
+  private static void addField(String name, Json value, StringBuilder form) {
+    form.append(form.isEmpty() ? "" : "&").append(Request.field(name, value.asText()));
+    // A long name before a long list would multiply.
+    if (form.length() > MAX_FORM) {
+      throw new InvalidInputException("the form would be larger than 32 MB");
+    }
   }
 
   private static Stream<Json> each(Json value) {

@@ -4,6 +4,7 @@ import dev.lull.config.Key;
 import dev.lull.config.Keys;
 import dev.lull.config.Kind;
 import dev.lull.config.Section;
+import dev.lull.config.Setting;
 import dev.lull.delivery.Attempt;
 import dev.lull.delivery.Attempt.Verdict;
 import dev.lull.expression.Expression;
@@ -12,15 +13,16 @@ import dev.lull.text.InvalidInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether an answer is a success, and if not, whether it is about the event or the sink. */
 final class Answers {
 
-  private static final Key<Expression> SUCCESS_WHEN =
+  private static final Key<Setting> SUCCESS_WHEN =
       Key.of(
           "success_when",
-          Kind.expression(List.of("response")),
+          Kind.TEXT.unread(),
           "A condition on response.status, response.headers and response.body. By default, a 2xx.");
   private static final Key<List<Integer>> GIVE_UP_ON =
       Key.of(
@@ -42,8 +44,10 @@ final class Answers {
   private final List<Integer> giveUpOn;
   private final boolean loginFromEvent;
 
-  Answers(Section section, boolean loginFromEvent) {
-    this.successWhen = section.find(SUCCESS_WHEN).orElse(null);
+  /** {@code fields} are the names of what was sent that {@code success_when} may use. */
+  Answers(Section section, List<String> fields, boolean loginFromEvent) {
+    List<String> names = Stream.concat(Stream.of("response"), fields.stream()).toList();
+    this.successWhen = section.find(SUCCESS_WHEN).map(text -> text.expression(names)).orElse(null);
     this.judgesStatus = successWhen != null && successWhen.uses("response", "status");
     this.judgesBody = successWhen != null && successWhen.uses("response", "body");
     this.giveUpOn = section.require(GIVE_UP_ON);
@@ -57,13 +61,13 @@ final class Answers {
     return judgesBody ? MAX_JUDGED_BODY : MAX_BODY;
   }
 
-  Attempt judge(Response response) {
+  Attempt judge(Response response, Expression.Scope sent) {
     // A condition on the body alone, such as that it lists no errors, also holds for a proxy's 502.
     if (successWhen == null || !(response.isSuccess() || judgesStatus)) {
       return response.isSuccess() ? Attempt.DELIVERED : failure(response, "");
     }
     try {
-      if (successWhen.holds(name -> fields(response))) {
+      if (successWhen.holds(name -> name.equals("response") ? fields(response) : sent.get(name))) {
         return Attempt.DELIVERED;
       }
       return failure(response, response.isSuccess() ? ", but success_when does not hold" : "");

@@ -60,7 +60,11 @@ public final class Webhook implements Transport {
         batching.isPresent() ? Vocabulary.ofList(Envelope.FIELDS) : Vocabulary.of(Envelope.FIELDS);
     this.template = new RequestTemplate(section, vocabulary, "POST");
     this.signer = new Signer(section);
-    this.answers = new Answers(section, template.hasVaryingLogin());
+    this.answers =
+        new Answers(
+            section,
+            batching.isPresent() ? List.of() : Envelope.FIELDS,
+            template.hasVaryingLogin());
     this.client = HttpClient.read(section, section.require(TIMEOUT));
     this.concurrency = section.require(CONCURRENCY);
     this.spareSlots = section.has(CONCURRENCY) ? 0 : SPARE_SLOTS;
@@ -99,7 +103,8 @@ public final class Webhook implements Transport {
   public Attempt send(Outgoing outgoing) {
     Request request = request(outgoing.events());
     try {
-      return answers.judge(client.send(request, answers.maxBody(), outgoing::onCancel));
+      return answers.judge(
+          client.send(request, answers.maxBody(), outgoing::onCancel), outgoing.events().get(0));
     } catch (NoResponseException e) {
       return Attempt.of(
           e.wasSent() ? Verdict.FAILED : Verdict.UNAVAILABLE, String.valueOf(e.getMessage()));

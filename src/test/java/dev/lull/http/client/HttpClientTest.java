@@ -188,6 +188,28 @@ class HttpClientTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"http://PEER, none", "https://PEER, none", "https://PEER, PEER"})
+  void theTimeoutEndsAnUploadAHandshakeOrATunnel(String url, String proxy) throws Exception {
+    CompletableFuture<Boolean> over = new CompletableFuture<>();
+    try (RawServer silent = new RawServer((self, socket) -> over.join());
+        HttpClient client =
+            HttpClient.read(
+                new ConfigFile(
+                        "test", "proxy: " + proxy.replace("PEER", silent.address()), Map.of())
+                    .root()
+                    .section(),
+                Duration.ofMillis(400))) {
+      Request large =
+          new Request("POST", URI.create(url.replace("PEER", silent.address())))
+              .body("text/plain", new byte[16 << 20]);
+
+      assertThatThrownBy(() -> client.send(large, 0)).hasMessageEndingWith("within 400ms");
+    } finally {
+      over.complete(true);
+    }
+  }
+
   @Test
   void cancellingClosesTheConnection() throws Exception {
     CompletableFuture<Runnable> cancel = new CompletableFuture<>();
