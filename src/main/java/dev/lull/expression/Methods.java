@@ -261,7 +261,7 @@ final class Methods {
       return found;
     }
 
-    private <T extends @Nullable Object> List<@Nullable Object> listOf(Iterable<T> elements) {
+    private <T extends @Nullable Object> List<?> listOf(Iterable<T> elements) {
       Values.ListBuilder builder = new Values.ListBuilder(budget());
       elements.forEach(builder::add);
       return builder.list();

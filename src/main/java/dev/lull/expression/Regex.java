@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import org.jspecify.annotations.Nullable;
 
 /** A regular expression that pays for each character it looks at, and so for its backtracking. */
 final class Regex {
@@ -59,10 +58,10 @@ final class Regex {
   }
 
   /** As {@link String#split(String, int)}, but it stops once the list is too large. */
-  List<@Nullable Object> split(String text, int limit, Budget budget) {
+  List<?> split(String text, int limit, Budget budget) {
     Matcher found = matcher(text, budget);
     Values.ListBuilder builder = new Values.ListBuilder(budget);
-    List<@Nullable Object> pieces = builder.list();
+    List<?> pieces = builder.list();
     int start = 0;
     while ((limit <= 0 || pieces.size() < limit - 1) && found.find()) {
       if (found.end() > 0) {

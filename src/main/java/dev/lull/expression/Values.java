@@ -198,7 +198,7 @@ public final class Values {
       elements.add(element);
     }
 
-    List<@Nullable Object> list() {
+    List<?> list() {
       return elements;
     }
   }

@@ -19,7 +19,7 @@ public final class Vocabulary {
   /** A function of the caller's. It fails by throwing an {@code InvalidInputException}. */
   @FunctionalInterface
   public interface Function {
-    @Nullable Object apply(Expression.Scope scope, List<@Nullable Object> arguments);
+    @Nullable Object apply(Expression.Scope scope, List<?> arguments);
   }
 
   record Added(int arguments, Function function) {}
