@@ -99,7 +99,7 @@ final class Compiler {
     }
     if (node instanceof FunctionReference) {
       String name = node.toStringAST().substring(1, node.toStringAST().indexOf('('));
-      cheap &= name.equals("number");
+      cheap &= !name.equals("join");
       return Functions.call(name, children(node), vocabulary);
     }
     if (node instanceof Operator operator) {
@@ -137,8 +137,9 @@ final class Compiler {
               target.evaluate(e), index.evaluate(e), index instanceof Node.Constant, e);
     }
     if (step instanceof MethodReference method) {
-      cheap &= Methods.isCheap(method.getName());
-      return Methods.call(target, method.getName(), operands(step, true));
+      List<Node> arguments = operands(step, true);
+      cheap &= Methods.isCheap(target, method.getName(), arguments);
+      return Methods.call(target, method.getName(), arguments);
     }
     if (step instanceof Selection || step instanceof Projection) {
       return loop(target, step);

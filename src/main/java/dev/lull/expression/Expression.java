@@ -116,7 +116,10 @@ public final class Expression {
     return members.contains(name + "." + member);
   }
 
-  /** Whether it has only paths and comparisons, and so costs about as much as reading its input. */
+  /**
+   * Whether it has no loop, regular expression or repetition, and so costs about as much as reading
+   * its input.
+   */
   public boolean isCheap() {
     return cheap;
   }

@@ -1,5 +1,6 @@
 package dev.lull.expression;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A part of a compiled expression. */
@@ -7,6 +8,10 @@ import org.jspecify.annotations.Nullable;
 interface Node {
 
   @Nullable Object evaluate(Evaluation evaluation);
+
+  static boolean areConstant(List<Node> nodes) {
+    return nodes.stream().allMatch(Constant.class::isInstance);
+  }
 
   /** A part whose value is known when the expression is read. */
   record Constant(@Nullable Object value) implements Node {

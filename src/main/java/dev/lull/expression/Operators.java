@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The operators, and lists and objects that are written out. */
@@ -68,6 +69,12 @@ final class Operators {
   }
 
   static Node object(List<Map.Entry<Node, Node>> members) {
+    return folded(
+        members.stream().flatMap(member -> Stream.of(member.getKey(), member.getValue())).toList(),
+        newObject(members));
+  }
+
+  private static Node newObject(List<Map.Entry<Node, Node>> members) {
     return evaluation -> {
       Map<String, @Nullable Object> object = new LinkedHashMap<>();
       long size = 0;
@@ -87,7 +94,7 @@ final class Operators {
 
   /** What depends on no input is worked out once, when it is read. */
   private static Node folded(List<Node> operands, Node node) {
-    return operands.stream().allMatch(Node.Constant.class::isInstance)
+    return Node.areConstant(operands)
         ? new Node.Constant(node.evaluate(new Evaluation(name -> null, List.of())))
         : node;
   }

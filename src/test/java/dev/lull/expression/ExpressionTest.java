@@ -176,14 +176,14 @@ class ExpressionTest {
   }
 
   @Test
-  void onlyPathsAndComparisonsAreCheap() {
+  void onlyWhatTakesOnePassIsCheap() {
     assertThat(
             Stream.of(
-                    "data.a.b > 1 and !data.c or event_type.startsWith('x')",
+                    "data.a.b > 1 and !data.c or {'x'}.contains(event_type.trim())",
                     "data.a matches 'x'",
                     "data.a.![b]",
                     "data.a.repeat(2)",
-                    "#json(data.a)")
+                    "data.a.contains(data.b)")
                 .map(source -> new Expression(source, Event.FIELDS).isCheap()))
         .containsExactly(true, false, false, false, false);
   }
