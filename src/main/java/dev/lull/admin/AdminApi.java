@@ -25,6 +25,7 @@ import org.springframework.context.annotation.Import;
   StatusApi.class,
   PendingApi.class,
   EventsApi.class,
+  RefusedApi.class,
   SinksApi.class,
   PlaygroundApi.class,
   BodyLimit.class,

@@ -1,5 +1,6 @@
 package dev.lull.admin;
 
+import dev.lull.text.InvalidInputException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,4 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param next pass it as {@code after} for more; null at the end. A search looks at a bounded
  *     number of rows a call, so a page may be short or even empty and still have a next.
  */
-public record Page<T>(List<T> items, @Nullable String next) {}
+public record Page<T>(List<T> items, @Nullable String next) {
+
+  private static final int MAX_ITEMS = 1000;
+
+  static int checkLimit(int limit) {
+    if (limit < 1 || limit > MAX_ITEMS) {
+      throw new InvalidInputException("limit must be from 1 to " + MAX_ITEMS);
+    }
+    return limit;
+  }
+}

@@ -2,7 +2,6 @@ package dev.lull.admin;
 
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
-import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** A page of a large table, found by key and in bounded time whatever the filters are. */
 final class Search {
 
-  private static final int MAX_ITEMS = 1000;
   private static final int MAX_SCANNED = 20_000;
   private static final int MAX_CHARS = 2 << 20;
 
@@ -66,9 +64,7 @@ final class Search {
   }
 
   <T> Page<T> page(Sql sql, int limit, Function<Row, T> item, Function<Row, String> key) {
-    if (limit < 1 || limit > MAX_ITEMS) {
-      throw new InvalidInputException("limit must be from 1 to " + MAX_ITEMS);
-    }
+    Page.checkLimit(limit);
     // The last row scanned comes back even if it is no hit, to say where the next page starts.
     String query =
         """

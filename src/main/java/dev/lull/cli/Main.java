@@ -29,6 +29,7 @@ public final class Main {
     COMMANDS.put("serve", ServeCommand::new);
     COMMANDS.put("init", InitCommand::new);
     COMMANDS.put("check", CheckCommand::new);
+    COMMANDS.put("preset", PresetCommand::new);
     COMMANDS.put("simulate", SimulateCommand::new);
     COMMANDS.put("sql", SqlCommand::new);
     COMMANDS.put("copy", CopyCommand::new);
@@ -40,6 +41,7 @@ public final class Main {
     COMMANDS.put("events", EventsCommand::new);
     COMMANDS.put("tail", TailCommand::new);
     COMMANDS.put("rejected", RejectedCommand::new);
+    COMMANDS.put("refused", RefusedCommand::new);
     COMMANDS.put("dead", DeadCommand::new);
     COMMANDS.put("retry", DeadLetterCommand.Retry::new);
     COMMANDS.put("discard", DeadLetterCommand.Discard::new);

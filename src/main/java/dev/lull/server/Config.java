@@ -13,8 +13,10 @@ import dev.lull.kafka.StreamSettings;
 import dev.lull.sink.SinkReader;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
+import dev.lull.text.InvalidInputException;
 import dev.lull.text.Spelling;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,17 +57,23 @@ public record Config(
     Setting sources = root.require("sources");
     Setting entry = sources.entries().get(source);
     if (entry == null) {
-      throw sources.error(
-          "there is no source \""
-              + source
-              + "\""
-              + Spelling.suggest(source, sources.entries().keySet()));
+      throw sources.error(noSource(source, sources.entries().keySet()));
     }
     return SourceReader.rules(
         source,
         entry.section(),
         new RuleReader(
             root.section("defaults"), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+  }
+
+  public Source source(String name) {
+    return sources.stream()
+        .filter(source -> source.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    noSource(name, sources.stream().map(Source::name).toList())));
   }
 
   /** The sources with their URLs and rules, and the sinks, a line each. */
@@ -77,7 +85,16 @@ public record Config(
               .formatted(
                   source.name(),
                   source.type(),
-                  source.path() == null ? "" : ": POST " + server.localUrl() + source.path()));
+                  source
+                      .intake()
+                      .map(
+                          intake ->
+                              ": "
+                                  + intake.methods().get(0)
+                                  + " "
+                                  + server.localUrl()
+                                  + source.path())
+                      .orElse("")));
       source
           .rules()
           .rules()
@@ -123,5 +140,9 @@ public record Config(
           }
         });
     return entries;
+  }
+
+  private static String noSource(String name, Collection<String> known) {
+    return "there is no source \"" + name + "\"" + Spelling.suggest(name, known);
   }
 }

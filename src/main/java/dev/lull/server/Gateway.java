@@ -20,6 +20,7 @@ import dev.lull.http.Reply;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.sink.sse.SseSink;
 import dev.lull.source.http.Ingest;
+import dev.lull.source.http.Refusals;
 import dev.lull.source.types.Source;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -35,6 +36,7 @@ final class Gateway implements Installation, AutoCloseable {
   final Database database;
   final Pipeline pipeline;
   final Sinks sinks;
+  final Refusals refusals;
 
   private final Credential adminCredential;
   private final Router router;
@@ -66,7 +68,9 @@ final class Gateway implements Installation, AutoCloseable {
     List<Sink> allSinks = new ArrayList<>(config.sinks());
     allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
-    this.ingest = new Ingest(pipeline, config.server().maxBody(), registry);
+    this.refusals = new Refusals(database);
+    this.ingest =
+        new Ingest(pipeline, config.server().maxBody(), registry, refusals::add, source -> {});
     this.metrics = new MetricsPage(registry, database, this);
     pipeline.events().onAppend(sinks::wake);
     for (Source source : config.sources()) {
@@ -114,6 +118,7 @@ final class Gateway implements Installation, AutoCloseable {
   @Override
   public void close() {
     loops.forEach(Loop::close);
+    refusals.close();
     sinks.close();
     pipeline.close();
   }
@@ -130,7 +135,7 @@ final class Gateway implements Installation, AutoCloseable {
     }
     routes.put("/healthcheck", this::checkHealth);
     routes.put("/metrics", metrics);
-    return new Routes(routes);
+    return new Routes(routes, ingest.unknownSource());
   }
 
   private void checkHealth(Exchange exchange) {

@@ -1,19 +1,20 @@
 package dev.lull.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.admin.ConsoleFiles;
 import dev.lull.concurrent.Threads;
 import dev.lull.http.Credential;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
-import dev.lull.text.Text;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first handler of every request. The gateway's own routes never block, and so run on the
@@ -27,7 +28,7 @@ final class Router extends Handler.Wrapper {
   private final Credential adminCredential;
   private final Endpoint console = new ConsoleFiles();
   private final Executor admin = Threads.pool("admin API", ADMIN_THREADS);
-  private volatile Routes routes = new Routes(Map.of());
+  private volatile @Nullable Routes routes;
 
   Router(Credential adminCredential) {
     this.adminCredential = adminCredential;
@@ -66,7 +67,8 @@ final class Router extends Handler.Wrapper {
   }
 
   private Endpoint route(String path) {
-    Endpoint endpoint = routes.find(path);
+    // The port opens only once there are routes.
+    Endpoint endpoint = requireNonNull(routes).find(path);
     if (endpoint != null) {
       return endpoint;
     }
@@ -76,12 +78,7 @@ final class Router extends Handler.Wrapper {
     if (path.equals("/") || path.startsWith(ConsoleFiles.PREFIX)) {
       return console;
     }
-    throw Problem.notFound(
-        path.startsWith(Routes.INGEST)
-            ? "there is no source \""
-                + Text.brief(path.substring(Routes.INGEST.length()), 100)
-                + "\""
-            : "nothing is served at this path");
+    throw Problem.notFound("nothing is served at this path");
   }
 
   private void toSpring(Exchange exchange) {

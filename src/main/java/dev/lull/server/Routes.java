@@ -11,15 +11,20 @@ final class Routes {
   static final String INGEST = "/ingest/";
 
   private final Map<String, Endpoint> endpoints = new HashMap<>();
+  private final Endpoint unknownSource;
 
-  Routes(Map<String, Endpoint> byPath) {
+  Routes(Map<String, Endpoint> byPath, Endpoint unknownSource) {
+    this.unknownSource = unknownSource;
     byPath.forEach((path, endpoint) -> endpoints.put(withoutLastSlash(path), endpoint));
   }
 
-  /** A source is also reached by any path below its own. */
+  /** A source also has every path below its own. */
   @Nullable Endpoint find(String path) {
-    int below = path.startsWith(INGEST) ? path.indexOf('/', INGEST.length()) : -1;
-    return endpoints.get(below < 0 ? withoutLastSlash(path) : path.substring(0, below));
+    if (!path.startsWith(INGEST)) {
+      return endpoints.get(withoutLastSlash(path));
+    }
+    int below = path.indexOf('/', INGEST.length());
+    return endpoints.getOrDefault(below < 0 ? path : path.substring(0, below), unknownSource);
   }
 
   private static String withoutLastSlash(String path) {

@@ -5,6 +5,7 @@ import dev.lull.config.ServerSettings;
 import dev.lull.database.Database;
 import dev.lull.delivery.SinkControl;
 import dev.lull.pipeline.Pipeline;
+import dev.lull.source.http.Refusals;
 import java.time.Duration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
@@ -93,6 +94,11 @@ class Web {
   @Bean(destroyMethod = "")
   Pipeline pipeline(Gateway gateway) {
     return gateway.pipeline;
+  }
+
+  @Bean(destroyMethod = "")
+  Refusals refusals(Gateway gateway) {
+    return gateway.refusals;
   }
 
   @Bean

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
+import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
@@ -56,6 +57,21 @@ class CommandsTest {
     assertThat(run("check").out).contains("Rule edits: debounce 5s", "is valid");
     assertThat(run("init"))
         .matches(result -> result.code == 1 && result.err.contains("exists already"));
+  }
+
+  @Test
+  void checkTriesASourceOrASink() throws IOException {
+    Files.writeString(
+        config(),
+        "sources: {s: {type: http}}\nsinks: {out: {type: command, command: [echo, '#root.entity_id']}}");
+    input = Client.event("k1", 1);
+
+    assertThat(run("check", "--source", "s", "--request", "-").out).contains("202", "k1");
+    assertThat(run("check", "--sink", "out", "--event", "-").out).contains("echo", "k1");
+    assertThat(run("check", "--source", "s").err).contains("--request");
+    input = "{}";
+    assertThat(run("check", "--source", "s", "--request", "-"))
+        .matches(result -> result.code == 1 && result.out.contains("event_type is missing"));
   }
 
   @Test
@@ -154,6 +170,10 @@ class CommandsTest {
       input = json("{'event_type':'door','entity_id':'b'} {'event_type':'door'}");
       assertThat(run("send", "--source", "github", "-").out)
           .contains("rejected 1", "gave null", "Note: ");
+      gateway.post("/ingest/github", "{}");
+      gateway.post("/ingest/gitlub", "{}");
+      assertThat(run("refused").out).contains("github  POST    401", "there is no source");
+      assertThat(run("refused", "--source", "github").out).hasLineCount(2);
       assertThat(run("rejected").out).contains("gave null");
       assertThat(run("pending").out).contains("CLOSES IN", "doors  a [2J").doesNotContain("\u001b");
       assertThat(run("cancel").err).contains("--all");
