@@ -70,7 +70,8 @@ map:
         : subject.id ?: subject.number ?: subject.ghsa_id ?: subject.node_id
       anywhere: >-
         kind.startsWith('project') or {'team', 'package', 'hook', 'installation',
-        'repository_ruleset', 'security_advisory'}.contains(kind)
+        'repository_ruleset', 'security_advisory', 'marketplace_purchase', 'membership',
+        'org_block', 'organization', 'sponsorship'}.contains(kind)
     <<: *common
     entity_id: "(anywhere ? '' : body.repository.id + ':' ?: '') + kind + ':' + id"
     occurred_at: >-

@@ -62,7 +62,7 @@ final class Proofs {
       refuseAny(
           Keys.of(Token.KEY), "unknown key for a sender that signs; did you mean \"secret\"?");
     }
-    if (!own.has(Token.KEY)) {
+    if (signatures.isEmpty() && !own.has(Token.KEY)) {
       refuseAny(Keys.of(TokenProof.HEADER, TokenProof.PLACE), "has no effect without a token");
     }
     return signatures.stream().findFirst().or(this::token);

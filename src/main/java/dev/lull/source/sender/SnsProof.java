@@ -112,10 +112,13 @@ final class SnsProof implements Proof {
     throw Problem.unauthorized("Signature does not match the message");
   }
 
-  /** Only a subscription is confirmed: the same link in a farewell would subscribe again. */
   @Override
   public void followUp(Inbound request) {
-    Json message = request.bodyOrNull();
+    confirm(request.bodyOrNull());
+  }
+
+  /** Only a subscription is confirmed: the link in an UnsubscribeConfirmation would renew it. */
+  void confirm(Json message) {
     if (message.at("Type").asText().equals("SubscriptionConfirmation")) {
       if (download(onTopicHost(message, "SubscribeURL")).isEmpty()) {
         throw new Problem(400, "SNS did not accept the confirmation; ask for a new one");

@@ -3,6 +3,7 @@ package dev.lull.source.types;
 import dev.lull.coalesce.RuleReader;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.Key;
+import dev.lull.config.Keys;
 import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
@@ -14,8 +15,10 @@ import dev.lull.source.sender.IntakeReader;
 import dev.lull.source.sender.Presets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Reads the {@code sources} section. */
@@ -37,16 +40,32 @@ public final class SourceReader {
     return types;
   }
 
+  /** All the keys of each type but {@code type} itself. */
+  public static Map<String, Keys> keys() {
+    Keys common = Screen.KEYS.and(DEDUPE_WINDOW, COALESCE).and(IntakeReader.KEYS);
+    Map<String, Keys> fetching = FetcherTypes.keys();
+    Map<String, Keys> keys = new TreeMap<>();
+    types().forEach(type -> keys.put(type, common.and(fetching.getOrDefault(type, Keys.NONE))));
+    return keys;
+  }
+
   public static Source read(
       String name, Setting entry, RuleReader ruleReader, AccessPolicy access) {
     Section section = entry.section();
+    FetcherTypes.refuseUnbuilt(name, section);
     String type = section.type(name, types());
     SourceRules rules = rules(name, section, ruleReader);
     Screen screen = Screen.read(section);
     Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, screen);
     Optional<Intake> intake =
         fetching.isEmpty() || IntakeReader.saysWhoGetsIn(section)
-            ? Optional.of(new IntakeReader(name, type, section).read(rules, screen, access, false))
+            ? Optional.of(
+                new IntakeReader(name, type, section)
+                    .read(
+                        rules,
+                        screen,
+                        access,
+                        fetching.filter(FetchingSource::pushStartsPoll).isPresent()))
             : Optional.empty();
     section.rejectUnknownKeys();
     return new Source(type, section.fingerprint(), rules, screen, intake, fetching);
