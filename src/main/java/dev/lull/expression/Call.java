@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 record Call(String name, List<?> arguments, Evaluation evaluation) {
 
   <T extends @Nullable Object> List<?> listOf(Iterable<T> elements) {
-    Values.ListBuilder builder = new Values.ListBuilder(budget());
-    elements.forEach(builder::add);
-    return builder.list();
+    BoundedList list = new BoundedList();
+    elements.forEach(element -> list.append(element, budget()));
+    return list;
   }
 
   String text(int index) {

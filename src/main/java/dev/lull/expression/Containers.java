@@ -1,7 +1,9 @@
 package dev.lull.expression;
 
+import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import java.util.AbstractMap;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,11 +65,11 @@ final class Containers {
       if (container == null) {
         return null;
       }
-      Values.ListBuilder results = new Values.ListBuilder(evaluation.budget);
+      BoundedList results = new BoundedList();
       for (Object element : elements(container)) {
-        results.add(Values.plain(visit(element, body, parts, evaluation)));
+        results.append(Values.plain(visit(element, body, parts, evaluation)), evaluation.budget);
       }
-      return results.list();
+      return results;
     };
   }
 
@@ -78,7 +80,7 @@ final class Containers {
       if (container == null) {
         return null;
       }
-      Values.ListBuilder all = new Values.ListBuilder(evaluation.budget);
+      BoundedList all = new BoundedList();
       Object one = null;
       for (Object element : elements(container)) {
         if (Values.isTrue(visit(element, test, parts, evaluation))) {
@@ -87,14 +89,15 @@ final class Containers {
             break;
           }
           if (which == '?') {
-            all.add(element);
+            all.append(
+                element instanceof Member member ? member.asObject() : element, evaluation.budget);
           }
         }
       }
       if (which == '?') {
-        return container instanceof Map ? object(all.list()) : all.list();
+        return container instanceof Map ? merged(all) : all;
       }
-      return one instanceof Member ? object(List.of(one)) : Values.of(one);
+      return one instanceof Member member ? member.asObject() : Values.of(one);
     };
   }
 
@@ -120,14 +123,14 @@ final class Containers {
     return result;
   }
 
-  private static Map<String, @Nullable Object> object(List<?> members) {
-    Map<String, @Nullable Object> object = new LinkedHashMap<>();
-    for (Object element : members) {
-      if (element instanceof Member member) {
-        object.put(member.key, member.value);
-      }
+  /** One object of the members of several, whose names all differ. */
+  private static @Nullable Object merged(List<?> objects) {
+    StringBuilder text = new StringBuilder("{");
+    for (Object object : objects) {
+      String one = Values.json(object).toString();
+      text.append(text.length() > 1 ? "," : "").append(one, 1, one.length() - 1);
     }
-    return object;
+    return Values.of(Json.trusted(text.append('}').toString()));
   }
 
   /** An object's member as a loop sees it. Any other name would be null for every member. */
@@ -138,6 +141,10 @@ final class Containers {
     Member(Map.Entry<?, ?> entry) {
       this.key = String.valueOf(entry.getKey());
       this.value = entry.getValue();
+    }
+
+    Object asObject() {
+      return Collections.<String, @Nullable Object>singletonMap(key, value);
     }
 
     @Override

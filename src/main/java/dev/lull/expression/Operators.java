@@ -62,9 +62,9 @@ final class Operators {
     return folded(
         elements,
         evaluation -> {
-          Values.ListBuilder builder = new Values.ListBuilder(evaluation.budget);
-          elements.forEach(element -> builder.add(plain(element, evaluation)));
-          return builder.list();
+          BoundedList list = new BoundedList();
+          elements.forEach(element -> list.append(plain(element, evaluation), evaluation.budget));
+          return list;
         });
   }
 

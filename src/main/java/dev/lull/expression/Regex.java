@@ -60,16 +60,15 @@ final class Regex {
   /** As {@link String#split(String, int)}, but it stops once the list is too large. */
   List<?> split(String text, int limit, Budget budget) {
     Matcher found = matcher(text, budget);
-    Values.ListBuilder builder = new Values.ListBuilder(budget);
-    List<?> pieces = builder.list();
+    BoundedList pieces = new BoundedList();
     int start = 0;
     while ((limit <= 0 || pieces.size() < limit - 1) && found.find()) {
       if (found.end() > 0) {
-        builder.add(text.substring(start, found.start()));
+        pieces.append(text.substring(start, found.start()), budget);
         start = found.end();
       }
     }
-    builder.add(text.substring(start));
+    pieces.append(text.substring(start), budget);
     while (limit == 0
         && start > 0
         && !pieces.isEmpty()

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.json.Json;
 import dev.lull.json.JsonValues;
 import dev.lull.text.InvalidInputException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -57,6 +56,9 @@ public final class Values {
     }
     if (value instanceof JsonValues.View view) {
       return view.json().length();
+    }
+    if (value instanceof BoundedList list) {
+      return list.characters();
     }
     if (value instanceof byte[] bytes) {
       return bytes.length;
@@ -178,28 +180,5 @@ public final class Values {
       return "a list";
     }
     return value instanceof Map ? "an object" : "text";
-  }
-
-  /** A list that is refused as soon as it grows too large. */
-  static final class ListBuilder {
-    private final List<@Nullable Object> elements = new ArrayList<>();
-    private final Budget budget;
-    private long size;
-
-    ListBuilder(Budget budget) {
-      this.budget = budget;
-    }
-
-    void add(@Nullable Object element) {
-      long added = ELEMENT_SIZE + size(element);
-      size += added;
-      budget.checkSize(size);
-      budget.scan(added);
-      elements.add(element);
-    }
-
-    List<?> list() {
-      return elements;
-    }
   }
 }
