@@ -44,11 +44,6 @@ public final class Ingest {
   private final FairQueue decodingLarge;
   private final FairQueue waitingForNetwork = new FairQueue("checking senders", 8);
 
-  /** Goes once its caller has moved. */
-  public Ingest(Pipeline pipeline, int maxBody, MeterRegistry registry) {
-    this(pipeline, maxBody, registry, refusal -> {}, source -> {});
-  }
-
   /** Neither consumer may block. The last is given the name of a source that should poll now. */
   public Ingest(
       Pipeline pipeline,

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.concurrent.Loop;
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
+import dev.lull.database.DatabaseException;
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import java.time.Duration;
@@ -104,8 +105,14 @@ public final class Refusals implements AutoCloseable {
     synchronized (this) {
       started = writer;
     }
-    if (started != null) {
-      started.close();
+    if (started == null) {
+      return;
+    }
+    started.close();
+    try {
+      write();
+    } catch (DatabaseException away) {
+      // These are not worth holding up a stop.
     }
   }
 
