@@ -49,7 +49,6 @@ final class Compiler {
   private boolean againstField;
 
   private boolean cheap = true;
-  private int parts;
 
   Compiler(Vocabulary vocabulary) {
     this.vocabulary = vocabulary;
@@ -74,7 +73,6 @@ final class Compiler {
   }
 
   private Node start(SpelNode node) {
-    parts++;
     if (node instanceof CompoundExpression) {
       Node path = start(node.getChild(0));
       for (int i = 1; i < node.getChildCount(); i++) {
@@ -118,7 +116,6 @@ final class Compiler {
   }
 
   private Node step(Node from, SpelNode step) {
-    parts++;
     String field = fieldName(step);
     if (field != null) {
       if (from instanceof Name name) {
@@ -158,18 +155,17 @@ final class Compiler {
   private Node loop(Node target, SpelNode step) {
     boolean wasInLoop = inLoop;
     boolean wasAgainstField = againstField;
-    int before = parts;
     cheap = false;
     inLoop = true;
     againstField = false;
-    Node body = compile(step.getChild(0));
+    Loop loop = new Loop(target, compile(step.getChild(0)), step.getChild(0));
     inLoop = wasInLoop;
     againstField = wasAgainstField;
     String written = step.toStringAST();
+    char which = written.charAt(written.indexOf('[') - 1);
     return step instanceof Projection
-        ? Containers.projection(target, body, parts - before)
-        : Containers.selection(
-            target, written.charAt(written.indexOf('[') - 1), body, parts - before);
+        ? loop::project
+        : evaluation -> loop.select(which, evaluation);
   }
 
   private Node bareName(String name) {

@@ -127,7 +127,7 @@ final class Methods {
       case "containsValue" -> position(call, members.values(), call.arguments().get(0), true) >= 0;
       case "keySet" -> call.listOf(members.keySet());
       case "values" -> call.listOf(members.values());
-      case "entrySet" -> call.listOf(Containers.elements(members));
+      case "entrySet" -> call.listOf(Loop.elements(members, List.of()));
       default -> throw call.notOf(members);
     };
   }

@@ -7,6 +7,9 @@ import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.testing.Timeline;
 import dev.lull.text.InvalidInputException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +69,8 @@ class ExpressionTest {
           data.o.?[key != 'z'] => {"a":1.50}
           data.o.?[value > 1].![key] => ["a"]
           data.o.$[key.length() == 1] => {"a":1.50}
+          data.items.![#this.?[key != 'q']] => [{},{},{}]
+          {{key: 'a'}, {:}}.?[key != 'a'] => [{}]
           data.o.keySet() => ["z","a"]
           data.o == {a: 1.5, z: 1.0} and data.tags != {'y', 'x'} => true
           data.items.?[q == #root.data.o.z] => [{"q":1}]
@@ -144,6 +149,7 @@ class ExpressionTest {
           data.temp * 2 > 1 => #number(x)
           data.tags.length > 1 => write size()
           data.o.?[name != 'z'].isEmpty() => only "key" and "value"
+          data.items.?[key != 'q'].isEmpty() => a list whose elements have none
           data.temp.?[true].isEmpty() => expected a list or an object, not text
           data.items.?[q == data.o.z].isEmpty() => write #root.data
           data.tags matches '.*x.*' => not a list
@@ -163,6 +169,17 @@ class ExpressionTest {
         .hasMessageContaining("source.name");
     assertThatThrownBy(() -> new Expression("source.nmae", Envelope.FIELDS))
         .hasMessageContaining("did you mean \"name\"");
+  }
+
+  @Test
+  void aHeaderIsSelectedInAnyCase() {
+    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(Map.of("X-Email", "a@b", "Host", "h"));
+
+    assertThat(
+            new Expression("headers.?[key != 'x-email']", List.of("headers"))
+                .evaluate(name -> headers))
+        .hasToString("{\"Host\":\"h\"}");
   }
 
   @Test
