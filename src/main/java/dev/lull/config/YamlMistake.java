@@ -53,6 +53,9 @@ final class YamlMistake {
   private ConfigException explain(String problem, int began, int line, int column) {
     String written = line(line);
     String before = written.substring(0, Math.min(column, written.length()));
+    if (written.startsWith("```")) {
+      return at(line, "remove the ``` lines, which belong to the page that this was copied from");
+    }
     if (problem.contains("alias")) {
       return at(line, "a value that starts with * needs quotes, as in \"*.updated\"");
     }

@@ -45,6 +45,7 @@ class YamlTest {
           a: 1 / b: "\\d+" => 2 => use single quotes
           a: 1 / b: "\\x => 2 => use single quotes
           a: 1 / b: "\\UFFFFFFFF" => 2 => use single quotes
+          ```yaml / a: 1 / ``` => 1 => remove the ``` lines
           a: 1 / b: *.x => 2 => a value that starts with * needs quotes
           a: 1 / --- / b: 2 => 2 => a second document
           a: 1 / b: x\u0007y => 2 => U+0007
