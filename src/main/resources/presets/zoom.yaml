@@ -18,5 +18,8 @@ map:
     scheduled: body.event.matches('(meeting|webinar)[.](created|updated|deleted|permanently_deleted|recovered)')
   event_type: "'zoom.' + body.event"
   event_id: "#sha256(body)"
-  entity_id: "kind + ':' + (scheduled ? (about.id ?: about.uuid) : (about.uuid ?: about.id ?: about.call_id))"
+  # The id of a phone event may be a recording's, a voicemail's or a device's.
+  entity_id: >-
+    kind == 'phone' ? 'call:' + about.call_id
+    : kind + ':' + (scheduled or kind == 'session' ? (about.id ?: about.uuid) : (about.uuid ?: about.id))
   occurred_at: body.event_ts
