@@ -22,23 +22,27 @@ final class BodyReader implements Runnable {
 
   private final Request request;
   private final int maxBody;
-  private final MemoryBudget.Share memory;
+  private final BodyMemory.Share memory;
   private final CompletableFuture<byte[]> result = new CompletableFuture<>();
   private byte[] bytes = new byte[0];
   private long length;
   private @Nullable Problem refusal;
+  private Content.@Nullable Chunk waiting;
 
-  private BodyReader(Request request, int maxBody, MemoryBudget.Share memory) {
+  private BodyReader(Request request, int maxBody, BodyMemory.Share memory) {
     this.request = request;
     this.maxBody = maxBody;
     this.memory = memory;
   }
 
-  static CompletableFuture<byte[]> read(Request request, int maxBody, MemoryBudget.Share memory) {
+  /** Fails with the refusal, if there is one already, and then keeps nothing of the body. */
+  static CompletableFuture<byte[]> read(
+      Request request, int maxBody, BodyMemory.Share memory, @Nullable Problem refusal) {
     if (request.getLength() > maxBody) {
       return CompletableFuture.failedFuture(tooLarge("the body", maxBody));
     }
     BodyReader reader = new BodyReader(request, maxBody, memory);
+    reader.refusal = refusal;
     reader.run();
     return reader.result;
   }
@@ -67,7 +71,10 @@ final class BodyReader implements Runnable {
   @Override
   public void run() {
     try {
-      for (Content.Chunk chunk = request.read(); chunk != null; chunk = request.read()) {
+      for (Content.Chunk chunk = next(); chunk != null; chunk = next()) {
+        if (!makeRoom(chunk)) {
+          return;
+        }
         if (take(chunk)) {
           if (refusal != null) {
             throw refusal;
@@ -82,6 +89,40 @@ final class BodyReader implements Runnable {
     }
   }
 
+  private Content.@Nullable Chunk next() {
+    Content.Chunk chunk = waiting == null ? request.read() : waiting;
+    waiting = null;
+    return chunk;
+  }
+
+  /** Returns false if the chunk must wait for memory. Reading then goes on by itself. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome is the result's.
+  private boolean makeRoom(Content.Chunk chunk) {
+    long needed = length + chunk.remaining();
+    if (refusal != null || needed > maxBody || memory.tryHold(capacity(needed))) {
+      return true;
+    }
+    waiting = chunk;
+    memory
+        .await(capacity(needed))
+        .thenAccept(
+            granted -> {
+              if (!granted) {
+                discard(Problem.overloaded());
+              }
+              run();
+            });
+    return false;
+  }
+
+  /** Growing with what has come, and not to the declared length, makes an idle client cheap. */
+  private int capacity(long needed) {
+    long most = request.getLength() < 0 ? maxBody : request.getLength();
+    return needed <= bytes.length
+        ? bytes.length
+        : (int) Math.min(most, Math.max(needed, 4L * bytes.length));
+  }
+
   /** Returns whether that was the last chunk. */
   private boolean take(Content.Chunk chunk) {
     try {
@@ -93,7 +134,10 @@ final class BodyReader implements Runnable {
       if (length + count > maxBody) {
         throw tooLarge("the body", maxBody);
       }
-      if (refusal == null && makeRoom((int) length + count)) {
+      if (refusal == null) {
+        if (length + count > bytes.length) {
+          bytes = Arrays.copyOf(bytes, capacity(length + count));
+        }
         chunk.get(bytes, (int) length, count);
       }
       length += count;
@@ -103,21 +147,13 @@ final class BodyReader implements Runnable {
     }
   }
 
-  /** With no room the rest is read and dropped, so that the sender gets to hear its 503. */
-  private boolean makeRoom(int needed) {
-    if (needed > bytes.length) {
-      // Growing with what has come, and not to the declared length, makes an idle client cheap.
-      long most = request.getLength() < 0 ? maxBody : request.getLength();
-      int capacity = (int) Math.min(most, Math.max(needed, 4L * bytes.length));
-      try {
-        memory.resize(capacity);
-        bytes = Arrays.copyOf(bytes, capacity);
-      } catch (Problem overloaded) {
-        refusal = overloaded;
-        bytes = new byte[0];
-      }
-    }
-    return refusal == null;
+  /**
+   * The rest is read and dropped, since most senders hear an answer only once they have sent all.
+   */
+  private void discard(Problem why) {
+    refusal = why;
+    bytes = new byte[0];
+    memory.release();
   }
 
   static Problem tooLarge(String what, int maxBody) {

@@ -35,11 +35,14 @@ public final class Ingest {
   /** By then most senders have given up. */
   private static final Duration LONGEST_WAIT_TO_DECODE = Duration.ofSeconds(10);
 
+  /** Under the 30 seconds for which a connection may be silent. */
+  private static final Duration LONGEST_WAIT_FOR_MEMORY = Duration.ofSeconds(20);
+
   private final Pipeline pipeline;
   private final int maxBody;
   private final RefusalReporter refusals;
   private final Consumer<String> startPoll;
-  private final MemoryBudget memory;
+  private final BodyMemory memory;
   private final FairQueue decoding;
   private final FairQueue decodingLarge;
   private final FairQueue waitingForNetwork = new FairQueue("checking senders", 8);
@@ -57,7 +60,7 @@ public final class Ingest {
     this.startPoll = startPoll;
     long heap = Runtime.getRuntime().maxMemory();
     int cores = Runtime.getRuntime().availableProcessors();
-    this.memory = new MemoryBudget(heap / 5);
+    this.memory = new BodyMemory(new MemoryBudget(heap / 5), LONGEST_WAIT_FOR_MEMORY);
     this.decoding = new FairQueue("decoding", 2 * cores);
     long affordable = Math.max(1, heap / (32L * maxBody));
     this.decodingLarge =
@@ -86,7 +89,7 @@ public final class Ingest {
     private final Intake source;
     private final boolean cheap;
     private final Exchange exchange;
-    private final MemoryBudget.Share share = memory.new Share();
+    private final BodyMemory.Share share = memory.new Share();
     private @Nullable String startOfBody;
 
     Visit(Intake source, boolean cheap, Exchange exchange) {
@@ -97,13 +100,28 @@ public final class Ingest {
 
     void start() {
       exchange.reply(
-          BodyReader.read(exchange.request(), maxBody, share)
+          BodyReader.read(exchange.request(), maxBody, share, refusalOfHead())
               .thenCompose(this::schedule)
               .handle(
                   (reply, failure) -> {
                     share.release();
                     return failure == null ? reply : refuse(Problem.of(failure));
                   }));
+    }
+
+    /** Where the head alone shows a stranger, a large body takes no memory. */
+    private @Nullable Problem refusalOfHead() {
+      long length = exchange.request().getLength();
+      if ((length >= 0 && length <= SMALL_BODY) || !source.admitsByHead()) {
+        return null;
+      }
+      try {
+        source.authenticate(
+            new Inbound(exchange, new byte[0], source.decoder(), maxBody), source.proof());
+        return null;
+      } catch (Problem stranger) {
+        return exchange.method().equals("HEAD") ? null : stranger;
+      }
     }
 
     private CompletableFuture<Reply> schedule(byte[] raw) {
@@ -145,7 +163,16 @@ public final class Ingest {
     private CompletableFuture<Reply> submit(Inbound request) {
       Decoded decoded = source.decode(request, maxBody);
       Function<Receipt, Reply> success = source.success(request);
-      share.resize(2 * decoded.size() + (long) EVENT_OVERHEAD * decoded.count());
+      long needed = 2 * decoded.size() + (long) EVENT_OVERHEAD * decoded.count();
+      if (!share.tryHold(needed)) {
+        // The events may be far larger than the body, so it is the body that waits.
+        byte[] raw = request.raw();
+        return share
+            .await(needed)
+            .thenCompose(
+                granted ->
+                    granted ? schedule(raw) : CompletableFuture.failedFuture(Problem.overloaded()));
+      }
       return pipeline.submit(source.rules(), decoded.events(), decoded.notes()).thenApply(success);
     }
 

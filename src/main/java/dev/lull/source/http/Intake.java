@@ -38,7 +38,7 @@ public record Intake(
         rules,
         screen,
         List.of("POST", "PUT"),
-        Proof.of(credential),
+        new Proof.OfHead(credential),
         List.of(),
         Decoder.PLAIN,
         List.of(),
@@ -64,13 +64,7 @@ public record Intake(
     if (open.isPresent()) {
       return open;
     }
-    try {
-      required.check(request);
-    } catch (Problem stranger) {
-      // The wrong method is the better thing to tell someone who opened the URL in a browser.
-      requireMethod(request);
-      throw stranger;
-    }
+    authenticate(request, required);
 
     request.reach(Step.BODY);
     decoder.prepare(request);
@@ -80,6 +74,21 @@ public record Intake(
       requireMethod(request);
     }
     return answer;
+  }
+
+  /** Whether {@link #authenticate} needs no body, and no request gets past it. */
+  boolean admitsByHead() {
+    return proof instanceof Proof.OfHead && handshakes.stream().noneMatch(Handshake::isOpen);
+  }
+
+  void authenticate(Inbound request, Proof required) {
+    try {
+      required.check(request);
+    } catch (Problem stranger) {
+      // The wrong method is the better thing to tell someone who opened the URL in a browser.
+      requireMethod(request);
+      throw stranger;
+    }
   }
 
   Decoded decode(Inbound request, int maxSize) {

@@ -11,8 +11,12 @@ public interface Proof {
   /** Throws a 401 that says what is wrong, and never what would be right. */
   void check(Inbound request);
 
-  static Proof of(Credential credential) {
-    return request -> credential.check(request.head(), request.raw());
+  /** One that the headers and the query decide. */
+  record OfHead(Credential credential) implements Proof {
+    @Override
+    public void check(Inbound request) {
+      credential.check(request.head(), request.raw());
+    }
   }
 
   /** Whether it costs about as much as reading the request. */

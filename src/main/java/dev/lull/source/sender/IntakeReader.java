@@ -102,7 +102,8 @@ public final class IntakeReader {
   public Intake read(SourceRules rules, Screen screen, AccessPolicy access, boolean startsPoll) {
     Proofs proofs = new Proofs(name, layers, access);
     Optional<Proof> credential = proofs.read();
-    Proof proof = credential.orElse(Proof.of(access.source(name, own, credential.isPresent())));
+    Proof proof =
+        credential.orElse(new Proof.OfHead(access.source(name, own, credential.isPresent())));
     Decoder decoder = decoder();
     List<Handshake> handshakes =
         handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));

@@ -94,7 +94,7 @@ final class Proofs {
                 merged
                     .find(TokenProof.PLACE)
                     .<Proof>map(place -> new TokenProof(token, place))
-                    .orElse(Proof.of(token)));
+                    .orElse(new Proof.OfHead(token)));
   }
 
   private Optional<Proof> hmac() {

@@ -80,6 +80,12 @@ class RefusalsTest {
   }
 
   @Test
+  void aStrangerWithALargeBodyHearsWhyItIsRefused() {
+    assertThat(gateway.post("/ingest/locked?token=no", "x".repeat(5 << 20)).detail())
+        .isEqualTo("the token is not the configured one");
+  }
+
+  @Test
   void aStrangerIsOfferedBasicToo() {
     assertThat(
             gateway

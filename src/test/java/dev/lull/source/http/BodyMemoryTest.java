@@ -1,0 +1,58 @@
+package dev.lull.source.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BodyMemoryTest {
+
+  private static final long MB = 1 << 20;
+
+  @Test
+  void bodiesThatHaveEachArrivedInPartGoOnInTurn() {
+    BodyMemory memory = memory(Duration.ofMinutes(1));
+    List<BodyMemory.Share> shares = Stream.generate(() -> memory.new Share()).limit(3).toList();
+    assertThat(shares)
+        .allMatch(share -> share.tryHold(3 * MB))
+        .noneMatch(share -> share.tryHold(25 * MB));
+
+    List<CompletableFuture<Boolean>> turns =
+        shares.stream().map(share -> share.await(25 * MB)).toList();
+
+    for (int i = 0; i < 3; i++) {
+      assertThat(turns.get(i).join()).isTrue();
+      assertThat(shares.get(i).tryHold(50 * MB)).isTrue();
+      assertThat(turns.subList(i + 1, 3)).noneMatch(CompletableFuture::isDone);
+      shares.get(i).release();
+    }
+    assertThat(memory.new Share().tryHold(9 * MB)).isTrue();
+  }
+
+  @Test
+  void onlyASmallBodyPassesOneThatWaits() {
+    BodyMemory memory = memory(Duration.ofMinutes(1));
+    assertThat(memory.new Share().await(25 * MB).join()).isTrue();
+    CompletableFuture<Boolean> turn = memory.new Share().await(25 * MB);
+
+    assertThat(memory.new Share().tryHold(MB)).isFalse();
+    assertThat(memory.new Share().tryHold(1000)).isTrue();
+    assertThat(turn).isNotDone();
+  }
+
+  @Test
+  void oneThatWaitsTooLongIsToldSoAndHoldsUpNobody() {
+    BodyMemory memory = memory(Duration.ofMillis(20));
+    assertThat(memory.new Share().await(25 * MB).join()).isTrue();
+
+    assertThat(memory.new Share().await(25 * MB).join()).isFalse();
+    assertThat(memory.new Share().tryHold(MB)).isTrue();
+  }
+
+  private static BodyMemory memory(Duration longestWait) {
+    return new BodyMemory(new MemoryBudget(10 * MB), longestWait);
+  }
+}
