@@ -37,6 +37,10 @@ public final class Screen {
       Pattern.compile(
           "((event \\d+|map\\.\\w+|occurred_at|drop_when|unwrap|invalid \\w+ at line \\d+, column \\d+): )*");
 
+  private static final Pattern QUOTES_NO_INPUT =
+      Pattern.compile(
+          "the body is empty|event_type is missing, .*|\"[^\"]*\" gave null(, not an array)?");
+
   private final @Nullable Expression dropWhen;
   private final List<JsonPath> redacted;
 
@@ -74,10 +78,14 @@ public final class Screen {
     return redactsAnything() ? withoutInput(error) : error;
   }
 
-  /** An error's place alone, since its words may quote the input. */
+  /** An error's place alone, unless its words are known not to quote the input. */
   public static String withoutInput(String error) {
     Matcher place = PLACE.matcher(error);
-    return (place.lookingAt() ? place.group() : "")
+    int end = place.lookingAt() ? place.end() : 0;
+    if (QUOTES_NO_INPUT.matcher(error).region(end, error.length()).matches()) {
+      return error;
+    }
+    return error.substring(0, end)
         + "cannot be read; the cause is withheld since it may quote what is private, and \"lull check --request\" shows it";
   }
 

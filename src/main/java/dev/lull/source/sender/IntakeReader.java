@@ -83,7 +83,7 @@ public final class IntakeReader {
 
   public IntakeReader(String name, String type, Section section) {
     this.name = name;
-    this.mapsRequests = Presets.names().contains(type);
+    this.mapsRequests = Presets.exists(type);
     this.layers = new Layers(section, Presets.read(mapsRequests ? type : PLAIN));
     this.own = section;
     KEYS.all().forEach(section::has);

@@ -10,7 +10,6 @@ import dev.lull.text.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,18 +21,18 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 public final class Presets {
 
   private static final String SUFFIX = ".yaml";
-  private static final Set<String> NAMES = Collections.unmodifiableSet(list());
 
   private Presets() {}
 
-  public static Set<String> names() {
-    return NAMES;
+  public static boolean exists(String name) {
+    return name.matches("[a-z0-9_]+")
+        && Presets.class.getResource("/presets/" + name + SUFFIX) != null;
   }
 
   public static String text(String name) {
-    if (!NAMES.contains(name)) {
+    if (!exists(name)) {
       throw new InvalidInputException(
-          "there is no preset \"" + name + "\"" + Spelling.suggest(name, NAMES));
+          "there is no preset \"" + name + "\"" + Spelling.suggest(name, names()));
     }
     try (InputStream in =
         requireNonNull(Presets.class.getResourceAsStream("/presets/" + name + SUFFIX))) {
@@ -52,7 +51,8 @@ public final class Presets {
     return new ConfigFile("the preset " + name, text(name), Map.of()).root();
   }
 
-  private static Set<String> list() {
+  /** This goes through the whole jar, so a start does without it. */
+  public static Set<String> names() {
     try {
       return Stream.of(
               new PathMatchingResourcePatternResolver(Presets.class.getClassLoader())

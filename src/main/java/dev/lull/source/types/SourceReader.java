@@ -14,6 +14,8 @@ import dev.lull.source.http.Intake;
 import dev.lull.source.sender.IntakeReader;
 import dev.lull.source.sender.Presets;
 import java.time.Duration;
+import java.util.AbstractSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +55,7 @@ public final class SourceReader {
       String name, Setting entry, RuleReader ruleReader, AccessPolicy access) {
     Section section = entry.section();
     FetcherTypes.refuseUnbuilt(name, section);
-    String type = section.type(name, types());
+    String type = section.type(name, new Types());
     SourceRules rules = rules(name, section, ruleReader);
     Screen screen = Screen.read(section);
     Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, screen);
@@ -77,5 +79,23 @@ public final class SourceReader {
         name,
         section.require(DEDUPE_WINDOW),
         reader.read(name, section.find(COALESCE).orElse(List.of())));
+  }
+
+  /** The types, which are listed only where an error must suggest one. */
+  private static final class Types extends AbstractSet<String> {
+    @Override
+    public boolean contains(Object type) {
+      return FetcherTypes.names().contains(type) || Presets.exists(type.toString());
+    }
+
+    @Override
+    public Iterator<String> iterator() {
+      return types().iterator();
+    }
+
+    @Override
+    public int size() {
+      return types().size();
+    }
   }
 }

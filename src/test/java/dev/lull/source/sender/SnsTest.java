@@ -48,7 +48,7 @@ class SnsTest {
           List.of(TOPIC),
           url -> {
             fetched.add(url.toString());
-            return Optional.of(certificate());
+            return Optional.of(certificate(certificateEnds));
           });
   private final TrialSource source = withStub();
 
@@ -144,8 +144,7 @@ class SnsTest {
             false));
   }
 
-  private static String signed(String type, Map<String, String> changes)
-      throws GeneralSecurityException {
+  static String signed(String type, Map<String, String> changes) throws GeneralSecurityException {
     Map<String, String> fields =
         new TreeMap<>(
             Map.of(
@@ -178,7 +177,7 @@ class SnsTest {
     return Json.of(fields).toString();
   }
 
-  private byte[] certificate() {
+  static byte[] certificate(Instant certificateEnds) {
     try {
       X500Name name = new X500Name("CN=sns.amazonaws.com");
       byte[] encoded =
@@ -192,7 +191,7 @@ class SnsTest {
               .build(new JcaContentSignerBuilder("SHA256withRSA").build(KEYS.getPrivate()))
               .getEncoded();
       return ("-----BEGIN CERTIFICATE-----\n"
-              + Base64.getMimeEncoder().encodeToString(encoded)
+              + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(encoded)
               + "\n-----END CERTIFICATE-----\n")
           .getBytes(UTF_8);
     } catch (Exception e) {
