@@ -119,6 +119,11 @@ public final class GoogleFetcher implements Fetcher {
     }
 
     @Override
+    public void cancel() {
+      http.close();
+    }
+
+    @Override
     public void close() {
       http.close();
     }
