@@ -1,0 +1,107 @@
+import { gzipSync } from "node:zlib";
+import { request } from "undici";
+import { checkCount } from "../lib/counts.js";
+import { eventFor } from "../lib/events.js";
+import { elapsedMs, median, repeat } from "../lib/statistics.js";
+import { MB } from "./support/figures.js";
+import { source } from "./support/gateway.js";
+import { atPace } from "./support/load.js";
+
+const HEAP_MB = 256;
+const LARGE_SENDERS = 8;
+const WORDS = "a few words of text, as an order might have them ".repeat(4);
+
+/** @param {string} unit @param {number} bytes */
+const filled = (unit, bytes) => unit.repeat(Math.ceil(bytes / unit.length));
+
+/** @typedef {{ to: string, headers: Record<string, string>, body: (bytes: number) => string | Buffer }} Format */
+
+/** @type {Record<string, Format>} */
+const FORMATS = {
+  "JSON, split and redacted": {
+    to: "split",
+    headers: { "content-type": "application/json" },
+    body: (bytes) =>
+      `{"shop":"s","rows":[${filled(`{"card":1,"text":"${WORDS.repeat(5)}"},`, bytes)}{}]}`,
+  },
+  XML: {
+    to: "whole",
+    headers: { "content-type": "application/xml" },
+    body: (bytes) => `<rows>${filled(`<row id="1"><text>${WORDS}</text></row>`, bytes)}</rows>`,
+  },
+  "A form": {
+    to: "whole",
+    headers: { "content-type": "application/x-www-form-urlencoded" },
+    body: (bytes) => filled(`text=${WORDS.repeat(20).replaceAll(" ", "+")}&`, bytes),
+  },
+  "A multipart form": {
+    to: "whole",
+    headers: { "content-type": "multipart/form-data; boundary=b" },
+    body: (bytes) =>
+      `${filled(`--b\r\nContent-Disposition: form-data; name="t"\r\n\r\n${WORDS.repeat(20)}\r\n`, bytes)}--b--`,
+  },
+  "Gzipped text": {
+    to: "whole",
+    headers: { "content-type": "text/plain", "content-encoding": "gzip" },
+    body: (bytes) => gzipSync(filled(WORDS, bytes)),
+  },
+};
+
+/** Whether each kind of body takes time in step with its size, and large ones get their turn. */
+export async function bodies(stage) {
+  const database = await stage.createDatabase();
+  const sources = {
+    small: source(),
+    whole: { ...source(), map: { event_type: "'e'" } },
+    split: {
+      ...source(),
+      map: { split: "body.rows", event_type: "body.shop" },
+      redact: "data.card",
+    },
+  };
+  const gateway = await stage.serve({ database: { url: database.url }, sources }, HEAP_MB);
+
+  /** @param {string} to @param {Record<string, string>} headers @param {string | Buffer} body */
+  async function post(to, headers, body) {
+    const response = await request(gateway.ingestUrl(to), { method: "POST", headers, body });
+    const answer = await response.body.text();
+    if (response.statusCode !== 202) {
+      throw new Error(`${to} answered ${response.statusCode}: ${answer}`);
+    }
+  }
+
+  const usual = stage.scaled(2 * MB);
+  for (const [title, { to, headers, body }] of Object.entries(FORMATS)) {
+    const time = async (/** @type {string | Buffer} */ sent) =>
+      median(await repeat(3, () => elapsedMs(() => post(to, headers, sent))));
+    const tenfold = await time(body(10 * usual));
+    const once = await time(body(usual));
+    stage.figures.add(`${title}, 2 MB`, once, "ms");
+    stage.figures.add(`${title}, 20 MB`, tenfold, "ms", { atMost: 20 * once });
+  }
+
+  const large = filled(WORDS, stage.scaled(24 * MB));
+  const small = JSON.stringify(eventFor("doc"));
+  const countLarge = () => database.number("SELECT count(*) FROM events WHERE source = 'whole'");
+  const before = await countLarge();
+  /** @type {number[]} */
+  const waits = [];
+  let isOver = false;
+  const steady = atPace(
+    200,
+    () => isOver,
+    async () => waits.push(await elapsedMs(() => post("small", {}, small))),
+  );
+  const sendAll = () =>
+    Promise.all(
+      Array.from({ length: LARGE_SENDERS }, () =>
+        post("whole", { "content-type": "text/plain" }, large),
+      ),
+    ).finally(() => {
+      isOver = true;
+    });
+  const [total] = await Promise.all([elapsedMs(sendAll), steady]);
+  stage.figures.add(`${LARGE_SENDERS} bodies of 24 MB at once, none refused`, total, "ms");
+  stage.figures.add("A small request beside them, median", median(waits), "ms");
+  checkCount("large bodies stored", (await countLarge()) - before, LARGE_SENDERS);
+}
