@@ -22,7 +22,7 @@ final class CopyCommand extends Subcommand {
   public void run() {
     DatabaseAddress target = DatabaseAddress.parse(url, null, null);
     DatabaseSettings settings =
-        DatabaseSettings.read(configFile().root().section().section("database"));
+        DatabaseSettings.read(configFile().root().section().section(DatabaseSettings.KEY));
     long rows =
         settings.external() == null
             ? copyEmbedded(settings.folder(), target)

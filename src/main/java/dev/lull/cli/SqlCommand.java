@@ -48,7 +48,7 @@ final class SqlCommand extends Subcommand {
   @Override
   public void run() {
     DatabaseSettings settings =
-        DatabaseSettings.read(configFile().root().section().section("database"));
+        DatabaseSettings.read(configFile().root().section().section(DatabaseSettings.KEY));
     DatabaseAddress address =
         settings.external() == null
             ? EmbeddedPostgres.address(settings.folder())
