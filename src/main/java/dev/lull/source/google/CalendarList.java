@@ -29,9 +29,9 @@ public final class CalendarList {
       }
       return calendars;
     } catch (ApiException e) {
-      throw new InvalidInputException(e.why() + (e.isPassing() ? "" : " " + e.advice()));
+      throw new InvalidInputException(e.why() + (e.isPassing() ? "" : "; " + e.advice()));
     } catch (FetchException e) {
-      throw new InvalidInputException(e.getMessage() + " " + e.advice());
+      throw new InvalidInputException(e.getMessage() + "; " + e.advice());
     }
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Says what Google's error answers mean, and what to do about each. */
 final class Failures {
 
-  static final String WAIT = "Lull tries again by itself.";
+  static final String WAIT = "Lull tries again by itself";
 
   private static final List<String> RATE_LIMITS =
       List.of(
@@ -42,22 +42,21 @@ final class Failures {
         service.title
             + " answered "
             + response.summary()
-            + (message.isEmpty() ? "" : ": " + message)
-            + ".";
+            + (message.isEmpty() ? "" : ": " + message);
     int status = response.status();
 
     if (status == 429 || reasons.stream().anyMatch(RATE_LIMITS::contains)) {
       return new FetchException(
           why,
-          "This is a rate limit. Lull waits and goes on where it was; if it lasts, raise poll_interval or the project's quota.",
+          "this is a rate limit; Lull waits and goes on where it was; if it lasts, raise poll_interval or the project's quota",
           response.retryAfter());
     }
     if (reasons.stream().anyMatch(DISABLED::contains)) {
       return new FetchException(
           why,
-          "Enable the "
+          "enable the "
               + service.title
-              + " API in the Google Cloud project that the token is from.");
+              + " API in the Google Cloud project that the token is from");
     }
     if (status == 401) {
       return new FetchException(why, service.signInAgain());
@@ -98,7 +97,7 @@ final class Failures {
       return service.signInAgain();
     }
     return service == Service.GMAIL && reasons.contains("failedPrecondition")
-        ? "Check that the account has a mailbox. A service account has none, and needs impersonate."
-        : "Check that the account may read this, and api_url if it is set.";
+        ? "check that the account has a mailbox; a service account has none, and needs impersonate"
+        : "check that the account may read this, and api_url if it is set";
   }
 }

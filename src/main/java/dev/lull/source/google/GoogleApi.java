@@ -31,7 +31,7 @@ public final class GoogleApi {
   private static final int MAX_ERROR_BYTES = 64 << 10;
 
   private static final String CHECK_ADDRESS =
-      "Check the network, and api_url or proxy if they are set.";
+      "check the network, and api_url or proxy if they are set";
 
   private final Service service;
   private final String base;
@@ -169,19 +169,19 @@ public final class GoogleApi {
 
   private Response exchange(Query query, int maxBytes) {
     if (Thread.currentThread().isInterrupted()) {
-      throw new FetchException("The poll was stopped.", Failures.WAIT);
+      throw new FetchException("the poll was stopped", Failures.WAIT);
     }
     try {
       return http.send(grant.authorize(Request.get(URI.create(base + query))), maxBytes);
     } catch (NoResponseException e) {
       throw new ApiException(
-          ApiException.NO_ANSWER, service.title + ": " + e.getMessage() + ".", CHECK_ADDRESS);
+          ApiException.NO_ANSWER, service.title + ": " + e.getMessage(), CHECK_ADDRESS);
     }
   }
 
   private ApiException unusable(String fault) {
     return new ApiException(
-        ApiException.NO_ANSWER, service.title + "'s answer " + fault + ".", CHECK_ADDRESS);
+        ApiException.NO_ANSWER, service.title + "'s answer " + fault, CHECK_ADDRESS);
   }
 
   private static <T> Optional<T> unless(Predicate<ApiException> isExpected, Supplier<T> request) {

@@ -40,9 +40,9 @@ final class Grant {
       return new Grant(
           serviceAccount(file, user, service, transport),
           file,
-          "Check that the key still exists and that this machine's clock is right. With impersonate, a Workspace administrator must delegate "
+          "check that the key still exists and that this machine's clock is right; with impersonate, a Workspace administrator must delegate "
               + service.scope()
-              + " to the service account.");
+              + " to the service account");
     }
     if (file.isClient()) {
       throw new InvalidInputException(
@@ -67,7 +67,7 @@ final class Grant {
             .build(),
         file,
         service.signInAgain()
-            + " An app that is still in Testing loses its tokens after seven days, so publish it first.");
+            + "; an app that is still in Testing loses its tokens after seven days, so publish it first");
   }
 
   Request authorize(Request request) {
@@ -115,22 +115,20 @@ final class Grant {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof NoResponseException) {
         return new FetchException(
-            "No access token: " + cause.getMessage() + ".",
-            "Check the network, and the token file's token_uri.");
+            "no access token: " + cause.getMessage(),
+            "check the network, and the token file's token_uri");
       }
       if (cause instanceof HttpResponseException answer) {
         int status = answer.getStatusCode();
         return status >= 500 || status == 408 || status == 429
-            ? new FetchException(
-                "Google's token service answered HTTP " + status + ".", Failures.WAIT)
+            ? new FetchException("Google's token service answered HTTP " + status, Failures.WAIT)
             : new FetchException(
                 "Google refused the token file: "
-                    + Failures.oauthReason(status, String.valueOf(answer.getContent()))
-                    + ".",
+                    + Failures.oauthReason(status, String.valueOf(answer.getContent())),
                 ifRefused);
       }
     }
     return new FetchException(
-        "Google's token service gave no access token.", "Check the token file's token_uri.");
+        "Google's token service gave no access token", "check the token file's token_uri");
   }
 }

@@ -24,7 +24,7 @@ public final class Parts {
       failures.add(e);
       if (!e.isPassing()) {
         progress.warn(
-            name, name + " is not being read. " + e.why(), e.isGone() ? advice : e.advice());
+            name, name + " is not being read: " + e.why(), e.isGone() ? advice : e.advice());
       }
       return false;
     }

@@ -25,6 +25,6 @@ public enum Service {
 
   /** Advice for when the token is of no use. */
   String signInAgain() {
-    return "Run \"lull google auth\" again with %s among its --scopes.".formatted(Text.word(this));
+    return "run \"lull google auth\" again with %s among its --scopes".formatted(Text.word(this));
   }
 }

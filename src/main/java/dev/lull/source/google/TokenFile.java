@@ -38,8 +38,8 @@ final class TokenFile {
       return grant;
     } catch (InvalidInputException e) {
       throw new FetchException(
-          "The token file " + e.getMessage() + ".",
-          "Check token_file, or write one with \"lull google auth\". It is read again at the next poll.");
+          "the token file " + e.getMessage(),
+          "check token_file, or write one with \"lull google auth\"; it is read again at the next poll");
     }
   }
 }

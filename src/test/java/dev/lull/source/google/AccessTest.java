@@ -45,7 +45,7 @@ class AccessTest extends SourceFixture {
     FetchException failure = failure();
     assertThat(failure)
         .hasMessage(
-            "Google refused the token file: invalid_grant (Token has been expired or revoked).");
+            "Google refused the token file: invalid_grant (Token has been expired or revoked)");
     assertThat(failure.advice()).contains("lull google auth", "gmail");
 
     google.writeToken(tokenFile, "gmail");
@@ -114,19 +114,19 @@ class AccessTest extends SourceFixture {
     Files.delete(tokenFile);
     source = new InMemoryFetch(fetcher(""));
 
-    assertThat(failure()).hasMessage("The token file " + tokenFile + " does not exist.");
+    assertThat(failure()).hasMessage("the token file " + tokenFile + " does not exist");
   }
 
   @ParameterizedTest
   @CsvSource({
     "429, rateLimitExceeded, rate limit, 30",
     "403, userRateLimitExceeded, rate limit, 0",
-    "403, accessNotConfigured, Enable the Gmail API, 0",
+    "403, accessNotConfigured, enable the Gmail API, 0",
     "403, insufficientPermissions, gmail among its --scopes, 0",
     "400, failedPrecondition, needs impersonate, 0",
     "401, authError, lull google auth, 0",
     "503, backendError, tries again, 0",
-    "0, none, Check the network, 0"
+    "0, none, check the network, 0"
   })
   void eachRefusalHasItsAdvice(int status, String reason, String advice, int stayAway) {
     start("");

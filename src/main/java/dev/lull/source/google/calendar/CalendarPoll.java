@@ -17,7 +17,7 @@ record CalendarPoll(CalendarSource source, GoogleApi api, Progress progress)
     implements GoogleFetcher.Poll {
 
   private static final String NOT_FOUND =
-      "Check calendar_ids against \"lull google list-calendars\", and that the calendar is shared with the account.";
+      "check calendar_ids against \"lull google list-calendars\", and that the calendar is shared with the account";
 
   @Override
   public Optional<String> account() {

@@ -89,7 +89,7 @@ final class CalendarSync {
   }
 
   static String name(Calendar calendar) {
-    return "Calendar " + calendar.id();
+    return "calendar " + calendar.id();
   }
 
   /** Hands over each position as it is reached. */
@@ -111,8 +111,8 @@ final class CalendarSync {
       progress.warn(
           name(calendar) + " token",
           name(calendar)
-              + " no longer had its changes, so its entries were compared with their snapshots.",
-          "Nothing needs doing. An entry that came and went in the gap, or lies beyond max_into_future, made no event.");
+              + " no longer had its changes, so its entries were compared with their snapshots",
+          "nothing needs doing; an entry that came and went in the gap, or lies beyond max_into_future, made no event");
       return;
     }
     Position synced =
@@ -211,7 +211,7 @@ final class CalendarSync {
     } catch (ApiException e) {
       progress.warn(
           id,
-          "Entry %s may have changed or gone without an event. %s".formatted(id, e.why()),
+          "entry %s may have changed or gone without an event: %s".formatted(id, e.why()),
           e.advice());
       return Optional.empty();
     }

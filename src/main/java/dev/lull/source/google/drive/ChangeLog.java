@@ -43,7 +43,7 @@ final class ChangeLog {
   }
 
   String name() {
-    return drive.equals(DriveCursor.USER) ? "My Drive" : "Shared drive " + drive;
+    return drive.equals(DriveCursor.USER) ? "My Drive" : "shared drive " + drive;
   }
 
   /** Starts following the log, unless that is so already. */
@@ -71,8 +71,8 @@ final class ChangeLog {
       progress.warn(
           name() + " token",
           name()
-              + " no longer had the place in its change log, so its files were compared with their snapshots.",
-          "Nothing needs doing. A file that came and went in the gap, or a change that was undone, made no event.");
+              + " no longer had the place in its change log, so its files were compared with their snapshots",
+          "nothing needs doing; a file that came and went in the gap, or a change that was undone, made no event");
       listing.finish();
       readPages();
     }

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
     implements GoogleFetcher.Poll {
 
-  private static final String SHARED_DRIVES = "Shared drives";
-  private static final String NO_ACCESS = "Check that the account is still a member of it.";
+  private static final String SHARED_DRIVES = "shared drives";
+  private static final String NO_ACCESS = "check that the account is still a member of it";
 
   @Override
   public Optional<String> account() {
@@ -69,8 +69,8 @@ record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
       }
       progress.warn(
           SHARED_DRIVES,
-          "Shared drives cannot be listed, so new ones are not followed. " + e.why(),
-          e.advice() + " To do without them, set restrict_to_my_drive.");
+          "shared drives cannot be listed, so new ones are not followed: " + e.why(),
+          e.advice() + "; to do without them, set restrict_to_my_drive");
       return Optional.empty();
     }
     progress.withdrawWarning(SHARED_DRIVES);
@@ -90,6 +90,6 @@ record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
         });
     cursor.remove(drive);
     String name = new ChangeLog(source, api, progress, cursor, drive).name();
-    progress.warn(name, name + " is no longer followed, and its files were forgotten.", NO_ACCESS);
+    progress.warn(name, name + " is no longer followed, and its files were forgotten", NO_ACCESS);
   }
 }

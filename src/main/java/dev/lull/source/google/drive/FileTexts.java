@@ -49,9 +49,9 @@ final class FileTexts {
       // The old text stays, so the next diff covers this edit too.
       progress.warn(
           file.id(),
-          "The text of file %s could not be read, so its event has no contentDiff. %s"
+          "the text of file %s could not be read, so its event has no contentDiff: %s"
               .formatted(file.id(), e.why()),
-          e.advice() + " To do without diffs, set eligible_mime_types_for_content_diff to [].");
+          e.advice() + "; to do without diffs, set eligible_mime_types_for_content_diff to []");
       return Json.NULL;
     }
     if (text.isEmpty()) {

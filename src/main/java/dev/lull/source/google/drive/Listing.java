@@ -120,7 +120,7 @@ final class Listing {
     } catch (ApiException e) {
       progress.warn(
           id,
-          "File %s may have changed or gone without an event. %s".formatted(id, e.why()),
+          "file %s may have changed or gone without an event: %s".formatted(id, e.why()),
           e.advice());
       return;
     }

@@ -90,8 +90,8 @@ final class Arrivals {
       progress.remember(UNREAD + id, id, Json.EMPTY_OBJECT);
       progress.warn(
           id,
-          "Message %s could not be read, and has made no event yet. %s".formatted(id, e.why()),
-          "It is tried again at every poll, until it can be read or is deleted.");
+          "message %s could not be read, and has made no event yet: %s".formatted(id, e.why()),
+          "it is tried again at every poll, until it can be read or is deleted");
       return;
     }
     progress.forget(UNREAD + id);

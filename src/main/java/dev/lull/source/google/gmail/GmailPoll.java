@@ -174,9 +174,9 @@ final class GmailPoll implements GoogleFetcher.Poll {
     }
     progress.warn(
         "history",
-        "Gmail no longer had the history since %s. Mail since %s was found by a search; deletions and label changes of that time are lost."
+        "Gmail no longer had the history since %s; mail since %s was found by a search; deletions and label changes of that time are lost"
             .formatted(seconds(cursor.polledAt()), seconds(from)),
-        "Nothing can bring them back. Gmail keeps its history for about a week, so poll more often than that.");
+        "nothing can bring them back; Gmail keeps its history for about a week, so poll more often than that");
     return newest;
   }
 

@@ -149,7 +149,7 @@ class CalendarTest extends SourceFixture {
     start("calendar_ids: [mistyped, primary]");
     calendar.create("a", day(1));
     assertThat(poll()).containsExactly("created a");
-    assertThat(source.warnings().get("Calendar mistyped")).contains("HTTP 404", "list-calendars");
+    assertThat(source.warnings().get("calendar mistyped")).contains("HTTP 404", "list-calendars");
 
     source.close();
     source = new InMemoryFetch(fetcher("calendar_ids: mistyped"));
@@ -194,7 +194,7 @@ class CalendarTest extends SourceFixture {
     assertThat(poll())
         .containsExactlyInAnyOrder(
             "updated edited", "deleted gone", "updated postponed", "created new");
-    assertThat(source.warnings().get("Calendar primary token"))
+    assertThat(source.warnings().get("calendar primary token"))
         .contains("compared with their snapshots");
     assertThat(poll()).isEmpty();
   }

@@ -221,7 +221,7 @@ class DriveTest extends SourceFixture {
       assertThat(source.poll())
           .extracting(event -> event.data().at("contentDiff").isObject())
           .containsExactly(false, true);
-      assertThat(source.warnings().get("bad")).contains("The text of file bad could not be read");
+      assertThat(source.warnings().get("bad")).contains("the text of file bad could not be read");
     }
 
     google.mend();
@@ -239,7 +239,7 @@ class DriveTest extends SourceFixture {
     drive.edit("doc", "Two");
 
     assertThat(poll()).containsExactly("updated doc");
-    assertThat(source.warnings().get("Shared drives")).contains("--scopes", "restrict_to_my_drive");
+    assertThat(source.warnings().get("shared drives")).contains("--scopes", "restrict_to_my_drive");
     assertThat(source.warnings().get("doc"))
         .contains("--scopes", "eligible_mime_types_for_content_diff");
   }
@@ -291,7 +291,7 @@ class DriveTest extends SourceFixture {
     drive.leave("team");
     assertThat(poll()).isEmpty();
     assertThat(source.snapshots()).isEmpty();
-    assertThat(source.warnings().get("Shared drive team")).contains("no longer followed");
+    assertThat(source.warnings().get("shared drive team")).contains("no longer followed");
   }
 
   @Test
@@ -302,7 +302,7 @@ class DriveTest extends SourceFixture {
     drive.create("b");
     google.refuse(call -> call.has("driveId"), 403, "teamDriveMembershipRequired");
     assertThat(poll()).containsExactly("created b");
-    assertThat(source.warnings()).containsOnlyKeys("Shared drive team");
+    assertThat(source.warnings()).containsOnlyKeys("shared drive team");
 
     google.mend();
     assertThat(poll()).containsExactly("created a");
