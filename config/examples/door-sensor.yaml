@@ -2,7 +2,7 @@
 # Assistant by itself, so it needs no automation there and no address that can be reached.
 sources:
   home_assistant:
-    url: ${HOME_ASSISTANT_WEBSOCKET}
+    url: ${HOME_ASSISTANT_URL}
     access_token: ${HOME_ASSISTANT_TOKEN}
     entity_ids: ["binary_sensor.*door"]
     coalesce:

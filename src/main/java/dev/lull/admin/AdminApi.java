@@ -26,6 +26,7 @@ import org.springframework.context.annotation.Import;
   PendingApi.class,
   EventsApi.class,
   RefusedApi.class,
+  SourcesApi.class,
   SinksApi.class,
   PlaygroundApi.class,
   BodyLimit.class,

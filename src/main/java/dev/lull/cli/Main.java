@@ -46,6 +46,7 @@ public final class Main {
     COMMANDS.put("retry", DeadLetterCommand.Retry::new);
     COMMANDS.put("discard", DeadLetterCommand.Discard::new);
     COMMANDS.put("replay", ReplayCommand::new);
+    COMMANDS.put("source", SourceCommand::new);
     COMMANDS.put("sink", SinkCommand::new);
     COMMANDS.put("google", GoogleCommand::new);
   }

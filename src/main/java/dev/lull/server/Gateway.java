@@ -19,6 +19,7 @@ import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.sink.sse.SseSink;
+import dev.lull.source.fetch.Fetchers;
 import dev.lull.source.http.Ingest;
 import dev.lull.source.http.Refusals;
 import dev.lull.source.types.Source;
@@ -37,6 +38,7 @@ final class Gateway implements Installation, AutoCloseable {
   final Pipeline pipeline;
   final Sinks sinks;
   final Refusals refusals;
+  final Fetchers fetchers;
 
   private final Credential adminCredential;
   private final Router router;
@@ -69,24 +71,27 @@ final class Gateway implements Installation, AutoCloseable {
     allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
     this.refusals = new Refusals(database);
+    this.fetchers = new Fetchers(database, node, pipeline);
     this.ingest =
-        new Ingest(pipeline, config.server().maxBody(), registry, refusals::add, source -> {});
+        new Ingest(
+            pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
     pipeline.events().onAppend(sinks::wake);
-    for (Source source : config.sources()) {
-      source.fetching().ifPresent(fetching -> loops.add(fetching.loop(pipeline)));
-    }
+
     loops.add(
         new Loop("retention", new Retention(database, config.database().retention())::runOnce));
 
     configure(config);
     pipeline.start();
+    fetchers.start();
     loops.forEach(Loop::start);
   }
 
   /** Runs this configuration from now on. A start and a reload are this same step. */
   void configure(Config next) {
     router.use(routes(next));
+    fetchers.configure(
+        next.sources().stream().flatMap(source -> source.fetching().stream()).toList());
     config = next;
   }
 
@@ -118,6 +123,7 @@ final class Gateway implements Installation, AutoCloseable {
   @Override
   public void close() {
     loops.forEach(Loop::close);
+    fetchers.close();
     refusals.close();
     sinks.close();
     pipeline.close();

@@ -5,6 +5,7 @@ import dev.lull.config.ServerSettings;
 import dev.lull.database.Database;
 import dev.lull.delivery.SinkControl;
 import dev.lull.pipeline.Pipeline;
+import dev.lull.source.fetch.Fetchers;
 import dev.lull.source.http.Refusals;
 import java.time.Duration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -99,6 +100,11 @@ class Web {
   @Bean(destroyMethod = "")
   Refusals refusals(Gateway gateway) {
     return gateway.refusals;
+  }
+
+  @Bean(destroyMethod = "")
+  Fetchers fetchers(Gateway gateway) {
+    return gateway.fetchers;
   }
 
   @Bean

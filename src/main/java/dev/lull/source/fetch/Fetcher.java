@@ -12,6 +12,11 @@ public interface Fetcher {
   /** Starts from what is stored. Called on the one node that holds the source's lease. */
   Session open(Progress progress) throws InterruptedException;
 
+  /** What it took from elsewhere than its section, so that a change of that counts as one too. */
+  default String unwrittenSettings() {
+    return "";
+  }
+
   /** Whether a request to the source says only that there is something to fetch. */
   default boolean pushStartsPoll() {
     return false;

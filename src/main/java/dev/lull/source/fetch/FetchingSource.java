@@ -1,15 +1,22 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.Loop;
-import dev.lull.pipeline.Pipeline;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.source.Screen;
 
-/** The part of a configured source that gets events by itself. */
-public interface FetchingSource {
+/**
+ * The part of a configured source that gets events by itself.
+ *
+ * @param fingerprint differs when any of the source's settings does
+ */
+public record FetchingSource(
+    String type, SourceRules rules, Screen screen, String fingerprint, Fetcher fetcher) {
 
-  Loop loop(Pipeline pipeline);
+  public String name() {
+    return rules.name();
+  }
 
   /** Whether a request to the source makes no event, and only starts a poll. */
-  default boolean pushStartsPoll() {
-    return false;
+  public boolean pushStartsPoll() {
+    return fetcher.pushStartsPoll();
   }
 }

@@ -63,6 +63,11 @@ public final class HomeAssistantFetcher implements Fetcher {
     return new Conversation(new Socket(client, url), token, progress, entities);
   }
 
+  @Override
+  public String unwrittenSettings() {
+    return token;
+  }
+
   /** People also write the address that their browser shows. */
   private static URI socketUrl(String text) {
     URI url = ServerUrl.parse(text, "ws", "wss", "http", "https");

@@ -1,7 +1,5 @@
 package dev.lull.source.types;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.Key;
 import dev.lull.config.Keys;
@@ -9,16 +7,52 @@ import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.source.Screen;
+import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.FetchingSource;
-import dev.lull.source.mock.Mock;
+import dev.lull.source.google.calendar.CalendarSource;
+import dev.lull.source.google.drive.DriveSource;
+import dev.lull.source.google.gmail.GmailSource;
+import dev.lull.source.homeassistant.HomeAssistantFetcher;
+import dev.lull.source.mock.MockFetcher;
+import dev.lull.source.mqtt.MqttFetcher;
+import dev.lull.source.poll.HttpPoll;
+import dev.lull.text.Text;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The types of source that can fetch. */
 final class FetcherTypes {
 
-  private static final Key<String> TYPE = Key.of("type", Kind.TEXT, "The kind of source.");
+  /**
+   * Its parts are lambdas and not method references, which would load every type's classes.
+   *
+   * @param sign the key that makes it fetch, if it can also just take requests
+   */
+  private record Type(
+      @Nullable String sign, Supplier<Keys> keys, BiFunction<String, Section, Fetcher> reader) {}
+
+  private static final Map<String, Type> TYPES =
+      Map.of(
+          "mock", new Type(null, () -> MockFetcher.KEYS, (name, it) -> new MockFetcher(name, it)),
+          "mqtt", new Type(null, () -> MqttFetcher.KEYS, (name, it) -> new MqttFetcher(it)),
+          "http_poll", new Type(null, () -> HttpPoll.KEYS, (name, it) -> new HttpPoll(it)),
+          "home_assistant",
+              new Type(
+                  "url",
+                  () -> HomeAssistantFetcher.KEYS,
+                  (name, it) -> new HomeAssistantFetcher(it)),
+          "google_drive",
+              new Type("token_file", () -> DriveSource.KEYS, (name, it) -> DriveSource.read(it)),
+          "gmail",
+              new Type("token_file", () -> GmailSource.KEYS, (name, it) -> GmailSource.read(it)),
+          "google_calendar",
+              new Type(
+                  "token_file", () -> CalendarSource.KEYS, (name, it) -> CalendarSource.read(it)));
 
   private static final Set<String> ONLY_IN_INBOXCLAW =
       Set.of("fio", "nordigen", "faktury_online", "asana", "strava", "google_health", "filesystem");
@@ -26,23 +60,23 @@ final class FetcherTypes {
   private FetcherTypes() {}
 
   static Set<String> names() {
-    return Set.of("mock");
+    return TYPES.keySet();
   }
 
   /** Each type's own keys. */
   static Map<String, Keys> keys() {
-    return names().stream().collect(toMap(type -> type, type -> Keys.NONE));
+    Map<String, Keys> keys = new HashMap<>();
+    TYPES.forEach((name, type) -> keys.put(name, type.keys.get()));
+    return keys;
   }
 
   /** Says what to do about a source of Inboxclaw's that Lull does not have. */
   static void refuseUnbuilt(String name, Section section) {
-    String type = section.setting(TYPE).map(Setting::text).orElse(name);
+    String type = section.setting(named("type")).map(Setting::text).orElse(name);
     // Lull's own "jira" takes webhooks, and has no address to call.
-    boolean pollsJira =
-        type.equals("jira") && section.has(Key.of("url", Kind.TEXT, "Inboxclaw's Jira server."));
-    if (pollsJira || ONLY_IN_INBOXCLAW.contains(type)) {
+    if (ONLY_IN_INBOXCLAW.contains(type) || (type.equals("jira") && section.has(named("url")))) {
       throw section.error(
-          TYPE,
+          named("type"),
           "Lull does not have Inboxclaw's \"%s\" source; a source of type http_poll can poll any HTTP API (see docs/sources.md)"
               .formatted(type));
     }
@@ -51,6 +85,20 @@ final class FetcherTypes {
   /** Empty if this source does not fetch, and so only takes requests. */
   static Optional<FetchingSource> read(
       String type, Section section, SourceRules rules, Screen screen) {
-    return type.equals("mock") ? Optional.of(new Mock(section, rules, screen)) : Optional.empty();
+    return Optional.ofNullable(TYPES.get(type))
+        .filter(known -> known.sign == null || section.has(named(known.sign)))
+        .map(known -> known.reader.apply(rules.name(), section))
+        .map(
+            fetcher ->
+                new FetchingSource(type, rules, screen, fingerprint(section, fetcher), fetcher));
+  }
+
+  private static String fingerprint(Section section, Fetcher fetcher) {
+    return Text.fingerprint(section.fingerprint(), fetcher.unwrittenSettings()).toString();
+  }
+
+  /** For asking whether a key is there, without the class that declares it. */
+  private static Key<String> named(String name) {
+    return Key.of(name, Kind.TEXT, "");
   }
 }

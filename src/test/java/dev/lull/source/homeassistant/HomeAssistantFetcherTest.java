@@ -8,12 +8,16 @@ import dev.lull.event.Event;
 import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.source.fetch.TlsRelay;
+import dev.lull.testing.Certificates;
 import dev.lull.testing.Client;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -198,6 +202,20 @@ class HomeAssistantFetcherTest {
     fetch.restart(fetcher(settings, "ws://127.0.0.1:" + home.getPort() + "/lovelace"));
     assertThat(failure()).hasMessageContaining("answered 404");
     assertThatThrownBy(() -> fetcher(settings, "home.local:8123")).hasMessageContaining("ws://");
+  }
+
+  @Test
+  void aPrivateAuthorityIsTrustedOnlyIfItIsNamed(@TempDir Path folder) throws Exception {
+    Certificates certificates = new Certificates(folder);
+    String settings = "{url: 'https://%s', entity_ids: a, access_token: " + FakeHomeAssistant.TOKEN;
+    try (TlsRelay relay = new TlsRelay(certificates.issue("127.0.0.1"), home.url())) {
+      fetch.restart(fetcher(settings + "}", relay.address()));
+      assertThat(failure()).hasMessageContaining("certification path");
+
+      fetch.restart(
+          fetcher(settings + ", ca_file: " + certificates.file("ca.pem") + "}", relay.address()));
+      assertThat(fetch.poll()).isEmpty();
+    }
   }
 
   @Test

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.lull.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.source.fetch.TlsRelay;
+import dev.lull.testing.Certificates;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Wait;
 import java.lang.annotation.Retention;
@@ -191,6 +193,27 @@ class MqttFetcherTest {
         () ->
             assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(thread -> thread.getName().equals("mqtt " + id)));
+  }
+
+  @Test
+  void overTlsTheBrokerMustHaveATrustedCertificateForItsName(@TempDir Path folder)
+      throws Exception {
+    Certificates certificates = new Certificates(folder);
+    TestBroker broker = brokers.get(0);
+    String trusting =
+        "{url: 'mqtts://%s', topics: " + id + ", ca_file: " + certificates.file("ca.pem") + "}";
+    try (TlsRelay right = new TlsRelay(certificates.issue("127.0.0.1"), broker.url());
+        TlsRelay wrong = new TlsRelay(certificates.issue("other.test"), broker.url())) {
+      fetch.restart(fetcher(trusting.replace("%s", right.address())));
+      fetch.poll();
+      broker.publish(id, "private");
+      assertThat(payloads(1)).containsExactly("private");
+
+      fetch.restart(fetcher(trusting.replace("%s", wrong.address())));
+      assertThatThrownBy(fetch::step).hasMessageContaining("No subject alternative names");
+      fetch.restart(fetcher("{url: 'mqtts://" + right.address() + "', topics: a}"));
+      assertThatThrownBy(fetch::step).hasMessageContaining("certification path");
+    }
   }
 
   @Test

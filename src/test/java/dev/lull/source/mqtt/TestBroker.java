@@ -1,6 +1,7 @@
 package dev.lull.source.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3BlockingClient;
@@ -45,7 +46,10 @@ public final class TestBroker implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Wait.until(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+    Wait.until(
+        () ->
+            assertThatNoException()
+                .isThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), port).close()));
     publisher = client("publisher");
     publisher.connect();
   }

@@ -1,0 +1,67 @@
+package dev.lull.source.fetch;
+
+import dev.lull.database.Sql;
+import dev.lull.json.Json;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's stored state, read to start from. Reading it takes the next session number, under the
+ * row's lock, so a commit of any earlier session has either ended by then or never will.
+ *
+ * @param pause what is left of the stored schedule
+ */
+record Claim(
+    int id,
+    UUID publicId,
+    long session,
+    long resets,
+    long pollsServed,
+    @Nullable UUID origin,
+    Json cursor,
+    Duration pause) {
+
+  /** Other settings void the schedule and the last failure, and another type voids all. */
+  static Claim take(Sql sql, FetchingSource source, UUID node) {
+    record Held(int id, boolean retyped) {}
+    Held held =
+        sql.first(
+                "SELECT id, type <> ? AS retyped FROM fetchers WHERE source = ? AND node = ? FOR NO KEY UPDATE",
+                row -> new Held(row.integer("id"), row.flag("retyped")),
+                source.type(),
+                source.name(),
+                node)
+            .orElseThrow(
+                () -> new FetchException("another node has taken it over", "nothing is lost"));
+    if (held.retyped) {
+      FetchControl.forget(sql, held.id);
+    }
+    sql.update(
+        """
+        UPDATE fetchers SET state = 'starting', next_at = NULL, failing_since = NULL, error = NULL, advice = NULL
+        WHERE source = ? AND (settings IS DISTINCT FROM ? OR state = 'connected')
+        """,
+        source.name(),
+        source.fingerprint());
+    return sql.one(
+        """
+        UPDATE fetchers SET session = session + 1, type = ?, settings = ? WHERE source = ?
+        RETURNING id, public_id, session, resets, polls_served, origin, cursor,
+          least(pause_millis, greatest(0, 1000 * extract(epoch FROM next_at - clock_timestamp())))::bigint AS pause
+        """,
+        row ->
+            new Claim(
+                row.integer("id"),
+                row.uuid("public_id"),
+                row.number("session"),
+                row.number("resets"),
+                row.number("polls_served"),
+                row.textOrNull("origin") == null ? null : row.uuid("origin"),
+                row.json("cursor"),
+                Duration.ofMillis(row.number("pause"))),
+        source.type(),
+        source.fingerprint(),
+        source.name());
+  }
+}

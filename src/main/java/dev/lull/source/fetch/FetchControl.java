@@ -1,0 +1,93 @@
+package dev.lull.source.fetch;
+
+import dev.lull.database.Columns;
+import dev.lull.database.Sql;
+import dev.lull.text.Text;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/** What any node may ask of a source that fetches, and how its holder gets to know. */
+public final class FetchControl {
+
+  /** How many polls and resets have been asked for, ever. */
+  record Asked(long polls, long resets) {}
+
+  private FetchControl() {}
+
+  /** Removes an entity's snapshots and warnings, and returns how many there were. */
+  public static int erase(Sql sql, String source, String entity) {
+    UUID hash = Text.fingerprint(entity);
+    String fetcher = "fetcher_id = (SELECT id FROM fetchers WHERE source = ?)";
+    return sql.update("DELETE FROM snapshots WHERE entity = ? AND " + fetcher, hash, source)
+        + sql.update("DELETE FROM fetch_warnings WHERE subject = ? AND " + fetcher, hash, source);
+  }
+
+  static void register(Sql sql, Collection<String> sources) {
+    sql.update(
+        """
+        INSERT INTO fetchers (source)
+        SELECT name FROM unnest(?::text[]) AS name
+        WHERE NOT EXISTS (SELECT FROM fetchers WHERE source = name OFFSET 0) ORDER BY name
+        ON CONFLICT DO NOTHING
+        """,
+        Columns.of(sources).text(name -> name));
+  }
+
+  /** Only an operator may cut a failing source's pause short, which a rate limit may have set. */
+  static void poll(Sql sql, String source, boolean evenIfFailing) {
+    sql.update(
+        "UPDATE fetchers SET polls_asked = polls_asked + 1 WHERE source = ? AND (? OR state <> 'failing')",
+        source,
+        evenIfFailing);
+  }
+
+  /** Tells whether anything was ever stored under that name. */
+  static boolean reset(Sql sql, String source) {
+    return sql.first(
+            """
+            UPDATE fetchers SET session = session + 1, resets = resets + 1, settings = NULL,
+              state = 'starting', next_at = NULL, failing_since = NULL, error = NULL, advice = NULL
+            WHERE source = ? RETURNING id
+            """,
+            row -> row.integer("id"),
+            source)
+        .map(id -> forget(sql, id))
+        .isPresent();
+  }
+
+  /** Deletes the cursor, snapshots and warnings of a source whose row is locked. */
+  static int forget(Sql sql, int id) {
+    sql.takeAsLongAsNeeded();
+    sql.update("UPDATE fetchers SET cursor = 'null', origin = NULL WHERE id = ?", id);
+    sql.update("DELETE FROM fetch_warnings WHERE fetcher_id = ?", id);
+    return sql.update("DELETE FROM snapshots WHERE fetcher_id = ?", id);
+  }
+
+  /** Has a node hold those of these sources that no live node does, and let go of all others. */
+  static Map<String, Asked> hold(Sql sql, UUID node, Collection<String> sources) {
+    Columns<String> names = Columns.of(sources).text(name -> name);
+    sql.update(
+        "UPDATE fetchers SET node = NULL, session = session + 1 WHERE node = ? AND source <> ALL (?::text[])",
+        node,
+        names);
+    sql.update(
+        """
+        UPDATE fetchers SET node = ?, session = session + 1 WHERE id = ANY (ARRAY(
+          SELECT id FROM fetchers f WHERE source = ANY (?::text[])
+            AND NOT EXISTS (SELECT FROM nodes WHERE id = f.node AND alive_until > clock_timestamp() OFFSET 0)
+          FOR NO KEY UPDATE SKIP LOCKED))
+        """,
+        node,
+        names);
+    Map<String, Asked> asked = new HashMap<>();
+    sql.forEach(
+        "SELECT source, polls_asked, resets FROM fetchers WHERE node = ?",
+        row ->
+            asked.put(
+                row.text("source"), new Asked(row.number("polls_asked"), row.number("resets"))),
+        node);
+    return asked;
+  }
+}
