@@ -1,12 +1,16 @@
 package dev.lull.admin;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import dev.lull.coalesce.RuleReader;
+import dev.lull.database.Sql;
 import dev.lull.delivery.Journeys;
 import dev.lull.delivery.SinkStatuses;
+import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.types.Source;
 import java.util.List;
+import java.util.Map;
 
 /** What this node is configured with now. A reload changes the answers, so none is to be kept. */
 public interface Installation {
@@ -23,4 +27,13 @@ public interface Installation {
   SinkStatuses sinkStatuses();
 
   Journeys journeys();
+
+  /** The status of each source that fetches, by name. */
+  default Map<String, FetchStatus> fetchStatuses(Sql sql) {
+    Map<String, FetchStatus> stored = FetchStatus.read(sql);
+    return sources().stream()
+        .filter(source -> source.fetching().isPresent())
+        .collect(
+            toMap(Source::name, source -> stored.getOrDefault(source.name(), FetchStatus.NEW)));
+  }
 }

@@ -1,5 +1,7 @@
 package dev.lull.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.concurrent.Threads;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
@@ -8,12 +10,15 @@ import dev.lull.delivery.SinkStatuses;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Reply;
+import dev.lull.source.fetch.FetchStatus;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +41,11 @@ public final class MetricsPage implements Endpoint {
   private CompletableFuture<Figures> latest = CompletableFuture.completedFuture(Figures.UNKNOWN);
 
   private record Figures(
-      boolean known, List<Tallies.OpenWindows> windows, List<SinkStatuses.SinkStatus> sinks) {
-    static final Figures UNKNOWN = new Figures(false, List.of(), List.of());
+      boolean known,
+      List<Tallies.OpenWindows> windows,
+      Map<String, FetchStatus> sources,
+      List<SinkStatuses.SinkStatus> sinks) {
+    static final Figures UNKNOWN = new Figures(false, List.of(), Map.of(), List.of());
   }
 
   public MetricsPage(
@@ -86,6 +94,7 @@ public final class MetricsPage implements Endpoint {
     return new Figures(
         true,
         List.copyOf(windows.values()),
+        installation.fetchStatuses(sql),
         installation.sinkStatuses().read(sql).stream()
             .filter(SinkStatuses.SinkStatus::queues)
             .toList());
@@ -105,6 +114,19 @@ public final class MetricsPage implements Endpoint {
         figures.windows,
         open -> Tags.of("source", open.source(), "rule", open.rule()),
         Tallies.OpenWindows::count);
+    show(
+        "lull.source.up",
+        "Whether a source that fetches is polling or connected.",
+        figures.sources.entrySet(),
+        source -> Tags.of("source", source.getKey()),
+        source -> source.getValue().state().isUp() ? 1 : 0);
+    show(
+        "lull.source.last.success.seconds",
+        "The Unix time at which a source last had all that there was; 0 if never.",
+        figures.sources.entrySet(),
+        source -> Tags.of("source", source.getKey()),
+        source ->
+            requireNonNullElse(source.getValue().lastSuccessAt(), Instant.EPOCH).getEpochSecond());
     show(
         "lull.sink.backlog",
         "Events that the sink still owes.",
@@ -127,7 +149,11 @@ public final class MetricsPage implements Endpoint {
   }
 
   private <T> void show(
-      String name, String help, List<T> things, Function<T, Tags> tags, ToDoubleFunction<T> value) {
+      String name,
+      String help,
+      Collection<T> things,
+      Function<T, Tags> tags,
+      ToDoubleFunction<T> value) {
     List<MultiGauge.Row<?>> rows = new ArrayList<>();
     things.forEach(
         thing -> rows.add(MultiGauge.Row.of(tags.apply(thing), value.applyAsDouble(thing))));

@@ -7,6 +7,7 @@ import dev.lull.database.Database;
 import dev.lull.database.Tallies;
 import dev.lull.delivery.SinkStatuses;
 import dev.lull.history.EventLog;
+import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.types.Source;
 import dev.lull.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
@@ -42,7 +43,13 @@ class StatusApi {
       List<SourceStatus> sources,
       List<SinkStatuses.SinkStatus> sinks) {}
 
-  record SourceStatus(String name, String type, @Nullable String path, List<RuleStatus> rules) {}
+  /** {@code fetch} is null for a source that only takes requests. */
+  record SourceStatus(
+      String name,
+      String type,
+      @Nullable String path,
+      List<RuleStatus> rules,
+      @Nullable FetchStatus fetch) {}
 
   record RuleStatus(String name, String description, long openWindows) {}
 
@@ -62,13 +69,16 @@ class StatusApi {
     return database.transaction(
         sql -> {
           List<Tallies.OpenWindows> open = Tallies.openWindows(sql);
+          Map<String, FetchStatus> fetching = installation.fetchStatuses(sql);
           return new Status(
               Installation.version(),
               sql.now(),
               sql.number("SELECT count(*) FROM nodes WHERE alive_until > clock_timestamp()"),
               open.stream().mapToLong(Tallies.OpenWindows::count).sum(),
               EventLog.head(sql),
-              installation.sources().stream().map(source -> status(source, open)).toList(),
+              installation.sources().stream()
+                  .map(source -> status(source, open, fetching.get(source.name())))
+                  .toList(),
               installation.sinkStatuses().read(sql));
         });
   }
@@ -107,7 +117,8 @@ class StatusApi {
         });
   }
 
-  private static SourceStatus status(Source source, List<Tallies.OpenWindows> open) {
+  private static SourceStatus status(
+      Source source, List<Tallies.OpenWindows> open, @Nullable FetchStatus fetch) {
     Map<String, Long> counts = new LinkedHashMap<>();
     open.stream()
         .filter(rule -> rule.source().equals(source.name()))
@@ -121,7 +132,7 @@ class StatusApi {
               requireNonNullElse(counts.remove(rule.name()), 0L)));
     }
     counts.forEach((name, count) -> rules.add(new RuleStatus(name, "no longer configured", count)));
-    return new SourceStatus(source.name(), source.type(), source.path(), rules);
+    return new SourceStatus(source.name(), source.type(), source.path(), rules, fetch);
   }
 
   private static List<Long> zeros() {

@@ -1,13 +1,16 @@
 package dev.lull.cli;
 
 import dev.lull.json.Json;
+import dev.lull.text.Text;
 import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
 
-@Command(description = "Show sources, rules and sinks, and how much each holds.")
+@Command(description = "Show sources, rules and sinks, how much each holds, and what is wrong.")
 final class StatusCommand extends ClientCommand {
+
+  private static final int WARNINGS_SHOWN = 3;
 
   @Override
   void run(AdminClient gateway) {
@@ -23,8 +26,15 @@ final class StatusCommand extends ClientCommand {
             status.at("nodes"),
             status.at("open_windows"),
             status.at("last_event_id"));
+    List<Json> sources = status.at("sources").elements().toList();
+    printRules(sources);
+    printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
+    printSinks(status.at("sinks").elements().toList());
+  }
+
+  private void printRules(List<Json> sources) {
     Table rules = new Table("SOURCE", "TYPE", "RULE", "SETTINGS", "OPEN");
-    for (Json source : status.at("sources").elements().toList()) {
+    for (Json source : sources) {
       List<Json> own = source.at("rules").elements().toList();
       for (Json rule : own.isEmpty() ? List.of(Json.NULL) : own) {
         rules.add(
@@ -37,9 +47,58 @@ final class StatusCommand extends ClientCommand {
     }
     rules.print(out(), "No sources.");
     out().println();
+  }
+
+  private void printFetching(List<Json> sources) {
+    if (sources.isEmpty()) {
+      return;
+    }
     report(
-        status.at("sinks").elements().toList(),
-        new Table("SINK", "TYPE", "STATE", "BACKLOG", "OLDEST", "DEAD", "LAST ERROR"),
+        sources,
+        new Table("SOURCE", "STATE", "LAST SUCCESS", "NEXT POLL"),
+        source ->
+            new Object[] {
+              source.at("name"),
+              source.at("fetch", "state"),
+              Table.time(source.at("fetch", "last_success_at")),
+              Table.time(source.at("fetch", "next_at"))
+            },
+        "");
+    for (Json source : sources) {
+      String name = source.at("name").asText();
+      Json fetch = source.at("fetch");
+      if (!fetch.at("error").isNull()) {
+        printAdvice(
+            name + " is failing since " + Table.time(fetch.at("failing_since")),
+            fetch.at("error"),
+            fetch.at("advice"));
+      }
+      fetch
+          .at("warnings")
+          .elements()
+          .limit(WARNINGS_SHOWN)
+          .forEach(
+              warning ->
+                  printAdvice(
+                      name + " warned at " + Table.time(warning.at("at")),
+                      warning.at("what"),
+                      warning.at("advice")));
+    }
+    out().println();
+  }
+
+  private void printAdvice(String about, Json what, Json advice) {
+    out().printf("%s: %s%n", about, Text.brief(what.asText(), 1000));
+    if (!advice.isNull()) {
+      out().printf("  What to do: %s%n", Text.brief(advice.asText(), 1000));
+    }
+  }
+
+  private void printSinks(List<Json> sinks) {
+    report(
+        sinks,
+        new Table(
+            "SINK", "TYPE", "STATE", "BACKLOG", "OLDEST", "DEAD", "FAILING SINCE", "LAST ERROR"),
         sink ->
             new Object[] {
               sink.at("name"),
@@ -48,6 +107,7 @@ final class StatusCommand extends ClientCommand {
               sink.at("backlog"),
               age(sink.at("oldest_seconds")),
               sink.at("dead_letters"),
+              Table.time(sink.at("failing_since")),
               sink.at("last_error")
             },
         "No sinks.");
