@@ -14,12 +14,19 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Lull at {{ $labels.instance }} cannot reach its database, and refuses events"
+      # Requests for no source are left out: on a public address, scanners never stop sending them.
       - alert: LullRefusesRequests
-        expr: sum by (source, status) (rate(lull_requests_refused_total[5m])) > 0
+        expr: sum by (source, status) (rate(lull_requests_refused_total{source!=""}[5m])) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Source {{ $labels.source }} keeps answering {{ $labels.status }}"
+          summary: "Source {{ $labels.source }} keeps answering {{ $labels.status }}; see lull refused"
+      - alert: LullSourceFailing
+        expr: max by (source) (lull_source_up) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Source {{ $labels.source }} is not fetching; lull status says why, and what to do"
       - alert: LullRejectsEvents
         expr: sum by (source) (increase(lull_events_received_total{outcome="rejected"}[15m])) > 0
         labels: {severity: warning}
