@@ -81,7 +81,7 @@ final class TopicProducer {
   }
 
   void close() {
-    end(Attempt.of(Verdict.STALE, "the producer was closed"));
+    end(Attempt.of(Verdict.UNAVAILABLE, "the producer was closed"));
   }
 
   /** All records are made before any is sent, so that a list with a bad one can be split. */
