@@ -209,6 +209,11 @@ public final class Setting {
     if (globs.contains("")) {
       throw error("a pattern cannot be empty; \"*\" matches every type");
     }
+    // Taken as plain text, these would quietly match nothing.
+    if (globs.stream().anyMatch(glob -> glob.matches("(?s).*[,|?\\[{].*"))) {
+      throw error(
+          "only * is special in a pattern, so write a list, as in [a.created, a.updated], or * in place of , | ? [ or {");
+    }
     return new Patterns(globs);
   }
 

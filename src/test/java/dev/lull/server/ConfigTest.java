@@ -62,6 +62,11 @@ class ConfigTest {
         arguments(
             RULE + "        max_wait: 1s",
             "8: sources.s.coalesce[0].max_wait: must be at least the window"),
+        arguments(
+            RULE.replace("match: x", "match: a, b"),
+            "5: sources.s.coalesce[0].match: only * is special"),
+        arguments(
+            "$schema: x\n" + SOURCE + "server: {$schema: x}", "4: server.$schema: unknown key"),
         arguments(RULE + "        value: data.v", "value: needs a key"),
         arguments(
             RULE.replace("debounce", "batch") + "        key: entity_id\n        value: data.v",
