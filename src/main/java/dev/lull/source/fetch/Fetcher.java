@@ -30,13 +30,13 @@ public interface Fetcher {
   @FunctionalInterface
   interface Session extends AutoCloseable {
 
-    /** The longest that a step should wait for messages. */
+    /** How long a step waits for messages, unless it knows when it next has something to do. */
     Duration WAIT = Duration.ofSeconds(1);
 
     /**
-     * Does a bounded piece of work, such as a page, or the messages that come within {@link #WAIT}.
-     * What it has noted in its {@link Progress} is committed if it returns, and discarded if it
-     * throws. Its thread is interrupted when the source must stop.
+     * Does a bounded piece of work, such as a page, or the messages that come while it waits. What
+     * it has noted in its {@link Progress} is committed if it returns, and discarded if it throws.
+     * Its thread is interrupted when the source must stop.
      *
      * @throws FetchException to say what is wrong and what to do about it
      */

@@ -133,7 +133,7 @@ final class Run {
       listeningSince = listening ? listeningSince : now;
     }
     listening = !resting;
-    if (resting || now - listeningSince > STEADY.toNanos()) {
+    if (resting) {
       failures = 0;
     }
     if (lastError != null) {
@@ -144,6 +144,9 @@ final class Run {
 
   private Duration fail(Throwable thrown) {
     FetchException failure = explain(thrown);
+    if (listening && System.nanoTime() - listeningSince > STEADY.toNanos()) {
+      failures = 0;
+    }
     Duration backoff = backoff(++failures);
     Duration pause = failure.stayAway().plus(failure.stayAway().isZero() ? backoff : jitter());
     if (!Objects.equals(failure.getMessage(), lastError)) {

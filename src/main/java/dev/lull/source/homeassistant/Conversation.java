@@ -6,6 +6,7 @@ import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
 import dev.lull.text.Text;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,8 +18,8 @@ import java.util.List;
  */
 final class Conversation implements Fetcher.Session {
 
-  private static final Duration PING_AFTER = Duration.ofSeconds(30);
-  private static final Duration ANSWER_WITHIN = Duration.ofSeconds(30);
+  /** After this it sends a ping, and after as long again it gives the connection up. */
+  private static final Duration SILENCE = Duration.ofSeconds(30);
 
   /** A refused token stays refused, and each try counts towards a ban of this machine. */
   private static final Duration AFTER_REFUSAL = Duration.ofDays(1);
@@ -46,7 +47,9 @@ final class Conversation implements Fetcher.Session {
 
   @Override
   public Next step() throws InterruptedException {
-    List<Json> frames = socket.take(WAIT);
+    Duration patience =
+        Times.shorter(SILENCE, Duration.between(progress.now(), silentSince.plus(SILENCE)));
+    List<Json> frames = socket.take(patience);
     if (frames.isEmpty()) {
       checkSilence();
     } else {
@@ -112,11 +115,7 @@ final class Conversation implements Fetcher.Session {
 
   /** A connection that died without a word looks just like a quiet house. */
   private void checkSilence() throws InterruptedException {
-    boolean awaitsAnswer = pinged || !entities.isCaughtUp();
-    if (progress.now().isBefore(silentSince.plus(awaitsAnswer ? ANSWER_WITHIN : PING_AFTER))) {
-      return;
-    }
-    if (awaitsAnswer) {
+    if (pinged || !entities.isCaughtUp()) {
       throw new FetchException("Home Assistant has stopped answering", Socket.RECONNECTS);
     }
     socket.send(Json.object("id", ++lastId, "type", "ping"));

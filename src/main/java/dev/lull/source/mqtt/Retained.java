@@ -29,6 +29,10 @@ final class Retained {
 
   private final Progress progress;
   private final Map<String, String> unwritten = new HashMap<>();
+
+  /** The present batch's last live message of each topic, which is the only one worth a digest. */
+  private final Map<String, Message> latest = new HashMap<>();
+
   private final Map<String, Json> known = new HashMap<>();
   private @Nullable Sweep sweep;
   private long sweptOn;
@@ -49,11 +53,12 @@ final class Retained {
   }
 
   void sawLive(Message message) {
-    unwritten.put(message.topic(), digest(message));
+    latest.put(message.topic(), message);
   }
 
   /** Notes a replay, and tells whether it is unlike what its topic last had. */
   boolean isNew(Message replay) {
+    digestLatest();
     String digest = digest(replay);
     String live = unwritten.getOrDefault(replay.topic(), stored(key(LIVE, replay.topic())));
     String key = key(REPLAYED, replay.topic());
@@ -69,6 +74,7 @@ final class Retained {
    * row for each would halve the rate, and only a lost session ever needs them.
    */
   void save(boolean inFlood) {
+    digestLatest();
     if (inFlood && unwritten.size() < MAX_UNWRITTEN) {
       return;
     }
@@ -82,6 +88,15 @@ final class Retained {
     if (sweep != null && sweep.step()) {
       sweep = null;
     }
+  }
+
+  boolean isSaved() {
+    return unwritten.isEmpty() && sweep == null;
+  }
+
+  private void digestLatest() {
+    latest.forEach((topic, message) -> unwritten.put(topic, digest(message)));
+    latest.clear();
   }
 
   private Json write(String key, String digest) {

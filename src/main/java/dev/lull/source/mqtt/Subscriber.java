@@ -9,7 +9,8 @@ import java.util.List;
 /** Takes the messages of one connection, and acknowledges each once its events are on disk. */
 final class Subscriber implements Fetcher.Session {
 
-  private static final Duration WHILE_SUBSCRIBING = Duration.ofMillis(20);
+  private static final Duration WHILE_BUSY = Duration.ofMillis(20);
+  private static final Duration WHILE_IDLE = Duration.ofMinutes(1);
 
   /** With this many messages waiting, more are surely behind them. */
   private static final int FLOOD = 200;
@@ -31,7 +32,8 @@ final class Subscriber implements Fetcher.Session {
 
   @Override
   public Next step() throws InterruptedException {
-    List<Message> messages = connection.inbox.take(subscribed ? WAIT : WHILE_SUBSCRIBING);
+    List<Message> messages =
+        connection.inbox.take(subscribed && retained.isSaved() ? WHILE_IDLE : WHILE_BUSY);
     retained.prepare(messages);
     for (Message message : messages) {
       if (isNews(message)) {

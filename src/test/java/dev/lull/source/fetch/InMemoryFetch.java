@@ -116,6 +116,10 @@ public final class InMemoryFetch implements AutoCloseable {
     return List.copyOf(committed);
   }
 
+  public boolean isOpen() {
+    return session != null;
+  }
+
   /** Ends the session, as a crash or a move of the lease does. */
   public void restart() {
     if (session != null) {

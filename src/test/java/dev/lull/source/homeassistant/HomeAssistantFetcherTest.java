@@ -11,6 +11,7 @@ import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.fetch.TlsRelay;
 import dev.lull.testing.Certificates;
 import dev.lull.testing.Client;
+import dev.lull.testing.Wait;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -190,7 +191,7 @@ class HomeAssistantFetcherTest {
     fetch.advance(Duration.ofSeconds(31));
 
     assertThat(failure()).hasMessage("Home Assistant has stopped answering");
-    assertThat(home.pings).hasValue(1);
+    Wait.until(() -> assertThat(home.pings).hasValue(1));
   }
 
   @Test

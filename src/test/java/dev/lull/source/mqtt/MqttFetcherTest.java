@@ -252,7 +252,9 @@ class MqttFetcherTest {
   /** All that comes before a last message, which shows that nothing else is on its way. */
   private List<String> payloadsSoFar(TestBroker broker) {
     List<String> all = new ArrayList<>();
-    fetch.poll().forEach(event -> all.add(event.data().asText()));
+    if (!fetch.isOpen()) {
+      fetch.poll().forEach(event -> all.add(event.data().asText()));
+    }
     broker.publish(id + "/end", "end");
     while (!all.remove("end")) {
       all.addAll(payloads(1));
