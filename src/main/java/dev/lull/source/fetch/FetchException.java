@@ -3,7 +3,6 @@ package dev.lull.source.fetch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.text.Text;
-import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.UnresolvedAddressException;
@@ -32,12 +31,6 @@ public final class FetchException extends RuntimeException {
     super(why);
     this.advice = advice;
     this.stayAway = stayAway;
-  }
-
-  /** A server that could not be reached. Of its URL only the host is named. */
-  public static FetchException unreachable(URI url, Throwable failure, String advice) {
-    return new FetchException(
-        "cannot connect to " + url.getHost() + ": " + reason(failure), advice);
   }
 
   /** The innermost cause of a library's failure, as one line. */

@@ -148,7 +148,8 @@ final class Run {
       failures = 0;
     }
     Duration backoff = backoff(++failures);
-    Duration pause = failure.stayAway().plus(failure.stayAway().isZero() ? backoff : jitter());
+    Duration pause =
+        backoff.compareTo(failure.stayAway()) > 0 ? backoff : failure.stayAway().plus(jitter());
     if (!Objects.equals(failure.getMessage(), lastError)) {
       lastError = failure.getMessage();
       log.warn("Source {} is failing: {}; {}", source.name(), lastError, failure.advice());

@@ -7,15 +7,21 @@ import dev.lull.config.Section;
 import dev.lull.http.client.Tls;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
-import dev.lull.source.fetch.ServerUrl;
+import dev.lull.text.InvalidInputException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code home_assistant} source that has a {@code url}. */
 public final class HomeAssistantFetcher implements Fetcher {
+
+  private static final Pattern ADDRESS =
+      Pattern.compile(
+          "(?:ws|http)(?<rest>s?://(?:[a-zA-Z0-9.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?)(?<path>|/[\\w/.~-]*)");
 
   private static final Key<URI> URL =
       Key.of(
@@ -70,13 +76,12 @@ public final class HomeAssistantFetcher implements Fetcher {
 
   /** People also write the address that their browser shows. */
   private static URI socketUrl(String text) {
-    URI url = ServerUrl.parse(text, "ws", "wss", "http", "https");
-    String path = url.getRawPath().replaceFirst("/+$", "");
-    return URI.create(
-        url.getScheme().replace("http", "ws")
-            + "://"
-            + url.getRawAuthority()
-            + (path.isEmpty() ? "/api/websocket" : path)
-            + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
+    Matcher parts = ADDRESS.matcher(text.strip());
+    if (!parts.matches()) {
+      throw new InvalidInputException(
+          "expected a URL such as ws://homeassistant.local:8123/api/websocket, with no login, and no underscore in its host");
+    }
+    String path = parts.group("path").replaceFirst("/+$", "");
+    return URI.create("ws" + parts.group("rest") + (path.isEmpty() ? "/api/websocket" : path));
   }
 }

@@ -78,7 +78,8 @@ final class Socket implements AutoCloseable {
               ? "see whether Home Assistant has put this machine in its ip_bans.yaml"
               : "check that url ends in /api/websocket, and that any proxy passes WebSockets on");
     }
-    return FetchException.unreachable(url, failure, RECONNECTS);
+    return new FetchException(
+        "cannot connect to " + url.getHost() + ": " + FetchException.reason(failure), RECONNECTS);
   }
 
   private static FetchException lost(Throwable failure) {

@@ -1,28 +1,84 @@
 package dev.lull.source.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import dev.lull.concurrent.Threads;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
 import dev.lull.http.client.Tls;
 import io.reactivex.schedulers.Schedulers;
 import java.net.InetSocketAddress;
-import java.net.URI;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** Where a broker is, and how to get in. */
-record Broker(URI url, @Nullable String username, @Nullable String password, Tls tls) {
+record Broker(
+    String host,
+    int port,
+    boolean isSecure,
+    @Nullable String username,
+    @Nullable String password,
+    Tls tls) {
+
+  private static final Key<String> URL =
+      Key.of("url", Kind.TEXT, "The broker, such as mqtt://localhost:1883, or mqtts:// for TLS.")
+          .required();
+  private static final Key<String> USERNAME = Key.of("username", Kind.TEXT, "Who logs in.");
+  private static final Key<String> PASSWORD = Key.of("password", Kind.SECRET, "Their password.");
+
+  static final Keys KEYS = Keys.of(URL, USERNAME, PASSWORD).and(Tls.KEYS);
+
+  /** URI finds no host in a name with an underscore, as containers have. */
+  private static final Pattern ADDRESS =
+      Pattern.compile(
+          "mqtt(?<secure>s)?://(?:(?<user>[^:@]*)(?::(?<password>.*))?@)?"
+              + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?/?");
 
   private static final int TIMEOUT_SECONDS = 10;
 
-  boolean isSecure() {
-    return url.getScheme().equals("mqtts");
+  static Broker read(Section section) {
+    Matcher url = ADDRESS.matcher(section.require(URL).strip());
+    if (!url.matches() || port(url) > 65535) {
+      throw section.error(
+          URL, "expected mqtt:// or mqtts://, a host, and perhaps a port; topics go in \"topics\"");
+    }
+    Broker broker =
+        new Broker(
+            url.group("host"),
+            port(url),
+            url.group("secure") != null,
+            section.find(USERNAME).or(() -> login(url, "user")).orElse(null),
+            section.find(PASSWORD).or(() -> login(url, "password")).orElse(null),
+            Tls.read(section));
+    if (broker.password != null && broker.username == null) {
+      throw section.error(PASSWORD, "needs a username");
+    }
+    if (!broker.isSecure && !broker.tls.equals(Tls.SYSTEM)) {
+      throw section.error(URL, "must start with mqtts:// for certificates to be used");
+    }
+    return broker;
   }
 
-  int port() {
-    return url.getPort() >= 0 ? url.getPort() : isSecure() ? 8883 : 1883;
+  private static int port(Matcher url) {
+    String usual = url.group("secure") == null ? "1883" : "8883";
+    return Integer.parseInt(requireNonNullElse(url.group("port"), usual));
+  }
+
+  private static Optional<String> login(Matcher url, String part) {
+    try {
+      return Optional.ofNullable(url.group(part)).map(text -> StringUtils.uriDecode(text, UTF_8));
+    } catch (IllegalArgumentException notEscaped) {
+      return Optional.of(url.group(part));
+    }
   }
 
   byte @Nullable [] passwordBytes() {
@@ -38,10 +94,10 @@ record Broker(URI url, @Nullable String username, @Nullable String password, Tls
     var transport =
         builder
             .transportConfig()
-            .serverAddress(new InetSocketAddress(url.getHost(), port()))
+            .serverAddress(new InetSocketAddress(host, port))
             .socketConnectTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .mqttConnectTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
-    if (isSecure()) {
+    if (isSecure) {
       transport
           .sslConfig()
           .trustManagerFactory(tls.trust())
@@ -59,6 +115,6 @@ record Broker(URI url, @Nullable String username, @Nullable String password, Tls
 
   @Override
   public String toString() {
-    return url.getHost() + ":" + port();
+    return host + ":" + port;
   }
 }

@@ -108,8 +108,9 @@ final class Connection implements AutoCloseable {
                 ? three.getMqttMessage().getReturnCode()
                 : null;
     if (code == null) {
-      return FetchException.unreachable(
-          broker.url(), failure, RECONNECTS + (broker.isSecure() ? ", and so is ca_file" : ""));
+      return new FetchException(
+          "cannot connect to " + broker + ": " + FetchException.reason(failure),
+          RECONNECTS + (broker.isSecure() ? ", and so is ca_file" : ""));
     }
     String why = broker + " refused the connection: " + words(code);
     return code.name().matches("BAD_USER_NAME_OR_PASSWORD|NOT_AUTHORIZED|BANNED|.*IDENTIFIER.*")

@@ -5,33 +5,22 @@ import dev.lull.config.Key;
 import dev.lull.config.Keys;
 import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.http.client.Tls;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
-import dev.lull.source.fetch.ServerUrl;
 import dev.lull.text.InvalidInputException;
-import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 
 /** An {@code mqtt} source. */
 public final class MqttFetcher implements Fetcher {
 
-  private static final Key<URI> URL =
-      Key.of(
-              "url",
-              Kind.TEXT.map(text -> ServerUrl.parse(text, "mqtt", "mqtts")),
-              "The broker, such as mqtt://localhost:1883, or mqtts:// for TLS.")
-          .required();
   private static final Key<List<MqttTopicFilter>> TOPICS =
       Key.of(
               "topics",
               Kind.TEXT.map(MqttFetcher::filter).oneOrMore(),
               "Topic filters, in which + is one level and a final # is any number.")
           .required();
-  private static final Key<String> USERNAME = Key.of("username", Kind.TEXT, "Who logs in.");
-  private static final Key<String> PASSWORD = Key.of("password", Kind.SECRET, "Their password.");
   private static final Key<String> CLIENT_ID =
       Key.of(
           "client_id",
@@ -39,8 +28,7 @@ public final class MqttFetcher implements Fetcher {
           "The name of the session at the broker. By default one that is kept in the database.");
   private static final Key<Mapping> MAP = Mapping.key(List.of("topic"));
 
-  public static final Keys KEYS =
-      Keys.of(URL, TOPICS, USERNAME, PASSWORD, CLIENT_ID, MAP).and(Tls.KEYS);
+  public static final Keys KEYS = Broker.KEYS.and(TOPICS, CLIENT_ID, MAP);
 
   private final Broker broker;
   private final List<String> topics;
@@ -48,7 +36,7 @@ public final class MqttFetcher implements Fetcher {
   private final Payloads payloads;
 
   public MqttFetcher(Section section) {
-    broker = broker(section);
+    broker = Broker.read(section);
     topics = withoutCovered(section.require(TOPICS));
     clientId = section.find(CLIENT_ID).filter(id -> !id.isEmpty());
     payloads = new Payloads(section.find(MAP).orElse(null));
@@ -67,27 +55,6 @@ public final class MqttFetcher implements Fetcher {
       connection.close();
       throw e;
     }
-  }
-
-  private static Broker broker(Section section) {
-    URI url = section.require(URL);
-    String[] login = url.getUserInfo() == null ? new String[0] : url.getUserInfo().split(":", 2);
-    Broker broker =
-        new Broker(
-            url,
-            section.find(USERNAME).orElse(login.length > 0 ? login[0] : null),
-            section.find(PASSWORD).orElse(login.length > 1 ? login[1] : null),
-            Tls.read(section));
-    if (url.getPath().length() > 1) {
-      throw section.error(URL, "has a path; topics go in \"topics\"");
-    }
-    if (broker.password() != null && broker.username() == null) {
-      throw section.error(PASSWORD, "needs a username");
-    }
-    if (!broker.isSecure() && !broker.tls().equals(Tls.SYSTEM)) {
-      throw section.error(URL, "must start with mqtts:// for certificates to be used");
-    }
-    return broker;
   }
 
   private static MqttTopicFilter filter(String text) {

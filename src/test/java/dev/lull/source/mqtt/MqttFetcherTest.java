@@ -226,6 +226,14 @@ class MqttFetcherTest {
   }
 
   @Test
+  void aUrlMayHoldALoginAndAContainersName() {
+    Broker broker = Broker.read(InMemoryFetch.section("url: mqtts://me:p%40ss@home_broker/"));
+
+    assertThat(List.of(broker.toString(), broker.username(), broker.password()))
+        .containsExactly("home_broker:8883", "me", "p@ss");
+  }
+
+  @Test
   void mistakesInTheSettingsAreExplained() {
     assertThatThrownBy(() -> fetcher("{url: 'tcp://broker', topics: a}"))
         .hasMessageContaining("expected mqtt:// or mqtts://");
