@@ -34,10 +34,13 @@ final class GoogleCommand extends Subcommand {
         requireNonNull(spec).commandLine(), "name a command: auth or list-calendars");
   }
 
-  @Command(
-      description = "Ask for access to a Google account, and write a token file.",
-      mixinStandardHelpOptions = true)
+  @Command(description = "Ask for access to a Google account, and write a token file.")
   void auth(
+      @Option(
+              names = {"-h", "--help"},
+              usageHelp = true,
+              description = "Show this help.")
+          boolean usage,
       @Option(
               names = "--credentials-file",
               required = true,
@@ -93,9 +96,13 @@ final class GoogleCommand extends Subcommand {
 
   @Command(
       name = "list-calendars",
-      description = "List the calendars that a token can read, with their ids.",
-      mixinStandardHelpOptions = true)
+      description = "List the calendars that a token can read, with their ids.")
   void listCalendars(
+      @Option(
+              names = {"-h", "--help"},
+              usageHelp = true,
+              description = "Show this help.")
+          boolean usage,
       @Option(
               names = "--token-file",
               required = true,

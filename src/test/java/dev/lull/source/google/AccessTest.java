@@ -8,6 +8,7 @@ import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.gmail.GmailSource;
 import dev.lull.source.google.standin.TokenStandIn;
+import dev.lull.testing.Receiver;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Map;
@@ -107,6 +108,25 @@ class AccessTest extends SourceFixture {
     assertThat(failure())
         .hasMessageContainingAll(tokenFile.toString(), complaint)
         .hasMessageNotContaining("hush");
+  }
+
+  @Test
+  void aRedirectFromTheTokenServiceIsNotFollowed() throws Exception {
+    try (Receiver elsewhere = new Receiver();
+        Receiver redirecting = new Receiver()) {
+      redirecting.behave(
+          call -> {
+            call.exchange().getResponseHeaders().set("Location", elsewhere.url());
+            return 307;
+          });
+      Files.writeString(
+          tokenFile,
+          Files.readString(tokenFile).replace(google.url() + "/token", redirecting.url()));
+      source = new InMemoryFetch(fetcher(""));
+
+      assertThat(failure()).hasMessageContaining("HTTP 307");
+      assertThat(elsewhere.calls()).isEmpty();
+    }
   }
 
   @Test

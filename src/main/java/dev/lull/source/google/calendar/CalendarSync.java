@@ -149,8 +149,7 @@ final class CalendarSync {
     if (wasInReach(entry, from) || isNew(entry, from)) {
       return Optional.of(EntryChange.created(entry));
     }
-    // A change to a series brings its occurrences for years ahead; the nearer ones tell what it
-    // was.
+    // A change to a series brings years of its occurrences, and the nearer ones tell what it was.
     return entry.at("recurringEventId").isNull()
         ? Optional.of(EntryChange.updatedSomehow(entry))
         : Optional.empty();
@@ -175,7 +174,9 @@ final class CalendarSync {
   }
 
   private static boolean isNew(Entry entry, Position from) {
-    return Values.time(entry.at("created")).filter(from.listedAt()::isAfter).isEmpty();
+    // Google gives this time to the second.
+    Instant listed = from.listedAt().truncatedTo(ChronoUnit.SECONDS);
+    return Values.time(entry.at("created")).filter(listed::isAfter).isEmpty();
   }
 
   private Position list(Function<Entry, Optional<EntryChange>> ifUnknown) {

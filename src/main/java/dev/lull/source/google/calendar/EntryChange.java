@@ -58,6 +58,10 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
   }
 
   static List<EntryChange> between(EntrySnapshot before, Entry entry) {
+    // The same version reads differently once the calendar has another time zone.
+    if (!entry.version().isEmpty() && entry.version().equals(before.entry().version())) {
+      return List.of();
+    }
     List<EntryChange> changes = new ArrayList<>();
     List<Json> answers = new ArrayList<>();
     differences(before.answersAmong(entry), entry.answers())

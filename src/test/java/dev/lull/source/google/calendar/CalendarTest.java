@@ -4,11 +4,13 @@ import static dev.lull.source.google.standin.CalendarStandIn.attendee;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.event.Event;
+import dev.lull.json.Json;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.SourceFixture;
 import dev.lull.source.google.standin.CalendarStandIn;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +71,16 @@ class CalendarTest extends SourceFixture {
     assertThat(poll()).isEmpty();
     calendar.create("a", day(2));
     assertThat(poll()).containsExactly("created a");
+  }
+
+  @Test
+  void theSameVersionInAnotherTimeZoneIsNoChange() {
+    calendar.create("a", day(1), "etag", "\"1\"");
+    start("");
+    String elsewhere = day(1).atOffset(ZoneOffset.ofHours(2)).toString();
+    calendar.set("a", "etag", "\"1\"", "start", Json.object("dateTime", elsewhere));
+
+    assertThat(poll()).isEmpty();
   }
 
   @Test
