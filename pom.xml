@@ -30,6 +30,14 @@
     <postgres.version>18.4.0</postgres.version>
     <!-- The jar holds the building platform's binaries; -Dpostgres.platform picks another's. -->
     <postgres.platform>linux-amd64</postgres.platform>
+    <!-- Each platform as the native libraries of RocksDB and Kafka's compression spell it. -->
+    <native.linux-amd64>linux(64[.]|/amd64|/x86_64)</native.linux-amd64>
+    <native.linux-arm64v8>linux(-aarch64[.]|/aarch64)</native.linux-arm64v8>
+    <native.darwin-amd64>(osx|darwin|mac).x86_64</native.darwin-amd64>
+    <native.darwin-arm64v8>(osx|darwin|mac).(arm64|aarch64)</native.darwin-arm64v8>
+    <!-- Maven nests no properties, but a plugin does expand one that is put together for it. -->
+    <dollar>$</dollar>
+    <native.kept>${dollar}{native.${postgres.platform}}</native.kept>
   </properties>
 
   <dependencies>
@@ -135,6 +143,13 @@
       <groupId>com.google.auth</groupId>
       <artifactId>google-auth-library-oauth2-http</artifactId>
       <version>1.58.0</version>
+      <!-- Its requests go through Lull's own client. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.github.java-diff-utils</groupId>
@@ -276,6 +291,27 @@
       <version>1.87</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.twilio.sdk</groupId>
+      <artifactId>twilio</artifactId>
+      <version>13.0.1</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.sendgrid</groupId>
+      <artifactId>sendgrid-java</artifactId>
+      <version>4.10.3</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sns-message-manager</artifactId>
+      <version>2.47.4</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion></exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -328,6 +364,14 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters combine.children="append">
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>%regex[(?i)(?!.*${native.kept}).*(rocksdb|zstd|snappy|lz4).*[.](so|dll|dylib|jnilib|a)]</exclude>
+              </excludes>
+            </filter>
+          </filters>
         </configuration>
       </plugin>
       <plugin>

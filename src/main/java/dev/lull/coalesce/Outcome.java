@@ -10,6 +10,8 @@ public enum Outcome {
   REPEAT,
   /** Outside a window, it was older than its key's newest event. */
   LATE,
+  /** Its source's {@code drop_when} held. */
+  DROPPED,
   /** Its id had been seen. */
   DUPLICATE,
   /** Its rule could not judge it. */

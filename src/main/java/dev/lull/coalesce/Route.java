@@ -1,13 +1,14 @@
 package dev.lull.coalesce;
 
 import dev.lull.event.Event;
+import dev.lull.event.Incoming;
 import dev.lull.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Where a source's rules send an event. */
-public sealed interface Route permits Route.Pass, Route.Reject, Arrival {
+public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arrival {
 
   Event event();
 
@@ -18,6 +19,16 @@ public sealed interface Route permits Route.Pass, Route.Reject, Arrival {
 
   /** No window holds it. */
   record Pass(Event event) implements Route {}
+
+  /** Its source does not want it. */
+  record Drop(Event event) implements Route {}
+
+  static Route of(Incoming incoming, List<Rule> rules, Consumer<String> notes) {
+    if (incoming.rejection() != null) {
+      return new Reject(incoming.event(), "", incoming.rejection());
+    }
+    return incoming.dropped() ? new Drop(incoming.event()) : of(incoming.event(), rules, notes);
+  }
 
   /** A rule could not judge it. */
   record Reject(Event event, String ruleName, String reason) implements Route {}

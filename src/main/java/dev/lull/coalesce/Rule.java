@@ -9,6 +9,7 @@ import dev.lull.text.Patterns;
 import dev.lull.text.Text;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,11 @@ public record Rule(
     return canonical.length() <= LONGEST_PLAIN_VALUE
         ? canonical
         : "#" + Text.fingerprint(canonical);
+  }
+
+  boolean isCheap() {
+    return Stream.of(when, key, value, flushWhen)
+        .allMatch(expression -> expression == null || expression.isCheap());
   }
 
   boolean takes(Event event) {

@@ -9,8 +9,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -28,7 +30,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class Database implements AutoCloseable {
 
   private static final int OLDEST_VERSION = 15;
-  private static final int MAX_CONNECTIONS = 24;
+  private static final int SHARED_CONNECTIONS = 21;
 
   // The timeouts make a vanished node let go of its locks. The planner is held to indexes because
   // queue tables swing between empty and huge faster than statistics can follow. For the same
@@ -51,8 +53,19 @@ public final class Database implements AutoCloseable {
   private final Sql sql;
   private final boolean behindPooler;
 
-  private Database(DatabaseAddress address, boolean behindPooler) {
+  private final DatabaseAddress address;
+  private final List<Database> reserved = new CopyOnWriteArrayList<>();
+
+  /** What each transaction starts with. A pooler keeps no session state. */
+  private final List<String> preamble;
+
+  private Database(DatabaseAddress address, boolean behindPooler, int connections) {
+    this.address = address;
     this.behindPooler = behindPooler;
+    this.preamble =
+        behindPooler
+            ? List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", SETTINGS.formatted(true))
+            : List.of();
     Properties driver = driverProperties(address);
     driver.setProperty("prepareThreshold", behindPooler ? "0" : "1");
     driver.setProperty("socketTimeout", "20");
@@ -60,8 +73,8 @@ public final class Database implements AutoCloseable {
     HikariConfig config = new HikariConfig();
     config.setDataSource(source(address, driver));
     config.setPoolName("database");
-    config.setMinimumIdle(2);
-    config.setMaximumPoolSize(MAX_CONNECTIONS);
+    config.setMinimumIdle(1);
+    config.setMaximumPoolSize(connections);
     config.setIdleTimeout(60_000);
     config.setConnectionTimeout(2000);
     config.setValidationTimeout(1000);
@@ -82,7 +95,7 @@ public final class Database implements AutoCloseable {
     try {
       boolean behindPooler = inspect(direct);
       Flyway.configure().dataSource(direct).locations("classpath:db/migration").load().migrate();
-      return new Database(address, behindPooler);
+      return new Database(address, behindPooler, SHARED_CONNECTIONS);
     } catch (SQLException | FlywayException e) {
       throw new DatabaseException("cannot use the database at " + address, e);
     }
@@ -106,19 +119,38 @@ public final class Database implements AutoCloseable {
           transactions.execute(
               status -> {
                 if (behindPooler) {
-                  sql.execute(
-                      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
-                          + SETTINGS.formatted(true));
+                  sql.execute(String.join(";", preamble));
                 }
                 return work.apply(sql);
               }));
     } catch (DataAccessException | TransactionException e) {
-      DatabaseException failure = new DatabaseException("the database failed", e);
-      if (failure.isLockTimeout()) {
-        run(Database::evictFrozen);
-      }
-      throw failure;
+      throw noting(new DatabaseException("the database failed", e));
+    } catch (DatabaseException e) {
+      throw noting(e);
     }
+  }
+
+  /**
+   * A whole transaction in one round trip, so that no lock is held while the network is waited for.
+   */
+  public void send(Trip trip) {
+    try (Connection connection = pool.getConnection()) {
+      trip.run(connection, preamble, List.of("COMMIT"));
+    } catch (SQLException e) {
+      throw noting(new DatabaseException("the database failed", e));
+    }
+  }
+
+  /** The same database through connections that nobody else can use up. It closes with this one. */
+  public Database reserve(int connections) {
+    Database own = new Database(address, behindPooler, connections);
+    reserved.add(own);
+    return own;
+  }
+
+  /** For Spring Data and {@code JdbcClient}, whose statements join {@link #transaction}. */
+  public DataSource dataSource() {
+    return pool;
   }
 
   public void run(Consumer<Sql> work) {
@@ -131,7 +163,15 @@ public final class Database implements AutoCloseable {
 
   @Override
   public void close() {
+    reserved.forEach(Database::close);
     pool.close();
+  }
+
+  private DatabaseException noting(DatabaseException failure) {
+    if (failure.isLockTimeout()) {
+      run(Database::evictFrozen);
+    }
+    return failure;
   }
 
   /**

@@ -15,6 +15,9 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   private static final List<String> UNAVAILABLE =
       List.of("08", "25", "28", "3D", "53", "55", "57", "58", "XX");
 
+  /** What {@code require} raises, and a key that is taken. */
+  private static final List<String> CONFLICTS = List.of("40001", "23505");
+
   private static final String NO_CONNECTION = "08000";
   private static final String LOCK_TIMEOUT = "55P03";
 
@@ -33,6 +36,11 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   /** If false, the server refused a statement and the transaction is certainly rolled back. */
   public boolean isUnavailable() {
     return UNAVAILABLE.stream().anyMatch(state::startsWith);
+  }
+
+  /** Whether the rows were not as a write took them to be. It is certainly rolled back. */
+  public boolean isConflict() {
+    return CONFLICTS.contains(state);
   }
 
   boolean isLockTimeout() {

@@ -88,6 +88,15 @@ public final class Sql {
     jdbc.execute(statements);
   }
 
+  /** Several statements in one round trip. */
+  public void send(Trip trip) {
+    try {
+      trip.run(DataSourceUtils.getConnection(dataSource), List.of(), List.of());
+    } catch (SQLException e) {
+      throw new DatabaseException("the database failed", e);
+    }
+  }
+
   /** Lifts the time limits for the rest of a transaction that must touch a whole table. */
   public void takeAsLongAsNeeded() {
     execute("SET LOCAL statement_timeout = 0");
@@ -98,7 +107,7 @@ public final class Sql {
     }
   }
 
-  private static PreparedStatementSetter bind(@Nullable Object[] arguments) {
+  static PreparedStatementSetter bind(@Nullable Object[] arguments) {
     return statement -> {
       int index = 1;
       for (Object argument : arguments) {

@@ -44,7 +44,10 @@ public final class EventColumns {
         row.integer("source_id"),
         row.text("source"),
         row.instant("created_at"),
-        read(row));
+        read(row),
+        null,
+        null,
+        row.numberOrNull("lane"));
   }
 
   private static <T, V> Function<T, @Nullable V> part(

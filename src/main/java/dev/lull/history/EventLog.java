@@ -1,27 +1,43 @@
 package dev.lull.history;
 
-import dev.lull.cluster.Node;
+import dev.lull.concurrent.MemoryBudget;
+import dev.lull.concurrent.Throttle;
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
+import dev.lull.database.Trip;
+import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code events} table. Ids become visible in order, so a reader needs only a cursor. */
 public final class EventLog {
 
-  private static final long ALONE = -1;
+  private static final String HEAD =
+      "SELECT greatest((SELECT max(id) FROM events), trimmed_through) AS id FROM gateway";
   private static final Duration POLL_ALONE = Duration.ofSeconds(1);
   private static final Duration POLL_WITH_PEERS = Duration.ofMillis(20);
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-  private long lastSeenHead = ALONE;
+  private final Database database;
+  private final LogTail tail = new LogTail(MemoryBudget.process());
+  private final AtomicLong head = new AtomicLong();
+  private final Throttle ageing = new Throttle(Duration.ofSeconds(2));
+  private long aged;
+
+  public EventLog(Database database) {
+    this.database = database;
+    refresh();
+  }
 
   /** {@code laneKey} is what the event must stay in order with, if anything. */
   public record Release(String source, @Nullable String laneKey, Event event) {
@@ -38,8 +54,7 @@ public final class EventLog {
 
   /** The highest id so far, even if retention has removed its event. */
   public static long head(Sql sql) {
-    return sql.number(
-        "SELECT greatest((SELECT max(id) FROM events), trimmed_through) FROM gateway");
+    return sql.number(HEAD);
   }
 
   /** The highest id that was released before a time. Times rise with ids, so it bisects them. */
@@ -63,7 +78,7 @@ public final class EventLog {
     return low;
   }
 
-  /** The listener runs, and must return at once, when there may be new events or peers. */
+  /** The listener runs, and must return at once, when there may be new events. */
   public void onAppend(Runnable listener) {
     listeners.add(listener);
   }
@@ -90,18 +105,72 @@ public final class EventLog {
             Release::event));
   }
 
-  public void announce() {
-    listeners.forEach(Runnable::run);
+  /** The highest id that this node knows of. */
+  public long head() {
+    return head.get();
   }
 
-  /** Notices what other nodes release. It polls, because LISTEN does not pass through a pooler. */
-  public Duration watchOnce(Database database, Node node) {
-    boolean hasPeers = node.hasPeers();
-    long head = hasPeers ? database.transaction(EventLog::head) : ALONE;
-    if (head != lastSeenHead) {
-      lastSeenHead = head;
-      announce();
+  /** Asks the table for the highest id, which another node may have raised. */
+  public long refresh() {
+    Trip trip = new Trip();
+    Supplier<List<Long>> found = trip.list(HEAD, row -> row.number("id"));
+    database.send(trip);
+    reach(found.get().get(0));
+    return head();
+  }
+
+  /** The next events, at least one if there is any. All readers share what is read at the end. */
+  public List<Envelope> after(long cursor, int maxRows, int maxChars) {
+    List<Envelope> recent = tail.after(cursor, maxRows, maxChars);
+    if (!recent.isEmpty()) {
+      return recent;
+    }
+    Trip trip = new Trip();
+    Supplier<List<Envelope>> page =
+        trip.list(
+            Sql.upToSize(maxChars, "SELECT * FROM events WHERE id > ? ORDER BY id LIMIT ?"),
+            EventColumns::envelope,
+            cursor,
+            maxRows);
+    database.send(trip);
+    if (tail.endsBy(cursor)) {
+      tail.add(cursor, page.get());
+    }
+    return page.get();
+  }
+
+  /** An event, if it is new enough to be had without a read. */
+  public Optional<Envelope> recent(long id) {
+    return tail.find(id);
+  }
+
+  /** Takes what this node has just committed, which follows the id {@code previous}. */
+  public void appended(long previous, List<Envelope> envelopes) {
+    tail.add(previous, envelopes);
+    reach(envelopes.get(envelopes.size() - 1).id());
+  }
+
+  /** For when events have been changed or removed. */
+  public void forgetRecent() {
+    tail.forgetThrough(head());
+  }
+
+  /**
+   * Notices what other nodes release, and commits whose answer was lost. It polls, because LISTEN
+   * does not pass through a pooler.
+   */
+  public Duration watchOnce(boolean hasPeers) {
+    refresh();
+    if (ageing.allows()) {
+      tail.forgetThrough(aged);
+      aged = head();
     }
     return hasPeers ? POLL_WITH_PEERS : POLL_ALONE;
+  }
+
+  private void reach(long id) {
+    if (head.getAndAccumulate(id, Math::max) < id) {
+      listeners.forEach(Runnable::run);
+    }
   }
 }

@@ -4,6 +4,7 @@ import dev.lull.coalesce.Arrival;
 import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Route;
 import dev.lull.database.Columns;
+import dev.lull.database.Trip;
 import dev.lull.event.Incoming;
 import dev.lull.history.EventColumns;
 import java.util.ArrayList;
@@ -50,6 +51,11 @@ final class Admission {
     if (!rejected.isEmpty()) {
       keepRejected();
     }
+    Trip trip = new Trip();
+    batch.forEach(submission -> submission.checkpoint.addTo(trip));
+    if (!trip.isEmpty()) {
+      turn.sql().send(trip);
+    }
     return receipts;
   }
 
@@ -82,6 +88,9 @@ final class Admission {
   }
 
   private Outcome accept(String source, Route route) {
+    if (route instanceof Route.Drop) {
+      return Outcome.DROPPED;
+    }
     if (!(route instanceof Arrival arrival)) {
       fold.pass(source, route.event());
       return Outcome.PASSED;

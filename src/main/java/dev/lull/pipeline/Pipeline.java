@@ -2,6 +2,7 @@ package dev.lull.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.cluster.Heartbeat;
 import dev.lull.cluster.Node;
 import dev.lull.coalesce.Coalescer;
 import dev.lull.coalesce.KeyState;
@@ -12,7 +13,6 @@ import dev.lull.database.DatabaseException;
 import dev.lull.event.Incoming;
 import dev.lull.history.EventLog;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,20 +29,18 @@ import org.slf4j.LoggerFactory;
 public final class Pipeline implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(Pipeline.class);
-  private static final Duration HEALTH_TIMEOUT = Duration.ofSeconds(3);
 
   private final Database database;
   private final Node node;
   private final Catalog catalog = new Catalog();
   private final SubmissionQueue queue = new SubmissionQueue();
-  private final EventLog events = new EventLog();
+  private final EventLog events;
   private final ActivityLog activity = new ActivityLog();
   private final Map<String, RecentArrivals> recent = new HashMap<>();
   private final PipelineMeters meters;
   private final Heartbeat heartbeat;
   private final GroupCommitter writer;
   private final Loop writing;
-  private final Loop beating;
   private final List<Loop> loops;
 
   /**
@@ -70,18 +67,17 @@ public final class Pipeline implements AutoCloseable {
     this.database = database;
     this.node = node;
     this.meters = new PipelineMeters(registry, inlets);
-    this.heartbeat = new Heartbeat(database, node);
+    this.events = new EventLog(database);
+    this.heartbeat = new Heartbeat(database.reserve(1), node, (gap, sql) -> Turn.take(sql, node));
     this.writer =
         new GroupCommitter(database, node, catalog, queue, this::count, answering, leeway);
     this.writing = new Loop("ingest", writer::runOnce);
-    this.beating = new Loop("the heartbeat", heartbeat::runOnce);
     this.loops =
         List.of(
             writing,
             new Loop("the ingest deadline", () -> queue.giveUpOnce(node.isAlive())),
-            new Loop("watching events", () -> events.watchOnce(database, node)),
-            new Loop("the activity log", () -> activity.flushOnce(database)),
-            beating);
+            new Loop("watching events", () -> events.watchOnce(node.hasPeers())),
+            new Loop("the activity log", () -> activity.flushOnce(database)));
     inlets.forEach(inlet -> recent.put(inlet.name(), new RecentArrivals()));
     heartbeat.runOnce();
     database.run(sql -> catalog.register(Turn.take(sql, node).sql(), inlets));
@@ -89,12 +85,18 @@ public final class Pipeline implements AutoCloseable {
 
   public void start() {
     loops.forEach(Loop::start);
+    heartbeat.start();
   }
 
   /** Completes once the events are on disk. If it fails, they may or may not be. */
   public CompletableFuture<Receipt> submit(
       SourceRules inlet, List<Incoming> incoming, List<String> notes) {
-    Submission submission = new Submission(inlet, incoming, notes);
+    return submit(inlet, incoming, notes, Checkpoint.NONE);
+  }
+
+  public CompletableFuture<Receipt> submit(
+      SourceRules inlet, List<Incoming> incoming, List<String> notes, Checkpoint checkpoint) {
+    Submission submission = new Submission(inlet, incoming, notes, checkpoint);
     recent(inlet).add(incoming);
     queue.add(submission);
     writing.wake();
@@ -115,9 +117,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Whether the database takes a write right now. */
   public CompletableFuture<Boolean> checkHealth() {
-    CompletableFuture<Boolean> beat = heartbeat.next();
-    beating.wake();
-    return beat.completeOnTimeout(false, HEALTH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    return heartbeat.checkHealth();
   }
 
   public EventLog events() {
@@ -133,7 +133,7 @@ public final class Pipeline implements AutoCloseable {
     loops.forEach(Loop::close);
     try {
       activity.flushOnce(database);
-      database.run(node::leave);
+      heartbeat.close();
     } catch (DatabaseException e) {
       log.warn("Stopping without signing off: {}", e.getMessage());
     }
@@ -161,7 +161,7 @@ public final class Pipeline implements AutoCloseable {
 
   private void count(TurnCounts counts) {
     if (counts.releasedAny) {
-      events.announce();
+      events.refresh();
     }
     meters.record(counts);
     activity.record(counts);

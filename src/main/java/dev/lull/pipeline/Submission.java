@@ -18,18 +18,21 @@ final class Submission {
   final List<Incoming> events;
   final List<Route> routes;
   final List<String> notes;
+  final Checkpoint checkpoint;
   final int size;
   final long receivedAt = System.nanoTime();
   final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
 
-  Submission(SourceRules inlet, List<Incoming> events, List<String> decoderNotes) {
+  Submission(
+      SourceRules inlet, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
+    this.checkpoint = checkpoint;
     this.source = inlet.name();
     this.events = events;
     this.routes = new ArrayList<>(events.size());
     Set<String> distinctNotes = new LinkedHashSet<>(decoderNotes);
     int total = 0;
     for (Incoming incoming : events) {
-      routes.add(Route.of(incoming.event(), inlet.rules(), distinctNotes::add));
+      routes.add(Route.of(incoming, inlet.rules(), distinctNotes::add));
       total += incoming.event().size();
     }
     this.notes = List.copyOf(distinctNotes);

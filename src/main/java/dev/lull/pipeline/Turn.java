@@ -50,7 +50,9 @@ record Turn(Sql sql, long number, Instant now, Duration downtime, boolean recove
     sql.update(
         "UPDATE gateway SET downtime_micros = downtime_micros + ?",
         outage.dividedBy(ChronoUnit.MICROS.getDuration()));
-    node.join(sql);
+    sql.update(
+        "INSERT INTO nodes (id, configuration, seen_at, alive_until) VALUES (?, '{}', clock_timestamp(), clock_timestamp() + '5s') ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, alive_until = excluded.alive_until",
+        node.id());
     return new Turn(sql, number, now, downtime.plus(outage), true);
   }
 
