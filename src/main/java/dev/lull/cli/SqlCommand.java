@@ -5,6 +5,7 @@ import dev.lull.config.DatabaseSettings;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.database.EmbeddedPostgres;
+import dev.lull.database.Schema;
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
 import dev.lull.text.InvalidInputException;
@@ -54,7 +55,7 @@ final class SqlCommand extends Subcommand {
             ? EmbeddedPostgres.address(settings.folder())
             : settings.external();
     if (url) {
-      out().println(address.postgresUrl());
+      out().println(Schema.urlForPsql(address));
       return;
     }
     if (query == null || query.isBlank()) {
@@ -72,6 +73,7 @@ final class SqlCommand extends Subcommand {
       statement.execute(
           "SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = %1$d; SET LOCAL idle_in_transaction_session_timeout = %1$d; SELECT"
               .formatted(millis));
+      Schema.enter(connection, address);
       statement.setFetchSize(1000);
       if (json) {
         printJson(statement.executeQuery(query));

@@ -129,7 +129,6 @@ final class ConnectionParameters {
     if (driver.remove("sslrootcert", "system")) {
       driver.put("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
     }
-    searchPath().ifPresent(schemas -> driver.put("currentSchema", schemas));
     if (hosts.contains(",")) {
       driver.putIfAbsent("targetServerType", "primary");
     }

@@ -44,6 +44,7 @@ public record DatabaseAddress(String location, @Nullable String user, @Nullable 
     return address;
   }
 
+  /** The URL for the driver, without the schema, which a pooler would refuse. */
   public String jdbcUrl() {
     return "jdbc:postgresql://" + parameters().forDriver();
   }

@@ -16,7 +16,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
@@ -38,6 +37,7 @@ public final class Database implements AutoCloseable {
   private static final String SETTINGS =
       """
       SELECT set_config(name, value, %s) FROM (VALUES
+        ('search_path', '%s'),
         ('lock_timeout', '2s'), ('statement_timeout', '15s'),
         ('idle_in_transaction_session_timeout', '8s'),
         ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),
@@ -52,19 +52,21 @@ public final class Database implements AutoCloseable {
   private final TransactionTemplate transactions;
   private final Sql sql;
   private final boolean behindPooler;
-
+  private final Schema schema;
   private final DatabaseAddress address;
   private final List<Database> reserved = new CopyOnWriteArrayList<>();
 
   /** What each transaction starts with. A pooler keeps no session state. */
   private final List<String> preamble;
 
-  private Database(DatabaseAddress address, boolean behindPooler, int connections) {
+  private Database(DatabaseAddress address, Schema schema, boolean behindPooler, int connections) {
+    String settings = SETTINGS.formatted(behindPooler, schema.searchPath().replace("'", "''"));
+    this.schema = schema;
     this.address = address;
     this.behindPooler = behindPooler;
     this.preamble =
         behindPooler
-            ? List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", SETTINGS.formatted(true))
+            ? List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", settings)
             : List.of();
     Properties driver = driverProperties(address);
     driver.setProperty("prepareThreshold", behindPooler ? "0" : "1");
@@ -82,7 +84,7 @@ public final class Database implements AutoCloseable {
     config.setAutoCommit(false);
     if (!behindPooler) {
       config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-      config.setConnectionInitSql(SETTINGS.formatted(false));
+      config.setConnectionInitSql(settings);
       config.setIsolateInternalQueries(true);
     }
     this.pool = new HikariDataSource(config);
@@ -91,11 +93,14 @@ public final class Database implements AutoCloseable {
   }
 
   public static Database open(DatabaseAddress address) {
-    DataSource direct = source(address, driverProperties(address));
-    try {
-      boolean behindPooler = inspect(direct);
-      Flyway.configure().dataSource(direct).locations("classpath:db/migration").load().migrate();
-      return new Database(address, behindPooler, SHARED_CONNECTIONS);
+    Properties driver = driverProperties(address);
+    // Flyway tries statements that may fail, and that must not end the one transaction it is given.
+    driver.setProperty("autosave", "always");
+    driver.setProperty("cleanupSavepoints", "true");
+    try (Connection first = source(address, driver).getConnection()) {
+      boolean behindPooler = inspect(first);
+      return new Database(
+          address, Migrations.run(first, address), behindPooler, SHARED_CONNECTIONS);
     } catch (SQLException | FlywayException e) {
       throw new DatabaseException("cannot use the database at " + address, e);
     }
@@ -103,10 +108,10 @@ public final class Database implements AutoCloseable {
 
   /** One plain connection, under a name that no node takes for another node's. */
   public static Connection connectAsOperator(DatabaseAddress address) {
-    Properties driver = driverProperties(address);
-    driver.setProperty("ApplicationName", "lull sql");
     try {
-      return source(address, driver).getConnection();
+      Connection connection = source(address, driverProperties(address)).getConnection();
+      connection.setClientInfo("ApplicationName", "lull sql");
+      return connection;
     } catch (SQLException e) {
       throw new DatabaseException("cannot reach the database at " + address, e);
     }
@@ -143,7 +148,7 @@ public final class Database implements AutoCloseable {
 
   /** The same database through connections that nobody else can use up. It closes with this one. */
   public Database reserve(int connections) {
-    Database own = new Database(address, behindPooler, connections);
+    Database own = new Database(address, schema, behindPooler, connections);
     reserved.add(own);
     return own;
   }
@@ -182,16 +187,19 @@ public final class Database implements AutoCloseable {
     sql.execute(
         """
         SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-        WHERE application_name = 'lull' AND datname = current_database() AND usename = current_user
+        WHERE application_name = current_setting('application_name')
+          AND pid IN (SELECT pid FROM pg_locks LEFT JOIN pg_class ON pg_class.oid = relation
+                      WHERE locktype = 'advisory'
+                         OR relnamespace = quote_ident(current_schema())::regnamespace)
+          AND datname = current_database() AND usename = current_user
           AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start IS NOT NULL
           AND state_change < clock_timestamp() - interval '5 seconds'
         """);
   }
 
   /** Checks the server, and tells whether a pooler such as PgBouncer stands in front of it. */
-  private static boolean inspect(DataSource direct) throws SQLException {
-    try (Connection connection = direct.getConnection();
-        Statement statement = connection.createStatement();
+  private static boolean inspect(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
         ResultSet server =
             statement.executeQuery("SELECT pg_backend_pid(), current_setting('server_encoding')")) {
       server.next();

@@ -34,6 +34,8 @@ public final class DatabaseCopy {
       source.setAutoCommit(false);
       target.setAutoCommit(false);
       execute(source, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY");
+      Schema.enter(source, from);
+      Schema.enter(target, to);
       if (!column(target, "SELECT name FROM sources").isEmpty()) {
         throw new InvalidInputException(
             "a gateway has used the database at " + to + "; copy to an empty one");

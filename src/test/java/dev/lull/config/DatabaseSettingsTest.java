@@ -29,8 +29,8 @@ class DatabaseSettingsTest {
           u:p@h/d?application_name=me@corp+1 => h/d?ApplicationName=me%40corp%2B1
           h/d?user=me@corp&client_encoding=UTF8 => h/d?user=me%40corp
           /?host=::1,b&port=6&dbname=d&target_session_attrs=any => [::1]:6,b:6/d?targetServerType=any
-          h/d?options=-c+search_path%3Dx%20-c%20work_mem=8MB => h/d?options=-c%20work_mem%3D8MB&currentSchema=x
-          h/d?currentSchema=x&socketTimeout=5 => h/d?socketTimeout=5&currentSchema=x
+          h/d?options=-c+search_path%3Dx%20-c%20work_mem=8MB => h/d?options=-c%20work_mem%3D8MB
+          h/d?currentSchema=x&socketTimeout=5 => h/d?socketTimeout=5
           """)
   void aParameterIsTranslatedForTheDriver(String written, String forDriver) {
     DatabaseAddress address = parse(written);

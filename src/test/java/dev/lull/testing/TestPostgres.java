@@ -43,6 +43,9 @@ public final class TestPostgres {
   public static List<String> query(DatabaseAddress database, String statements) {
     try (Connection connection = Database.connectAsOperator(database);
         Statement statement = connection.createStatement()) {
+      if (database.searchPath().isPresent()) {
+        statement.execute("SET search_path = " + database.searchPath().get());
+      }
       List<String> rows = new ArrayList<>();
       for (boolean more = statement.execute(statements);
           more || statement.getUpdateCount() >= 0;
