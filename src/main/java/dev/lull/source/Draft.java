@@ -132,7 +132,8 @@ public final class Draft {
             occurredAt(),
             data,
             meta);
-    return new Incoming(event, givenId == null ? null : dedupeId(source, idScope, givenId));
+    return new Incoming(event, givenId == null ? null : dedupeId(source, idScope, givenId))
+        .ranked(rank);
   }
 
   public static UUID dedupeId(String source, String scope, String id) {

@@ -55,9 +55,12 @@ public final class Screen {
 
   /** The event as it is to be submitted. The condition still sees what is then removed. */
   public Incoming apply(Incoming incoming) {
-    return redacted.isEmpty()
-        ? incoming
-        : new Incoming(redact(incoming.event()), incoming.dedupeId());
+    Incoming left = redacted.isEmpty() ? incoming : incoming.with(redact(incoming.event()));
+    try {
+      return dropWhen != null && dropWhen.holds(incoming.event()) ? left.drop() : left;
+    } catch (InvalidInputException e) {
+      return left.reject(safe("drop_when: " + e.getMessage()));
+    }
   }
 
   public boolean redactsAnything() {

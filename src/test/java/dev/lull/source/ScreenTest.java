@@ -1,9 +1,12 @@
 package dev.lull.source;
 
 import static dev.lull.testing.Client.json;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.event.Event;
+import dev.lull.event.Incoming;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +36,23 @@ class ScreenTest {
 
     assertThat(event.data()).hasToString(json(left));
     assertThat(event.meta()).hasToString(json("{'v':2}"));
+  }
+
+  @Test
+  void dropWhenSeesWhatIsThenRedactedAndItsErrorsDoNotQuoteThat() {
+    TrialSource source = TrialSource.of("type: http\nredact: data.drop\ndrop_when: data.drop");
+
+    List<Incoming> events =
+        source
+            .post(
+                Stream.of("true", "false", "'alice'")
+                    .map(value -> json("{'event_type':'e','data':{'drop':" + value + "}}"))
+                    .collect(joining()))
+            .events();
+
+    assertThat(events).map(Incoming::dropped).containsExactly(true, false, false);
+    assertThat(events.get(2).rejection()).startsWith("drop_when: ");
+    assertThat(events.toString()).doesNotContain("alice");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.lull.source.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.concurrent.Threads;
 import java.time.Duration;
 import java.util.Comparator;
@@ -38,6 +39,7 @@ final class BodyMemory {
   /** What one request holds. One thread at a time uses it. */
   final class Share {
     private final long arrival = System.nanoTime();
+    private final MemoryBudget.Share part = budget.share();
     private long held;
     private long wanted;
     private volatile boolean unlimited;
@@ -63,7 +65,7 @@ final class BodyMemory {
     }
 
     void release() {
-      budget.release(held);
+      part.force(0);
       held = 0;
       if (contended || unlimited) {
         synchronized (BodyMemory.this) {
@@ -77,11 +79,13 @@ final class BodyMemory {
     }
 
     private boolean reserve(long bytes) {
-      if (budget.tryReserve(bytes - held, bytes)) {
-        held = bytes;
-        return true;
+      if (unlimited) {
+        part.force(bytes);
+      } else if (!part.tryResize(bytes)) {
+        return false;
       }
-      return unlimited;
+      held = bytes;
+      return true;
     }
 
     private void leaveQueue() {
@@ -100,6 +104,7 @@ final class BodyMemory {
         }
         overBudget = true;
         oldest.unlimited = true;
+        oldest.reserve(oldest.wanted);
       }
       requireNonNull(waiting.remove().turn).complete(true);
     }

@@ -1,5 +1,6 @@
 package dev.lull.source.http;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
@@ -60,7 +61,7 @@ public final class Ingest {
     this.startPoll = startPoll;
     long heap = Runtime.getRuntime().maxMemory();
     int cores = Runtime.getRuntime().availableProcessors();
-    this.memory = new BodyMemory(new MemoryBudget(heap / 5), LONGEST_WAIT_FOR_MEMORY);
+    this.memory = new BodyMemory(MemoryBudget.process(), LONGEST_WAIT_FOR_MEMORY);
     this.decoding = new FairQueue("decoding", 2 * cores);
     long affordable = Math.max(1, heap / (32L * maxBody));
     this.decodingLarge =
@@ -68,7 +69,8 @@ public final class Ingest {
   }
 
   public Endpoint endpoint(Intake source) {
-    boolean cheap = source.isCheap();
+    // The rules' expressions run on the thread that submits.
+    boolean cheap = source.isCheap() && source.rules().isCheap();
     return exchange -> new Visit(source, cheap, exchange).start();
   }
 

@@ -10,6 +10,7 @@ import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,12 +107,20 @@ public record RequestCheck(
   /** An id that Lull would make up is left out, so that two runs print the same. */
   private static Json toJson(Incoming incoming) {
     Event event = incoming.event();
-    return Json.object(
-        "event_type", event.type(),
-        "entity_id", event.entityId(),
-        "event_id", incoming.dedupeId() == null ? null : event.id(),
-        "occurred_at", event.occurredAt(),
-        "data", event.data(),
-        "meta", event.meta());
+    Json fields =
+        Json.object(
+            "event_type", event.type(),
+            "entity_id", event.entityId(),
+            "event_id", incoming.dedupeId() == null ? null : event.id(),
+            "occurred_at", event.occurredAt(),
+            "data", event.data(),
+            "meta", event.meta());
+    Map<String, Json> members = fields.members();
+    if (incoming.dropped()) {
+      members.put("dropped", Json.of(true));
+    } else if (incoming.rejection() != null) {
+      members.put("rejected", Json.of(incoming.rejection()));
+    }
+    return Json.of(members);
   }
 }

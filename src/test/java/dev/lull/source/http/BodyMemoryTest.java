@@ -2,6 +2,7 @@ package dev.lull.source.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.concurrent.MemoryBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,8 @@ import org.junit.jupiter.api.Test;
 class BodyMemoryTest {
 
   private static final long MB = 1 << 20;
+
+  private final MemoryBudget budget = new MemoryBudget(10 * MB);
 
   @Test
   void bodiesThatHaveEachArrivedInPartGoOnInTurn() {
@@ -29,12 +32,13 @@ class BodyMemoryTest {
       assertThat(turns.subList(i + 1, 3)).noneMatch(CompletableFuture::isDone);
       shares.get(i).release();
     }
-    assertThat(memory.new Share().tryHold(9 * MB)).isTrue();
+    assertThat(budget.used()).isZero();
   }
 
   @Test
   void onlyASmallBodyPassesOneThatWaits() {
     BodyMemory memory = memory(Duration.ofMinutes(1));
+    budget.share().force(10 * MB);
     assertThat(memory.new Share().await(25 * MB).join()).isTrue();
     CompletableFuture<Boolean> turn = memory.new Share().await(25 * MB);
 
@@ -46,13 +50,16 @@ class BodyMemoryTest {
   @Test
   void oneThatWaitsTooLongIsToldSoAndHoldsUpNobody() {
     BodyMemory memory = memory(Duration.ofMillis(20));
-    assertThat(memory.new Share().await(25 * MB).join()).isTrue();
+    budget.share().force(10 * MB);
+    BodyMemory.Share first = memory.new Share();
+    assertThat(first.await(25 * MB).join()).isTrue();
 
     assertThat(memory.new Share().await(25 * MB).join()).isFalse();
-    assertThat(memory.new Share().tryHold(MB)).isTrue();
+    first.release();
+    assertThat(memory.new Share().await(25 * MB).join()).isTrue();
   }
 
-  private static BodyMemory memory(Duration longestWait) {
-    return new BodyMemory(new MemoryBudget(10 * MB), longestWait);
+  private BodyMemory memory(Duration longestWait) {
+    return new BodyMemory(budget, longestWait);
   }
 }

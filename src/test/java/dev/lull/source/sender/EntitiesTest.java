@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -68,6 +69,19 @@ class EntitiesTest {
     assertThat(gitHubTime("issue_comment", json(comment, "deleted"))).isAfterOrEqualTo(start);
     assertThat(gitHubTime("label", json("{'action':'edited','label':{'id':1}}")))
         .isAfterOrEqualTo(start);
+  }
+
+  @Test
+  void stripesTiesGoCreatedUpdatedDeleted() {
+    assertThat(Stream.of("created", "updated", "deleted"))
+        .map(
+            action ->
+                source("stripe")
+                    .post(json("{'type':'customer.%s'}", action))
+                    .events()
+                    .get(0)
+                    .rank())
+        .containsExactly(-1, 0, 1);
   }
 
   @Test
