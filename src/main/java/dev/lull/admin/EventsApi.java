@@ -2,6 +2,7 @@ package dev.lull.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.admin.SightingRepository.Sighting;
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
 import dev.lull.database.Row;
@@ -14,12 +15,12 @@ import dev.lull.history.EventLog;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.source.LullFormat;
-import dev.lull.source.types.Source;
 import dev.lull.text.Times;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -34,6 +35,7 @@ class EventsApi {
 
   private final Database database;
   private final Installation installation;
+  private final SightingRepository sightings;
 
   record Journey(Json event, List<Journeys.Standing> sinks) {}
 
@@ -50,9 +52,8 @@ class EventsApi {
       Json data,
       Json meta) {}
 
-  record Sighting(String source, Instant seenAt) {}
-
-  EventsApi(Database database, Installation installation) {
+  EventsApi(Database database, Installation installation, SightingRepository sightings) {
+    this.sightings = sightings;
     this.database = database;
     this.installation = installation;
   }
@@ -126,17 +127,11 @@ class EventsApi {
       summary = "Which sources accepted an event id, even if it was folded into another event")
   @GetMapping("/seen")
   Page<Sighting> findSeen(@RequestParam("event_id") String eventId) {
-    Columns<Source> ids =
-        Columns.of(installation.sources())
-            .uuid(source -> LullFormat.dedupeId(source.name(), eventId));
-    return database.transaction(
-        sql ->
-            new Page<>(
-                sql.list(
-                    "SELECT seen_at, (SELECT name FROM sources WHERE id = source_id) FROM seen_ids WHERE id = ANY (?)",
-                    row -> new Sighting(row.text("name"), row.instant("seen_at")),
-                    ids),
-                null));
+    List<UUID> hashes =
+        installation.sources().stream()
+            .map(source -> LullFormat.dedupeId(source.name(), eventId))
+            .toList();
+    return new Page<>(database.transaction(sql -> sightings.findByHashes(hashes)), null);
   }
 
   private static Search newestFirst(String table, @Nullable Long after) {

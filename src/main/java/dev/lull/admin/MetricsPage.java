@@ -2,6 +2,7 @@ package dev.lull.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.cluster.Node;
 import dev.lull.concurrent.Threads;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
@@ -44,8 +45,9 @@ public final class MetricsPage implements Endpoint {
       boolean known,
       List<Tallies.OpenWindows> windows,
       Map<String, FetchStatus> sources,
-      List<SinkStatuses.SinkStatus> sinks) {
-    static final Figures UNKNOWN = new Figures(false, List.of(), Map.of(), List.of());
+      List<SinkStatuses.SinkStatus> sinks,
+      List<Integer> differences) {
+    static final Figures UNKNOWN = new Figures(false, List.of(), Map.of(), List.of(), List.of());
   }
 
   public MetricsPage(
@@ -97,7 +99,8 @@ public final class MetricsPage implements Endpoint {
         installation.fetchStatuses(sql),
         installation.sinkStatuses().read(sql).stream()
             .filter(SinkStatuses.SinkStatus::queues)
-            .toList());
+            .toList(),
+        List.of(Difference.among(Node.members(sql)).size()));
   }
 
   private synchronized String scrape(Figures figures) {
@@ -145,6 +148,12 @@ public final class MetricsPage implements Endpoint {
         figures.sinks,
         bySink,
         SinkStatuses.SinkStatus::deadLetters);
+    show(
+        "lull.config.differences",
+        "Sources and sinks that the live nodes do not all run alike.",
+        figures.differences,
+        count -> Tags.empty(),
+        count -> count);
     return registry.scrape();
   }
 

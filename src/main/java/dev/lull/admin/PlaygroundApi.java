@@ -6,6 +6,7 @@ import dev.lull.coalesce.Rule;
 import dev.lull.coalesce.Simulation;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Trace;
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.config.ConfigFile;
 import dev.lull.http.Problem;
 import dev.lull.json.JsonValues;
@@ -19,6 +20,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -36,6 +38,12 @@ import tools.jackson.dataformat.yaml.YAMLWriteFeature;
 class PlaygroundApi {
 
   private static final int MAX_KEYS = 30;
+
+  /** What a trial takes on the heap: for its result, and for the windows of pasted events. */
+  private static final long TRACE_BYTES = 2 << 20;
+
+  private static final long BYTES_PER_CHARACTER = 10;
+
   private static final YAMLMapper YAML =
       YAMLMapper.builder()
           .disable(YAMLWriteFeature.WRITE_DOC_START_MARKER, YAMLWriteFeature.SPLIT_LINES)
@@ -84,13 +92,23 @@ class PlaygroundApi {
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
     SourceRules present = rulesOf(name);
+    try (MemoryBudget.Share share = MemoryBudget.process().share()) {
+      if (!share.tryResize(
+          TRACE_BYTES + BYTES_PER_CHARACTER * Objects.toString(trial.events, "").length())) {
+        throw Problem.overloaded();
+      }
+      return compare(present, trial);
+    }
+  }
+
+  private TrialResult compare(SourceRules present, Trial trial) {
     // With no variables and no files, so that a rule cannot be made to show a secret.
     List<Rule> tried =
         trial.rules == null
             ? present.rules()
             : installation
                 .ruleReader()
-                .read(name, new ConfigFile("rules", trial.rules, Map.of()).root().list());
+                .read(present.name(), new ConfigFile("rules", trial.rules, Map.of()).root().list());
     Consumer<Simulation> sample = sample(present, trial.events);
     Trace before = new Trace(0);
     run(present.rules(), present, sample, before);

@@ -1,10 +1,14 @@
 package dev.lull.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lull.json.Json;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(description = "Show sources, rules and sinks, how much each holds, and what is wrong.")
@@ -30,6 +34,7 @@ final class StatusCommand extends ClientCommand {
     printRules(sources);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
     printSinks(status.at("sinks").elements().toList());
+    printDifferences(status);
   }
 
   private void printRules(List<Json> sources) {
@@ -111,6 +116,33 @@ final class StatusCommand extends ClientCommand {
               sink.at("last_error")
             },
         "No sinks.");
+  }
+
+  private void printDifferences(Json status) {
+    List<Json> differences = status.at("differences").elements().toList();
+    if (differences.isEmpty()) {
+      return;
+    }
+    Map<Json, String> hosts = new HashMap<>();
+    status
+        .at("live_nodes")
+        .elements()
+        .forEach(node -> hosts.put(node.at("id"), node.at("host").asText()));
+    Table table = new Table("PART", "VERSION", "NODES");
+    for (Json difference : differences) {
+      for (Json version : difference.at("versions").elements().toList()) {
+        table.add(
+            difference.at("part"),
+            version.at("fingerprint").or(Json.of("absent")),
+            version
+                .at("nodes")
+                .elements()
+                .map(id -> hosts.get(id) + " (" + id.asText().substring(0, 8) + ")")
+                .collect(joining(", ")));
+      }
+    }
+    out().printf("%nThe nodes differ. Give them the same file and secrets, and reload each.%n");
+    table.print(out(), "");
   }
 
   private static String age(Json seconds) {

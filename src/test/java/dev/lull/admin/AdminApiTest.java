@@ -11,6 +11,7 @@ import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
+import dev.lull.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -161,6 +162,25 @@ class AdminApiTest {
                     series -> sum(series.at("received")),
                     series -> sum(series.at("released")))
                 .containsExactly(tuple("slow", 1000L, 2L)));
+  }
+
+  @Test
+  void textThatPostgresCannotHoldComesBackAsItWas() {
+    gateway.sql(
+        "INSERT INTO activity VALUES (now(), 's', '%s', 3, 1, 2)".formatted(Text.storable("a\0␛")));
+
+    assertThat(gateway.admin("GET", "/activity", "").list("series"))
+        .extracting(series -> series.at("rule").asText(), series -> sum(series.at("rejected")))
+        .containsExactly(tuple("a\0␛", 2L));
+  }
+
+  @Test
+  void statusHasEachSourcesLastRefusal() {
+    gateway.post("/ingest/t", "{}");
+    String at = gateway.items("/refused?source=t").get(0).at("at").asText();
+
+    assertThat(each(gateway.admin("GET", "/status", "").list("sources"), "last_refused_at"))
+        .containsExactly("", at);
   }
 
   @Test
