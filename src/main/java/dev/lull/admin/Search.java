@@ -63,6 +63,13 @@ final class Search {
     return filter("event_type LIKE ?", glob == null ? null : Patterns.like(glob));
   }
 
+  /** Unlike a page, this looks at every row that the indexed conditions leave. */
+  long count(Sql sql) {
+    return sql.number(
+        "SELECT count(*) FROM %s WHERE %s AND %s".formatted(rows, filters.text, indexed.text),
+        arguments());
+  }
+
   <T> Page<T> page(Sql sql, int limit, Function<Row, T> item, Function<Row, String> key) {
     Page.checkLimit(limit);
     // The last row scanned comes back even if it is no hit, to say where the next page starts.
@@ -93,7 +100,11 @@ final class Search {
               items.size() == limit || row.number("size_before") + row.number("size") >= MAX_CHARS;
           next.set(full || row.flag("last_scanned") ? key.apply(row) : null);
         },
-        Stream.concat(filters.arguments.stream(), indexed.arguments.stream()).toArray());
+        arguments());
     return new Page<>(items, next.get());
+  }
+
+  private Object[] arguments() {
+    return Stream.concat(filters.arguments.stream(), indexed.arguments.stream()).toArray();
   }
 }
