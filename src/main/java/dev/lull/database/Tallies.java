@@ -28,7 +28,7 @@ public final class Tallies {
     return count(sql, "dead_letters", sinkId);
   }
 
-  static void compact(Sql sql) {
+  public static void compact(Sql sql) {
     if (sql.number("SELECT count(*) FROM tallies") > COMPACT_ABOVE) {
       sql.update(
           """
