@@ -7,7 +7,6 @@ import dev.lull.delivery.SinkControl;
 import dev.lull.delivery.SinkStatuses;
 import dev.lull.history.EventColumns;
 import dev.lull.history.EventLog;
-import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Times;
@@ -35,11 +34,15 @@ class SinksApi {
 
   record Paused(boolean paused) {}
 
-  record Queued(long count) {}
+  record Count(long count) {}
 
-  /** Ids are inclusive. {@code since} is too, and {@code until} is not. */
+  /** Ids are inclusive. {@code since} is too, and {@code until} is not. A dry run only counts. */
   record ReplayRequest(
-      @Nullable Long fromId, @Nullable Long toId, @Nullable String since, @Nullable String until) {}
+      @Nullable Long fromId,
+      @Nullable Long toId,
+      @Nullable String since,
+      @Nullable String until,
+      @Nullable Boolean dryRun) {}
 
   record DeadLetter(String sink, int attempts, String lastError, Instant diedAt, Json event) {}
 
@@ -91,7 +94,25 @@ class SinksApi {
         Math.min(
             requireNonNullElse(range.toId, Long.MAX_VALUE),
             range.until == null ? Long.MAX_VALUE : lastBefore(range.until));
-    return control.replay(sink, from, to);
+    return Boolean.TRUE.equals(range.dryRun)
+        ? control.planReplay(sink, from, to)
+        : control.replay(sink, from, to);
+  }
+
+  @Operation(
+      summary =
+          "Make a dead letter of an event that waits or is being retried, so that its entity moves on")
+  @PostMapping("/{sink}/skip")
+  Count skip(@PathVariable String sink, @RequestParam long event) {
+    control.skip(sink, event);
+    return new Count(1);
+  }
+
+  @Operation(summary = "List a sink's last attempts, newest first")
+  @GetMapping("/{sink}/attempts")
+  Page<SinkStatuses.RecentAttempt> listAttempts(@PathVariable String sink) {
+    return new Page<>(
+        database.transaction(sql -> SinkStatuses.recent(sql, SinkControl.idOf(sql, sink))), null);
   }
 
   @Operation(summary = "List dead letters, newest event first")
@@ -102,12 +123,7 @@ class SinksApi {
       @RequestParam(defaultValue = "100") int limit) {
     return database.transaction(
         sql -> {
-          long sinkId =
-              sql.first("SELECT id FROM sinks WHERE name = ?", row -> row.number("id"), sink)
-                  .orElseThrow(
-                      () ->
-                          Problem.notFound(
-                              "there is no webhook, command or pull sink \"" + sink + "\""));
+          int sinkId = SinkControl.idOf(sql, sink);
           return new Search(EventLog.joinedTo("dead_letters"), "event DESC")
               .within(
                   "sink_id = ? AND event < ?", sinkId, requireNonNullElse(after, Long.MAX_VALUE))
@@ -127,8 +143,8 @@ class SinksApi {
 
   @Operation(summary = "Queue one dead letter again, or all of them")
   @PostMapping("/{sink}/dead/retry")
-  Queued retryDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
-    return new Queued(control.retryDead(sink, event));
+  Count retryDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
+    return new Count(control.retryDead(sink, event));
   }
 
   @Operation(summary = "Discard one dead letter, or all of them; repeat while more is true")

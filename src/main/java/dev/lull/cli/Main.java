@@ -45,6 +45,7 @@ public final class Main {
     COMMANDS.put("dead", DeadCommand::new);
     COMMANDS.put("retry", DeadLetterCommand.Retry::new);
     COMMANDS.put("discard", DeadLetterCommand.Discard::new);
+    COMMANDS.put("skip", SkipCommand::new);
     COMMANDS.put("replay", ReplayCommand::new);
     COMMANDS.put("source", SourceCommand::new);
     COMMANDS.put("sink", SinkCommand::new);

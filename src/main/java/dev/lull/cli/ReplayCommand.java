@@ -22,6 +22,9 @@ final class ReplayCommand extends ClientCommand {
       description = "The last event. Default: the newest.")
   @Nullable Long toId;
 
+  @Option(names = "--dry-run", description = "Only say how many events that would be.")
+  boolean dryRun;
+
   @Mixin TimeRange times = new TimeRange();
 
   @Override
@@ -33,13 +36,27 @@ final class ReplayCommand extends ClientCommand {
         gateway.post(
             sinkPath(sink, "/replay"),
             Json.object(
-                "from_id", fromId, "to_id", toId, "since", times.since(), "until", times.until()));
-    boolean empty = range.at("from_id").asLong() > range.at("to_id").asLong();
-    report(
-        range,
-        empty
-            ? "No events are in that range."
-            : "Replaying events %s to %s to %s."
-                .formatted(range.at("from_id"), range.at("to_id"), sink));
+                "from_id",
+                fromId,
+                "to_id",
+                toId,
+                "since",
+                times.since(),
+                "until",
+                times.until(),
+                "dry_run",
+                dryRun));
+    long count = range.at("count").asLong();
+    String atMost = range.at("exact").asText().equals("true") ? "" : "at most ";
+    if (count == 0) {
+      report(range, "That range has no events to replay.");
+    } else if (dryRun) {
+      report(range, "It would replay " + atMost + count + (count == 1 ? " event." : " events."));
+    } else {
+      report(
+          range,
+          "Replaying events %s to %s to %s."
+              .formatted(range.at("from_id"), range.at("to_id"), sink));
+    }
   }
 }

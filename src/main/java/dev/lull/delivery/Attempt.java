@@ -28,9 +28,7 @@ public record Attempt(
     /** The receiver could not be reached or logged in to, which says nothing of the event. */
     UNAVAILABLE,
     /** The receiver asks for fewer requests, as with a 429. */
-    SLOW_DOWN,
-    /** A connection that had been kept open turned out to be closed. */
-    STALE
+    SLOW_DOWN
   }
 
   public static Attempt of(Verdict verdict, String reason) {

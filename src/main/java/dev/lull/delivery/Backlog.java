@@ -2,166 +2,265 @@ package dev.lull.delivery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.cluster.Node;
-import dev.lull.concurrent.Throttle;
-import dev.lull.database.Database;
-import dev.lull.history.EventLog;
+import dev.lull.cluster.Lease;
+import dev.lull.database.DatabaseException;
+import dev.lull.database.Trip;
+import dev.lull.event.Envelope;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** What webhook, command and pull sinks share: a queue in the database that follows the log. */
+/**
+ * What every sink that owes its events has: a queue in the database that follows the log. It is
+ * changed in rounds. A round is planned from what this node remembers, and is one trip, which fails
+ * as a whole if the sink has changed meanwhile. Rounds come from one job, and so one at a time.
+ */
 public final class Backlog {
 
-  private static final int SWEEP_PAGE = 1000;
+  private static final String CHECK =
+      """
+      UPDATE sinks SET cursor = ?, clock = greatest(clock, ?), failing_since = ?
+      WHERE id = ? AND version = ? AND cursor <= ?
+      """;
 
   private final Sink sink;
   private final Expiry expiry;
-  private final String filter;
-  private final Node node;
-  private final Database database;
-  private final Follower follower;
-  private final Lookahead lookahead;
-  private final DeliveryCounters log;
-  private final Throttle sweeping = new Throttle(Duration.ofSeconds(1));
-  private long sweptThrough;
-  private boolean sweepFoundSome;
+  private final SinkContext context;
+  private final SinkClock clock;
+  private final DeliveryCounters counters;
+  private final Replays replays;
+  private final ExpirySweep sweep;
 
-  /** Registers the sink. A new one starts with the events that are released from now on. */
+  /** Null when it has to be read again. */
+  private final AtomicReference<@Nullable SinkState> state = new AtomicReference<>();
+
+  private volatile @Nullable Lease lease;
+  private volatile Runnable wake = () -> {};
+  private long epoch;
+  private boolean replaying;
+
+  /**
+   * A round that is being planned.
+   *
+   * @param followed the new events that it queues
+   * @param through where the cursor will be
+   */
+  public record Round(DeliveryQueue queue, SinkState state, Matches followed, long through) {
+    public boolean queuesAny() {
+      return !followed.entries().isEmpty();
+    }
+
+    public boolean isPaused() {
+      return state.paused();
+    }
+  }
+
   public Backlog(Sink sink, Expiry expiry, SinkContext context) {
     this.sink = sink;
     this.expiry = expiry;
-    this.filter = sink.filter().toString();
-    this.node = context.node();
-    this.database = context.database();
-    this.follower = new Follower(sink.filter());
-    this.log = new DeliveryCounters(sink.name(), context.registry());
-    database.run(
-        sql ->
-            sql.update(
-                """
-                INSERT INTO sinks (name, filter, added_after, cursor, filter_after)
-                SELECT ?, ?, head, head, head FROM (SELECT ?::bigint AS head) log
-                WHERE NOT EXISTS (SELECT FROM sinks WHERE name = ?) ON CONFLICT DO NOTHING
-                """,
-                sink.name(),
-                filter,
-                EventLog.head(sql),
-                sink.name()));
-    int sinkId =
-        database.transaction(
-            sql -> {
-              DeliveryQueue ledger = DeliveryQueue.lock(sql, sink.name());
-              putFilterInForce(ledger);
-              return ledger.sinkId;
-            });
-    this.lookahead = new Lookahead(database, sinkId, sink.filter(), expiry);
+    this.context = context;
+    this.clock = new SinkClock(context.clock());
+    this.counters = new DeliveryCounters(sink.name(), context.registry());
+    this.replays = new Replays(context);
+    this.sweep = new ExpirySweep(expiry, context.database());
   }
 
-  Sink sink() {
-    return sink;
+  /** Bids for the sink's lease. The job that makes the rounds is woken whenever it has work. */
+  public void start(SinkThreads.Job job) {
+    wake = job::wake;
+    lease = context.node().lease("sink " + sink.name(), this::reread);
+    job.wake();
   }
 
-  Lookahead lookahead() {
-    return lookahead;
+  public void stop() {
+    Optional.ofNullable(lease).ifPresent(Lease::close);
   }
 
-  boolean expires() {
-    return expiry.isOn();
+  /** Whether this is the one node that delivers, replays and expires the sink's events. */
+  public boolean isHeld() {
+    Lease current = lease;
+    return current != null && current.isHeld();
   }
 
-  public <T> T transaction(Function<DeliveryQueue, T> work) {
-    record Done<T>(DeliveryQueue ledger, T result) {}
-    Done<T> done =
-        database.transaction(
-            sql -> {
-              DeliveryQueue ledger = DeliveryQueue.lock(sql, sink.name());
-              T result = work.apply(ledger);
-              ledger.saveCursor();
-              return new Done<>(ledger, result);
-            });
-    log.record(done.ledger.counts());
-    return done.result;
+  /** Makes a round fail if the sink has had another holder since it was last read. */
+  void fence(Round round) {
+    round.queue.guard(trip -> requireNonNull(lease).fence(trip, epoch));
+  }
+
+  /** Has the next round begin by reading the sink again. */
+  public void invalidate() {
+    state.set(null);
   }
 
   /**
-   * Returns whether there is more to follow. In a rolling restart, a node whose filter has been
-   * replaced leaves this to the newer ones, or it would pass over events that they promised.
+   * Makes a round that follows the log, and in which {@code work} does the rest. Returns false if
+   * the sink had changed, so that nothing was done.
+   *
+   * @param reread told when the sink has been read again, and what was remembered of it is void
    */
-  public boolean follow(DeliveryQueue ledger) {
-    if (!ledger.filter.backed()) {
-      putFilterInForce(ledger);
-    } else if (!ledger.filter.text().equals(filter)) {
-      return false;
+  public boolean round(
+      Consumer<SinkState> reread,
+      UnaryOperator<@Nullable Instant> failingSince,
+      Consumer<Round> work) {
+    try {
+      SinkState known = state.get();
+      if (known == null) {
+        known = read();
+        reread.accept(known);
+      }
+      Round round = begin(known, failingSince.apply(known.failingSince()));
+      work.accept(round);
+      commit(round);
+      return true;
+    } catch (RuntimeException | VirtualMachineError failure) {
+      // Whether the round committed may not be known.
+      state.set(null);
+      if (failure instanceof DatabaseException e && e.isConflict()) {
+        return false;
+      }
+      throw failure;
     }
-    return follower.follow(ledger);
   }
 
-  private void putFilterInForce(DeliveryQueue ledger) {
-    ledger.sql.update(
-        """
-        UPDATE sinks SET filter_node = ?, filter = ?,
-                         filter_after = CASE WHEN filter = ? THEN filter_after ELSE cursor END
-        WHERE id = ?
-        """,
-        node.id(),
-        filter,
-        filter,
-        ledger.sinkId);
+  /** The same, for a sink that remembers nothing between rounds. */
+  public boolean round(Consumer<Round> work) {
+    return round(read -> {}, stored -> stored, work);
   }
 
-  /** Drops those that have expired, and returns the rest. */
-  public List<Delivery> unexpired(DeliveryQueue ledger, List<Delivery> deliveries) {
-    if (!expiry.isOn()) {
-      return deliveries;
+  /** Makes rounds until one commits, and gives what {@code work} says it came to. */
+  public <T> T ask(Function<Round, Supplier<T>> work) {
+    List<Supplier<T>> answers = new ArrayList<>();
+    while (!round(round -> answers.add(work.apply(round)))) {
+      answers.clear();
     }
-    Map<Boolean, List<Delivery>> byExpiry =
-        deliveries.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    delivery ->
-                        expiry.hasExpired(
-                            delivery.envelope().event().type(), delivery.queuedAt(), ledger.now)));
-    ledger.expire(requireNonNull(byExpiry.get(true)).stream().map(Delivery::id).toList());
-    return requireNonNull(byExpiry.get(false));
+    return answers.get(0).get();
   }
 
   /**
-   * Expires events that nothing is asking for, as when the sink is down or paused: a page a second,
-   * or faster while it finds some. Returns whether it did.
+   * The holder's own part of a round: replays and expiry. Returns whether any lane's first event
+   * changed.
    */
-  boolean sweep(DeliveryQueue ledger, Set<Long> beingSent) {
-    if (!expiry.isOn() || !(sweepFoundSome || sweeping.allows())) {
-      return false;
+  public boolean keepUp(Round round, LongPredicate inHand) {
+    replaying = replaying && replays.advance(round.queue);
+    return sweep.sweep(round.queue, inHand) || replaying;
+  }
+
+  /** How long until the holder has more to follow, replay or expire. */
+  public Duration idle() {
+    return isBehind() || replaying
+        ? Duration.ZERO
+        : SinkClock.until(sweep.next(), clock.read().now());
+  }
+
+  public boolean isBehind() {
+    SinkState known = state.get();
+    return known == null || (known.cursor() < context.log().head() && hasFilter(known));
+  }
+
+  /**
+   * Reads events that the sink owes. The ids of any that cannot be read are left out, and become
+   * dead letters in the round.
+   */
+  public List<Envelope> read(DeliveryQueue queue, List<Long> ids) {
+    Map<Long, Envelope> found = context.reader().byIds(ids);
+    queue.bury(
+        ids.stream().filter(id -> !found.containsKey(id)).map(EventReader::deadLetter).toList());
+    return ids.stream().map(found::get).filter(Objects::nonNull).toList();
+  }
+
+  public boolean hasExpired(Round round, String type, Instant queuedAt) {
+    return expiry.hasExpired(type, queuedAt, round.queue.time().real());
+  }
+
+  String name() {
+    return sink.name();
+  }
+
+  SinkClock clock() {
+    return clock;
+  }
+
+  @Nullable SinkState state() {
+    return state.get();
+  }
+
+  /** Whether it wants to hear of new events. */
+  boolean follows() {
+    return state.get() != null;
+  }
+
+  /** Moves past a stretch of the log with no round, if the filters can take nothing in it. */
+  void pass(long after, long through, Set<Filter.Labels> labels) {
+    SinkState known = state.get();
+    if (known != null && known.cursor() >= through) {
+      return;
     }
-    record Queued(long event, String type, Instant at) {}
-    List<Queued> page =
-        ledger.sql.list(
-            """
-            SELECT event, event_type, coalesce(requeued_at, created_at) AS queued_at
-            FROM %s WHERE sink_id = ? AND event > ? ORDER BY event LIMIT ?
-            """
-                .formatted(EventLog.joinedTo("deliveries")),
-            row ->
-                new Queued(row.number("event"), row.text("event_type"), row.instant("queued_at")),
-            ledger.sinkId,
-            sweptThrough,
-            SWEEP_PAGE);
-    List<Long> expired =
-        page.stream()
-            .filter(
-                queued ->
-                    !beingSent.contains(queued.event)
-                        && expiry.hasExpired(queued.type, queued.at, ledger.now))
-            .map(Queued::event)
-            .toList();
-    ledger.expire(expired);
-    sweptThrough = page.size() < SWEEP_PAGE ? 0 : page.get(page.size() - 1).event;
-    sweepFoundSome = !expired.isEmpty();
-    return sweepFoundSome;
+    if (known == null
+        || known.cursor() < after
+        || !hasFilter(known)
+        || known.mayTakeAny(labels)
+        || !state.compareAndSet(known, known.at(through))) {
+      wake.run();
+    }
+  }
+
+  /** For when the sink has changed. */
+  void reread() {
+    invalidate();
+    wake.run();
+  }
+
+  private SinkState read() {
+    epoch = Optional.ofNullable(lease).map(Lease::epoch).orElse(0L);
+    SinkState read = SinkState.read(context.database(), sink.name());
+    state.set(read);
+    clock.reach(read.clock());
+    sweep.expect(clock.read().now());
+    replaying = read.replaying();
+    return read;
+  }
+
+  private Round begin(SinkState known, @Nullable Instant failingSince) {
+    Matches followed = new Matches(known.id(), 0);
+    long through = known.cursor();
+    long head = context.log().head();
+    if (through < head && hasFilter(known)) {
+      EventReader.Page page =
+          context.reader().after(through, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS);
+      through = followed.judge(page, event -> FilterSpan.covering(known.filters(), event.id()));
+    }
+    SinkClock.Time time = clock.read();
+    Trip trip = new Trip();
+    trip.require(
+        CHECK, through, time.now(), failingSince, known.id(), known.version(), known.cursor());
+    DeliveryQueue queue = new DeliveryQueue(trip, known.id(), time);
+    followed.write(queue);
+    return new Round(queue, known, followed, through);
+  }
+
+  private void commit(Round round) {
+    if (round.queue.isUsed()) {
+      context.database().send(round.queue.trip());
+      round.queue.report(counters);
+      sweep.expect(round.queue.time().now());
+    }
+    state.updateAndGet(known -> known == null ? null : known.at(round.through));
+  }
+
+  /** Without one, this node's own has lapsed and is about to be put back. */
+  private static boolean hasFilter(SinkState known) {
+    return known.filters().stream().anyMatch(span -> span.through() == FilterSpan.OPEN);
   }
 }

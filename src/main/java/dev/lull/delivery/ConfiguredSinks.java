@@ -17,10 +17,10 @@ final class ConfiguredSinks {
 
   @Nullable Sink queuing(String name) {
     Sink sink = configured.get(name);
-    return sink != null && sink.outlet().queues() ? sink : null;
+    return sink != null && sink.kind().queues() ? sink : null;
   }
 
   Stream<Sink> streams() {
-    return configured.values().stream().filter(sink -> !sink.outlet().queues());
+    return configured.values().stream().filter(sink -> !sink.kind().queues());
   }
 }

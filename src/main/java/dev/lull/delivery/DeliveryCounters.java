@@ -35,10 +35,10 @@ public final class DeliveryCounters {
     }
   }
 
-  public synchronized void record(Map<DeliveryOutcome, Integer> counts) {
-    counts.forEach((outcome, count) -> requireNonNull(counters.get(outcome)).increment(count));
-    unloggedDead += counts.getOrDefault(DeliveryOutcome.DEAD, 0);
-    unloggedExpired += counts.getOrDefault(DeliveryOutcome.EXPIRED, 0);
+  public synchronized void record(DeliveryOutcome outcome, int count) {
+    requireNonNull(counters.get(outcome)).increment(count);
+    unloggedDead += outcome == DeliveryOutcome.DEAD ? count : 0;
+    unloggedExpired += outcome == DeliveryOutcome.EXPIRED ? count : 0;
     if (unloggedDead + unloggedExpired > 0 && logging.allows()) {
       if (unloggedDead > 0) {
         log.warn("Sink {} has {} new dead letters; \"lull dead\" lists them", sink, unloggedDead);

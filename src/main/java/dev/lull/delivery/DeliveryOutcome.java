@@ -6,5 +6,7 @@ public enum DeliveryOutcome {
   /** The attempt failed, and there will be another. */
   FAILED,
   DEAD,
-  EXPIRED
+  EXPIRED,
+  /** A newer event of its entity is sent in its place. */
+  SUPERSEDED
 }

@@ -1,102 +1,248 @@
 package dev.lull.delivery;
 
 import dev.lull.database.Columns;
-import dev.lull.database.Sql;
+import dev.lull.database.Row;
+import dev.lull.text.Times;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Finds what a pushing sink should send next. */
+/**
+ * Finds what a pushing sink sends next, and gives each flow an equal share of what is read ahead.
+ */
 final class DueReader {
 
-  private static final int READ_CHARS = 4 << 20;
+  private static final int MAX_ROWS = 4000;
+  private static final int ENOUGH_CHARS = 8 << 20;
+
+  /**
+   * Each first event of a lane, as {@code h}, and then those behind it. Any cut leaves whole
+   * beginnings of lanes.
+   */
+  private static final String RUNS =
+      """
+      SELECT * FROM (
+        SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
+          SELECT run.* FROM (%s) h, LATERAL (
+            SELECT h.* UNION ALL (
+              SELECT * FROM deliveries WHERE lane = h.lane AND event > h.event AND sink_id + 0 = h.sink_id
+              ORDER BY event LIMIT least(?, h.list_limit + ?) - 1)) run
+          LIMIT ?) found
+      ) sized WHERE size_before < ?
+      """;
 
   private static final String DUE =
-      Sql.upToSize(
-          READ_CHARS,
-          Delivery.SELECT
-              + """
-              WHERE d.sink_id = ? AND d.due_at <= ? AND (d.due_at, d.event) > (?, ?) AND d.event <> ALL (?)
-              ORDER BY d.due_at, d.event LIMIT ?
-              """);
+      RUNS.formatted(
+          """
+          SELECT due.* FROM unnest(?, ?, ?, ?) AS f (flow, due_at, event, share), LATERAL (
+            SELECT * FROM deliveries
+            WHERE sink_id = ? AND flow = f.flow AND due_at <= ? AND (due_at, event) > (f.due_at, f.event)
+            ORDER BY due_at, event LIMIT f.share) due
+          """);
 
-  private static final String BEHIND =
-      Sql.upToSize(
-          READ_CHARS,
-          Delivery.SELECT
-              + """
-              WHERE d.ctid = ANY (ARRAY(
-                SELECT behind.ctid FROM unnest(?) AS lanes (id), LATERAL (
-                  SELECT ctid, event FROM deliveries
-                  WHERE lane = lanes.id AND sink_id + 0 = ? AND due_at IS NULL
-                  ORDER BY event LIMIT ?) behind
-                ORDER BY event LIMIT ?))
-              ORDER BY d.event
-              """);
+  private static final String PROBE =
+      """
+      SELECT first.* FROM unnest(?) AS f (flow), LATERAL (
+        SELECT * FROM deliveries
+        WHERE sink_id = ? AND flow = f.flow AND due_at IS NOT NULL AND (not_before > ?) IS NOT TRUE
+        ORDER BY due_at %1$s, event %1$s LIMIT 1) first
+      ORDER BY %2$s due_at %1$s, event %1$s LIMIT 1
+      """;
+  private static final String NEWEST = RUNS.formatted(PROBE.formatted("DESC", "first.flow = 0,"));
+  private static final String LONGEST_WAITING = RUNS.formatted(PROBE.formatted("ASC", ""));
 
-  private DueReader() {}
+  private final PushSink sink;
+
+  /**
+   * All that was due in a flow up to its position has been read, so no read passes over it again.
+   */
+  private final Map<Integer, Position> positions = new HashMap<>();
+
+  /** The flows that may have more that is due, in the order of their turns. */
+  private final Set<Integer> active = new LinkedHashSet<>();
+
+  private Instant nextRetry = Instant.MAX;
 
   /** A place in the order of due time and event. What falls due later always comes after it. */
-  record Position(Instant dueAt, long event) {
+  private record Position(Instant dueAt, long event) {
     static final Position START = new Position(Instant.EPOCH, 0);
   }
 
-  /** The first events of lanes, in the order in which they fell due. */
-  static List<Delivery> due(
-      DeliveryQueue ledger, Position after, Collection<Long> except, int limit) {
-    return ledger.sql.list(
-        DUE,
-        Delivery::read,
-        ledger.sinkId,
-        ledger.now,
-        after.dueAt,
-        after.event,
-        Columns.ofNumbers(except),
-        limit);
+  /** A row of {@code deliveries}. */
+  record Owed(
+      long event,
+      @Nullable Long lane,
+      int flow,
+      int size,
+      int attempts,
+      int listLimit,
+      @Nullable Instant dueAt,
+      @Nullable Instant failingSince,
+      @Nullable Instant requeuedAt) {
+
+    static Owed read(Row row) {
+      return new Owed(
+          row.number("event"),
+          row.numberOrNull("lane"),
+          row.integer("flow"),
+          row.integer("size"),
+          row.integer("attempts"),
+          row.numberOrNull("list_limit") == null ? Delivery.NO_LIMIT : row.integer("list_limit"),
+          row.instantOrNull("due_at"),
+          row.instantOrNull("failing_since"),
+          row.instantOrNull("requeued_at"));
+    }
   }
 
-  /** The events that wait behind these, leaving no gap in any lane. */
-  static List<Delivery> behind(DeliveryQueue ledger, List<Delivery> heads, int limit) {
-    return ledger.sql.list(
-        BEHIND,
-        Delivery::read,
-        Columns.of(heads).number(Delivery::lane),
-        ledger.sinkId,
-        limit,
-        limit);
+  /** Rows in the order of their runs. If they are {@code cut}, the last run may have more. */
+  record Found(List<Owed> rows, boolean cut) {
+    static final Found NOTHING = new Found(List.of(), false);
+
+    static Found of(List<Owed> rows, int maxRows, long maxChars) {
+      return new Found(
+          rows, rows.size() >= maxRows || rows.stream().mapToLong(Owed::size).sum() >= maxChars);
+    }
   }
 
-  /**
-   * One event to try a failing sink with. Probes alternate between the newest untried event and the
-   * longest waiting one, so that neither a run of bad events nor a stream of new ones hides the
-   * rest.
-   */
-  static List<Delivery> probe(DeliveryQueue ledger, int number) {
-    String heads = Delivery.SELECT + "WHERE d.sink_id = ? AND d.due_at IS NOT NULL AND ";
-    List<Delivery> newest =
-        number % 2 == 0
-            ? List.of()
-            : ledger.sql.list(
-                heads + "attempts = 0 ORDER BY d.due_at DESC, d.event DESC LIMIT 1",
-                Delivery::read,
-                ledger.sinkId);
-    return newest.isEmpty()
-        ? ledger.sql.list(
-            heads + "(not_before > ?) IS NOT TRUE ORDER BY d.due_at, d.event LIMIT 1",
-            Delivery::read,
-            ledger.sinkId,
-            ledger.now)
-        : newest;
+  DueReader(PushSink sink) {
+    this.sink = sink;
   }
 
-  static Instant nextRetry(DeliveryQueue ledger) {
-    return ledger
-        .sql
-        .first(
-            "SELECT due_at FROM deliveries WHERE sink_id = ? AND due_at > ? ORDER BY due_at LIMIT 1",
-            row -> row.instant("due_at"),
-            ledger.sinkId,
-            ledger.now)
-        .orElse(Instant.MAX);
+  /** Reads these flows, and those that it knows, from their starts again. */
+  void rewind(Collection<Integer> flows) {
+    flows.forEach(this::expect);
+    positions.replaceAll((flow, position) -> Position.START);
+    expectAll();
+  }
+
+  /** Something may have fallen due in a flow. */
+  void expect(int flow) {
+    positions.putIfAbsent(flow, Position.START);
+    active.add(flow);
+  }
+
+  void expectAll() {
+    active.addAll(positions.keySet());
+  }
+
+  void retryAt(Instant time) {
+    nextRetry = Times.earlier(nextRetry, time);
+  }
+
+  Instant nextRetry() {
+    return nextRetry;
+  }
+
+  /** How many lanes to read of each flow that has room for some. */
+  Map<Integer, Integer> shares(Outbox outbox, Instant now) {
+    if (!nextRetry.isAfter(now)) {
+      nextRetry = Instant.MAX;
+      expect(Flow.RETRIES);
+    }
+    Map<Integer, Integer> shares = new LinkedHashMap<>();
+    int each = Math.max(1, outbox.capacity() / Math.max(1, active.size()));
+    boolean isFull = outbox.ready() >= 2 * outbox.capacity() || outbox.size() >= ENOUGH_CHARS;
+    for (int flow : active) {
+      int ready = outbox.readyRuns(flow);
+      if (ready == 0 || (!isFull && ready <= each / 2)) {
+        shares.put(flow, isFull ? 1 : each - ready);
+      }
+    }
+    return shares;
+  }
+
+  /** Adds the read to a round. Ask for the result once, after the round has committed. */
+  Supplier<Found> due(
+      DeliveryQueue queue, Map<Integer, Integer> shares, int maxEvents, long maxChars) {
+    Instant now = queue.time().now();
+    int maxRows = Math.min(MAX_ROWS, maxEvents);
+    Supplier<List<Owed>> rows =
+        queue
+            .trip()
+            .list(
+                DUE,
+                Owed::read,
+                Columns.of(shares.entrySet())
+                    .number(share -> (long) share.getKey())
+                    .instant(share -> position(share.getKey()).dueAt)
+                    .number(share -> position(share.getKey()).event)
+                    .number(share -> (long) share.getValue()),
+                queue.sinkId(),
+                now,
+                sink.depth(),
+                slack(),
+                maxRows,
+                maxChars);
+    Supplier<List<Instant>> later =
+        shares.containsKey(Flow.RETRIES)
+            ? queue
+                .trip()
+                .list(
+                    "SELECT due_at FROM deliveries WHERE sink_id = ? AND flow = 0 AND due_at > ? ORDER BY due_at LIMIT 1",
+                    row -> row.instant("due_at"),
+                    queue.sinkId(),
+                    now)
+            : List::of;
+    return () -> {
+      later.get().forEach(this::retryAt);
+      Found found = Found.of(rows.get(), maxRows, maxChars);
+      moveOn(shares, found);
+      return found;
+    };
+  }
+
+  /** One run to try a failing receiver with: the newest that is untried, or the longest waiting. */
+  Supplier<Found> probe(DeliveryQueue queue, boolean newest, long maxChars) {
+    Supplier<List<Owed>> rows =
+        queue
+            .trip()
+            .list(
+                newest ? NEWEST : LONGEST_WAITING,
+                Owed::read,
+                Columns.of(positions.keySet()).number(Integer::longValue),
+                queue.sinkId(),
+                queue.time().now(),
+                sink.depth(),
+                slack(),
+                MAX_ROWS,
+                maxChars);
+    return () -> Found.of(rows.get(), MAX_ROWS, maxChars);
+  }
+
+  private void moveOn(Map<Integer, Integer> shares, Found found) {
+    Map<Integer, Integer> lanes = new HashMap<>();
+    for (Owed row : found.rows) {
+      if (row.dueAt != null) {
+        positions.put(row.flow, new Position(row.dueAt, row.event));
+        lanes.merge(row.flow, 1, Integer::sum);
+      }
+    }
+    shares.forEach(
+        (flow, share) -> {
+          int count = lanes.getOrDefault(flow, 0);
+          // A flow that a cut kept from its turn stays at the front.
+          if (count > 0 || !found.cut) {
+            active.remove(flow);
+          }
+          if (found.cut || count == share) {
+            active.add(flow);
+          }
+        });
+  }
+
+  private Position position(int flow) {
+    return positions.getOrDefault(flow, Position.START);
+  }
+
+  /** A lane is read no further than a list may go, unless what is behind may supersede it. */
+  private int slack() {
+    return sink.supersedes() ? sink.depth() : 0;
   }
 }

@@ -1,17 +1,38 @@
 package dev.lull.delivery;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import dev.lull.text.Patterns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** How long a sink's events are worth delivering. By default that is for ever. */
 public final class Expiry {
+
+  private static final Key<Boolean> ENABLED =
+      Key.of(
+          "ttl_enabled",
+          Kind.FLAG,
+          "With true, events expire after an hour unless another time is set. With false, none does.");
+  private static final Key<Duration> DEFAULT =
+      Key.of(
+          "default_ttl",
+          Kind.POSITIVE_DURATION,
+          "Events that are not delivered within this time expire.");
+  private static final Key<Map<String, Duration>> BY_TYPE =
+      Key.of(
+          "event_ttl",
+          Kind.POSITIVE_DURATION.byName(),
+          "The same for patterns of event types. An exact type wins, then the longest pattern.");
+
+  public static final Keys KEYS = Keys.of(ENABLED, DEFAULT, BY_TYPE);
 
   private static final Duration ENABLED_DEFAULT = Duration.ofHours(1);
 
@@ -24,20 +45,16 @@ public final class Expiry {
   }
 
   public Expiry(Section section) {
-    Optional<Boolean> enabled = section.find("ttl_enabled").map(Setting::flag);
-    Optional<Duration> otherwise = section.find("default_ttl").map(Setting::positiveDuration);
+    Optional<Boolean> enabled = section.find(ENABLED);
     section
-        .find("event_ttl")
-        .ifPresent(
-            map ->
-                map.entries()
-                    .forEach(
-                        (glob, ttl) -> lifetimes.add(new Lifetime(glob, ttl.positiveDuration()))));
-    // Exact names first, then the longest pattern.
+        .find(BY_TYPE)
+        .orElse(Map.of())
+        .forEach((glob, ttl) -> lifetimes.add(new Lifetime(glob, ttl)));
     lifetimes.sort(
         Comparator.comparing((Lifetime entry) -> entry.glob.contains("*"))
             .thenComparing(entry -> -entry.glob.length()));
-    otherwise
+    section
+        .find(DEFAULT)
         .or(() -> enabled.map(on -> ENABLED_DEFAULT))
         .ifPresent(ttl -> lifetimes.add(new Lifetime("*", ttl)));
     if (!enabled.orElse(true)) {
@@ -49,7 +66,7 @@ public final class Expiry {
     return !lifetimes.isEmpty();
   }
 
-  boolean hasExpired(String type, Instant queuedAt, Instant now) {
+  public boolean hasExpired(String type, Instant queuedAt, Instant now) {
     for (Lifetime lifetime : lifetimes) {
       if (lifetime.match.matches(type)) {
         return !now.isBefore(queuedAt.plus(lifetime.ttl));

@@ -36,6 +36,10 @@ public final class Outgoing {
     var unused = cancelled.thenRun(end);
   }
 
+  boolean isCancelled() {
+    return cancelled.isDone();
+  }
+
   void cancel() {
     cancelled.complete(true);
   }

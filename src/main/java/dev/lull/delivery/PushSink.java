@@ -1,18 +1,22 @@
 package dev.lull.delivery;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 
 /** A sink that Lull sends to, through a transport. */
-public final class PushSink implements SinkType {
+public record PushSink(Transport transport, RetryPolicy retries, Expiry expiry, boolean supersedes)
+    implements SinkType {
 
-  private final Transport transport;
-  private final RetryPolicy retries;
-  private final Expiry expiry;
+  private static final Key<Boolean> SUPERSEDE =
+      Key.of("supersede", Kind.FLAG, "Of an entity's waiting events, only the newest is sent.")
+          .orElse("false");
+
+  public static final Keys KEYS = RetryPolicy.KEYS.and(Expiry.KEYS).and(SUPERSEDE);
 
   public PushSink(Section section, Transport transport) {
-    this.transport = transport;
-    this.retries = RetryPolicy.read(section);
-    this.expiry = new Expiry(section);
+    this(transport, RetryPolicy.read(section), new Expiry(section), section.require(SUPERSEDE));
   }
 
   @Override
@@ -22,10 +26,16 @@ public final class PushSink implements SinkType {
 
   @Override
   public Running open(Sink sink, SinkContext context) {
-    Backlog backlog = new Backlog(sink, expiry, context);
-    return new SinkWorker(
-        backlog,
-        context.node(),
-        wake -> new Dispatcher(backlog, transport, retries, context.node(), wake));
+    return new PushWorker(this, new Backlog(sink, expiry, context), context);
+  }
+
+  /** The most events in one attempt. */
+  int listSize() {
+    return transport.batching().map(Batching::size).orElse(1);
+  }
+
+  /** How many of a lane's events are read together. */
+  int depth() {
+    return supersedes ? Batching.MAX_SIZE : listSize();
   }
 }

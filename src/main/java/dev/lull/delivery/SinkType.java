@@ -1,6 +1,7 @@
 package dev.lull.delivery;
 
-import dev.lull.config.Setting;
+import dev.lull.config.Key;
+import dev.lull.config.Section;
 import dev.lull.http.Endpoint;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +19,10 @@ public interface SinkType {
   Running open(Sink sink, SinkContext context);
 
   /** A route under a sink's name. */
-  static String path(String sink, Optional<Setting> written, String otherwise) {
-    String suffix = written.map(Setting::text).orElse(otherwise).replaceAll("^/+|/+$", "");
+  static String path(String sink, Section section, Key<String> key) {
+    String suffix = section.require(key).replaceAll("^/+|/+$", "");
     if (!suffix.matches("[\\w.~/-]*")) {
-      throw written.orElseThrow().error("a path may have only letters, digits and . _ ~ - /");
+      throw section.error(key, "a path may have only letters, digits and . _ ~ - /");
     }
     return "/" + sink + "/" + suffix;
   }
@@ -29,14 +30,21 @@ public interface SinkType {
   /** A sink at work on this node. */
   interface Running extends AutoCloseable {
 
-    /** There may be something new to do. Returns at once. */
-    void wake();
+    /** Comes once any sink that this one replaces has been closed. Requests may come before it. */
+    void start();
+
+    default Optional<Backlog> backlog() {
+      return Optional.empty();
+    }
+
+    /** For a sink without a backlog: there may be new events. Returns at once. */
+    default void logGrew() {}
 
     default Map<String, Endpoint> routes() {
       return Map.of();
     }
 
-    /** Ends requests that would otherwise stay open, so that the server can stop. */
+    /** Ends requests that would otherwise stay open. */
     default void hangUp() {}
 
     @Override

@@ -16,6 +16,13 @@ public interface Transport {
     return 1;
   }
 
+  /**
+   * How many more may be, in place of attempts that take far longer than the receiver usually does.
+   */
+  default int spareSlots() {
+    return 0;
+  }
+
   /** The least time between the starts of two attempts. */
   default Duration spacing() {
     return Duration.ZERO;
@@ -24,6 +31,11 @@ public interface Transport {
   /** Without it, each attempt has one event. */
   default Optional<Batching> batching() {
     return Optional.empty();
+  }
+
+  /** Whether the events of a list that failed are tried one by one, and not in two halves. */
+  default boolean retriesAlone() {
+    return false;
   }
 
   /** Whether one attempt can carry these. A list that does not fit is halved. */

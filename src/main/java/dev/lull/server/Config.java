@@ -1,5 +1,6 @@
 package dev.lull.server;
 
+import dev.lull.coalesce.Rule;
 import dev.lull.coalesce.RuleReader;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.ConfigFile;
@@ -20,6 +21,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A whole configuration, checked. Reading it touches no network and no database. */
 public record Config(
@@ -44,9 +47,15 @@ public record Config(
     List<Source> sources = new ArrayList<>();
     sourceEntries.forEach(
         (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
+    Set<String> ruleNames =
+        sources.stream()
+            .flatMap(source -> source.rules().rules().stream())
+            .map(Rule::name)
+            .collect(Collectors.toSet());
     List<Sink> sinks = new ArrayList<>();
     sinkEntries.forEach(
-        (name, entry) -> sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), access)));
+        (name, entry) ->
+            sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access)));
     access.checkNoneLeftOpen();
     return new Config(file.name(), server, database, rules, sources, sinks);
   }

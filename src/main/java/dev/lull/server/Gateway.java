@@ -66,17 +66,13 @@ final class Gateway implements Installation, AutoCloseable {
             config.sources().stream().map(Source::rules).toList(),
             registry,
             answering);
-    // Sinks register before the pipeline starts, so that a new one misses nothing that it releases.
-    List<Sink> allSinks = new ArrayList<>(config.sinks());
-    allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
-    this.sinks = new Sinks(allSinks, new SinkContext(database, node, registry));
+    this.sinks = new Sinks(new SinkContext(database, node, pipeline.events(), registry));
     this.refusals = new Refusals(database);
     this.fetchers = new Fetchers(database, node, pipeline);
     this.ingest =
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-    pipeline.events().onAppend(sinks::wake);
 
     loops.add(
         new Loop("retention", new Retention(database, config.database().retention())::runOnce));
@@ -89,6 +85,10 @@ final class Gateway implements Installation, AutoCloseable {
 
   /** Runs this configuration from now on. A start and a reload are this same step. */
   void configure(Config next) {
+    // Sinks come first, so that a new one misses nothing that is released from now on.
+    List<Sink> allSinks = new ArrayList<>(next.sinks());
+    allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
+    sinks.configure(allSinks);
     router.use(routes(next));
     fetchers.configure(
         next.sources().stream().flatMap(source -> source.fetching().stream()).toList());

@@ -109,6 +109,6 @@ class Web {
 
   @Bean
   SinkControl sinkControl(Gateway gateway) {
-    return new SinkControl(gateway.database, gateway.sinks::wake);
+    return gateway.sinks.control();
   }
 }

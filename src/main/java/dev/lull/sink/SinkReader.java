@@ -2,14 +2,19 @@ package dev.lull.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.delivery.Filter;
 import dev.lull.delivery.PushSink;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkType;
+import dev.lull.delivery.Transport;
 import dev.lull.http.AccessPolicy;
 import dev.lull.sink.command.Command;
+import dev.lull.sink.kafka.KafkaTransport;
 import dev.lull.sink.pull.PullSink;
 import dev.lull.sink.sse.SseSink;
 import dev.lull.sink.webhook.Webhook;
@@ -17,44 +22,67 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Reads the {@code sinks} section. */
 public final class SinkReader {
 
-  private interface Type {
-    SinkType read(String name, Section section, AccessPolicy doors);
+  private interface Reader {
+    SinkType read(String name, Section section, AccessPolicy access);
+  }
+
+  /** The keys are asked for late, so that a type that is not used loads no class. */
+  private record Type(Supplier<Keys> keys, Reader reader) {
+    static Type pushing(Supplier<Keys> keys, Function<Section, Transport> transport) {
+      return new Type(
+          () -> PushSink.KEYS.and(keys.get()),
+          (name, section, access) -> new PushSink(section, transport.apply(section)));
+    }
   }
 
   private static final Map<String, Type> TYPES =
       new TreeMap<>(
           Map.of(
-              "webhook",
-              (name, section, doors) -> new PushSink(section, new Webhook(section)),
-              "command",
-              (name, section, doors) -> new PushSink(section, new Command(section)),
-              "http_pull",
-              PullSink::new,
-              "sse",
-              SseSink::new));
+              "webhook", Type.pushing(() -> Webhook.KEYS, Webhook::new),
+              "command", Type.pushing(() -> Command.KEYS, Command::new),
+              "kafka", Type.pushing(() -> KafkaTransport.KEYS, KafkaTransport::new),
+              "http_pull", new Type(() -> PullSink.KEYS, PullSink::new),
+              "sse", new Type(() -> SseSink.KEYS, SseSink::new)));
+
+  private static final Key<String> TYPE = Key.of("type", Kind.TEXT, "The kind of sink.");
+  private static final Set<String> INBOXCLAW_ONLY = Set.of("win11toast", "folder", "diary");
 
   private static final Set<String> OWN_ROUTES =
       Set.of("api", "ingest", "healthcheck", "metrics", "console", "index.html", "error");
 
   private SinkReader() {}
 
-  public static Sink read(String name, Setting entry, Set<String> sources, AccessPolicy doors) {
+  /** The keys of each type of sink. */
+  public static Map<String, Keys> keys() {
+    Map<String, Keys> keys = new TreeMap<>();
+    TYPES.forEach((name, type) -> keys.put(name, Filter.KEYS.and(type.keys.get())));
+    return keys;
+  }
+
+  /** {@code sources} and {@code rules} are the names that a filter may use. */
+  public static Sink read(
+      String name, Setting entry, Set<String> sources, Set<String> rules, AccessPolicy access) {
     if (OWN_ROUTES.contains(name.toLowerCase(Locale.ROOT))) {
       throw entry.error("/" + name + " is one of Lull's own routes; give the sink another name");
     }
     Section section = entry.section();
+    String written = section.find(TYPE).orElse(name);
+    if (INBOXCLAW_ONLY.contains(written)) {
+      throw section.error(
+          "Lull has no "
+              + written
+              + " sink, as Inboxclaw does; a command sink can run a program that does the same");
+    }
     String type = section.type(name, TYPES.keySet());
-    Sink sink =
-        new Sink(
-            name,
-            type,
-            Filter.read(section, sources),
-            requireNonNull(TYPES.get(type)).read(name, section, doors));
+    Filter filter = Filter.read(section, sources, rules);
+    SinkType kind = requireNonNull(TYPES.get(type)).reader.read(name, section, access);
     section.rejectUnknownKeys();
-    return sink;
+    return new Sink(name, type, filter, kind, section.fingerprint());
   }
 }

@@ -92,6 +92,7 @@ public final class Command implements Transport {
     return batching;
   }
 
+  @Override
   public boolean retriesAlone() {
     return true;
   }

@@ -2,16 +2,19 @@ package dev.lull.sink.pull;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Sql;
-import dev.lull.database.Tallies;
 import dev.lull.delivery.Backlog;
-import dev.lull.delivery.Delivery;
+import dev.lull.delivery.DeliveryOutcome;
 import dev.lull.delivery.DeliveryQueue;
+import dev.lull.event.Envelope;
 import dev.lull.history.EventLog;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.text.Patterns;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out a pull sink's oldest events, which stay in its backlog until they are confirmed. */
@@ -19,96 +22,135 @@ final class PullBatches {
 
   static final Json EMPTY = batch(null, List.of(), 0);
 
-  private static final int BATCH_CHARS = 4 << 20;
   private static final int FOLLOW_PAGES = 10;
 
   /** Counting by type reads every event, so it stops here. */
   private static final int MAX_COUNTED = 10_000;
 
-  private static final String OLDEST =
-      Sql.upToSize(
-          BATCH_CHARS,
-          Delivery.SELECT + "WHERE d.sink_id = ? AND e.event_type LIKE ? ORDER BY d.event LIMIT ?");
+  private static final String OF_TYPE =
+      "FROM "
+          + EventLog.joinedTo("deliveries d")
+          + " WHERE sink_id = ? AND event > ? AND event_type LIKE ?";
 
   private final Backlog backlog;
+
+  private record Waiting(long event, String type, Instant queuedAt) {}
 
   PullBatches(Backlog backlog) {
     this.backlog = backlog;
   }
 
-  Optional<Json> extract(String types, int limit) {
+  Optional<Json> extract(String types, int maxEvents, int maxChars) {
     while (true) {
-      Extract extract = backlog.transaction(ledger -> extract(ledger, types, limit));
-      if (!extract.again) {
-        return Optional.ofNullable(extract.batch);
+      List<Waiting> oldest = oldest(types, maxEvents, maxChars);
+      Optional<Json> batch =
+          oldest.isEmpty() ? Optional.empty() : backlog.ask(round -> handOut(round, types, oldest));
+      // If all that was found has expired, there may be more behind it.
+      if (oldest.isEmpty() || batch.isPresent()) {
+        return batch;
       }
     }
   }
 
   Json markProcessed(long batchId) {
+    List<Long> events =
+        backlog.ask(
+            round ->
+                round
+                    .queue()
+                    .trip()
+                    .list(
+                        "SELECT event FROM pull_batches LEFT JOIN unnest(events) event ON true WHERE id = ? AND sink_id = ?",
+                        row -> row.number("event"),
+                        batchId,
+                        round.queue().sinkId()));
+    if (events.isEmpty()) {
+      throw Problem.notFound("Batch " + batchId + " not found");
+    }
     int marked =
-        backlog.transaction(
-            ledger -> {
-              List<Long> events =
-                  ledger.sql.list(
-                      "SELECT unnest(events) AS event FROM pull_batches WHERE id = ? AND sink_id = ?",
-                      row -> row.number("event"),
-                      batchId,
-                      ledger.sinkId);
-              if (ledger.sql.update(
-                      "UPDATE pull_batches SET events = '{}' WHERE id = ? AND sink_id = ?",
-                      batchId,
-                      ledger.sinkId)
-                  == 0) {
-                throw Problem.notFound("Batch " + batchId + " not found");
-              }
-              return ledger.delivered(events);
+        backlog.ask(
+            round -> {
+              round
+                  .queue()
+                  .trip()
+                  .update("UPDATE pull_batches SET events = '{}' WHERE id = ?", batchId);
+              return round.queue().end(DeliveryOutcome.DELIVERED, events)::getAsInt;
             });
     return Json.object("status", "success", "marked_count", marked);
   }
 
-  /** {@code again} says that all it read had expired, and there may be more behind that. */
-  private record Extract(@Nullable Json batch, boolean again) {}
-
-  private Extract extract(DeliveryQueue ledger, String types, int limit) {
-    if (ledger.paused) {
-      return new Extract(null, false);
+  /** Following here lets a consumer see at once what a sender was just told is stored. */
+  private List<Waiting> oldest(String types, int maxEvents, int maxChars) {
+    for (int page = 0; page < FOLLOW_PAGES && backlog.isBehind(); page++) {
+      backlog.round(round -> {});
     }
-    // Following here lets a consumer see at once what a sender was just told is stored.
-    boolean behind = true;
-    for (int page = 0; page < FOLLOW_PAGES && behind; page++) {
-      behind = backlog.follow(ledger) && ledger.cursor() < ledger.lastEventId;
-    }
-    List<Delivery> oldest =
-        ledger.sql.list(OLDEST, Delivery::read, ledger.sinkId, Patterns.like(types), limit);
-    List<Delivery> ready = backlog.unexpired(ledger, oldest);
-    if (ready.isEmpty()) {
-      return new Extract(null, !oldest.isEmpty());
-    }
-    long id =
-        ledger.sql.number(
-            "INSERT INTO pull_batches (sink_id, created_at, events) VALUES (?, ?, ?) RETURNING id",
-            ledger.sinkId,
-            ledger.now,
-            Columns.of(ready).number(Delivery::id));
-    List<Json> events = ready.stream().map(delivery -> delivery.envelope().toJson()).toList();
-    return new Extract(batch(id, events, remaining(ledger, types, ready)), false);
+    String query =
+        Sql.upToSize(
+            maxChars,
+            "SELECT event, d.size, event_type, coalesce(requeued_at, created_at) AS queued_at "
+                + OF_TYPE
+                + " ORDER BY event LIMIT ?");
+    return backlog.ask(
+        round ->
+            round
+                .queue()
+                .trip()
+                .list(
+                    query,
+                    row ->
+                        new Waiting(
+                            row.number("event"), row.text("event_type"), row.instant("queued_at")),
+                    round.queue().sinkId(),
+                    0L,
+                    Patterns.like(types),
+                    round.isPaused() ? 0 : maxEvents));
   }
 
-  private static long remaining(DeliveryQueue ledger, String types, List<Delivery> handedOut) {
-    if (types.equals("*")) {
-      return Tallies.deliveries(ledger.sql, ledger.sinkId) - handedOut.size();
+  private Supplier<Optional<Json>> handOut(
+      Backlog.Round round, String types, List<Waiting> oldest) {
+    DeliveryQueue queue = round.queue();
+    List<Long> expired = new ArrayList<>();
+    List<Long> ids = new ArrayList<>();
+    oldest.forEach(
+        each ->
+            (backlog.hasExpired(round, each.type, each.queuedAt) ? expired : ids).add(each.event));
+    queue.end(DeliveryOutcome.EXPIRED, expired);
+    List<Envelope> events = backlog.read(queue, ids);
+    if (events.isEmpty()) {
+      return Optional::empty;
     }
-    return ledger.sql.number(
-        """
-        SELECT count(*) FROM (
-          SELECT FROM %s WHERE sink_id = ? AND event > ? AND event_type LIKE ? LIMIT ?) rest
-        """
-            .formatted(EventLog.joinedTo("deliveries")),
-        ledger.sinkId,
-        handedOut.get(handedOut.size() - 1).id(),
-        Patterns.like(types),
-        MAX_COUNTED);
+    Supplier<List<Long>> id =
+        queue
+            .trip()
+            .list(
+                "INSERT INTO pull_batches (sink_id, created_at, events) VALUES (?, now(), ?) RETURNING id",
+                row -> row.number("id"),
+                queue.sinkId(),
+                Columns.of(events).number(Envelope::id));
+    Supplier<List<Long>> remaining =
+        types.equals("*")
+            ? queue
+                .trip()
+                .list(
+                    "SELECT sum(change) - ? AS count FROM tallies WHERE counted = 'deliveries' AND subject = ?",
+                    row -> Math.max(0, row.number("count")),
+                    events.size(),
+                    String.valueOf(queue.sinkId()))
+            : queue
+                .trip()
+                .list(
+                    "SELECT count(*) FROM (SELECT " + OF_TYPE + " LIMIT ?) rest",
+                    row -> row.number("count"),
+                    queue.sinkId(),
+                    ids.get(ids.size() - 1),
+                    Patterns.like(types),
+                    MAX_COUNTED);
+    return () ->
+        Optional.of(
+            batch(
+                id.get().get(0),
+                events.stream().map(Envelope::toJson).toList(),
+                remaining.get().get(0)));
   }
 
   private static Json batch(@Nullable Long id, List<Json> events, long remaining) {

@@ -1,12 +1,14 @@
 package dev.lull.sink.pull;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.delivery.Backlog;
 import dev.lull.delivery.Expiry;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.SinkType;
-import dev.lull.delivery.SinkWorker;
 import dev.lull.http.AccessPolicy;
 import dev.lull.http.Credential;
 import dev.lull.http.Endpoint;
@@ -16,20 +18,32 @@ import java.util.Map;
 /** A sink whose consumer fetches batches and confirms them. Any node serves it. */
 public final class PullSink implements SinkType {
 
+  private static final Key<String> EXTRACT =
+      Key.of("extract", Kind.TEXT, "The route that hands out batches.").orElse("extract");
+  private static final Key<String> MARK =
+      Key.of("mark_processed", Kind.TEXT, "The route that confirms one.").orElse("mark-processed");
+  private static final Key<Section> PATH =
+      Key.of(
+          "path",
+          Kind.group(Keys.of(EXTRACT, MARK)),
+          "Other names for the routes under the sink's name.");
+
+  public static final Keys KEYS = AccessPolicy.KEYS.and(Expiry.KEYS).and(PATH);
+
   private final String extractPath;
   private final String markPath;
-  private final Credential door;
+  private final Credential credential;
   private final Expiry expiry;
 
-  public PullSink(String name, Section section, AccessPolicy doors) {
-    Section paths = section.section("path");
-    this.extractPath = SinkType.path(name, paths.find("extract"), "extract");
-    this.markPath = SinkType.path(name, paths.find("mark_processed"), "mark-processed");
+  public PullSink(String name, Section section, AccessPolicy access) {
+    Section paths = section.section(PATH);
+    this.extractPath = SinkType.path(name, paths, EXTRACT);
+    this.markPath = SinkType.path(name, paths, MARK);
     paths.rejectUnknownKeys();
     if (extractPath.equals(markPath)) {
       throw paths.error("extract and mark_processed need different paths");
     }
-    this.door = doors.sink(section, List.of());
+    this.credential = access.sink(section, List.of());
     this.expiry = new Expiry(section);
   }
 
@@ -40,42 +54,20 @@ public final class PullSink implements SinkType {
 
   @Override
   public Running open(Sink sink, SinkContext context) {
-    Backlog backlog = new Backlog(sink, expiry, context);
-    SinkWorker courier = new SinkWorker(backlog, context.node(), wake -> SinkWorker.Duty.NONE);
-    PullEndpoint desk = new PullEndpoint(sink.name(), new PullBatches(backlog));
-    return new Running() {
-      @Override
-      public void wake() {
-        courier.wake();
-        desk.wake();
-      }
-
-      @Override
-      public Map<String, Endpoint> routes() {
-        return Map.of(
-            extractPath,
-            guarded("GET", desk::extract),
-            markPath,
-            guarded("POST", desk::markProcessed));
-      }
-
-      @Override
-      public void hangUp() {
-        desk.stopWaiting();
-      }
-
-      @Override
-      public void close() {
-        desk.close();
-        courier.close();
-      }
-    };
+    return new PullWorker(
+        sink.name(),
+        new Backlog(sink, expiry, context),
+        context,
+        calls ->
+            Map.of(
+                extractPath, guarded("GET", exchange -> calls.accept(PullCall.extract(exchange))),
+                markPath, guarded("POST", exchange -> calls.accept(PullCall.mark(exchange)))));
   }
 
   private Endpoint guarded(String method, Endpoint endpoint) {
     return exchange -> {
       exchange.requireMethod(method);
-      door.check(exchange, new byte[0]);
+      credential.check(exchange, new byte[0]);
       endpoint.serve(exchange);
     };
   }

@@ -1,6 +1,7 @@
 package dev.lull.sink.sse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.http.Exchange;
 import dev.lull.text.Patterns;
@@ -19,30 +20,35 @@ final class SseClient {
 
   final Patterns types;
 
-  /** The last id that it has been sent or has no use for; null until its stream starts. */
-  @Nullable Long cursor;
+  /** The last id that it has been sent or has no use for. */
+  long cursor;
 
   boolean toldOfGap;
 
   private final Exchange exchange;
+  private final @Nullable Long lastEventId;
   private Runnable written = () -> {};
   private volatile boolean writing;
+  private int writeSize;
   private volatile boolean gone;
   private long lastWrite = System.nanoTime();
 
   SseClient(Exchange exchange, Patterns types, @Nullable Long lastEventId) {
     this.exchange = exchange;
     this.types = types;
-    this.cursor = lastEventId;
+    this.lastEventId = lastEventId;
   }
 
-  static byte[] frame(String event, @Nullable Long id, Object data) {
-    return ((id == null ? "" : "id: " + id + "\n") + "event: " + event + "\ndata: " + data + "\n\n")
-        .getBytes(UTF_8);
+  static String frame(String event, @Nullable Long id, Object data) {
+    return (id == null ? "" : "id: " + id + "\n") + "event: " + event + "\ndata: " + data + "\n\n";
   }
 
-  /** The hub is woken whenever a write has ended. */
-  void open(Duration heartbeat, Runnable wakeHub) {
+  /**
+   * Starts the stream. The hub is woken whenever a write has ended.
+   *
+   * @param isCurrent whether no node has an event past {@code head}
+   */
+  void open(long head, boolean isCurrent, Duration heartbeat, Runnable wakeHub) {
     written = wakeHub;
     exchange.allowSilence();
     long patience = Math.max(heartbeat.toMillis(), SHORTEST_PATIENCE.toMillis());
@@ -59,16 +65,29 @@ final class SseClient {
         .put("Cache-Control", "no-store")
         // Or nginx holds the stream back until its buffer is full.
         .put("X-Accel-Buffering", "no");
-    tell("info", "connected");
+    long asked = requireNonNullElse(lastEventId, head);
+    cursor = isCurrent ? Math.min(asked, head) : asked;
+    String start = frame("info", cursor, "connected");
+    if (cursor < asked) {
+      start +=
+          frame(
+              "gap",
+              null,
+              "the id "
+                  + asked
+                  + " is ahead of this gateway, which may have been restored from a backup");
+    }
+    write(UTF_8.encode(start));
   }
 
-  /** Writes a frame that is no event. */
+  /** Writes a frame that is no event. Its id is where the client resumes if no event follows. */
   void tell(String kind, String text) {
-    write(ByteBuffer.wrap(frame(kind, null, text)));
+    write(UTF_8.encode(frame(kind, kind.equals("gap") ? null : cursor, text)));
   }
 
   void write(ByteBuffer frames) {
     writing = true;
+    writeSize = frames.remaining();
     lastWrite = System.nanoTime();
     exchange
         .response()
@@ -90,6 +109,10 @@ final class SseClient {
 
   boolean isReady() {
     return !writing && !gone;
+  }
+
+  int unwrittenBytes() {
+    return writing ? writeSize : 0;
   }
 
   boolean isGone() {

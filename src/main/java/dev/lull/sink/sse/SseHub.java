@@ -1,17 +1,13 @@
 package dev.lull.sink.sse;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.lull.concurrent.Loop;
-import dev.lull.concurrent.Throttle;
-import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.delivery.DeliveryCounters;
 import dev.lull.delivery.DeliveryOutcome;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkContext;
-import dev.lull.history.EventLog;
+import dev.lull.delivery.SinkThreads;
+import dev.lull.delivery.SinkType;
+import dev.lull.http.Endpoint;
 import dev.lull.http.Problem;
 import dev.lull.text.Times;
 import io.micrometer.core.instrument.Gauge;
@@ -19,65 +15,86 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes an SSE sink's streams from one thread, without ever waiting for a client. Catching up and
+ * Writes an SSE sink's streams from one job, without ever waiting for a client. Catching up and
  * following live are the same thing, a read after a cursor, so nothing can fall between them.
  */
-final class SseHub implements AutoCloseable {
+final class SseHub implements SinkType.Running {
 
   private static final int MAX_CLIENTS = 10_000;
+  private static final Duration UNTIL_ABLE = Duration.ofMillis(250);
 
-  /** Nobody announces the events of a commit whose answer was lost. */
-  private static final Duration POLL = Duration.ofSeconds(1);
-
+  private final String name;
   private final Duration heartbeat;
-  private final Database database;
+  private final SinkContext context;
   private final SsePages pages;
-  private final DeliveryCounters log;
-  private final Loop loop;
-  private final BlockingQueue<SseClient> arrived = new LinkedBlockingQueue<>(MAX_CLIENTS);
+  private final DeliveryCounters counters;
+  private final SinkThreads.Job job;
+  private final Map<String, Endpoint> routes;
+  private final Queue<SseClient> arrived = new ConcurrentLinkedQueue<>();
   private final List<SseClient> clients = new ArrayList<>();
-  private final AtomicBoolean logGrew = new AtomicBoolean();
-  private final Throttle polling = new Throttle(POLL);
+  private volatile boolean hasClients;
   private volatile boolean stopping;
-  private long head;
+  private @Nullable Gauge gauge;
 
-  SseHub(Sink sink, Duration heartbeat, SinkContext context) {
+  SseHub(
+      Sink sink,
+      Duration heartbeat,
+      SinkContext context,
+      Function<Consumer<SseClient>, Map<String, Endpoint>> routes) {
+    this.name = sink.name();
     this.heartbeat = heartbeat;
-    this.database = context.database();
-    this.log = new DeliveryCounters(sink.name(), context.registry());
-    this.pages = new SsePages(sink, database, log);
-    Gauge.builder("lull.stream.clients", clients, List::size)
-        .description("Clients of an SSE sink on this node.")
-        .tag("sink", sink.name())
-        .register(context.registry());
-    this.loop = new Loop("streaming " + sink.name(), this::runOnce).start();
+    this.context = context;
+    this.counters = new DeliveryCounters(name, context.registry());
+    this.pages = new SsePages(sink, context, counters);
+    this.job = context.threads().job("Streaming " + name, this::runOnce);
+    this.routes = routes.apply(this::add);
   }
 
-  void add(SseClient client) {
-    if (!arrived.offer(client)) {
-      throw Problem.overloaded();
+  @Override
+  public void start() {
+    gauge =
+        Gauge.builder("lull.stream.clients", clients, List::size)
+            .description("Clients of an SSE sink on this node.")
+            .tag("sink", name)
+            .register(context.registry());
+  }
+
+  @Override
+  public Map<String, Endpoint> routes() {
+    return routes;
+  }
+
+  @Override
+  public void logGrew() {
+    if (hasClients) {
+      job.wake();
     }
-    loop.wake();
   }
 
-  void logGrew() {
-    logGrew.set(true);
-    loop.wake();
-  }
-
-  void hangUp() {
+  @Override
+  public void hangUp() {
     stopping = true;
-    loop.wake();
+    job.wake();
   }
 
   @Override
   public void close() {
-    loop.close();
+    job.close();
+    runOnce();
+    Optional.ofNullable(gauge).ifPresent(context.registry()::remove);
+  }
+
+  private void add(SseClient client) {
+    arrived.add(client);
+    job.wake();
   }
 
   private Duration runOnce() {
@@ -87,73 +104,90 @@ final class SseHub implements AutoCloseable {
       clients.forEach(SseClient::hangUp);
       clients.clear();
     }
-    if (clients.isEmpty()) {
+    hasClients = !clients.isEmpty();
+    if (!hasClients) {
       pages.clear();
-      return heartbeat;
+      return SinkThreads.UNTIL_WOKEN;
     }
-    if (logGrew.getAndSet(false) || polling.allows()) {
-      head = database.transaction(EventLog::head);
-    }
-    Duration idle = POLL;
+    pages.setBeingWritten(clients.stream().mapToLong(SseClient::unwrittenBytes).sum());
+    long head = context.log().head();
+    boolean able = true;
+    Duration idle = heartbeat;
     for (SseClient client : clients) {
+      if (able && client.isReady() && client.cursor < head) {
+        able = sendNext(client, head);
+      }
+      if (client.isReady() && client.silence().compareTo(heartbeat) >= 0) {
+        client.tell("heartbeat", "ping");
+      }
       if (client.isReady()) {
-        idle = Times.shorter(idle, serve(client));
+        idle =
+            Times.shorter(
+                idle,
+                able && client.cursor < head
+                    ? Duration.ZERO
+                    : heartbeat.minus(Times.shorter(client.silence(), heartbeat)));
       }
     }
-    return idle;
+    if (clients.stream().allMatch(client -> client.cursor >= head && client.isReady())) {
+      pages.clear();
+    }
+    return able ? idle : Times.shorter(idle, UNTIL_ABLE);
   }
 
+  /**
+   * A browser never comes back after an error status, so a stream opens even while the database is
+   * away or the gateway is stopping. It then starts from the last event that this node knows of.
+   */
   private void admit() {
     List<SseClient> newcomers = new ArrayList<>();
-    if (arrived.drainTo(newcomers) == 0) {
-      return;
+    for (SseClient client = arrived.poll(); client != null; client = arrived.poll()) {
+      newcomers.add(client);
     }
-    try {
-      head = database.transaction(EventLog::head);
-    } catch (DatabaseException e) {
-      newcomers.forEach(client -> client.refuse(e));
-      return;
-    }
+    hasClients |= !newcomers.isEmpty();
+    boolean isCurrent = !newcomers.isEmpty() && refresh();
+    long head = context.log().head();
     for (SseClient client : newcomers) {
-      if (stopping || clients.size() >= MAX_CLIENTS) {
-        client.refuse(Problem.overloaded());
+      if (clients.size() >= MAX_CLIENTS) {
+        client.refuse(new Problem(503, "this sink already has " + MAX_CLIENTS + " clients"));
       } else {
-        client.cursor = requireNonNullElse(client.cursor, head);
-        client.open(heartbeat, loop::wake);
+        client.open(head, isCurrent, heartbeat, job::wake);
         clients.add(client);
       }
     }
   }
 
-  /** Writes what the client is due next, and returns how long until it needs anything more. */
-  private Duration serve(SseClient client) {
-    long cursor = requireNonNull(client.cursor);
-    if (cursor > head) {
-      client.cursor = head;
-      client.tell(
-          "gap",
-          "the id "
-              + cursor
-              + " is ahead of this gateway, which may have been restored from a backup");
-    } else if (cursor < head) {
-      SsePages.Page page = pages.after(cursor, head);
-      if (cursor < page.trimmedThrough() && !client.toldOfGap) {
-        client.toldOfGap = true;
-        client.tell("gap", "retention has removed events up to id " + page.trimmedThrough());
-        return Duration.ZERO;
-      }
-      client.cursor = page.through();
-      SsePages.Frames frames = page.frames(cursor, client.types);
-      if (frames.count() > 0) {
-        client.write(frames.bytes());
-        log.record(Map.of(DeliveryOutcome.DELIVERED, frames.count()));
-      }
+  private boolean refresh() {
+    try {
+      context.log().refresh();
+      return true;
+    } catch (DatabaseException e) {
+      return false;
     }
-    if (client.isReady() && client.silence().compareTo(heartbeat) >= 0) {
-      client.tell("heartbeat", "ping");
+  }
+
+  /** Returns false if there is no memory for the next events, or no database to read them from. */
+  private boolean sendNext(SseClient client, long head) {
+    SsePages.Page page;
+    try {
+      page = pages.after(client.cursor, head);
+    } catch (DatabaseException | OutOfMemoryError e) {
+      return false;
     }
-    return client.isReady() && client.cursor < head
-        ? Duration.ZERO
-        : heartbeat.minus(Times.shorter(client.silence(), heartbeat));
+    if (page == null) {
+      return false;
+    }
+    if (client.cursor < page.trimmedThrough() && !client.toldOfGap) {
+      client.toldOfGap = true;
+      client.tell("gap", "retention has removed events up to id " + page.trimmedThrough());
+      return true;
+    }
+    SsePages.Frames frames = page.frames(client.cursor, client.types);
+    client.cursor = page.through();
+    if (frames.count() > 0) {
+      client.write(frames.bytes());
+      counters.record(DeliveryOutcome.DELIVERED, frames.count());
+    }
+    return true;
   }
 }

@@ -1,15 +1,16 @@
 package dev.lull.sink.sse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.concurrent.Throttle;
-import dev.lull.database.Database;
-import dev.lull.database.Sql;
 import dev.lull.delivery.DeliveryCounters;
 import dev.lull.delivery.DeliveryOutcome;
+import dev.lull.delivery.EventReader;
 import dev.lull.delivery.Sink;
+import dev.lull.delivery.SinkContext;
 import dev.lull.event.Envelope;
-import dev.lull.history.EventColumns;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
 import java.io.ByteArrayOutputStream;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,19 +37,19 @@ final class SsePages {
   /** A stalled client holds on to one page, so pages are small. */
   private static final int PAGE_CHARS = 48 << 10;
 
-  private static final int CACHE_BYTES = 8 << 20;
+  private static final int PAGE_EVENTS = 200;
+  private static final int CACHE_BYTES = 2 << 20;
   private static final int CACHE_PAGES = 1000;
-  private static final String PAGE_QUERY =
-      Sql.upToSize(
-          PAGE_CHARS, "SELECT * FROM events WHERE id > ? AND id <= ? ORDER BY id LIMIT 200");
 
   private final Sink sink;
-  private final Database database;
-  private final DeliveryCounters deliveries;
+  private final SinkContext context;
+  private final MemoryBudget.Share memory;
+  private final DeliveryCounters counters;
   private final Throttle logging = new Throttle(Duration.ofSeconds(30));
   private final NavigableMap<Long, Page> byStart = new TreeMap<>();
   private final Deque<Long> oldestFirst = new ArrayDeque<>();
   private long cachedBytes;
+  private long beingWritten;
 
   record Frames(ByteBuffer bytes, int count) {}
 
@@ -69,59 +71,79 @@ final class SsePages {
     }
   }
 
-  SsePages(Sink sink, Database database, DeliveryCounters deliveries) {
+  SsePages(Sink sink, SinkContext context, DeliveryCounters counters) {
     this.sink = sink;
-    this.database = database;
-    this.deliveries = deliveries;
+    this.context = context;
+    this.memory = context.budget().share();
+    this.counters = counters;
   }
 
-  /** A page that holds what comes next after the cursor, which is below the head. */
-  Page after(long cursor, long head) {
+  /**
+   * A page that holds what comes next after the cursor, which is below the head; null if there is
+   * no room.
+   */
+  @Nullable Page after(long cursor, long head) {
     Map.Entry<Long, Page> cached = byStart.floorEntry(cursor);
     if (cached != null && cached.getValue().through > cursor) {
       return cached.getValue();
     }
-    while (cachedBytes > CACHE_BYTES || byStart.size() > CACHE_PAGES) {
+    while (cachedBytes > CACHE_BYTES
+        || byStart.size() > CACHE_PAGES
+        || !memory.tryResize(cachedBytes + beingWritten + PAGE_CHARS)) {
+      if (oldestFirst.isEmpty()) {
+        return null;
+      }
       cachedBytes -= requireNonNull(byStart.remove(oldestFirst.remove())).bytes.capacity();
     }
-    Page page = database.transaction(sql -> read(sql, cursor, head));
+    Page page = read(cursor, head);
     byStart.put(cursor, page);
     oldestFirst.add(cursor);
     cachedBytes += page.bytes.capacity();
     return page;
   }
 
+  /** What slow clients still hold, whether or not its page is kept. */
+  void setBeingWritten(long bytes) {
+    beingWritten = bytes;
+    memory.force(cachedBytes + bytes);
+  }
+
   void clear() {
     byStart.clear();
     oldestFirst.clear();
     cachedBytes = 0;
+    setBeingWritten(0);
   }
 
-  private Page read(Sql sql, long cursor, long head) {
-    List<Envelope> envelopes = sql.list(PAGE_QUERY, EventColumns::envelope, cursor, head);
+  private Page read(long cursor, long head) {
+    EventReader.Page events = context.reader().after(cursor, head, PAGE_EVENTS, PAGE_CHARS);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<Entry> entries = new ArrayList<>();
-    for (Envelope envelope : envelopes) {
+    for (Envelope envelope : events.events()) {
       if (takes(envelope)) {
         int start = bytes.size();
-        bytes.writeBytes(SseClient.frame("message", envelope.id(), envelope.toJson()));
+        bytes.writeBytes(
+            SseClient.frame("message", envelope.id(), envelope.toJson()).getBytes(UTF_8));
         entries.add(new Entry(envelope.id(), envelope.event().type(), start, bytes.size()));
       }
     }
-    long through = envelopes.isEmpty() ? head : envelopes.get(envelopes.size() - 1).id();
     // Read after the events, so that whatever retention took from among them is known.
+    boolean hasHoles = events.events().size() < events.through() - cursor;
+    long trimmedThrough =
+        hasHoles
+            ? context
+                .database()
+                .transaction(sql -> sql.number("SELECT trimmed_through FROM gateway"))
+            : 0;
     return new Page(
-        through,
-        sql.number("SELECT trimmed_through FROM gateway"),
-        entries,
-        ByteBuffer.wrap(bytes.toByteArray()));
+        events.through(), trimmedThrough, entries, ByteBuffer.wrap(bytes.toByteArray()));
   }
 
   private boolean takes(Envelope envelope) {
     try {
       return sink.filter().takes(envelope);
     } catch (InvalidInputException e) {
-      deliveries.record(Map.of(DeliveryOutcome.FAILED, 1));
+      counters.record(DeliveryOutcome.FAILED, 1);
       if (logging.allows()) {
         log.warn(
             "Sink {} left out event {}, on which its \"when\" failed", sink.name(), envelope.id());

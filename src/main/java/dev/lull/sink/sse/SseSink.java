@@ -1,54 +1,71 @@
 package dev.lull.sink.sse;
 
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import dev.lull.delivery.Filter;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.SinkType;
 import dev.lull.http.AccessPolicy;
 import dev.lull.http.Credential;
-import dev.lull.http.Endpoint;
 import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import dev.lull.http.Reply;
 import dev.lull.text.Patterns;
+import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A sink that streams to whoever is connected. Each client keeps its own place in the log. */
 public final class SseSink implements SinkType {
 
   private static final Duration DEFAULT_HEARTBEAT = Duration.ofSeconds(30);
 
+  private static final Key<String> PATH =
+      Key.of("path", Kind.TEXT, "The stream's route under the sink's name.").orElse("/");
+  private static final Key<Duration> HEARTBEAT =
+      Key.of(
+              "heartbeat_timeout",
+              Kind.POSITIVE_DURATION,
+              "After this much silence a heartbeat is sent.")
+          .orElse(Times.format(DEFAULT_HEARTBEAT));
+  private static final Key<List<String>> ORIGINS =
+      Key.of(
+              "allow_origins",
+              Kind.TEXT.list(),
+              "The origins of web pages that may read the stream.")
+          .orElse("[]");
+
+  public static final Keys KEYS = AccessPolicy.KEYS.and(PATH, HEARTBEAT, ORIGINS);
+
   private final String path;
   private final Duration heartbeat;
   private final List<String> origins;
-  private final Credential door;
+  private final Credential credential;
 
-  public SseSink(String name, Section section, AccessPolicy doors) {
-    this.path = SinkType.path(name, section.find("path"), "");
-    this.heartbeat =
-        section.find("heartbeat_timeout").map(Setting::positiveDuration).orElse(DEFAULT_HEARTBEAT);
+  public SseSink(String name, Section section, AccessPolicy access) {
+    this.path = SinkType.path(name, section, PATH);
+    this.heartbeat = section.require(HEARTBEAT);
     this.origins =
-        section.find("allow_origins").map(Setting::list).orElse(List.of()).stream()
-            .map(origin -> origin.text().replaceFirst("/$", ""))
-            .toList();
-    this.door = doors.sink(section, origins);
+        section.require(ORIGINS).stream().map(origin -> origin.replaceFirst("/$", "")).toList();
+    this.credential = access.sink(section, origins);
   }
 
-  private SseSink(String path, Credential door) {
+  private SseSink(String path, Credential credential) {
     this.path = path;
     this.heartbeat = DEFAULT_HEARTBEAT;
     this.origins = List.of();
-    this.door = door;
+    this.credential = credential;
   }
 
   /** A stream of every event that is no configured sink, for operators. */
-  public static Sink ofEverything(String path, Credential door) {
-    return new Sink("api", "sse", Filter.ALL, new SseSink(path, door));
+  public static Sink ofEverything(String path, Credential credential) {
+    return new Sink("api", "sse", Filter.ALL, new SseSink(path, credential), "");
   }
 
   @Override
@@ -63,31 +80,11 @@ public final class SseSink implements SinkType {
 
   @Override
   public Running open(Sink sink, SinkContext context) {
-    SseHub hub = new SseHub(sink, heartbeat, context);
-    return new Running() {
-      @Override
-      public void wake() {
-        hub.logGrew();
-      }
-
-      @Override
-      public Map<String, Endpoint> routes() {
-        return Map.of(path, exchange -> connect(exchange, hub));
-      }
-
-      @Override
-      public void hangUp() {
-        hub.hangUp();
-      }
-
-      @Override
-      public void close() {
-        hub.close();
-      }
-    };
+    return new SseHub(
+        sink, heartbeat, context, hub -> Map.of(path, exchange -> connect(exchange, hub)));
   }
 
-  private void connect(Exchange exchange, SseHub hub) {
+  private void connect(Exchange exchange, Consumer<SseClient> hub) {
     String origin = exchange.header("Origin");
     if (origin != null && (origins.contains(origin) || origins.contains("*"))) {
       exchange
@@ -103,7 +100,7 @@ public final class SseSink implements SinkType {
       }
     }
     exchange.requireMethod("GET");
-    door.check(exchange, new byte[0]);
+    credential.check(exchange, new byte[0]);
     Optional<String> lastId =
         Optional.ofNullable(exchange.header("Last-Event-ID"))
             .filter(id -> !id.isEmpty())
@@ -113,6 +110,6 @@ public final class SseSink implements SinkType {
     }
     Patterns types =
         exchange.query("event_type").map(glob -> new Patterns(List.of(glob))).orElse(Patterns.ALL);
-    hub.add(new SseClient(exchange, types, lastId.map(Long::valueOf).orElse(null)));
+    hub.accept(new SseClient(exchange, types, lastId.map(Long::valueOf).orElse(null)));
   }
 }

@@ -85,6 +85,7 @@ public final class Webhook implements Transport {
     return concurrency;
   }
 
+  @Override
   public int spareSlots() {
     return spareSlots;
   }

@@ -43,14 +43,14 @@ class SseSinkTest {
     try (SseReader stream = new SseReader(gateway, "/quick/feed?event_type=e*")) {
       assertThat(stream.awaitFrames(2))
           .startsWith(
-              new SseReader.Frame(null, "info", "connected"),
-              new SseReader.Frame(null, "heartbeat", "ping"));
+              new SseReader.Frame("1", "info", "connected"),
+              new SseReader.Frame("1", "heartbeat", "ping"));
 
       gateway.ingest("s", json("{'event_type':'other'}") + event("k", "[\n1\n]"));
 
       stream.awaitMessages(1);
       assertThat(stream.awaitFrames(3))
-          .filteredOn(frame -> frame.id() != null)
+          .filteredOn(frame -> frame.event().equals("message"))
           .containsExactly(
               new SseReader.Frame("3", "message", gateway.events("entity_id=k").get(0).toString()));
     }
@@ -124,7 +124,7 @@ class SseSinkTest {
       Wait.until(() -> assertThat(gateway.metric("lull_stream_clients{sink=\"quick\"}")).isZero());
 
       List<String> heard =
-          Pattern.compile("id: (\\d+)\n.*\n.*\n\n")
+          Pattern.compile("id: (\\d+)\nevent: message\n.*\n\n")
               .matcher(new String(stalled.getInputStream().readAllBytes(), UTF_8))
               .results()
               .map(frame -> frame.group(1))

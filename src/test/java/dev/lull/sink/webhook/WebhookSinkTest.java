@@ -13,9 +13,6 @@ import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.net.http.HttpHeaders;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -131,39 +128,6 @@ class WebhookSinkTest {
   }
 
   @Test
-  void aPauseThatThisNodeHasNotSeenYetHoldsBackTheNextEvent() {
-    start("");
-    gateway.ingest("s", event("a", 1));
-    gateway.awaitDrained("out");
-    gateway.sql("UPDATE sinks SET paused = true");
-
-    gateway.ingest("s", event("b", 2));
-
-    Wait.until(() -> assertThat(gateway.sql("SELECT event FROM deliveries")).containsExactly("2"));
-    assertThat(receiver.calls()).hasSize(1);
-  }
-
-  @Test
-  void aFailingEventHoldsBackOnlyItsOwnEntity() {
-    receiver.behave(call -> call.json().at("data", "n").asText().equals("0") ? 500 : 200);
-    start("");
-
-    gateway.ingest(
-        "s",
-        event("stuck", 0) + event("stuck", 1) + event("", 0) + event("", 2) + event("free", 3));
-    gateway.ingest("other", event("stuck", 4));
-
-    assertThat(each(receiver.awaitTaken(3), "data", "n")).containsExactlyInAnyOrder("2", "3", "4");
-    Wait.until(
-        () ->
-            assertThat(gateway.sink("out").toString())
-                .contains(json("'state':'failing'"), json("'backlog':3"), "HTTP 500"));
-    assertThat(standing(1)).isEqualTo("retrying");
-    assertThat(standing(2)).isEqualTo("queued");
-    assertThat(standing(5)).isEqualTo("delivered");
-  }
-
-  @Test
   void aRedirectIsAFailureAndTheDeadLetterKeepsTheError() {
     receiver.behave(
         call -> {
@@ -204,65 +168,6 @@ class WebhookSinkTest {
   }
 
   @Test
-  void aNarrowerFilterLosesNoDeadLetter() {
-    receiver.behave(call -> 500);
-    start("max_retries: 1");
-    gateway.ingest("s", event("k", 1));
-    awaitDead(1);
-    gateway.close();
-    receiver.behave(call -> 200);
-    gateway = gateway.startAnother(config("match: other"));
-
-    gateway.admin("POST", "/sinks/out/replay", json("{'from_id':1}"));
-    Wait.until(() -> assertThat(gateway.sql("SELECT id FROM replays")).isEmpty());
-    assertThat(gateway.items("/sinks/out/dead")).hasSize(1);
-    gateway.admin("POST", "/sinks/out/dead/retry", "");
-
-    assertThat(each(receiver.awaitTaken(1), "id")).containsExactly("1");
-  }
-
-  @Test
-  void afterThreeDaysOfFailureEachEventOfTheEntityGetsOneAttempt() {
-    receiver.behave(call -> 500);
-    start("");
-    gateway.ingest("s", event("k", 1) + event("k", 2) + event("k", 3));
-    Wait.until(() -> assertThat(standing(1)).isEqualTo("retrying"));
-
-    Wait.until(
-        () -> {
-          gateway.sql(
-              "UPDATE deliveries SET failing_since = now() - interval '3 days' WHERE event = 1");
-          assertThat(standing(1)).isEqualTo("dead");
-        });
-
-    assertThat(each(awaitDead(3), "attempts").subList(0, 2)).containsExactly("1", "1");
-  }
-
-  @Test
-  void retryAfterIsHeeded() {
-    receiver.behave(
-        call -> {
-          String date =
-              DateTimeFormatter.RFC_1123_DATE_TIME.format(
-                  ZonedDateTime.now(ZoneOffset.UTC).plusHours(2));
-          call.exchange()
-              .getResponseHeaders()
-              .set("Retry-After", call.entity().equals("date") ? date : "7200");
-          return 429;
-        });
-    start("retry_interval: 1ms");
-
-    gateway.ingest("s", event("seconds", 1) + event("date", 1));
-
-    Wait.until(
-        () ->
-            assertThat(
-                    gateway.sql(
-                        "SELECT attempts FROM deliveries WHERE due_at > now() + interval '110 minutes'"))
-                .containsExactly("1", "1"));
-  }
-
-  @Test
   void aReceiverThatTricklesIsCutOffAndDelaysNoOtherSink() {
     receiver.behave(
         call -> {
@@ -290,21 +195,6 @@ class WebhookSinkTest {
       assertThat(each(awaitDead(2), "last_error")).containsOnly("no complete answer within 300ms");
       assertThat(hanging.calls()).hasSize(1);
     }
-  }
-
-  @Test
-  void aSinkThatFailsEverythingIsOnlyProbedUntilItIsBack() {
-    receiver.behave(call -> 503);
-    start("concurrency: 1");
-    gateway.ingest(
-        "s", IntStream.range(0, 300).mapToObj(n -> event("k" + n, n)).collect(joining()));
-
-    Wait.until(() -> assertThat(receiver.calls()).hasSizeGreaterThan(21));
-    List<Receiver.Call> calls = receiver.calls();
-    receiver.behave(call -> 200);
-
-    assertThat(calls).hasSizeLessThan(30).extracting(Receiver.Call::entity).doesNotHaveDuplicates();
-    assertThat(receiver.awaitTaken(300)).hasSize(300);
   }
 
   @Test
@@ -338,26 +228,6 @@ class WebhookSinkTest {
   }
 
   @Test
-  void aPausedSinkQueuesAndOnlyWhatHasATtlExpires() {
-    start("event_ttl: {'short.*': 50ms, 'short.kept': 1h}");
-    gateway.admin("POST", "/sinks/out/pause", "");
-
-    gateway.ingest(
-        "s",
-        json(
-            "{'event_type':'short.x','entity_id':1} {'event_type':'short.kept','entity_id':1} {'event_type':'long','entity_id':1}"));
-
-    Wait.until(
-        () ->
-            assertThat(gateway.metric("lull_deliveries_total{outcome=\"expired\",sink=\"out\"}"))
-                .isOne());
-    assertThat(receiver.calls()).isEmpty();
-    gateway.admin("POST", "/sinks/out/resume", "");
-    assertThat(each(receiver.awaitTaken(2), "event_type")).containsExactly("short.kept", "long");
-    assertThat(standing(1)).isEqualTo("expired");
-  }
-
-  @Test
   void aRangeOfIdsOrOfTimeIsReplayedInOrder() {
     start("when: data.n != 3");
     IntStream.rangeClosed(1, 6).forEach(n -> gateway.ingest("s", event("k", n)));
@@ -378,23 +248,20 @@ class WebhookSinkTest {
   }
 
   @Test
-  void aSinkThatLeavesTheConfigurationKeepsItsBacklogUntilItIsDeleted() {
-    start("");
-    gateway.close();
-    String without = "sources: {s: {type: http}}";
-    try (TestGateway next = gateway.startAnother(without)) {
-      next.ingest("s", event("k", 1));
-      assertThat(next.sink("out").toString())
-          .contains(json("'state':'absent'"), json("'backlog':1"));
-    }
-    try (TestGateway back = gateway.startAnother(config(""))) {
-      assertThat(each(receiver.awaitTaken(1), "id")).containsExactly("1");
-      assertThat(back.admin("DELETE", "/sinks/out", "").status()).isEqualTo(409);
-    }
-    try (TestGateway last = gateway.startAnother(without)) {
-      assertThat(last.admin("DELETE", "/sinks/out", "").status()).isEqualTo(200);
-      assertThat(last.items("/sinks")).isEmpty();
-    }
+  void aRetryingEventShowsItsAttemptsAndCanBeSkipped() {
+    receiver.behave(call -> call.json().at("id").asLong() == 1 ? 500 : 200);
+    start("retry_interval: 1h");
+    gateway.ingest("s", event("k", 1) + event("k", 2));
+    Wait.until(() -> assertThat(standing(1)).isEqualTo("retrying"));
+    assertThat(gateway.sink("out").at("state").asText()).isEqualTo("failing");
+    assertThat(each(gateway.items("/sinks/out/attempts"), "status")).containsExactly("500");
+
+    assertThat(gateway.admin("POST", "/sinks/out/skip?event=1", "").body())
+        .isEqualTo(json("{'count':1}"));
+
+    assertThat(each(receiver.awaitTaken(1), "id")).containsExactly("2");
+    assertThat(each(awaitDead(1), "last_error")).containsExactly("skipped after HTTP 500");
+    assertThat(gateway.admin("POST", "/sinks/out/skip?event=1", "").status()).isEqualTo(404);
   }
 
   private void start(String settings) {

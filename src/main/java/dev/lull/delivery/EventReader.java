@@ -1,0 +1,150 @@
+package dev.lull.delivery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.database.Columns;
+import dev.lull.database.Database;
+import dev.lull.database.DatabaseException;
+import dev.lull.database.Trip;
+import dev.lull.event.Envelope;
+import dev.lull.history.EventColumns;
+import dev.lull.history.EventLog;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads events for sinks, and narrows a read that keeps failing to the one event at fault. */
+public final class EventReader {
+
+  private static final Logger log = LoggerFactory.getLogger(EventReader.class);
+
+  /** An event that fails to be read this often, by itself, is unreadable. */
+  private static final int MAX_FAILURES = 4;
+
+  /** The SQLSTATEs of a lack of memory and of corrupt data. */
+  private static final Set<String> FAULTS_OF_DATA = Set.of("53200", "XX000", "XX001");
+
+  private static final String UNREADABLE = "Lull cannot read it from the database";
+
+  private final Database database;
+  private final EventLog events;
+  private final Map<Long, Integer> failures = new ConcurrentHashMap<>();
+
+  /**
+   * The events after a cursor and up to {@code through}.
+   *
+   * @param unreadable if so, that last id is all there is, and there is no envelope for it
+   */
+  public record Page(List<Envelope> events, long through, boolean unreadable) {}
+
+  EventReader(Database database, EventLog events) {
+    this.database = database;
+    this.events = events;
+  }
+
+  static DeliveryQueue.Dead deadLetter(long event) {
+    return new DeliveryQueue.Dead(event, 0, UNREADABLE);
+  }
+
+  /** The next events, of those after a cursor and up to an id that is known to be committed. */
+  public Page after(long cursor, long last, int maxEvents, int maxChars) {
+    List<Envelope> page;
+    try {
+      page = events.after(cursor, maxEvents, maxChars);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      requireFaultOfData(e);
+      long next =
+          database.transaction(
+              sql -> sql.number("SELECT least(min(id), ?) FROM events WHERE id > ?", last, cursor));
+      List<Envelope> one = alone(next);
+      return new Page(requireNonNullElse(one, List.of()), next, one == null);
+    }
+    if (page.isEmpty() || page.get(page.size() - 1).id() > last) {
+      return new Page(page.stream().filter(event -> event.id() <= last).toList(), last, false);
+    }
+    return new Page(page, page.get(page.size() - 1).id(), false);
+  }
+
+  /** Those of the events that are there and can be read. */
+  Map<Long, Envelope> byIds(Collection<Long> ids) {
+    Map<Long, Envelope> found = new HashMap<>();
+    List<Long> older = new ArrayList<>();
+    for (long id : ids) {
+      events.recent(id).ifPresentOrElse(event -> found.put(id, event), () -> older.add(id));
+    }
+    try {
+      stored(older).forEach(event -> found.put(event.id(), event));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      requireFaultOfData(e);
+      older.forEach(
+          id ->
+              requireNonNullElse(alone(id), List.<Envelope>of())
+                  .forEach(event -> found.put(id, event)));
+    }
+    return found;
+  }
+
+  boolean isInMemory(long id) {
+    return events.recent(id).isPresent();
+  }
+
+  /** Throws until the event has failed often enough, and then gives null. */
+  private @Nullable List<Envelope> alone(long id) {
+    try {
+      List<Envelope> event = stored(List.of(id));
+      failures.remove(id);
+      return event;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      requireFaultOfData(e);
+      int count = failures.merge(id, 1, Integer::sum);
+      if (count < MAX_FAILURES) {
+        throw e;
+      }
+      if (count == MAX_FAILURES) {
+        log.error("Event {} cannot be read, and sinks go on without it: {}", id, e.toString());
+      }
+      return null;
+    }
+  }
+
+  private List<Envelope> stored(List<Long> ids) {
+    if (ids.isEmpty()) {
+      return List.of();
+    }
+    Trip trip = new Trip();
+    Supplier<List<Envelope>> found =
+        trip.list(
+            "SELECT * FROM events WHERE id = ANY (?)",
+            EventColumns::envelope,
+            Columns.ofNumbers(ids));
+    database.send(trip);
+    return found.get();
+  }
+
+  /**
+   * A database that is away says nothing of an event. A row too large for the heap, or corrupt,
+   * does.
+   */
+  private static void requireFaultOfData(Throwable failure) {
+    if (failure instanceof DatabaseException e
+        && e.isUnavailable()
+        && Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+            .noneMatch(
+                cause ->
+                    cause instanceof SQLException sql
+                        && FAULTS_OF_DATA.contains(String.valueOf(sql.getSQLState())))) {
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.lull.sink.pull;
+
+import dev.lull.http.Exchange;
+import dev.lull.http.Problem;
+import dev.lull.text.Times;
+import java.io.IOException;
+import java.time.Duration;
+import org.eclipse.jetty.util.BufferUtil;
+
+/**
+ * A request to a pull sink.
+ *
+ * @param deadline until then an extract that finds nothing waits
+ */
+record PullCall(Exchange exchange, Ask ask, long deadline) {
+
+  private static final int DEFAULT_BATCH = 1000;
+  private static final int MAX_BATCH = 10_000;
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  sealed interface Ask {}
+
+  record Extract(String types, int limit) implements Ask {}
+
+  record Mark(long batchId) implements Ask {}
+
+  static PullCall extract(Exchange exchange) {
+    long size =
+        exchange.query("batch_size").map(text -> wholeNumber("batch_size", text)).orElse(0L);
+    Duration wait =
+        Times.shorter(
+            exchange.query("wait").map(Times::duration).orElse(Duration.ZERO), LONGEST_WAIT);
+    exchange.allowSilence();
+    return new PullCall(
+        exchange,
+        new Extract(
+            exchange.query("event_type").orElse("*"),
+            size == 0 ? DEFAULT_BATCH : (int) Math.min(size, MAX_BATCH)),
+        System.nanoTime() + wait.toNanos());
+  }
+
+  static PullCall mark(Exchange exchange) {
+    return new PullCall(
+        exchange,
+        new Mark(wholeNumber("batch_id", exchange.query("batch_id").orElse(""))),
+        System.nanoTime());
+  }
+
+  /**
+   * Jetty does not read a connection whose request it is still answering, so only a read tells that
+   * the client has left. One that sends more before its answer is hung up on as well.
+   */
+  boolean clientHasLeft() {
+    try {
+      if (exchange
+              .request()
+              .getConnectionMetaData()
+              .getConnection()
+              .getEndPoint()
+              .fill(BufferUtil.allocate(1))
+          == 0) {
+        return false;
+      }
+    } catch (IOException e) {
+      // It was reset, which is one way to leave.
+    }
+    exchange.response().getHeaders().put("Connection", "close");
+    return true;
+  }
+
+  private static long wholeNumber(String name, String text) {
+    if (!text.matches("\\d{1,18}")) {
+      throw new Problem(400, "?" + name + "= must be a whole number");
+    }
+    return Long.parseLong(text);
+  }
+}

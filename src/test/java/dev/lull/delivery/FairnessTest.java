@@ -1,0 +1,120 @@
+package dev.lull.delivery;
+
+import static dev.lull.delivery.DeliveryTimeline.names;
+import static dev.lull.delivery.DeliveryTimeline.number;
+import static dev.lull.delivery.DeliveryTimeline.sql;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.delivery.Attempt.Verdict;
+import dev.lull.delivery.DeliveryTimeline.Answer;
+import org.junit.jupiter.api.Test;
+
+class FairnessTest {
+
+  private static final Answer HANG = Answer.of(Verdict.FAILED).after(ofSeconds(15));
+
+  private final DeliveryTimeline timeline = new DeliveryTimeline();
+
+  @Test
+  void retriesThatHangGetHalfOfTheSlots() {
+    timeline.start("retry_interval: 1s");
+    timeline.answer(
+        call ->
+            !call.first().startsWith("bad")
+                ? Answer.OK
+                : call.at().isZero() ? Answer.of(Verdict.REFUSED) : HANG);
+
+    timeline.release(names("bad", 60)).until(5).release("a1");
+
+    assertThat(timeline.log()).hasSize(60 + 8 + 1).endsWith("5 a1");
+  }
+
+  @Test
+  void firstAttemptsThatHangMakeWayOnceTheReceiverIsKnownToBeQuick() {
+    timeline.start("spare: 112");
+    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK);
+
+    timeline.release("a1").release(names("bad", 60)).release("b1").until(0);
+
+    assertThat(timeline.log()).hasSize(62).endsWith("0 b1");
+  }
+
+  @Test
+  void aReceiverThatIsAlwaysSlowNeverGetsMoreThanItsSlots() {
+    timeline.start("concurrency: 2, spare: 10");
+    timeline.answer(call -> Answer.OK.after(ofSeconds(2)));
+
+    timeline.release("a1", "b1", "c1", "d1", "e1").until(10);
+
+    assertThat(timeline.log()).containsExactly("0 a1", "0 b1", "2 c1", "2 d1", "4 e1");
+  }
+
+  @Test
+  void neitherAnotherSourcesFloodNorAReplayHoldsUpAnEvent() {
+    timeline.start("");
+    timeline.answer(call -> Answer.OK.after(ofMillis(50)));
+
+    timeline
+        .releaseFrom("other", "e", names("flood", 1000))
+        .until(0)
+        .release("a1")
+        .runFor(ofMillis(60));
+    assertThat(timeline.sent()).contains("a1").hasSizeLessThan(250);
+
+    timeline.until(5).control().replay("out", 1, 1000);
+    timeline.until(6).releaseFrom("other", "e", "b1").runFor(ofMillis(60));
+    assertThat(timeline.sent()).contains("b1").hasSizeBetween(1100, 1500);
+    assertThat(timeline.until(10).sent()).hasSize(2002);
+  }
+
+  @Test
+  void theRateLimitSpacesAttemptsAndSavesUpNoBurst() {
+    timeline.start("spacing: 2s");
+
+    timeline.release("a1", "b1", "c1").until(20).release("d1", "e1").until(30);
+
+    assertThat(timeline.log()).containsExactly("0 a1", "2 b1", "4 c1", "20 d1", "22 e1");
+  }
+
+  @Test
+  void sinksThatTakeNothingMakeNoRounds() {
+    timeline.start("match: none", "sources: other", "");
+    sql("UPDATE sinks SET clock = 'epoch'");
+
+    timeline.release("a1").release("a2").settle();
+
+    assertThat(timeline.sent()).containsExactly("a1", "a2");
+    assertThat(number("SELECT count(*) FROM sinks WHERE clock = 'epoch' AND cursor = 2"))
+        .isEqualTo(2);
+  }
+
+  @Test
+  void anEventThatCannotBeReadBecomesADeadLetterAndStopsNothing() {
+    DeliveryTimeline.Gateway first = timeline.start("");
+    timeline.control().setPaused("out", true);
+    timeline.release("a1", "a2");
+    first.kill();
+    timeline.store("s", "e", "b1", "b2");
+    sql(
+        """
+        CREATE FUNCTION damaged(json) RETURNS json LANGUAGE plpgsql STABLE
+          AS $$ BEGIN IF $1::text LIKE '%1"%' THEN RAISE data_corrupted; END IF; RETURN $1; END $$;
+        ALTER TABLE events RENAME TO whole;
+        ALTER TABLE whole RENAME data TO stored;
+        CREATE VIEW events AS SELECT *, damaged(stored) AS data FROM whole
+        """);
+    try {
+      timeline.start("");
+      timeline.control().setPaused("out", false);
+      timeline.until(10);
+    } finally {
+      sql(
+          "DROP FUNCTION damaged CASCADE; ALTER TABLE whole RENAME stored TO data; ALTER TABLE whole RENAME TO events");
+    }
+
+    assertThat(timeline.states("a1", "a2", "b1", "b2"))
+        .containsExactly("dead", "delivered", "dead", "delivered");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.lull.delivery;
+
+import static dev.lull.delivery.DeliveryTimeline.number;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lull.delivery.DeliveryTimeline.Answer;
+import org.junit.jupiter.api.Test;
+
+class NodesTest {
+
+  private final DeliveryTimeline timeline = new DeliveryTimeline();
+
+  @Test
+  void whileFiltersDifferTheSinkTakesWhatEitherWouldAndARollbackWorks() {
+    timeline.start("match: old");
+    DeliveryTimeline.Gateway newer = timeline.start("match: new, when: data.name != 'x1'");
+    timeline.start("match: old");
+
+    timeline.releaseFrom("s", "old", "a1").releaseFrom("s", "new", "b1", "x1");
+    assertThat(timeline.status().filtersDiffer()).isTrue();
+    timeline.store("s", "new", "b2");
+    newer.kill();
+    timeline.settle().releaseFrom("s", "new", "b3").releaseFrom("s", "old", "a2");
+
+    assertThat(timeline.sent()).containsExactly("a1", "b1", "b2", "a2");
+    assertThat(timeline.status().filtersDiffer()).isFalse();
+    assertThat(timeline.standing("b3").reason()).isEqualTo("its type does not match old");
+    assertThat(timeline.standing("x1").reason()).contains("does not hold");
+  }
+
+  @Test
+  void aNodeThatWasTakenForGoneGetsWhatOnlyItsFilterTakes() {
+    timeline.start("match: both");
+    DeliveryTimeline.Gateway frozen = timeline.start("match: [both, new]");
+    frozen.beats = false;
+    frozen.heartbeat.close();
+    timeline.settle().releaseFrom("s", "new", "a1").releaseFrom("s", "both", "b1").settle();
+
+    frozen.beats = true;
+    frozen.beat();
+
+    assertThat(timeline.settle().sent()).containsExactly("b1", "a1");
+  }
+
+  @Test
+  void anAttemptIsEndedWhenItsNodeLosesTheLease() {
+    DeliveryTimeline.Gateway first = timeline.start("");
+    timeline.start("");
+    timeline.answer(call -> call.at().isZero() ? Answer.OK.after(ofHours(1)) : Answer.OK);
+    timeline.release("a1", "a2").until(1);
+
+    first.beats = false;
+    first.heartbeat.close();
+    first.threads.runDue();
+    timeline.until(2).settle();
+
+    assertThat(timeline.calls().get(0).outgoing().isCancelled()).isTrue();
+    assertThat(timeline.sent()).containsExactly("a1", "a1", "a2");
+    assertThat(timeline.standing("a1").failedAttempts()).isEmpty();
+  }
+
+  @Test
+  void aReloadLeavesAnUnchangedSinkAloneAndAChangedFilterStartsWithNewEvents() {
+    DeliveryTimeline.Gateway gateway = timeline.start("match: slow", "match: none");
+    timeline.answer(call -> Answer.OK.after(ofSeconds(call.first().equals("a1") ? 5 : 0)));
+    timeline.releaseFrom("s", "slow", "a1").release("b1");
+
+    gateway.configure("match: slow", "match: e");
+
+    assertThat(timeline.release("b2").until(10).sent()).containsExactly("a1", "b2");
+    assertThat(timeline.states("a1")).containsExactly("delivered");
+  }
+
+  @Test
+  void aSinkThatLeavesKeepsItsEventsUntilItIsBackOrDeleted() {
+    DeliveryTimeline.Gateway gateway = timeline.start("").configure();
+    timeline.release("a1");
+    assertThat(timeline.status().state()).isEqualTo(SinkStatuses.State.ABSENT);
+    assertThat(timeline.status().backlog()).isOne();
+
+    gateway.configure("");
+    assertThat(timeline.sent()).containsExactly("a1");
+    assertThatThrownBy(() -> timeline.control().delete("out"))
+        .hasMessageContaining("a running node");
+
+    gateway.configure();
+    assertThat(timeline.control().delete("out").more()).isFalse();
+    assertThat(number("SELECT count(*) FROM sinks")).isZero();
+  }
+}
