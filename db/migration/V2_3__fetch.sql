@@ -51,12 +51,3 @@ CREATE TABLE fetch_warnings (
 );
 COMMENT ON TABLE fetch_warnings IS 'What a source could not fetch, though it goes on. The newest hundred of a week are kept.';
 COMMENT ON COLUMN fetch_warnings.subject IS 'A hash of what it is about, such as an entity.';
-
-CREATE FUNCTION fence_fetcher(fetcher integer, claimed bigint) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-  PERFORM FROM fetchers WHERE id = fetcher AND session = claimed FOR NO KEY UPDATE;
-  IF NOT FOUND THEN
-    RAISE EXCEPTION 'the source has been reset, or taken up again elsewhere';
-  END IF;
-END $$;
-COMMENT ON FUNCTION fence_fetcher IS 'Begins each write of a source that fetches. It locks the row, and fails unless the session is the latest.';

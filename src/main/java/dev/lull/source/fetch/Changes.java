@@ -3,7 +3,7 @@ package dev.lull.source.fetch;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.database.Columns;
-import dev.lull.database.Sql;
+import dev.lull.database.Trip;
 import dev.lull.event.Incoming;
 import dev.lull.json.Json;
 import dev.lull.text.Text;
@@ -54,32 +54,32 @@ final class Changes {
     return size == 0 && warnings.isEmpty() && cursor == null && outcome == null;
   }
 
-  /** Stores all but the events. The source's row must be locked by then. */
-  void store(Sql sql, int fetcher) {
+  /** Adds the statements for all but the events. The source's row must be locked by then. */
+  void addTo(Trip trip, int fetcher) {
     if (cursor != null) {
-      sql.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
+      trip.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
     }
     if (outcome != null) {
-      outcome.store(sql, fetcher);
+      outcome.addTo(trip, fetcher);
     }
-    storeSnapshots(sql, fetcher);
+    addSnapshots(trip, fetcher);
     if (!warnings.isEmpty()) {
-      storeWarnings(sql, fetcher);
+      addWarnings(trip, fetcher);
     }
   }
 
-  private void storeSnapshots(Sql sql, int fetcher) {
+  private void addSnapshots(Trip trip, int fetcher) {
     List<Snapshot> gone = snapshots.values().stream().filter(it -> it.value == null).toList();
     List<Snapshot> kept = snapshots.values().stream().filter(it -> it.value != null).toList();
     if (!gone.isEmpty()) {
-      sql.update(
+      trip.update(
           "DELETE FROM snapshots WHERE fetcher_id = ? AND key = ANY (?::text[])",
           fetcher,
           Columns.of(gone).text(Snapshot::key));
     }
     if (!kept.isEmpty()) {
 
-      sql.update(
+      trip.update(
           """
           INSERT INTO snapshots SELECT ?, unnest(?::text[]), nullif(unnest(?::text[]), '')::uuid, unnest(?::json[])
           ON CONFLICT (fetcher_id, key) DO UPDATE SET entity = excluded.entity, value = excluded.value
@@ -92,12 +92,12 @@ final class Changes {
     }
   }
 
-  private void storeWarnings(Sql sql, int fetcher) {
-    sql.update(
+  private void addWarnings(Trip trip, int fetcher) {
+    trip.update(
         "DELETE FROM fetch_warnings WHERE fetcher_id = ? AND subject = ANY (?::uuid[])",
         fetcher,
         Columns.of(warnings.keySet()).uuid(Text::fingerprint));
-    sql.update(
+    trip.update(
         """
         INSERT INTO fetch_warnings
         SELECT ?, subject, clock_timestamp(), what, advice
@@ -108,7 +108,7 @@ final class Changes {
             .uuid(it -> Text.fingerprint(it.subject))
             .text(Warning::what)
             .text(Warning::advice));
-    sql.update(
+    trip.update(
         """
         DELETE FROM fetch_warnings WHERE fetcher_id = ? AND (at < now() - interval '7 days'
           OR subject = ANY (ARRAY(SELECT subject FROM fetch_warnings WHERE fetcher_id = ? ORDER BY at DESC OFFSET ?)))

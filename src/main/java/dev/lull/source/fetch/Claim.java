@@ -24,19 +24,12 @@ record Claim(
 
   /** Other settings void the schedule and the last failure, and another type voids all. */
   static Claim take(Sql sql, FetchingSource source, UUID node) {
-    record Held(int id, boolean retyped) {}
-    Held held =
-        sql.first(
-                "SELECT id, type <> ? AS retyped FROM fetchers WHERE source = ? AND node = ? FOR NO KEY UPDATE",
-                row -> new Held(row.integer("id"), row.flag("retyped")),
-                source.type(),
-                source.name(),
-                node)
-            .orElseThrow(
-                () -> new FetchException("another node has taken it over", "nothing is lost"));
-    if (held.retyped) {
-      FetchControl.forget(sql, held.id);
-    }
+    sql.first(
+            "SELECT id FROM fetchers WHERE source = ? AND type <> ? FOR NO KEY UPDATE",
+            row -> row.integer("id"),
+            source.name(),
+            source.type())
+        .ifPresent(id -> FetchControl.forget(sql, id));
     sql.update(
         """
         UPDATE fetchers SET state = 'starting', next_at = NULL, failing_since = NULL, error = NULL, advice = NULL
@@ -46,7 +39,7 @@ record Claim(
         source.fingerprint());
     return sql.one(
         """
-        UPDATE fetchers SET session = session + 1, type = ?, settings = ? WHERE source = ?
+        UPDATE fetchers SET session = session + 1, node = ?, type = ?, settings = ? WHERE source = ?
         RETURNING id, public_id, session, resets, polls_served, origin, cursor,
           least(pause_millis, greatest(0, 1000 * extract(epoch FROM next_at - clock_timestamp())))::bigint AS pause
         """,
@@ -60,6 +53,7 @@ record Claim(
                 row.textOrNull("origin") == null ? null : row.uuid("origin"),
                 row.json("cursor"),
                 Duration.ofMillis(row.number("pause"))),
+        node,
         source.type(),
         source.fingerprint(),
         source.name());

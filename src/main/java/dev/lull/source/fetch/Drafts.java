@@ -21,7 +21,7 @@ final class Drafts {
       Json data = screen.redactsAnything() ? Json.NULL : draft.data;
       Event event =
           new Event(Event.newId(), "unreadable", entity(draft), null, data, Json.EMPTY_OBJECT);
-      return new Incoming(event, null);
+      return new Incoming(event, null).reject(screen.safe(String.valueOf(e.getMessage())));
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.lull.source.fetch;
 
 import dev.lull.database.Columns;
+import dev.lull.database.Database;
 import dev.lull.database.Sql;
+import dev.lull.database.Trip;
 import dev.lull.text.Text;
 import java.util.Collection;
 import java.util.HashMap;
@@ -65,29 +67,16 @@ public final class FetchControl {
     return sql.update("DELETE FROM snapshots WHERE fetcher_id = ?", id);
   }
 
-  /** Has a node hold those of these sources that no live node does, and let go of all others. */
-  static Map<String, Asked> hold(Sql sql, UUID node, Collection<String> sources) {
-    Columns<String> names = Columns.of(sources).text(name -> name);
-    sql.update(
-        "UPDATE fetchers SET node = NULL, session = session + 1 WHERE node = ? AND source <> ALL (?::text[])",
-        node,
-        names);
-    sql.update(
-        """
-        UPDATE fetchers SET node = ?, session = session + 1 WHERE id = ANY (ARRAY(
-          SELECT id FROM fetchers f WHERE source = ANY (?::text[])
-            AND NOT EXISTS (SELECT FROM nodes WHERE id = f.node AND alive_until > clock_timestamp() OFFSET 0)
-          FOR NO KEY UPDATE SKIP LOCKED))
-        """,
-        node,
-        names);
+  static Map<String, Asked> asked(Database database) {
     Map<String, Asked> asked = new HashMap<>();
-    sql.forEach(
-        "SELECT source, polls_asked, resets FROM fetchers WHERE node = ?",
-        row ->
-            asked.put(
-                row.text("source"), new Asked(row.number("polls_asked"), row.number("resets"))),
-        node);
+    database.send(
+        new Trip()
+            .forEach(
+                "SELECT source, polls_asked, resets FROM fetchers",
+                row ->
+                    asked.put(
+                        row.text("source"),
+                        new Asked(row.number("polls_asked"), row.number("resets")))));
     return asked;
   }
 }

@@ -1,5 +1,8 @@
 package dev.lull.source.fetch;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.cluster.Lease;
 import dev.lull.cluster.Node;
 import dev.lull.concurrent.Loop;
 import dev.lull.concurrent.Threads;
@@ -9,7 +12,6 @@ import dev.lull.text.Times;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +27,7 @@ import java.util.stream.Collectors;
  */
 public final class Fetchers implements AutoCloseable {
 
-  /** A lease that has been lost is noticed within this time. Looking takes no query. */
+  /** How often pushes are passed on. A tick with none takes no query. */
   private static final Duration TICK = Duration.ofSeconds(1);
 
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
@@ -33,11 +35,12 @@ public final class Fetchers implements AutoCloseable {
   private final FetchContext context;
   private final Executor threads;
   private final Loop loop = new Loop("fetching", this::runOnce);
+  private final Map<String, Lease> leases = new HashMap<>();
   private final Map<String, Runner> runners = new HashMap<>();
   private final Set<String> pushed = ConcurrentHashMap.newKeySet();
   private volatile Map<String, FetchingSource> sources = Map.of();
   private volatile boolean lookNow;
-  private Set<String> held = Set.of();
+
   private long lookedAt = System.nanoTime();
 
   public Fetchers(Database database, Node node, Pipeline pipeline) {
@@ -87,72 +90,88 @@ public final class Fetchers implements AutoCloseable {
     return found;
   }
 
-  /** Lets commits finish and be acknowledged. The leases end with the node's heartbeat. */
+  /** Lets commits finish and be acknowledged, and then hands the sources to other nodes. */
   @Override
   public void close() {
     loop.close();
     long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
     runners.values().forEach(Runner::stop);
     runners.values().forEach(runner -> runner.awaitEnd(deadline));
+    leases.values().forEach(Lease::close);
   }
 
   /** Stops what must stop, starts what is due, and returns how long nothing more will be. */
   Duration runOnce() {
     Map<String, FetchingSource> wanted = sources;
-    runners.values().stream().filter(runner -> !mayGoOn(runner, wanted)).forEach(Runner::stop);
+    stopUnwanted(wanted);
     // A successor waits for this, so that no two sessions of a source are ever open on a node.
     if (runners.values().removeIf(Runner::hasEnded)) {
       lookNow = true;
     }
-    if (wanted.isEmpty() && held.isEmpty()) {
+    bidFor(wanted.keySet());
+    if (leases.isEmpty()) {
       return Duration.ofHours(1);
     }
-    if (context.node().isAlive() && isTimeToLook(wanted)) {
-      consultDatabase(wanted);
+    Duration patience = pushed.isEmpty() ? context.node().pollInterval() : TICK;
+    if (lookNow || System.nanoTime() - lookedAt >= patience.toNanos()) {
+      readRequests(wanted);
+      stopUnwanted(wanted);
     }
     return runners.values().stream().map(Runner::startIfDue).reduce(TICK, Times::shorter);
   }
 
-  private boolean mayGoOn(Runner runner, Map<String, FetchingSource> wanted) {
-    FetchingSource present = wanted.get(runner.source.name());
-    return present != null
-        && runner.source.fingerprint().equals(present.fingerprint())
-        && context.node().isAlive()
-        && held.contains(present.name())
-        && !runner.run.wasReset();
-  }
-
-  private boolean isTimeToLook(Map<String, FetchingSource> wanted) {
-    long since = System.nanoTime() - lookedAt;
-    boolean hasAll = runners.keySet().containsAll(wanted.keySet());
-    return lookNow
-        || since >= (hasAll && pushed.isEmpty() ? context.node().pollInterval() : TICK).toNanos();
-  }
-
-  /** Takes the leases that are free, and reads what any node has asked of the sources. */
-  private void consultDatabase(Map<String, FetchingSource> wanted) {
-    lookNow = false;
-    lookedAt = System.nanoTime();
-    for (String source : List.copyOf(pushed)) {
-      pushed.remove(source);
-      context.database().run(sql -> FetchControl.poll(sql, source, false));
-    }
-    Set<String> needed = new HashSet<>(wanted.keySet());
-    needed.addAll(runners.keySet());
-    Map<String, FetchControl.Asked> asked =
-        context.database().transaction(sql -> FetchControl.hold(sql, context.node().id(), needed));
-    held = asked.keySet();
-    asked.forEach(
-        (name, requests) -> {
+  private void stopUnwanted(Map<String, FetchingSource> wanted) {
+    runners.forEach(
+        (name, runner) -> {
           FetchingSource source = wanted.get(name);
-          if (source != null) {
-            runners
-                .computeIfAbsent(name, it -> new Runner(context, source, threads, loop::wake))
-                .run
-                .tell(requests);
+          if (source == null || !runner.run.mayGoOnAs(source)) {
+            runner.stop();
           }
         });
-    runners.values().stream().filter(runner -> !mayGoOn(runner, wanted)).forEach(Runner::stop);
+  }
+
+  /** The lease of a source that has been removed is kept until its work has ended. */
+  private void bidFor(Set<String> names) {
+    for (String name : names) {
+      leases.computeIfAbsent(name, it -> context.node().lease("source " + name, this::look));
+    }
+    for (String name : List.copyOf(leases.keySet())) {
+      if (!names.contains(name) && !runners.containsKey(name)) {
+        requireNonNull(leases.remove(name)).close();
+      }
+    }
+  }
+
+  /** Gives each source that this node holds a runner, and tells it what any node has asked. */
+  private void readRequests(Map<String, FetchingSource> wanted) {
+    lookNow = false;
+    lookedAt = System.nanoTime();
+    try {
+      for (String source : List.copyOf(pushed)) {
+        pushed.remove(source);
+        context.database().run(sql -> FetchControl.poll(sql, source, false));
+      }
+      List<FetchingSource> held =
+          wanted.values().stream().filter(it -> lease(it).isHeld()).toList();
+      Map<String, FetchControl.Asked> asked =
+          held.isEmpty() ? Map.of() : FetchControl.asked(context.database());
+      for (FetchingSource source : held) {
+        Runner runner = runners.computeIfAbsent(source.name(), name -> runner(source));
+        runner.run.tell(requireNonNull(asked.get(source.name())));
+      }
+    } catch (RuntimeException e) {
+      lookNow = true;
+      throw e;
+    }
+  }
+
+  private Runner runner(FetchingSource source) {
+    Tenure tenure = new Tenure(lease(source), lease(source).epoch());
+    return new Runner(new Run(context, source, tenure), threads, loop::wake);
+  }
+
+  private Lease lease(FetchingSource source) {
+    return requireNonNull(leases.get(source.name()));
   }
 
   private void look() {

@@ -1,6 +1,6 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Sql;
+import dev.lull.database.Trip;
 import dev.lull.text.Text;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 record Outcome(
     Duration pause, boolean succeeded, long pollsServed, @Nullable FetchException failure) {
 
-  void store(Sql sql, int fetcher) {
+  void addTo(Trip trip, int fetcher) {
     FetchStatus.State state =
         failure != null
             ? FetchStatus.State.FAILING
             : pause.isZero() ? FetchStatus.State.CONNECTED : FetchStatus.State.POLLING;
-    sql.update(
+    trip.update(
         """
         UPDATE fetchers SET state = ?, polls_served = ?, pause_millis = ?,
           next_at = clock_timestamp() + nullif(?::bigint, 0) * interval '1 millisecond',

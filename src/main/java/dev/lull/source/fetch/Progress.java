@@ -74,6 +74,11 @@ public interface Progress {
   /** The same, for an event whose dedupe id is settled already. */
   void emit(Incoming incoming);
 
+  /**
+   * Waits until the heap has room for this much, as for reading a large page, until the step ends.
+   */
+  void reserve(long bytes) throws InterruptedException;
+
   /** Whether enough has been noted for one commit. A step should take no more in once it has. */
   boolean isFull();
 

@@ -1,9 +1,10 @@
 package dev.lull.source.fetch;
 
+import dev.lull.concurrent.Backoff;
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.database.DatabaseException;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,6 +18,11 @@ final class Run {
 
   private static final Logger log = LoggerFactory.getLogger(Run.class);
 
+  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
+
+  /** A step waits for this much, so that sources hold off while the heap is full of events. */
+  private static final int STEP_MEMORY = 64 << 10;
+
   /** A connection that is lost sooner than this goes on backing off, and so does not flap. */
   private static final Duration STEADY = Duration.ofSeconds(30);
 
@@ -25,6 +31,8 @@ final class Run {
 
   private final FetchContext context;
   private final FetchingSource source;
+  private final Tenure tenure;
+  private final MemoryBudget.Share memory = MemoryBudget.process().share();
   private @Nullable StoredProgress progress;
   private volatile Fetcher.@Nullable Session session;
   private volatile FetchControl.Asked asked = new FetchControl.Asked(0, 0);
@@ -38,7 +46,8 @@ final class Run {
   private int failures;
   private @Nullable String lastError;
 
-  Run(FetchContext context, FetchingSource source) {
+  Run(FetchContext context, FetchingSource source, Tenure tenure) {
+    this.tenure = tenure;
     this.context = context;
     this.source = source;
   }
@@ -51,8 +60,11 @@ final class Run {
     return asked.polls() > pollsServed;
   }
 
-  boolean wasReset() {
-    return asked.resets() > resets;
+  /** Not once the lease is lost, the settings have changed, or the source has been reset. */
+  boolean mayGoOnAs(FetchingSource present) {
+    return tenure.lasts()
+        && source.fingerprint().equals(present.fingerprint())
+        && asked.resets() <= resets;
   }
 
   /** Does one step, and returns the time until the next. It throws nothing. */
@@ -65,6 +77,8 @@ final class Run {
     } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
       // A call that was cut short says nothing about the source.
       return stopped ? Duration.ZERO : fail(failure);
+    } finally {
+      memory.close();
     }
   }
 
@@ -100,9 +114,9 @@ final class Run {
     StoredProgress noted = progress;
     if (noted == null) {
       boolean isFirst = resets == Long.MAX_VALUE;
-      Claim claim =
-          context.database().transaction(sql -> Claim.take(sql, source, context.node().id()));
-      noted = new StoredProgress(source, new SessionStore(context, source, claim), claim);
+      SessionStore store = new SessionStore(context, source, tenure);
+      Claim claim = store.claim;
+      noted = new StoredProgress(store, memory);
       progress = noted;
       resets = claim.resets();
       if (isFirst && claim.pollsServed() >= pollsServed && !claim.pause().isZero()) {
@@ -111,6 +125,7 @@ final class Run {
       }
     }
     resting = false;
+    noted.reserve(STEP_MEMORY);
     Fetcher.Session open = session;
     if (open == null) {
       open = source.fetcher().open(noted);
@@ -147,9 +162,11 @@ final class Run {
     if (listening && System.nanoTime() - listeningSince > STEADY.toNanos()) {
       failures = 0;
     }
-    Duration backoff = backoff(++failures);
+    Duration backoff = BACKOFF.after(++failures);
     Duration pause =
-        backoff.compareTo(failure.stayAway()) > 0 ? backoff : failure.stayAway().plus(jitter());
+        backoff.compareTo(failure.stayAway()) > 0
+            ? backoff
+            : failure.stayAway().plus(BACKOFF.after(1));
     if (!Objects.equals(failure.getMessage(), lastError)) {
       lastError = failure.getMessage();
       log.warn("Source {} is failing: {}; {}", source.name(), lastError, failure.advice());
@@ -182,14 +199,5 @@ final class Run {
       log.error("Source {} failed", source.name(), thrown);
     }
     return new FetchException(why, "Lull tries again by itself; the log has the details");
-  }
-
-  private static Duration backoff(int failures) {
-    long longest = Math.min(60_000, 1000L << Math.min(failures - 1, 10));
-    return Duration.ofMillis(ThreadLocalRandom.current().nextLong(longest / 2, longest + 1));
-  }
-
-  private static Duration jitter() {
-    return backoff(1);
   }
 }

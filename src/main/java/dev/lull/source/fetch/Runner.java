@@ -10,7 +10,6 @@ final class Runner {
 
   private static final Duration NEVER = Duration.ofDays(1);
 
-  final FetchingSource source;
   final Run run;
 
   private final Executor threads;
@@ -22,9 +21,8 @@ final class Runner {
   private @Nullable Thread worker;
 
   /** {@code onRest} is called when the run has given its thread back. */
-  Runner(FetchContext context, FetchingSource source, Executor threads, Runnable onRest) {
-    this.source = source;
-    this.run = new Run(context, source);
+  Runner(Run run, Executor threads, Runnable onRest) {
+    this.run = run;
     this.threads = threads;
     this.onRest = onRest;
   }

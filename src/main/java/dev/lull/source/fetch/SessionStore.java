@@ -1,8 +1,9 @@
 package dev.lull.source.fetch;
 
 import dev.lull.database.Columns;
-import dev.lull.database.Sql;
+import dev.lull.database.Trip;
 import dev.lull.json.Json;
+import dev.lull.pipeline.Checkpoint;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -11,19 +12,30 @@ import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A session's reads and writes. Each write fails unless the session is still the latest. */
+/** A session's reads and writes. A write fails unless both the lease and the claim still hold. */
 final class SessionStore {
 
   private static final Logger log = LoggerFactory.getLogger(SessionStore.class);
 
-  private final FetchContext context;
-  private final FetchingSource source;
-  private final Claim claim;
+  final FetchingSource source;
+  final Claim claim;
 
-  SessionStore(FetchContext context, FetchingSource source, Claim claim) {
+  private final FetchContext context;
+  private final Tenure tenure;
+
+  /** Starts a session, which ends any earlier one. */
+  SessionStore(FetchContext context, FetchingSource source, Tenure tenure) {
     this.context = context;
     this.source = source;
-    this.claim = claim;
+    this.tenure = tenure;
+    this.claim =
+        context
+            .database()
+            .transaction(
+                sql -> {
+                  sql.send(tenure.fence(new Trip()));
+                  return Claim.take(sql, source, context.node().id());
+                });
   }
 
   Map<String, Json> snapshots(Collection<String> keys) {
@@ -51,7 +63,7 @@ final class SessionStore {
         .database()
         .run(
             sql -> {
-              fence(sql);
+              sql.send(fence(new Trip()));
               if (forgetFormer) {
                 FetchControl.forget(sql, claim.id());
               }
@@ -59,34 +71,37 @@ final class SessionStore {
             });
   }
 
+  /** An interrupt does not end the wait, so a source that is stopping can still acknowledge. */
   void commit(Changes changes) {
-    context
-        .database()
-        .run(
-            sql -> {
-              fence(sql);
-              changes.store(sql, claim.id());
-              if (!changes.events.isEmpty()) {
-                context.pipeline().submit(source.rules(), changes.events, List.of()).join();
-              }
-            });
+    Checkpoint checkpoint = trip -> changes.addTo(fence(trip), claim.id());
+    if (changes.events.isEmpty()) {
+      Trip trip = new Trip();
+      checkpoint.addTo(trip);
+      context.database().send(trip);
+    } else {
+      context.pipeline().submit(source.rules(), changes.events, List.of(), checkpoint).join();
+    }
     changes
         .raised()
         .forEach(it -> log.warn("Source {}: {}; {}", source.name(), it.what(), it.advice()));
   }
 
-  private void fence(Sql sql) {
-    sql.list("SELECT fence_fetcher(?, ?)", row -> true, claim.id(), claim.session());
+  private Trip fence(Trip trip) {
+    return tenure
+        .fence(trip)
+        .check(
+            "EXISTS (SELECT FROM fetchers WHERE id = ? AND session = ? FOR NO KEY UPDATE)",
+            claim.id(),
+            claim.session());
   }
 
   private Map<String, Json> read(String query, Object... arguments) {
     Map<String, Json> found = new HashMap<>();
     context
         .database()
-        .run(
-            sql ->
-                sql.forEach(
-                    query, row -> found.put(row.text("key"), row.json("value")), arguments));
+        .send(
+            new Trip()
+                .forEach(query, row -> found.put(row.text("key"), row.json("value")), arguments));
     return found;
   }
 }

@@ -1,10 +1,12 @@
 package dev.lull.source.fetch;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.json.Json;
 import dev.lull.source.Draft;
 import dev.lull.text.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One session's progress: what is stored, with what it has noted laid over that. */
@@ -24,22 +27,24 @@ final class StoredProgress implements Progress {
 
   private final FetchingSource source;
   private final SessionStore store;
-  private final Claim claim;
+  private final MemoryBudget.Share memory;
+  private long reserved;
+  private Instant quietUntil = Instant.EPOCH;
   private @Nullable UUID origin;
   private Json cursor;
   private Changes changes = new Changes();
 
-  StoredProgress(FetchingSource source, SessionStore store, Claim claim) {
-    this.source = source;
+  StoredProgress(SessionStore store, MemoryBudget.Share memory) {
     this.store = store;
-    this.claim = claim;
-    this.origin = claim.origin();
-    this.cursor = claim.cursor();
+    this.memory = memory;
+    this.source = store.source;
+    this.origin = store.claim.origin();
+    this.cursor = store.claim.cursor();
   }
 
   @Override
   public UUID id() {
-    return claim.publicId();
+    return store.claim.publicId();
   }
 
   @Override
@@ -135,6 +140,21 @@ final class StoredProgress implements Progress {
   @Override
   public void emit(Incoming incoming) {
     changes.add(source.screen().apply(incoming));
+    // A mistake in "map" may reject every item, while the source looks sound.
+    if (incoming.rejection() != null && now().isAfter(quietUntil)) {
+      quietUntil = now().plus(Duration.ofHours(1));
+      warn("rejected", "it found something that is no event", "\"lull rejected\" says why");
+    }
+  }
+
+  @Override
+  public void reserve(long bytes) throws InterruptedException {
+    try {
+      memory.resize(bytes).get();
+      reserved = bytes;
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   @Override
@@ -157,8 +177,11 @@ final class StoredProgress implements Progress {
   @Override
   public void commit() {
     if (!changes.isEmpty()) {
+      // The text is in the heap already, and a commit makes a copy of it to send.
+      memory.force(reserved + 2 * changes.size);
       store.commit(changes);
       changes = new Changes();
+      memory.force(reserved);
     }
   }
 

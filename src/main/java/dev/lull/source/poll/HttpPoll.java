@@ -52,6 +52,9 @@ public final class HttpPoll implements Fetcher {
   /** A digest of the settings that give a cursor its meaning. */
   final String query;
 
+  /** A digest of all of them, since a page that has not changed reads differently under others. */
+  final String fingerprint;
+
   private final String list;
 
   public HttpPoll(Section section) {
@@ -71,6 +74,7 @@ public final class HttpPoll implements Fetcher {
                     .toList()
                     .toString())
             .toString();
+    fingerprint = section.fingerprint();
     list = url.replaceFirst("//[^/]*@", "//").replaceFirst("\\?.*", "");
   }
 

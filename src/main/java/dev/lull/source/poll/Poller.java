@@ -51,7 +51,7 @@ final class Poller implements Fetcher.Session {
   }
 
   @Override
-  public Next step() {
+  public Next step() throws InterruptedException {
     if (sweep != null) {
       sweep = sweep.step() ? null : sweep;
       return sweep == null ? rest() : Next.MORE;
@@ -94,7 +94,7 @@ final class Poller implements Fetcher.Session {
     return Next.pollIn(settings.interval);
   }
 
-  private void readPage() {
+  private void readPage() throws InterruptedException {
     Request request = settings.request.fill(name -> JsonValues.of(position.value()));
     if (!position.isBetweenPolls()) {
       request = request.to(URI.create(position.next()));
@@ -106,6 +106,8 @@ final class Poller implements Fetcher.Session {
     Json known =
         !position.whole() && stored.at("asked").asText().equals(asked) ? stored : Json.NULL;
     Response response = send(request, known);
+    // The bytes, their text, and that again without its white space.
+    progress.reserve(4L * response.body().length);
     Json page = response.status() == 304 ? unchanged(known, response) : read(asked, response);
     String next = page.at("next").asText();
     URI url = next.isEmpty() ? null : resolve(request.url(), next);
@@ -283,8 +285,9 @@ final class Poller implements Fetcher.Session {
     return Times.shorter(settings.interval, FetchException.UNTIL_MENDED);
   }
 
-  private static String digest(Request request) {
+  private String digest(Request request) {
     return Text.fingerprint(
+            settings.fingerprint,
             request.url().toString(),
             request.headers().toString(),
             new String(request.body(), UTF_8))

@@ -3,6 +3,8 @@ package dev.lull.source.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.cluster.Heartbeat;
+import dev.lull.cluster.Lease;
 import dev.lull.cluster.Node;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.DatabaseAddress;
@@ -125,6 +127,7 @@ class FetchersTest {
           a.poll("s");
         };
     run(a, source("v1", counter));
+    a.runOnce();
 
     assertThat(events()).containsExactly("1", "2");
   }
@@ -173,19 +176,20 @@ class FetchersTest {
 
   @Test
   void aFaultOfTheSourceItselfIsShownWithoutItsWordsAndBackedOffFrom() {
-    Run run = new Run(nodeA, source("v1", counter));
     run(a, source("v1", counter));
-    a.poll("s");
-    sql("UPDATE fetchers SET next_at = now()");
+    Lease lease = nodeA.node().lease("source s", () -> {});
+    run(a);
+    Run run = new Run(nodeA, source("v2", counter), new Tenure(lease, lease.epoch()));
     onPoll =
         progress -> {
           throw new IllegalStateException("secret");
         };
 
     List<Long> pauses = IntStream.range(0, 9).mapToObj(n -> run.step().toMillis()).toList();
+    lease.close();
 
     assertThat(pauses.get(0)).isLessThanOrEqualTo(1500);
-    assertThat(pauses.subList(7, 9)).allSatisfy(ms -> assertThat(ms).isBetween(30_000L, 90_000L));
+    assertThat(pauses.subList(7, 9)).allSatisfy(ms -> assertThat(ms).isBetween(45_000L, 60_000L));
     assertThat(status().error()).contains("IllegalStateException").doesNotContain("secret");
   }
 
@@ -285,6 +289,21 @@ class FetchersTest {
   }
 
   @Test
+  void aCommitThatFailsStoresNeitherEventsNorCursor() {
+    sql("ALTER TABLE snapshots ADD CONSTRAINT refusing CHECK (key <> 'refused')");
+    onPoll = progress -> progress.remember("refused", null, Json.of(1));
+    run(a, source("v1", counter));
+    assertThat(events()).isEmpty();
+    assertThat(status().error()).contains("could not be stored");
+
+    onPoll = progress -> {};
+    a.poll("s");
+    a.runOnce();
+
+    assertThat(events()).containsExactly("1");
+  }
+
+  @Test
   void eventsAreRedactedBeforeTheyAreStored() {
     onPoll =
         progress -> {
@@ -295,6 +314,22 @@ class FetchersTest {
 
     assertThat(events()).containsExactly("1", "{\"name\":\"A\"}");
     assertThat(log).containsExactly("false true");
+  }
+
+  @Test
+  void whatIsNoEventIsRejectedWithoutTheDataThatWouldHaveBeenRedacted() {
+    onPoll =
+        progress ->
+            progress.emit(new Draft(Json.object("from", "a@b")).type("counted").time("ask a@b"));
+    run(a, new FetchingSource("test", RULES, screen("{redact: data.mail}"), "v1", counter));
+
+    assertThat(events()).containsExactly("1");
+    assertThat(sql("SELECT r::text FROM rejected_events r"))
+        .singleElement()
+        .asString()
+        .contains("occurred_at")
+        .doesNotContain("a@b");
+    assertThat(status().warnings()).singleElement().asString().contains("lull rejected");
   }
 
   @Test
@@ -332,15 +367,18 @@ class FetchersTest {
     }
   }
 
-  /** Leaves what a node whose heartbeat has stopped would leave. */
-  private static void loseLease() {
-    sql("UPDATE fetchers SET node = gen_random_uuid()");
+  /** Gives the lease to node B, as if the heartbeat of node A had stopped. */
+  private void loseLease() {
+    run(b, source("v1", counter));
+    sql("UPDATE leases SET holder = '%s', epoch = epoch + 1".formatted(nodeB.node().id()));
   }
 
-  private static void run(Fetchers fetchers, FetchingSource... sources) {
+  private void run(Fetchers fetchers, FetchingSource... sources) {
     fetchers.configure(List.of(sources));
-    // One pass stops what has changed, and the next starts its successor.
+    // One pass stops what has changed, the next bids or withdraws, and the last starts what is won.
     fetchers.runOnce();
+    fetchers.runOnce();
+    new Heartbeat(database, (fetchers == b ? nodeB : nodeA).node(), (gap, sql) -> {}).runOnce();
     fetchers.runOnce();
   }
 

@@ -268,6 +268,9 @@ public final class InMemoryFetch implements AutoCloseable {
     }
 
     @Override
+    public void reserve(long bytes) {}
+
+    @Override
     public boolean isFull() {
       return changes.size() >= 1000;
     }

@@ -163,7 +163,7 @@ class MqttFetcherTest {
     broker.publish(id + "/b", "{\"kind\": \"reading\", \"n\": 7}");
 
     Event second = fetch.await(2).get(1);
-    assertThat(fetch.committed().get(0).event().type()).isEqualTo("unreadable");
+    assertThat(fetch.committed().get(0).rejection()).contains("event_type");
     assertThat(List.of(second.type(), second.id(), second.data().asText()))
         .containsExactly("reading", "7", id + "/b");
   }

@@ -214,8 +214,11 @@ class HttpPollTest {
     poll();
 
     assertThat(fetch.committed())
-        .extracting(incoming -> incoming.event().data() + " " + incoming.event().type())
-        .containsExactly("1 unreadable", "2 http_poll.item", "3 http_poll.item");
+        .extracting(incoming -> incoming.event().data() + " " + (incoming.rejection() != null))
+        .containsExactly("1 true", "2 false", "3 false");
+
+    fetch.restart(polling("/items", "map: {split: body, data: item.id}"));
+    assertThat(poll()).as("once the map is mended").containsExactly("1");
   }
 
   @Test

@@ -1,0 +1,17 @@
+package dev.lull.source.fetch;
+
+import dev.lull.cluster.Lease;
+import dev.lull.database.Trip;
+
+/** One unbroken holding of a source's lease. */
+record Tenure(Lease lease, long epoch) {
+
+  boolean lasts() {
+    return lease.isHeld() && lease.epoch() == epoch;
+  }
+
+  Trip fence(Trip trip) {
+    lease.fence(trip, epoch);
+    return trip;
+  }
+}
