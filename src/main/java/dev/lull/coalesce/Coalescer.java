@@ -9,10 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The window rules. Ingest, the promoter and {@code simulate} all come here, and nothing here reads
- * a clock or a database.
- */
+/** The rules of one key. Nothing here reads a clock or a store. */
 public final class Coalescer {
 
   /** Equal to no value, since it is not JSON. */
@@ -20,8 +17,13 @@ public final class Coalescer {
 
   private Coalescer() {}
 
-  /** A key's next state, what became of the event, and the windows that opened or closed. */
-  public record Step(KeyState state, Outcome outcome, List<Edge> edges) {}
+  /**
+   * A key's next state, and what became of the event.
+   *
+   * @param displaced the closing of a window that the event could not join
+   * @param edges of the window that it did join
+   */
+  public record Step(KeyState state, Outcome outcome, @Nullable Edge displaced, List<Edge> edges) {}
 
   /** A key's state after its window closed with no event arriving. */
   public record Closed(KeyState state, Edge edge) {}
@@ -30,42 +32,50 @@ public final class Coalescer {
     Policy policy = arrival.rule().policy();
     Instant time = arrival.time(now);
     List<Edge> edges = new ArrayList<>(2);
-    Contents.Part part =
-        policy.keepsParts() ? Contents.Part.of(arrival.event(), time, policy) : null;
-    KeyState state = forgetIfIdle(makeWay(before, arrival, part, now, edges), policy, time, now);
+    Contents.Part part = policy.keepsParts() ? Contents.Part.of(arrival, now) : null;
+    Edge displaced = makeWay(before, arrival, part, now);
+    KeyState state =
+        forgetIfIdle(displaced == null ? before : before.with(null), policy, time, now);
 
     boolean eventTime = policy.time() == Policy.TimeMode.EVENT;
-    Instant clock = eventTime && state.newest() != null ? Times.later(state.newest(), time) : time;
-    boolean late = time.isBefore(clock);
+    Instant place = arrival.place(now);
+    Instant newest =
+        eventTime && state.newest() != null ? Times.later(state.newest(), place) : place;
+    boolean late = place.isBefore(newest);
+    Instant clock = late ? newest : time;
     String remembered = state.value() == null ? policy.initial() : state.value();
     boolean changed = policy.value() == null || !Objects.equals(arrival.value(), remembered);
     KeyState after =
         new KeyState(
             null,
             late ? state.value() : arrival.value(),
-            eventTime ? clock : null,
+            eventTime ? newest : null,
             policy.forgetAfter() == null ? null : now.plus(policy.forgetAfter()));
 
     Window window = state.window();
     if (window == null) {
       boolean opens = late ? policy.aggregation() == Policy.Aggregation.COLLECT : changed;
       if (!opens) {
-        return new Step(after, late ? Outcome.LATE : Outcome.REPEAT, edges);
+        return new Step(after, late ? Outcome.LATE : Outcome.REPEAT, displaced, edges);
       }
-      window = Window.open(policy, time, clock, now, remembered);
+      window = Window.open(arrival, clock, now, remembered);
     } else if (!late) {
-      window = window.advance(time, now, changed);
+      window = window.advance(arrival, now, changed);
     }
 
     window = window.add(arrival.event(), part, time, now, late);
     if (window.count() == 1) {
-      edges.add(new Edge(window, false, clock, policy.emit() != Policy.Emit.LAST));
+      edges.add(new Edge(window, ClosedBy.OPENED, clock, policy.emit() != Policy.Emit.LAST));
     }
-    if (arrival.flush() || window.isFull() || policy.window().isZero()) {
-      edges.add(force(window, clock));
+    if (arrival.flush() || window.isFull()) {
+      edges.add(force(window, arrival.flush() ? ClosedBy.FLUSH_WHEN : ClosedBy.MAX_COUNT, clock));
+      window = null;
+    } else if (window.isDue(Instant.MIN, now)) {
+      // Its quiet period is zero.
+      edges.add(expire(after.with(window)).edge());
       window = null;
     }
-    return new Step(after.with(window), Outcome.HELD, edges);
+    return new Step(after.with(window), Outcome.HELD, displaced, edges);
   }
 
   /** Closes an open window whose deadline has come. */
@@ -76,15 +86,23 @@ public final class Coalescer {
         policy.value() != null
             && policy.emit() == Policy.Emit.LAST
             && !policy.keepsParts()
-            && window.endsQuiet()
+            && window.endsBy() == ClosedBy.QUIET
             && Objects.equals(state.value(), window.valueBefore());
     boolean releases = policy.emit() != Policy.Emit.FIRST && !reverted;
-    return new Closed(state.with(null), new Edge(window, true, window.deadline(), releases));
+    return new Closed(
+        state.with(null), new Edge(window, window.endsBy(), window.deadline(), releases));
   }
 
   /** Closes an open window by hand. */
   public static Closed flush(KeyState state, Instant now) {
-    return new Closed(state.with(null), force(requireNonNull(state.window()), now));
+    return new Closed(state.with(null), force(requireNonNull(state.window()), ClosedBy.HAND, now));
+  }
+
+  /** Closes an open window for a newer event of its entity, unless its own deadline came first. */
+  static Closed cutShort(KeyState state, ClosedBy why, Instant now) {
+    Window window = requireNonNull(state.window());
+    boolean due = window.policy().time() == Policy.TimeMode.PROCESSING && window.isDue(now, now);
+    return due ? expire(state) : new Closed(state.with(null), force(window, why, now));
   }
 
   /** Discards an open window. The key remembers only what the sinks are sure to have heard. */
@@ -98,35 +116,29 @@ public final class Coalescer {
         };
     return new Closed(
         new KeyState(null, value, state.newest(), state.forgetAt()),
-        new Edge(window, true, now, false));
+        new Edge(window, ClosedBy.HAND, now, false));
   }
 
-  /** Closes the key's window if this event cannot join it. */
-  private static KeyState makeWay(
-      KeyState state,
-      Arrival arrival,
-      Contents.@Nullable Part part,
-      Instant now,
-      List<Edge> edges) {
+  /** The closing of the key's window, if this event cannot join it. */
+  private static @Nullable Edge makeWay(
+      KeyState state, Arrival arrival, Contents.@Nullable Part part, Instant now) {
     Window window = state.window();
     if (window == null) {
-      return state;
+      return null;
     }
-    boolean edited = !window.policy().equals(arrival.rule().policy());
-    boolean sameClock = window.policy().time() == arrival.rule().policy().time();
+    Policy policy = arrival.rule().policy();
     Instant time = arrival.time(now);
-    if (window.isDue(sameClock ? time : Instant.MIN, now)) {
-      edges.add(expire(state).edge());
-    } else if (edited || !window.hasRoomFor(arrival.event(), part)) {
-      edges.add(force(window, time));
-    } else {
-      return state;
+    if (window.isDue(window.policy().time() == policy.time() ? time : Instant.MIN, now)) {
+      return expire(state).edge();
     }
-    return state.with(null);
+    if (!window.policy().equals(policy)) {
+      return force(window, ClosedBy.EDIT, time);
+    }
+    return window.hasRoomFor(arrival.event(), part) ? null : force(window, ClosedBy.SIZE, time);
   }
 
-  private static Edge force(Window window, Instant at) {
-    return new Edge(window, true, at, window.policy().emit() != Policy.Emit.FIRST);
+  private static Edge force(Window window, ClosedBy why, Instant at) {
+    return new Edge(window, why, at, window.policy().emit() != Policy.Emit.FIRST);
   }
 
   /** A key is idle by the gateway's clock or, in a history posted at once, by its own. */

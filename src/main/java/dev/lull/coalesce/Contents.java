@@ -24,15 +24,17 @@ public final class Contents {
    *
    * @param item its entry in {@code meta.items}, if the window collects
    * @param seenAt in the rule's time
+   * @param uniqueValue what a later part must have to replace it
    */
-  public record Part(Json data, @Nullable Json item, Instant seenAt) {
+  public record Part(Json data, @Nullable Json item, Instant seenAt, @Nullable String uniqueValue) {
 
     /** What a part costs to hold, beyond its text. It bounds how many a window can have. */
     private static final int OVERHEAD = 64;
 
-    static Part of(Event event, Instant seenAt, Policy policy) {
+    static Part of(Arrival arrival, Instant now) {
+      Event event = arrival.event();
       Json item =
-          policy.aggregation() == Policy.Aggregation.COLLECT
+          arrival.rule().policy().aggregation() == Policy.Aggregation.COLLECT
               ? Json.object(
                   "event_id",
                   event.id(),
@@ -43,9 +45,9 @@ public final class Contents {
                   "occurred_at",
                   event.occurredAt(),
                   "seen_at",
-                  seenAt)
+                  arrival.time(now))
               : null;
-      return new Part(event.data(), item, seenAt);
+      return new Part(event.data(), item, arrival.place(now), arrival.uniqueValue());
     }
 
     int bytes() {

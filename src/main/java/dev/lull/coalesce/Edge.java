@@ -6,7 +6,9 @@ import dev.lull.event.Event;
 import dev.lull.json.Json;
 import dev.lull.json.JsonMerge;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +19,20 @@ import java.util.Map;
  * @param at when, in the rule's time
  * @param releases whether an event goes out; not so for a flap that reverted, for example
  */
-public record Edge(Window window, boolean closing, Instant at, boolean releases) {
+public record Edge(Window window, ClosedBy closedBy, Instant at, boolean releases) {
+
+  public boolean closing() {
+    return closedBy != ClosedBy.OPENED;
+  }
+
+  /** Whether the window went quiet on the value from before it opened. */
+  public boolean reverted() {
+    return closedBy == ClosedBy.QUIET && !releases && window.policy().emit() == Policy.Emit.LAST;
+  }
 
   /** The same edge, with the whole contents of a window that was stored. */
   public Edge with(Contents contents) {
-    return new Edge(window.with(contents), closing, at, releases);
+    return new Edge(window.with(contents), closedBy, at, releases);
   }
 
   /** The event that goes out. */
@@ -37,7 +48,7 @@ public record Edge(Window window, boolean closing, Instant at, boolean releases)
       added.put("last_seen_at", window.lastSeenAt());
     }
     if (policy.emit() == Policy.Emit.BOTH) {
-      String edge = closing ? "last" : "first";
+      String edge = closing() ? "last" : "first";
       added.put("edge", edge);
       id += ":" + edge;
     }
@@ -48,6 +59,7 @@ public record Edge(Window window, boolean closing, Instant at, boolean releases)
         // A stable sort: late events go underneath newer ones, and equal times go by arrival.
         parts.sort(Comparator.comparing(Contents.Part::seenAt));
       }
+      parts = withoutReplaced(parts);
       List<Json> all = parts.stream().map(Contents.Part::data).toList();
       if (policy.aggregation() == Policy.Aggregation.COLLECT) {
         added.put("items", parts.stream().map(Contents.Part::item).toList());
@@ -58,6 +70,22 @@ public record Edge(Window window, boolean closing, Instant at, boolean releases)
     }
     return new Event(
         id, held.type(), held.entityId(), held.occurredAt(), data, withMembers(held.meta(), added));
+  }
+
+  /** Of parts with one unique value the last stays, in the place of the first. */
+  private static List<Contents.Part> withoutReplaced(List<Contents.Part> parts) {
+    List<Contents.Part> kept = new ArrayList<>(parts.size());
+    Map<String, Integer> places = new HashMap<>();
+    for (Contents.Part part : parts) {
+      Integer place =
+          part.uniqueValue() == null ? null : places.putIfAbsent(part.uniqueValue(), kept.size());
+      if (place == null) {
+        kept.add(part);
+      } else {
+        kept.set(place, part);
+      }
+    }
+    return kept;
   }
 
   private static Json withMembers(Json meta, Map<String, Object> added) {

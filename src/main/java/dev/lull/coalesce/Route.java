@@ -27,7 +27,9 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
     if (incoming.rejection() != null) {
       return new Reject(incoming.event(), "", incoming.rejection());
     }
-    return incoming.dropped() ? new Drop(incoming.event()) : of(incoming.event(), rules, notes);
+    return incoming.dropped()
+        ? new Drop(incoming.event())
+        : first(incoming.event(), incoming.rank(), rules, notes);
   }
 
   /** A rule could not judge it. */
@@ -35,10 +37,14 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
 
   /** The first rule that fits takes the event. What its sender should know goes to the notes. */
   static Route of(Event event, List<Rule> rules, Consumer<String> notes) {
+    return first(event, 0, rules, notes);
+  }
+
+  private static Route first(Event event, int rank, List<Rule> rules, Consumer<String> notes) {
     for (Rule rule : rules) {
       try {
         if (rule.takes(event)) {
-          return rule.route(event, notes);
+          return rule.route(event, rank, notes);
         }
       } catch (InvalidInputException e) {
         return new Reject(event, rule.name(), String.valueOf(e.getMessage()));

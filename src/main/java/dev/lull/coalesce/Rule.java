@@ -2,11 +2,14 @@ package dev.lull.coalesce;
 
 import dev.lull.event.Event;
 import dev.lull.expression.Expression;
+import dev.lull.expression.Template;
+import dev.lull.json.Canonical;
 import dev.lull.json.Json;
-import dev.lull.json.JsonValues;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
 import dev.lull.text.Text;
+import dev.lull.text.Times;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,11 +28,16 @@ public record Rule(
     @Nullable Expression when,
     @Nullable Expression key,
     @Nullable Expression value,
+    @Nullable Template windowFromEvent,
+    @Nullable Expression uniqueBy,
     @Nullable Expression flushWhen,
+    Patterns flushOn,
     Policy policy,
     Json written) {
 
   private static final int LONGEST_PLAIN_VALUE = 200;
+
+  private static final Duration LONGEST_FROM_EVENT = Duration.ofDays(366);
 
   /** Names the window, and what is remembered, of one key of one rule. */
   public static UUID keyId(String source, String rule, String key) {
@@ -38,15 +46,16 @@ public record Rule(
 
   /** A short text that two values share exactly when they are equal as JSON. */
   static String comparable(Json value) {
-    String canonical = JsonValues.canonical(value);
+    String canonical = Canonical.of(value);
     return canonical.length() <= LONGEST_PLAIN_VALUE
         ? canonical
         : "#" + Text.fingerprint(canonical);
   }
 
   boolean isCheap() {
-    return Stream.of(when, key, value, flushWhen)
-        .allMatch(expression -> expression == null || expression.isCheap());
+    return (windowFromEvent == null || windowFromEvent.isCheap())
+        && Stream.of(when, key, value, uniqueBy, flushWhen)
+            .allMatch(expression -> expression == null || expression.isCheap());
   }
 
   boolean takes(Event event) {
@@ -54,7 +63,7 @@ public record Rule(
   }
 
   /** Evaluates all that can be known of an event without its key's state. */
-  Route route(Event event, Consumer<String> notes) {
+  Route route(Event event, int rank, Consumer<String> notes) {
     String group = keyOf(event);
     if (group == null) {
       notes.accept(
@@ -66,8 +75,31 @@ public record Rule(
       throw new InvalidInputException("occurred_at is missing, and the rule has time: event");
     }
     boolean flush = flushWhen != null && flushWhen.holds(event);
+    Json unique = uniqueBy == null ? Json.NULL : uniqueBy.evaluate(event);
     return new Arrival(
-        this, event, group, keyId(source, name, group), valueOf(event, notes), flush);
+        this,
+        event,
+        WindowKey.of(source, name, group),
+        windowOf(event),
+        valueOf(event, notes),
+        unique.isNull() ? null : comparable(unique),
+        flush,
+        rank);
+  }
+
+  private Duration windowOf(Event event) {
+    if (windowFromEvent == null) {
+      return policy.window();
+    }
+    try {
+      Duration window = Times.duration(windowFromEvent.text(event));
+      if (window.compareTo(LONGEST_FROM_EVENT) > 0) {
+        throw new InvalidInputException(Times.format(window) + " is more than a year");
+      }
+      return window;
+    } catch (InvalidInputException e) {
+      throw e.at("window");
+    }
   }
 
   private @Nullable String keyOf(Event event) {
@@ -76,8 +108,7 @@ public record Rule(
       if (result.isNull()) {
         throw new InvalidInputException("key \"" + key + "\" gave null");
       }
-      return Event.checkName(
-          "the key", result.isString() ? result.asText() : JsonValues.canonical(result));
+      return Event.checkName("the key", result.isString() ? result.asText() : Canonical.of(result));
     }
     if (policy.key() != null) {
       return "";

@@ -107,8 +107,7 @@ public final class Trace {
 
   void recordEdge(Arrival key, Edge edge) {
     Window window = edge.window();
-    boolean reverted =
-        edge.closing() && !edge.releases() && window.policy().emit() == Policy.Emit.LAST;
+    boolean reverted = edge.reverted();
     Totals counts = totalsOf(key.ruleName());
     counts.released += edge.releases() ? 1 : 0;
     counts.reverted += reverted ? 1 : 0;

@@ -31,15 +31,16 @@ public record Window(
     Contents contents) {
 
   /** A window that opens at {@code clock} and holds nothing yet. */
-  static Window open(
-      Policy policy, Instant time, Instant clock, Instant now, @Nullable String valueBefore) {
-    Instant quietAt = clock.plus(policy.window());
+  static Window open(Arrival arrival, Instant clock, Instant now, @Nullable String valueBefore) {
+    Policy policy = arrival.rule().policy();
+    Instant time = arrival.time(now);
+    Instant quietAt = arrival.quietAfter(clock);
     Instant capAt = policy.maxWait() == null ? null : clock.plus(policy.maxWait());
     return new Window(
         policy,
         quietAt,
         capAt,
-        now.plus(policy.window()),
+        now.plus(Duration.between(clock, capAt == null ? quietAt : Times.earlier(quietAt, capAt))),
         time,
         time,
         now,
@@ -49,10 +50,11 @@ public record Window(
         Contents.NONE);
   }
 
-  /** Moves the key's clock to {@code time}, from where it runs on at wall speed. */
-  Window advance(Instant time, Instant now, boolean changed) {
+  /** Moves the key's clock to the event's time, from where it runs on at wall speed. */
+  Window advance(Arrival arrival, Instant now, boolean changed) {
+    Instant time = arrival.time(now);
     boolean restarts = changed && policy.strategy() == Policy.Strategy.DEBOUNCE;
-    Instant quiet = restarts ? time.plus(policy.window()) : quietAt;
+    Instant quiet = restarts ? arrival.quietAfter(time) : quietAt;
     Instant flush = now.plus(Duration.between(time, deadline(quiet)));
     return new Window(
         policy,
@@ -86,6 +88,29 @@ public record Window(
         part != null ? held.plus(part) : held);
   }
 
+  /** Whether an outage stops its clock, so that senders can catch up before it closes. */
+  public boolean pauses() {
+    return policy.remembers();
+  }
+
+  /** The same window once no node has run for this long. */
+  public Window afterOutage(Duration outage) {
+    Duration own = pauses() ? outage : Duration.ZERO;
+    Duration rules = policy.time() == Policy.TimeMode.EVENT ? Duration.ZERO : own;
+    return new Window(
+        policy,
+        quietAt.plus(rules),
+        capAt == null ? null : capAt.plus(rules),
+        flushAt.plus(own),
+        firstSeenAt,
+        lastSeenAt,
+        heldSince.plus(outage),
+        count,
+        size,
+        valueBefore,
+        contents);
+  }
+
   public Window with(Contents other) {
     return new Window(
         policy,
@@ -110,9 +135,12 @@ public record Window(
     return !now.isBefore(flushAt) || !time.isBefore(deadline());
   }
 
-  /** Whether its deadline is the end of the quiet period, and not {@code max_wait}. */
-  boolean endsQuiet() {
-    return deadline().equals(quietAt);
+  /** What its deadline is the end of. */
+  ClosedBy endsBy() {
+    if (policy.strategy() == Policy.Strategy.BATCH) {
+      return policy.schedule() == null ? ClosedBy.WINDOW : ClosedBy.SCHEDULE;
+    }
+    return deadline().equals(quietAt) ? ClosedBy.QUIET : ClosedBy.MAX_WAIT;
   }
 
   boolean hasRoomFor(Event event, Contents.@Nullable Part part) {

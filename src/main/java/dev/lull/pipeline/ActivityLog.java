@@ -2,6 +2,8 @@ package dev.lull.pipeline;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
+import dev.lull.metrics.RuleCounts;
+import dev.lull.metrics.RuleCounts.Flow;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,28 +13,15 @@ final class ActivityLog {
 
   private static final Duration FLUSH_EVERY = Duration.ofSeconds(2);
 
-  private Map<TurnCounts.RuleName, Flow> unsaved = new HashMap<>();
+  private Map<RuleCounts.RuleName, Flow> unsaved = new HashMap<>();
 
-  private record Flow(long received, long released) {
-    Flow plus(Flow other) {
-      return new Flow(received + other.received, released + other.released);
-    }
-  }
-
-  synchronized void record(TurnCounts counts) {
-    counts.rules.forEach(
-        (name, ofRule) -> {
-          long received = 0;
-          for (int count : ofRule.outcomes.values()) {
-            received += count;
-          }
-          unsaved.merge(name, new Flow(received, ofRule.released), Flow::plus);
-        });
+  synchronized void record(RuleCounts counts) {
+    counts.forEach((name, flow) -> unsaved.merge(name, flow, Flow::plus));
   }
 
   /** The figures only feed a chart, so a failed write is not repeated. */
   Duration flushOnce(Database database) {
-    Map<TurnCounts.RuleName, Flow> flows;
+    Map<RuleCounts.RuleName, Flow> flows;
     synchronized (this) {
       flows = unsaved;
       unsaved = new HashMap<>();
@@ -41,12 +30,13 @@ final class ActivityLog {
       database.run(
           sql ->
               sql.update(
-                  "INSERT INTO activity SELECT now(), * FROM unnest(?, ?, ?, ?)",
+                  "INSERT INTO activity SELECT now(), * FROM unnest(?, ?, ?, ?, ?)",
                   Columns.of(flows.entrySet())
                       .text(flow -> flow.getKey().source())
                       .text(flow -> flow.getKey().rule())
-                      .number(flow -> flow.getValue().received)
-                      .number(flow -> flow.getValue().released)));
+                      .number(flow -> flow.getValue().received())
+                      .number(flow -> flow.getValue().released())
+                      .number(flow -> flow.getValue().rejected())));
     }
     return FLUSH_EVERY;
   }

@@ -4,6 +4,7 @@ import dev.lull.cluster.Node;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.database.Sql;
+import dev.lull.metrics.RuleCounts;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -19,7 +20,7 @@ final class GroupCommitter {
   private final Node node;
   private final Catalog catalog;
   private final SubmissionQueue queue;
-  private final Consumer<TurnCounts> committed;
+  private final Consumer<RuleCounts> committed;
   private final KeyCache cache = new KeyCache();
   private final DatabaseClock clock = new DatabaseClock();
   private final Promoter promoter;
@@ -29,14 +30,14 @@ final class GroupCommitter {
   /** Whether the last turn got as far as its commit, which a failure then leaves in doubt. */
   private boolean committing;
 
-  private record Done(Turn turn, TurnCounts counts, List<Receipt> receipts) {}
+  private record Done(Turn turn, RuleCounts counts, List<Receipt> receipts) {}
 
   GroupCommitter(
       Database database,
       Node node,
       Catalog catalog,
       SubmissionQueue queue,
-      Consumer<TurnCounts> committed,
+      Consumer<RuleCounts> committed,
       Executor answering,
       Leeway leeway) {
     this.arrivals = new ArrivalTimes(clock, leeway.backdating());

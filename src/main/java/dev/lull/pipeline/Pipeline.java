@@ -12,6 +12,8 @@ import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.event.Incoming;
 import dev.lull.history.EventLog;
+import dev.lull.metrics.RuleCounts;
+import dev.lull.metrics.RuleMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.Collection;
@@ -37,7 +39,7 @@ public final class Pipeline implements AutoCloseable {
   private final EventLog events;
   private final ActivityLog activity = new ActivityLog();
   private final Map<String, RecentArrivals> recent = new HashMap<>();
-  private final PipelineMeters meters;
+  private final RuleMeters meters;
   private final Heartbeat heartbeat;
   private final GroupCommitter writer;
   private final Loop writing;
@@ -66,7 +68,8 @@ public final class Pipeline implements AutoCloseable {
       Leeway leeway) {
     this.database = database;
     this.node = node;
-    this.meters = new PipelineMeters(registry, inlets);
+    this.meters = new RuleMeters(registry);
+    inlets.forEach(meters::register);
     this.events = new EventLog(database);
     this.heartbeat = new Heartbeat(database.reserve(1), node, (gap, sql) -> Turn.take(sql, node));
     this.writer =
@@ -146,7 +149,7 @@ public final class Pipeline implements AutoCloseable {
 
   private int closeByHand(
       Collection<UUID> windows, BiFunction<KeyState, Instant, Coalescer.Closed> how) {
-    record Closed(int count, TurnCounts counts) {}
+    record Closed(int count, RuleCounts counts) {}
     Closed closed =
         database.transaction(
             sql -> {
@@ -159,7 +162,7 @@ public final class Pipeline implements AutoCloseable {
     return closed.count;
   }
 
-  private void count(TurnCounts counts) {
+  private void count(RuleCounts counts) {
     if (counts.releasedAny) {
       events.refresh();
     }

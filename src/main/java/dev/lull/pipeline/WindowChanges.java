@@ -10,6 +10,7 @@ import dev.lull.coalesce.Outcome;
 import dev.lull.coalesce.Window;
 import dev.lull.event.Event;
 import dev.lull.history.EventLog;
+import dev.lull.metrics.RuleCounts;
 import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +42,7 @@ final class WindowChanges {
   private final WindowWriter writer;
   private final Map<UUID, StoredKey> slots = new LinkedHashMap<>();
   private final List<Output> outputs = new ArrayList<>();
-  private final TurnCounts counts = new TurnCounts();
+  private final RuleCounts counts = new RuleCounts();
 
   private sealed interface Output {
     int size();
@@ -70,7 +71,7 @@ final class WindowChanges {
     this.writer = new WindowWriter(turn, catalog);
   }
 
-  TurnCounts counts() {
+  RuleCounts counts() {
     return counts;
   }
 
@@ -129,6 +130,9 @@ final class WindowChanges {
     Coalescer.Step step = Coalescer.accept(slot.state, arrival, now);
     slot.state = step.state();
     slot.remembers |= arrival.rule().policy().remembers();
+    if (step.displaced() != null) {
+      cross(slot, step.displaced());
+    }
     step.edges().forEach(edge -> cross(slot, edge));
     return step.outcome();
   }

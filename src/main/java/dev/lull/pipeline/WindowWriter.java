@@ -69,7 +69,10 @@ final class WindowWriter {
                       .parts
                       .add(
                           new Contents.Part(
-                              row.json("data"), row.jsonOrNull("item"), row.instant("seen_at"))),
+                              row.json("data"),
+                              row.jsonOrNull("item"),
+                              row.instant("seen_at"),
+                              null)),
               Columns.ofUuids(withParts));
     }
     return stored;

@@ -1,4 +1,4 @@
-package dev.lull.pipeline;
+package dev.lull.metrics;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,14 +11,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** This node's counters and histograms of events in and out. */
-final class PipelineMeters {
+public final class RuleMeters {
 
   private static final Duration[] HOLD_BUCKETS =
       durations("100ms,500ms,1s,2.5s,5s,10s,30s,1m,2m,5m,15m,1h,6h");
@@ -27,25 +26,26 @@ final class PipelineMeters {
 
   private final MeterRegistry registry;
   private final Timer promotionLag;
-  private final Map<TurnCounts.RuleName, Meters> meters = new ConcurrentHashMap<>();
+  private final Map<RuleCounts.RuleName, Meters> meters = new ConcurrentHashMap<>();
 
   private record Meters(Map<Outcome, Counter> received, Counter released, @Nullable Timer hold) {}
 
-  PipelineMeters(MeterRegistry registry, Collection<SourceRules> inlets) {
+  public RuleMeters(MeterRegistry registry) {
     this.registry = registry;
     this.promotionLag =
         Timer.builder("lull.promotion.lag")
             .description("Time from a window's deadline to its promotion.")
             .serviceLevelObjectives(LAG_BUCKETS)
             .register(registry);
-    // Series that start at zero let rate() see the first event.
-    for (SourceRules inlet : inlets) {
-      metersOf(new TurnCounts.RuleName(inlet.name(), ""));
-      inlet.rules().forEach(rule -> metersOf(new TurnCounts.RuleName(inlet.name(), rule.name())));
-    }
   }
 
-  void record(TurnCounts counts) {
+  /** Starts a source's series at zero, which lets rate() see the first event. */
+  public void register(SourceRules source) {
+    metersOf(new RuleCounts.RuleName(source.name(), ""));
+    source.rules().forEach(rule -> metersOf(new RuleCounts.RuleName(source.name(), rule.name())));
+  }
+
+  public void record(RuleCounts counts) {
     counts.promotionLags.forEach(promotionLag::record);
     counts.rules.forEach(
         (name, ofRule) -> {
@@ -59,11 +59,11 @@ final class PipelineMeters {
         });
   }
 
-  private Meters metersOf(TurnCounts.RuleName name) {
-    return meters.computeIfAbsent(name, this::register);
+  private Meters metersOf(RuleCounts.RuleName name) {
+    return meters.computeIfAbsent(name, this::create);
   }
 
-  private Meters register(TurnCounts.RuleName name) {
+  private Meters create(RuleCounts.RuleName name) {
     Map<Outcome, Counter> received = new EnumMap<>(Outcome.class);
     for (Outcome outcome : Outcome.values()) {
       received.put(
