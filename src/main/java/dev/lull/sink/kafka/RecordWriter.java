@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes the record of an envelope, for the gateway's sink and for {@code lull stream} alike. */
 public final class RecordWriter {
 
-  private static final Key<String> TOPIC =
+  public static final Key<String> TOPIC =
       Key.of("topic", Connection.TOPIC, "The topic to write to.").required();
   private static final Key<Function<Expression.Scope, Json>> KEY =
       Key.of(

@@ -13,6 +13,7 @@ import dev.lull.source.google.calendar.CalendarSource;
 import dev.lull.source.google.drive.DriveSource;
 import dev.lull.source.google.gmail.GmailSource;
 import dev.lull.source.homeassistant.HomeAssistantFetcher;
+import dev.lull.source.kafka.KafkaSource;
 import dev.lull.source.mock.MockFetcher;
 import dev.lull.source.mqtt.MqttFetcher;
 import dev.lull.source.poll.HttpPoll;
@@ -40,6 +41,7 @@ final class FetcherTypes {
       Map.of(
           "mock", new Type(null, () -> MockFetcher.KEYS, (name, it) -> new MockFetcher(name, it)),
           "mqtt", new Type(null, () -> MqttFetcher.KEYS, (name, it) -> new MqttFetcher(it)),
+          "kafka", new Type(null, () -> KafkaSource.KEYS, (name, it) -> KafkaSource.read(name, it)),
           "http_poll", new Type(null, () -> HttpPoll.KEYS, (name, it) -> new HttpPoll(it)),
           "home_assistant",
               new Type(

@@ -1,0 +1,147 @@
+package dev.lull.source.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.config.Key;
+import dev.lull.config.Section;
+import dev.lull.event.Event;
+import dev.lull.event.Incoming;
+import dev.lull.expression.Expression;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.source.Draft;
+import dev.lull.source.LullFormat;
+import dev.lull.source.Mapping;
+import dev.lull.source.Screen;
+import dev.lull.source.body.BodyFormats;
+import dev.lull.text.InvalidInputException;
+import dev.lull.text.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the events in a record, for the gateway's source and for {@code lull stream} alike. */
+public final class RecordReader {
+
+  static final Key<Mapping> MAP =
+      Mapping.key(List.of("key", "headers", "topic", "partition", "offset", "timestamp"));
+
+  /** What the events of one record may add up to, since a split can copy its body many times. */
+  private static final int MAX_CHARS = 25 << 20;
+
+  private final String source;
+  private final Screen screen;
+  private final @Nullable Mapping mapping;
+
+  RecordReader(String source, Section section) {
+    this.source = source;
+    this.screen = Screen.read(section);
+    this.mapping = section.find(MAP).orElse(null);
+  }
+
+  /** Never fails: a record that cannot be read gives one rejected event, which holds it. */
+  public List<Incoming> read(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return mapping == null
+          ? List.of(LullFormat.draft(JsonReader.parse(text(record))).toIncoming(source))
+          : map(record, mapping);
+    } catch (InvalidInputException e) {
+      return List.of(unreadable(record, String.valueOf(e.getMessage())));
+    }
+  }
+
+  private List<Incoming> map(ConsumerRecord<byte[], byte[]> record, Mapping map) {
+    Draft found =
+        !map.readsAnyShape()
+            ? LullFormat.draft(JsonReader.parse(text(record)))
+            : new Draft(record.value() == null ? Json.NULL : BodyFormats.jsonOrText(text(record)));
+    List<Incoming> events = new ArrayList<>(1);
+    long[] chars = {0};
+    map.apply(
+        found,
+        scope(record),
+        draft -> {
+          events.add(draft.toIncoming(source));
+          chars[0] += events.get(events.size() - 1).event().size();
+          if (chars[0] > MAX_CHARS) {
+            throw new InvalidInputException("its events add up to more than 25 MB");
+          }
+        });
+    return events;
+  }
+
+  private static Expression.Scope scope(ConsumerRecord<byte[], byte[]> record) {
+    return name ->
+        switch (name) {
+          case "key" -> record.key() == null ? null : strictText("the key", record.key());
+          case "headers" -> headers(record);
+          case "topic" -> record.topic();
+          case "partition" -> (long) record.partition();
+          case "offset" -> record.offset();
+          case "timestamp" ->
+              record.timestamp() < 0 ? null : Instant.ofEpochMilli(record.timestamp()).toString();
+          default -> null;
+        };
+  }
+
+  /** Leniently, since tracing libraries add binary headers that no map asks for. */
+  private static Map<String, @Nullable String> headers(ConsumerRecord<byte[], byte[]> record) {
+    Map<String, @Nullable String> headers = new LinkedHashMap<>();
+    record
+        .headers()
+        .forEach(
+            header ->
+                headers.put(
+                    header.key(),
+                    header.value() == null ? null : new String(header.value(), UTF_8)));
+    return headers;
+  }
+
+  private static String text(ConsumerRecord<byte[], byte[]> record) {
+    if (record.value() == null) {
+      throw new InvalidInputException("it has no value; a source's map can read tombstones");
+    }
+    return strictText("the value", record.value());
+  }
+
+  private static String strictText(String what, byte[] bytes) {
+    try {
+      return Text.decode(bytes, UTF_8);
+    } catch (InvalidInputException e) {
+      throw e.at(what);
+    }
+  }
+
+  private Incoming unreadable(ConsumerRecord<byte[], byte[]> record, String error) {
+    Map<String, @Nullable Object> data = new LinkedHashMap<>();
+    data.put("topic", record.topic());
+    data.put("partition", record.partition());
+    data.put("offset", record.offset());
+    // No path can be removed from what cannot be read, so only its place is kept.
+    if (!screen.redactsAnything()) {
+      keep("key", record.key(), data);
+      keep("value", record.value(), data);
+    }
+    String place = record.topic() + "-" + record.partition() + "@" + record.offset();
+    Event event =
+        new Event(place, "kafka.unreadable", null, null, Json.of(data), Json.EMPTY_OBJECT);
+    return new Incoming(event, null).reject("record " + place + ": " + screen.safe(error));
+  }
+
+  private static void keep(String name, byte @Nullable [] bytes, Map<String, @Nullable Object> in) {
+    if (bytes == null) {
+      in.put(name, null);
+      return;
+    }
+    try {
+      in.put(name, Text.decode(bytes, UTF_8));
+    } catch (InvalidInputException binary) {
+      in.put(name + "_base64", Base64.getEncoder().encodeToString(bytes));
+    }
+  }
+}
