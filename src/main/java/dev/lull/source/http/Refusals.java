@@ -10,7 +10,6 @@ import dev.lull.database.DatabaseException;
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -71,10 +70,6 @@ public final class Refusals implements AutoCloseable {
         WHERE source = ? AND (body IS NOT NULL OR status = 400) AND reason NOT LIKE 'erased, %'
         """,
         source);
-  }
-
-  public static int expire(Sql sql, Instant before) {
-    return sql.update("DELETE FROM refused_requests WHERE at < ?", before);
   }
 
   public synchronized void add(Refusal refusal) {

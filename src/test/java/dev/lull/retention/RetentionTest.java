@@ -1,10 +1,11 @@
-package dev.lull.database;
+package dev.lull.retention;
 
 import static dev.lull.testing.Client.event;
 import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.database.Database;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.time.Duration;
@@ -46,6 +47,18 @@ class RetentionTest {
       assertThat(gateway.sql("SELECT entity_id FROM events ORDER BY id"))
           .containsExactly("owed", "dead", "young");
       assertThat(gateway.sql("SELECT trimmed_through FROM gateway")).containsExactly("4503");
+
+      try (Database database = Database.open(gateway.database())) {
+        EventTrimmer trimmer = new EventTrimmer(database, Duration.ofDays(30));
+        trimmer.trimSome();
+        trimmer.trimSome();
+        assertThat(trimmer.scannedThrough()).as("held events are passed over once").isEqualTo(4502);
+
+        gateway.admin("DELETE", "/sinks/inbox/dead", "");
+        trimmer.trimSome();
+      }
+      assertThat(gateway.sql("SELECT entity_id FROM events ORDER BY id"))
+          .containsExactly("owed", "young");
     }
   }
 
@@ -75,7 +88,9 @@ class RetentionTest {
       age(
           gateway,
           """
-          UPDATE seen_ids SET seen_at = now() - interval '25 hours' WHERE id IN (SELECT id FROM seen_ids LIMIT 2);
+          UPDATE seen_ids SET seen_at = now() - interval '25 hours';
+          UPDATE seen_ids SET seen_at = now() - interval '31 days' WHERE id IN (SELECT id FROM seen_ids LIMIT 2);
+          INSERT INTO fates (at, count, fate, source) VALUES (now() - interval '31 days', 1, 'late', 'old'), (now(), 1, 'late', 'young');
           UPDATE rejected_events SET created_at = now() - interval '31 days';
           UPDATE pending_events SET first_seen_at = now() - interval '90 days';
           INSERT INTO tallies SELECT 'pending_events', 's', 'open', n FROM generate_series(-150, 150) n
@@ -85,6 +100,8 @@ class RetentionTest {
               gateway.sql(
                   "SELECT (SELECT count(*) FROM seen_ids), (SELECT count(*) FROM rejected_events), count(*) FROM pending_events"))
           .containsExactly("1 0 1");
+      assertThat(gateway.sql("SELECT source FROM fates WHERE fate = 'late'"))
+          .containsExactly("young");
       assertThat(gateway.sql("SELECT rule FROM remembered_keys")).containsExactly("kept");
       Wait.until(() -> assertThat(gateway.sql("SELECT change FROM tallies")).containsExactly("1"));
     }
