@@ -5,6 +5,9 @@ import dev.lull.coalesce.RuleReader;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.ConfigFile;
 import dev.lull.config.DatabaseSettings;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.ServerSettings;
 import dev.lull.config.Setting;
@@ -18,26 +21,60 @@ import dev.lull.text.InvalidInputException;
 import dev.lull.text.Spelling;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A whole configuration, checked. Reading it touches no network and no database. */
+/**
+ * A whole configuration, checked. Reading it touches no network and no database.
+ *
+ * @param parts a fingerprint of all that a reload applies, under names such as {@code sinks.chat}
+ */
 public record Config(
     String origin,
     ServerSettings server,
     DatabaseSettings database,
     RuleReader ruleReader,
     List<Source> sources,
-    List<Sink> sinks) {
+    List<Sink> sinks,
+    Map<String, String> parts) {
+
+  public static final Key<Section> DEFAULTS =
+      Key.of(
+          "defaults", Kind.group(Keys.NONE), "Settings of the rules that do not have their own.");
+  private static final Key<Map<String, Setting>> SOURCES =
+      Key.of("sources", Kind.byType(SourceReader::keys), "Where events come from, by name.")
+          .required();
+  private static final Key<Map<String, Setting>> SINKS =
+      Key.of("sinks", Kind.byType(SinkReader::keys), "Where released events go, by name.");
+  private static final Key<Map<String, Setting>> SINK =
+      Key.of("sink", Kind.byType(SinkReader::keys), "Another spelling of sinks.");
+
+  /** The top level of the file. */
+  public static final Keys KEYS =
+      Keys.of(
+          ServerSettings.KEY,
+          DatabaseSettings.KEY,
+          DEFAULTS,
+          SOURCES,
+          SINKS,
+          SINK,
+          StreamSettings.KEY);
 
   public static Config read(ConfigFile file) {
     Section root = file.root().section();
-    ServerSettings server = ServerSettings.read(root.section(ServerSettings.KEY));
-    DatabaseSettings database = DatabaseSettings.read(root.section(DatabaseSettings.KEY));
-    RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
+    return read(
+        file.name(),
+        root,
+        ServerSettings.read(root.section(ServerSettings.KEY)),
+        DatabaseSettings.read(root.section(DatabaseSettings.KEY)));
+  }
+
+  private static Config read(
+      String origin, Section root, ServerSettings server, DatabaseSettings database) {
+    RuleReader rules = new RuleReader(root.section(DEFAULTS), server.maxBody());
     Map<String, Setting> sinkEntries = sinkEntries(root);
     Map<String, Setting> sourceEntries = sourceEntries(root);
     // Only "lull stream" uses it, but a mistake in it should show wherever the file is checked.
@@ -57,22 +94,27 @@ public record Config(
         (name, entry) ->
             sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access)));
     access.checkNoneLeftOpen();
-    return new Config(file.name(), server, database, rules, sources, sinks);
+    Map<String, String> parts = new LinkedHashMap<>();
+    root.setting(DEFAULTS)
+        .ifPresent(defaults -> parts.put(DEFAULTS.name(), defaults.fingerprint()));
+    sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
+    sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
+    return new Config(origin, server, database, rules, sources, sinks, parts);
   }
 
   /** One source's rules alone, for which no secret need be in the environment. */
   public static SourceRules readRules(ConfigFile file, String source) {
     Section root = file.root().section();
-    Setting sources = root.require("sources");
-    Setting entry = sources.entries().get(source);
+    Map<String, Setting> sources = root.require(SOURCES);
+    Setting entry = sources.get(source);
     if (entry == null) {
-      throw sources.error(noSource(source, sources.entries().keySet()));
+      throw root.error(SOURCES, noSource(source, sources.keySet()));
     }
     return SourceReader.rules(
         source,
         entry.section(),
         new RuleReader(
-            root.section("defaults"), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+            root.section(DEFAULTS), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
   }
 
   public Source source(String name) {
@@ -122,25 +164,22 @@ public record Config(
 
   /** The entries of {@code sources} by name, still unread. */
   public static Map<String, Setting> sourceEntries(Section root) {
-    Map<String, Setting> entries = named(root.require("sources"));
+    Map<String, Setting> entries = named(root.require(SOURCES));
     if (entries.isEmpty()) {
-      throw root.require("sources").error("needs at least one source");
+      throw root.error(SOURCES, "needs at least one source");
     }
     return entries;
   }
 
   /** The entries of {@code sinks}, under either spelling, by name and still unread. */
   public static Map<String, Setting> sinkEntries(Section root) {
-    Optional<Setting> plural = root.find("sinks");
-    Optional<Setting> singular = root.find("sink");
-    if (plural.isPresent() && singular.isPresent()) {
-      throw singular.get().error("is another spelling of \"sinks\"; keep one of them");
+    if (root.has(SINKS) && root.has(SINK)) {
+      throw root.error(SINK, "is another spelling of \"sinks\"; keep one of them");
     }
-    return plural.or(() -> singular).map(Config::named).orElse(Map.of());
+    return named(root.find(SINKS).or(() -> root.find(SINK)).orElse(Map.of()));
   }
 
-  private static Map<String, Setting> named(Setting section) {
-    Map<String, Setting> entries = section.entries();
+  private static Map<String, Setting> named(Map<String, Setting> entries) {
     entries.forEach(
         (name, entry) -> {
           if (!name.matches("\\w[\\w.-]{0,99}")) {

@@ -40,6 +40,7 @@ final class Gateway implements Installation, AutoCloseable {
   final Refusals refusals;
   final Fetchers fetchers;
 
+  private final Node node = new Node();
   private final Credential adminCredential;
   private final Router router;
   private final Ingest ingest;
@@ -54,7 +55,6 @@ final class Gateway implements Installation, AutoCloseable {
       Router router,
       Executor answering) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    Node node = new Node();
     this.config = config;
     this.database = database;
     this.adminCredential = adminCredential;
@@ -92,6 +92,7 @@ final class Gateway implements Installation, AutoCloseable {
     router.use(routes(next));
     fetchers.configure(
         next.sources().stream().flatMap(source -> source.fetching().stream()).toList());
+    node.announce(next.parts());
     config = next;
   }
 
