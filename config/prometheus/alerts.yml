@@ -38,6 +38,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Windows are closing more than a second late"
+      - alert: LullWindowsQuarantined
+        expr: max by (source, rule) (lull_quarantined_windows) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Rule {{ $labels.rule }} of {{ $labels.source }} has windows that cannot be closed; see lull quarantine"
+      - alert: LullNodesDiffer
+        expr: max(lull_config_differences) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The nodes run different configurations; lull status says in what"
       - alert: LullSinkBehind
         expr: max by (sink) (lull_sink_oldest_seconds) > 900
         for: 5m

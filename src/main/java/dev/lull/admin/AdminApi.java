@@ -23,12 +23,14 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import({
   StatusApi.class,
+  ActivityApi.class,
   PendingApi.class,
   EventsApi.class,
   RefusedApi.class,
   SourcesApi.class,
   SinksApi.class,
   PlaygroundApi.class,
+  Repositories.class,
   BodyLimit.class,
   ApiErrors.class
 })

@@ -13,6 +13,7 @@ import dev.lull.delivery.SinkStatuses;
 import dev.lull.history.EventLog;
 import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.types.Source;
+import dev.lull.window.Quarantine;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
@@ -22,13 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.annotation.Import;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @Tag(name = "Overview")
 @RestController
-@Import({Repositories.class, ActivityApi.class})
 class StatusApi {
 
   private final Database database;
@@ -40,6 +39,7 @@ class StatusApi {
       Instant now,
       long nodes,
       long openWindows,
+      long quarantinedWindows,
       long lastEventId,
       List<SourceStatus> sources,
       List<SinkStatuses.SinkStatus> sinks,
@@ -77,6 +77,7 @@ class StatusApi {
               sql.now(),
               nodes.size(),
               open.stream().mapToLong(Tallies.OpenWindows::count).sum(),
+              Quarantine.counts(sql).stream().mapToLong(Quarantine.Count::count).sum(),
               EventLog.head(sql),
               sources(sql, open),
               installation.sinkStatuses().read(sql),

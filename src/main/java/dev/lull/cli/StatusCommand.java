@@ -30,6 +30,12 @@ final class StatusCommand extends ClientCommand {
             status.at("nodes"),
             status.at("open_windows"),
             status.at("last_event_id"));
+    if (status.at("quarantined_windows").asLong() > 0) {
+      out()
+          .printf(
+              "Quarantined windows: %s. \"lull quarantine\" lists them.%n%n",
+              status.at("quarantined_windows"));
+    }
     List<Json> sources = status.at("sources").elements().toList();
     printRules(sources);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
