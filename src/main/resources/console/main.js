@@ -7,10 +7,14 @@ import { rejectedPage, releasedPage } from "./pages/events.js";
 import { findPage } from "./pages/find.js";
 import { journeyPage } from "./pages/journey.js";
 import { livePage } from "./pages/live.js";
+import { nodesPage } from "./pages/nodes.js";
 import { overviewPage } from "./pages/overview.js";
 import { playgroundPage } from "./pages/playground.js";
+import { quarantinedPage } from "./pages/quarantined.js";
 import { signInPage } from "./pages/sign-in.js";
+import { sinkPage } from "./pages/sink.js";
 import { sinksPage } from "./pages/sinks.js";
+import { sourcesPage } from "./pages/sources.js";
 import { windowsPage } from "./pages/windows.js";
 import { pressButtonsOnce } from "./parts/actions.js";
 import { empty, heading } from "./parts/blocks.js";
@@ -22,12 +26,16 @@ import { shell } from "./parts/shell.js";
 const PAGES = new Map([
   ["", ["", overviewPage]],
   ["find", ["", findPage]],
+  ["nodes", ["", nodesPage]],
+  ["sources", ["sources", sourcesPage]],
   ["windows", ["windows", windowsPage]],
+  ["quarantined", ["windows", quarantinedPage]],
   ["live", ["live", livePage]],
   ["released", ["live", releasedPage]],
   ["rejected", ["live", rejectedPage]],
   ["event", ["live", journeyPage]],
   ["sinks", ["sinks", sinksPage]],
+  ["sink", ["sinks", sinkPage]],
   ["dead", ["sinks", deadLettersPage]],
   ["playground", ["playground", playgroundPage]],
 ]);

@@ -20,6 +20,10 @@ export const sum = (values) => values.reduce((total, value) => total + value, 0)
 /** @param {string} text @param {number} length */
 export const brief = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
+/** The gateway gives its reasons as clauses. @param {string} clause */
+export const sentence = (clause) =>
+  `${clause.charAt(0).toUpperCase()}${clause.slice(1)}${/[.!?]$/.test(clause) ? "" : "."}`;
+
 /** @param {number} millis */
 export const clock = (millis) => CLOCK.format(millis);
 

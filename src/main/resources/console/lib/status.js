@@ -22,6 +22,9 @@ export let status = {
   last_event_id: 0,
   sources: [],
   sinks: [],
+  quarantined_windows: 0,
+  live_nodes: [],
+  differences: [],
 };
 
 /** Why the status could not be refreshed, if so. @type {string | null} */

@@ -19,11 +19,22 @@
 
 /**
  * @typedef {{version: string, now: string, nodes: number, open_windows: number,
- *   last_event_id: number, sources: Source[], sinks: Sink[]}} Status
- * @typedef {{name: string, type: string, path: string | null, rules: Rule[]}} Source
+ *   quarantined_windows: number, last_event_id: number, sources: Source[], sinks: Sink[],
+ *   live_nodes: LiveNode[], differences: Difference[]}} Status
+ * @typedef {{id: string, host: string, started_at: string}} LiveNode
+ * @typedef {{part: string, versions: {fingerprint: string | null, nodes: string[]}[]}} Difference
+ * @typedef {{name: string, type: string, path: string | null, rules: Rule[],
+ *   last_refused_at: string | null, fetch: Fetch | null}} Source
+ * @typedef {{state: "starting" | "polling" | "connected" | "failing",
+ *   last_success_at: string | null, next_at: string | null, failing_since: string | null,
+ *   error: string | null, advice: string | null, warnings: Warning[]}} Fetch
+ * @typedef {{at: string, what: string, advice: string}} Warning
+ * @typedef {{at: string, source: string | null, method: string, status: number, reason: string,
+ *   body: string | null}} Refusal
  * @typedef {{name: string, description: string, open_windows: number}} Rule
  * @typedef {{from: string, step_seconds: number, series: Series[]}} Activity
- * @typedef {{source: string, rule: string, received: number[], released: number[]}} Series
+ * @typedef {{source: string, rule: string, received: number[], released: number[],
+ *   rejected: number[]}} Series
  */
 
 /**
@@ -31,18 +42,26 @@
  * @typedef {Held & {id: string, source: string, rule: string, key: string, strategy: string,
  *   count: number, first_seen_at: string, last_seen_at: string, flush_at: string}} OpenWindow
  * @typedef {Held & {id: number, created_at: string, occurred_at: string | null,
- *   source: {name: string}, meta: RawJson}} Envelope
+ *   source: {name: string, rule?: string, closed_by?: string}, meta: RawJson}} Envelope
  * @typedef {Held & {id: number, created_at: string, source: string, rule: string,
  *   reason: string}} Rejected
+ * @typedef {{id: string, source: string, rule: string, entity_id: string | null,
+ *   event_type: string, count: number, quarantined_at: string, reason: string}} Quarantined
  * @typedef {{source: string, seen_at: string}} Sighting
  */
 
 /**
  * @typedef {{name: string, type: string | null, target: string | null, filter: string,
  *   state: "active" | "failing" | "paused" | "absent", queues: boolean, backlog: number,
- *   oldest_seconds: number, dead_letters: number, last_error: string | null}} Sink
+ *   oldest_seconds: number, dead_letters: number, replays: number,
+ *   failing_since: string | null, last_error: string | null}} Sink
+ * @typedef {{at: string, millis: number | null, status: number | null, reason: string | null,
+ *   answer: string | null}} Attempt
+ * @typedef {Attempt & {delivered: boolean, event: number, count: number}} RecentAttempt
+ * @typedef {{from_id: number, to_id: number, count: number, exact: boolean}} Replay
  * @typedef {{sink: string, state: string, attempts: number | null,
- *   next_attempt_at: string | null, last_error: string | null}} Standing
+ *   next_attempt_at: string | null, last_error: string | null, reason: string | null,
+ *   at: string | null, failed_attempts: Attempt[]}} Standing
  * @typedef {{event: Envelope, sinks: Standing[]}} Journey
  * @typedef {{attempts: number, last_error: string, died_at: string, event: Envelope}} DeadLetter
  */

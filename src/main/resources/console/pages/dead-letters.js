@@ -1,6 +1,7 @@
 import { call, deleteAll, sinkPath } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { brief, counted, number } from "../lib/format.js";
+import { refreshStatus, status } from "../lib/status.js";
 import { action, ask } from "../parts/actions.js";
 import { empty, heading, identifier, reason, time, twoLines } from "../parts/blocks.js";
 import { journeyLink } from "../parts/event-layouts.js";
@@ -14,8 +15,17 @@ export function deadLettersPage(query, signal) {
   const sink = query.get("sink") ?? "";
   const path = `${sinkPath(sink)}/dead`;
 
+  async function all() {
+    await refreshStatus();
+    const count = status.sinks.find((each) => each.name === sink)?.dead_letters ?? 0;
+    return counted(count, "dead letter");
+  }
+
   /** @param {number} [event] all, if left out */
   async function retry(event) {
+    const confirm = async () =>
+      ask(`Retry ${await all()}?`, "They arrive out of order.", "Retry", "primary");
+    if (event === undefined && !(await confirm())) return;
     /** @type {{count: number}} */
     const { count } = await call("POST", `${path}/retry`, { query: { event } });
     await list.reload();
@@ -24,7 +34,7 @@ export function deadLettersPage(query, signal) {
 
   /** @param {number} [event] all, if left out */
   async function discard(event) {
-    const question = event === undefined ? "Discard all dead letters?" : `Discard event #${event}?`;
+    const question = event === undefined ? `Discard ${await all()}?` : `Discard event #${event}?`;
     if (!(await ask(question, `Only a replay could still deliver to ${sink}.`, "Discard"))) return;
     const count = await deleteAll(path, { event });
     await list.reload();
@@ -35,7 +45,7 @@ export function deadLettersPage(query, signal) {
   const layout = () => ({
     key: ({ event }) => event.id,
     columns: [
-      ["Event", ({ event }) => journeyLink(event), "tight"],
+      ["Event", ({ event }) => journeyLink(event.id), "tight"],
       [
         "Entity",
         ({ event }) => twoLines(identifier(event.entity_id), brief(event.event_type, 120)),

@@ -51,7 +51,7 @@ export function findPage(query, signal) {
     top,
     card(
       "Held in an open window",
-      windowList(entity, nothing("No window holds this entity."), signal),
+      windowList(entity, nothing("No window holds this entity."), signal).element,
     ),
     card(
       "Released",

@@ -1,13 +1,26 @@
-import { ApiError, call } from "../lib/api.js";
+import { ApiError, call, sinkPath } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
-import { brief, counted, duration } from "../lib/format.js";
+import { brief, counted, duration, sentence } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { REFRESH_MS } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
-import { badge, card, empty, facts, failure, heading, identifier, time } from "../parts/blocks.js";
+import { action, ask } from "../parts/actions.js";
+import { failedAttempts } from "../parts/attempts.js";
+import {
+  badge,
+  card,
+  empty,
+  facts,
+  failure,
+  heading,
+  identifier,
+  reason,
+  time,
+} from "../parts/blocks.js";
 import { coalescing } from "../parts/event-layouts.js";
 import { identity, payload } from "../parts/payload.js";
-import { table } from "../parts/table.js";
+import { sinkLink } from "../parts/sink-badges.js";
+import { steadyTable } from "../parts/steady-table.js";
 
 /** @import { Envelope, Journey, Page, Standing } from "../lib/types.js" */
 /** @import { Tone } from "../parts/blocks.js" */
@@ -23,25 +36,44 @@ const STAGES = {
   discarded: ["plain", "An operator discarded its dead letter."],
   not_matched: ["plain", "The sink's filter does not take it."],
   before_sink: ["plain", "Released before the sink was added."],
-  settled: ["plain", "Delivered or not matched, under an earlier filter."],
+  superseded: ["plain", "A newer event of its entity was sent in its place."],
+  unrecorded: ["plain", "There is no record of what this sink did with it."],
   streamed: ["good", "Offered to the clients that were connected."],
 };
 
-/** @type {Layout<Standing>} */
-const STANDINGS = {
+/** @type {Record<string, string>} */
+const CLOSINGS = {
+  opened: "it opened its window",
+  quiet: "its key went quiet",
+  window: "its window ended",
+  schedule: "its scheduled time came",
+  max_wait: "it reached max_wait",
+  max_count: "it reached max_count",
+  size: "its window grew too large",
+  flush_when: "an event met flush_when",
+  flush_on: "an event of a flush_on type came",
+  edit: "the rule was edited",
+  hand: "an operator flushed it",
+};
+
+/** @param {number} id @returns {Layout<Standing>} */
+const standings = (id) => ({
   key: (standing) => standing.sink,
   columns: [
-    ["Sink", (standing) => standing.sink],
+    ["Sink", (standing) => sinkLink(standing.sink)],
     ["State", ({ state }) => badge(state.replace("_", " "), STAGES[state]?.[0] ?? "plain")],
+    ["At", ({ at }) => (at ? time(at) : "–"), "tight"],
     ["Detail", detail],
+    ["Actions", (standing) => skipButton(id, standing), "actions"],
   ],
-};
+});
 
 /** @type {Page} */
 export function journeyPage(query, signal) {
   const id = Number(query.get("id"));
   const body = h("div", { class: "page" }, empty("Loading…"));
-  const sinks = h("div");
+  const list = steadyTable(standings(id), signal);
+  const sinks = list.element;
   const lead = h("span");
   let missing = false;
 
@@ -57,7 +89,7 @@ export function journeyPage(query, signal) {
         brief(event.event_type, 120),
         event.entity_id && [" · ", identifier(event.entity_id)],
       );
-      update(sinks, journey.sinks.length > 0 ? table(STANDINGS, journey.sinks) : empty("No sinks"));
+      list.show(journey.sinks, () => empty("No sinks"));
     } catch (error) {
       missing = error instanceof ApiError && [400, 404].includes(error.status);
       if (missing) body.replaceChildren(empty("No such event", "Retention may have removed it."));
@@ -84,7 +116,13 @@ function story(event, sinks) {
     step("Released", event.created_at, lastSeen ? `${since(lastSeen)} later` : "as a single event"),
   );
   const entity = event.entity_id;
-  const about = facts([["Source", event.source.name], ...identity(event)]);
+  const { name, rule, closed_by } = event.source;
+  const releasedBy = rule && `Rule ${rule}: ${CLOSINGS[closed_by ?? ""] ?? closed_by}`;
+  const about = facts([
+    ["Source", name],
+    ["Released by", releasedBy || "no rule"],
+    ...identity(event),
+  ]);
   const more =
     entity &&
     h(
@@ -105,12 +143,25 @@ function story(event, sinks) {
 }
 
 /** @param {Standing} standing */
-function detail({ sink, state, attempts, next_attempt_at, last_error }) {
+function detail(standing) {
+  const { sink, state, attempts, next_attempt_at, last_error, failed_attempts } = standing;
   return [
-    STAGES[state]?.[1],
+    standing.reason ? sentence(standing.reason) : STAGES[state]?.[1],
     state === "retrying" && next_attempt_at && [" Next at ", time(next_attempt_at), "."],
     state === "dead" && [" ", h("a", { href: href("dead", { sink }) }, "See dead letters")],
-    last_error &&
-      h("div", { class: "alarm" }, `${counted(attempts ?? 0, "attempt")}: ${last_error}`),
+    failed_attempts.length > 0
+      ? failedAttempts(failed_attempts)
+      : last_error && reason(`${counted(attempts ?? 0, "attempt")}: ${last_error}`),
   ];
+}
+
+/** @param {number} event @param {Standing} standing */
+function skipButton(event, { sink, state }) {
+  async function skip() {
+    const effect = `It becomes a dead letter of ${sink}, and its entity's later events move on.`;
+    if (!(await ask(`Skip event #${event}?`, effect, "Skip event"))) return;
+    await call("POST", `${sinkPath(sink)}/skip`, { query: { event } });
+    return `Event #${event} is now a dead letter.`;
+  }
+  return (state === "retrying" || state === "queued") && action("Skip", skip, "risky");
 }

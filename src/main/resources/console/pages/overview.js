@@ -5,9 +5,10 @@ import { href } from "../lib/route.js";
 import { onStatus, REFRESH_MS, status } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { empty, failure, figure, heading, legend, tabs } from "../parts/blocks.js";
+import { concerns } from "../parts/concerns.js";
 import { flowChart } from "../parts/flow-chart.js";
 import { findBox } from "../parts/forms.js";
-import { deadLettersLink, stateBadge } from "../parts/sink-badges.js";
+import { deadLettersLink, sinkLink, stateBadge } from "../parts/sink-badges.js";
 
 /** @import { Activity, Page, Rule, Series, Sink, Source } from "../lib/types.js" */
 
@@ -20,6 +21,7 @@ export function overviewPage(query, signal) {
   const figures = h("div", { class: "figures" });
   const rules = h("div", { class: "rules" });
   const sinks = h("div", { class: "card" });
+  const troubles = h("div", { class: "concerns" });
 
   repeat(REFRESH_MS, signal, async () => {
     try {
@@ -35,6 +37,7 @@ export function overviewPage(query, signal) {
       if (!figures.hasChildNodes()) update(rules, failure(error));
     }
   });
+  onStatus(signal, () => update(troubles, concerns()));
   onStatus(signal, () =>
     update(
       sinks,
@@ -51,9 +54,11 @@ export function overviewPage(query, signal) {
   const key = legend([
     ["in", `Events in, per ${(minutes * 60) / STEPS}s`],
     ["out", "Events out"],
+    ["rejected", "Rejected"],
   ]);
   return [
     heading("Overview", null, findBox(""), ranges),
+    troubles,
     figures,
     h(
       "div",
@@ -68,12 +73,17 @@ export function overviewPage(query, signal) {
 function headlines({ series }, minutes) {
   const received = sum(series.flatMap((line) => line.received));
   const released = sum(series.flatMap((line) => line.released));
+  const rejected = sum(series.flatMap((line) => line.rejected));
   const dead = sum(status.sinks.map((sink) => sink.dead_letters));
   const backlog = sum(status.sinks.map((sink) => sink.backlog));
   return [
     figure("Events in", number(received), `in the last ${minutes} minutes`),
     figure("Events out", number(released), `in the last ${minutes} minutes`),
-    figure("Reduction", reduction(received, released), "fewer out than in"),
+    figure(
+      "Reduction",
+      reduction(received - rejected, released),
+      rejected > 0 ? `not counting ${number(rejected)} rejected` : "fewer out than in",
+    ),
     figure("Open windows", number(status.open_windows), "holding events now"),
     figure("Backlog", number(backlog), `and ${counted(dead, "dead letter")}`),
   ];
@@ -94,6 +104,7 @@ function ruleCards(source, activity) {
 function ruleCard(source, rule, series, activity) {
   const received = sum(series?.received ?? []);
   const released = sum(series?.released ?? []);
+  const rejected = sum(series?.rejected ?? []);
   const windows = href("windows", { source: source.name, rule: rule.name });
   return h(
     "article",
@@ -111,7 +122,7 @@ function ruleCard(source, rule, series, activity) {
         h(
           "div",
           { class: "saving" },
-          h("strong", {}, reduction(received, released)),
+          h("strong", {}, reduction(received - rejected, released)),
           h("small", {}, "fewer"),
         ),
     ),
@@ -124,7 +135,22 @@ function ruleCard(source, rule, series, activity) {
     h(
       "div",
       { class: "between" },
-      h("span", {}, h("b", {}, number(received)), " in → ", h("b", {}, number(released)), " out"),
+      h(
+        "span",
+        {},
+        h("b", {}, number(received)),
+        " in → ",
+        h("b", {}, number(released)),
+        " out",
+        rejected > 0 && [
+          ", ",
+          h(
+            "a",
+            { class: "alarm", href: href("rejected", { source: source.name }) },
+            `${number(rejected)} rejected`,
+          ),
+        ],
+      ),
       rule.name && h("a", { href: windows }, counted(rule.open_windows, "open window")),
     ),
   );
@@ -137,7 +163,7 @@ function sinkHealth(sink) {
   return h(
     "li",
     { "data-key": sink.name },
-    h("div", { class: "between" }, h("a", { href: href("sinks") }, sink.name), stateBadge(sink)),
+    h("div", { class: "between" }, sinkLink(sink.name), stateBadge(sink)),
     h("small", {}, `${sink.type ?? "not configured"} · ${sink.backlog > 0 ? waiting : idle}`),
     deadLettersLink(sink),
   );

@@ -25,6 +25,11 @@ export function empty(title, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, ...advice));
 }
 
+/** What a card says when it has no rows. @param {string} text */
+export function nothing(text) {
+  return h("p", { class: "nothing" }, text);
+}
+
 /** @param {unknown} error */
 export function failure(error) {
   return h("p", { class: "failure", role: "alert" }, messageOf(error));

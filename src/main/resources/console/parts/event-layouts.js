@@ -2,7 +2,7 @@ import { h } from "../lib/dom.js";
 import { brief, number } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { identifier, reason, time, twoLines } from "./blocks.js";
-import { viewButton } from "./payload.js";
+import { showEvent } from "./payload.js";
 
 /** @import { Envelope, Rejected } from "../lib/types.js" */
 /** @import { Layout } from "./table.js" */
@@ -22,18 +22,18 @@ export function coalescing(event) {
   };
 }
 
-/** @param {Envelope} event */
-export function journeyLink(event) {
-  return h("a", { href: href("event", { id: event.id }) }, `#${event.id}`);
+/** @param {number} id */
+export function journeyLink(id) {
+  return h("a", { href: href("event", { id }) }, `#${id}`);
 }
 
 /** @returns {Layout<Envelope>} */
 export const releasedLayout = () => ({
   key: (event) => event.id,
   columns: [
-    ["Event", journeyLink, "tight"],
+    ["Event", (event) => journeyLink(event.id), "tight"],
     ["Released", (event) => time(event.created_at), "tight"],
-    ["Source", (event) => event.source.name],
+    ["Source", ({ source }) => (source.rule ? twoLines(source.name, source.rule) : source.name)],
     ["Type", (event) => brief(event.event_type, 120)],
     ["Entity", (event) => identifier(event.entity_id)],
     ["Stands for", (event) => number(coalescing(event).count), "number"],
@@ -49,6 +49,11 @@ export const rejectedLayout = () => ({
     ["Rule", (event) => twoLines(event.rule, event.source)],
     ["Entity", (event) => twoLines(identifier(event.entity_id), brief(event.event_type, 120))],
     ["Reason", (event) => reason(event.reason)],
-    ["Actions", (event) => viewButton("Rejected event", event), "actions"],
+    [
+      "Actions",
+      (event) =>
+        h("button", { type: "button", onclick: () => showEvent("Rejected event", event) }, "View"),
+      "actions",
+    ],
   ],
 });

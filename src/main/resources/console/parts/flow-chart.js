@@ -9,7 +9,7 @@ const HEIGHT = 100;
  * Events in against events out. The drawing stretches to any width, so its labels are HTML.
  * @param {Series} series @param {Activity} activity
  */
-export function flowChart({ received, released }, activity) {
+export function flowChart({ received, released, rejected }, activity) {
   // The last step is still filling, and would always look like a drop.
   const last = received.length - 2;
   const top = roundUp(Math.max(...received, ...released));
@@ -34,18 +34,23 @@ export function flowChart({ received, released }, activity) {
       viewBox: `0 0 ${last} ${HEIGHT}`,
       preserveAspectRatio: "none",
       role: "img",
-      "aria-label": `${number(sum(received))} events in, ${number(sum(released))} out`,
+      "aria-label": `${number(sum(received))} events in, ${number(sum(released))} out, ${number(sum(rejected))} rejected`,
     },
     [0, HEIGHT / 2, HEIGHT].map((y) => svg("line", { x1: 0, x2: last, y1: y, y2: y })),
     curve(received, "in"),
     curve(released, "out"),
+    sum(rejected) > 0 && curve(rejected, "rejected"),
     received
       .slice(0, last + 1)
       .map((count, step) =>
         svg(
           "rect",
           { x: step - 0.5, width: 1, height: HEIGHT },
-          svg("title", {}, `${at(step)}: ${number(count)} in, ${number(released[step] ?? 0)} out`),
+          svg(
+            "title",
+            {},
+            `${at(step)}: ${number(count)} in, ${number(released[step] ?? 0)} out, ${number(rejected[step] ?? 0)} rejected`,
+          ),
         ),
       ),
   );

@@ -34,9 +34,8 @@ export function identity(event) {
 }
 
 /** For an event that was not released, and so has no journey. @param {string} title @param {Held} event */
-export function viewButton(title, event) {
-  const onclick = () => dialog(title, [facts(identity(event)), ...payload(event.data)]);
-  return h("button", { type: "button", onclick }, "View");
+export function showEvent(title, event) {
+  return dialog(title, [facts(identity(event)), ...payload(event.data)]);
 }
 
 /** @param {RawJson} json */

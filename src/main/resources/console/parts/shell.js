@@ -7,6 +7,7 @@ import { badge, empty } from "./blocks.js";
 
 const SECTIONS = new Map([
   ["", "Overview"],
+  ["sources", "Sources"],
   ["windows", "Open windows"],
   ["live", "Events"],
   ["sinks", "Sinks"],
@@ -47,10 +48,15 @@ export function shell(signOut) {
       update(banner, trouble && `Reconnecting, so figures may be out of date. ${trouble}`);
       update(
         connection,
-        trouble
-          ? badge("Not connected", "bad")
-          : [h("small", {}, status.version), badge(counted(status.nodes, "node"), "good")],
+        trouble ? badge("Not connected", "bad") : [h("small", {}, status.version), nodesLink()],
       );
     },
   };
+}
+
+function nodesLink() {
+  const nodes = counted(status.nodes, "node");
+  const label =
+    status.differences.length > 0 ? badge(`${nodes} differ`, "warn") : badge(nodes, "good");
+  return h("a", { href: href("nodes") }, label);
 }

@@ -1,12 +1,12 @@
 import { call } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
-import { brief, duration, number } from "../lib/format.js";
+import { brief, counted, duration, number } from "../lib/format.js";
 import { serverNow } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { action, ask } from "./actions.js";
 import { identifier, time, twoLines } from "./blocks.js";
 import { pagedList } from "./paged-list.js";
-import { viewButton } from "./payload.js";
+import { showEvent } from "./payload.js";
 
 /** @import { OpenWindow, Query } from "../lib/types.js" */
 /** @import { Layout } from "./table.js" */
@@ -16,11 +16,12 @@ const GONE = "That window had already closed.";
 
 /** @param {Query} query @param {() => Node} none @param {AbortSignal} signal */
 export function windowList(query, none, signal) {
-  const { element } = pagedList({ path: "/pending", query, layout, none, live: true }, signal);
+  const list = pagedList({ path: "/pending", query, layout, none, live: true }, signal);
   repeat(TICK_MS, signal, () => {
-    for (const timer of element.querySelectorAll("div")) if (timer.role === "timer") tick(timer);
+    for (const timer of list.element.querySelectorAll("div"))
+      if (timer.role === "timer") tick(timer);
   });
-  return element;
+  return list;
 }
 
 /** @param {() => Promise<void>} reload @returns {Layout<OpenWindow>} */
@@ -35,7 +36,7 @@ function layout(reload) {
 
   /** @param {OpenWindow} window */
   async function cancel(window) {
-    const loss = `The events held for “${brief(window.key || window.rule, 120)}” will be discarded, and no sink will get them.`;
+    const loss = `The ${counted(window.count, "event")} held for “${brief(window.key || window.rule, 120)}” will be discarded, and no sink will get any.`;
     if (!(await ask("Cancel this window?", loss, "Discard events"))) return;
     return close("cancel", window, "Window cancelled.");
   }
@@ -52,7 +53,7 @@ function layout(reload) {
       [
         "Actions",
         (window) => [
-          viewButton("Held event", window),
+          action("View", () => view(window)),
           action("Flush", () => close("flush", window, "Window flushed.")),
           action("Cancel", () => cancel(window), "risky"),
         ],
@@ -60,6 +61,14 @@ function layout(reload) {
       ],
     ],
   };
+}
+
+/** The list has only the held event, which is not what a merge or a collect gives. @param {OpenWindow} window */
+async function view(window) {
+  /** @type {OpenWindow} */
+  const whole = window;
+  await showEvent(`What its ${counted(whole.count, "event")} would release`, whole);
+  return undefined;
 }
 
 /** @param {OpenWindow} window */

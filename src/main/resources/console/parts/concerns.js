@@ -1,0 +1,26 @@
+import { h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { href } from "../lib/route.js";
+import { status } from "../lib/status.js";
+
+/** What needs an operator, each with a link to the page that says more. */
+export function concerns() {
+  const failingSources = status.sources.filter((source) => source.fetch?.state === "failing");
+  const failingSinks = status.sinks.filter((sink) => sink.state === "failing");
+  /** @type {[count: number, noun: string, state: string, page: string][]} */
+  const all = [
+    [failingSources.length, "source", "failing", "sources"],
+    [failingSinks.length, "sink", "failing", "sinks"],
+    [status.quarantined_windows, "window", "quarantined", "quarantined"],
+    [status.differences.length, "difference", "between nodes", "nodes"],
+  ];
+  return all
+    .filter(([count]) => count > 0)
+    .map(([count, noun, state, page]) =>
+      h(
+        "a",
+        { class: "failure", href: href(page), "data-key": page },
+        `${counted(count, noun)} ${state}`,
+      ),
+    );
+}
