@@ -48,7 +48,7 @@ public final class Backlog {
 
   private volatile @Nullable Lease lease;
   private volatile Runnable wake = () -> {};
-  private long epoch;
+  private volatile long epoch;
   private boolean replaying;
 
   /**
@@ -94,6 +94,14 @@ public final class Backlog {
     return current != null && current.isHeld();
   }
 
+  /**
+   * Whether it has been all along since the sink was last read, so that what was read is still to
+   * be sent.
+   */
+  boolean isStillHeld() {
+    return isHeld() && requireNonNull(lease).epoch() == epoch;
+  }
+
   /** Makes a round fail if the sink has had another holder since it was last read. */
   void fence(Round round) {
     round.queue.guard(trip -> requireNonNull(lease).fence(trip, epoch));
@@ -117,8 +125,10 @@ public final class Backlog {
     try {
       SinkState known = state.get();
       if (known == null) {
+        long holding = Optional.ofNullable(lease).map(Lease::epoch).orElse(0L);
         known = read();
         reread.accept(known);
+        epoch = holding;
       }
       Round round = begin(known, failingSince.apply(known.failingSince()));
       work.accept(round);
@@ -223,7 +233,7 @@ public final class Backlog {
   }
 
   private SinkState read() {
-    epoch = Optional.ofNullable(lease).map(Lease::epoch).orElse(0L);
+
     SinkState read = SinkState.read(context.database(), sink.name());
     state.set(read);
     clock.reach(read.clock());

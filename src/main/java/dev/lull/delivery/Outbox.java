@@ -53,7 +53,7 @@ final class Outbox {
     this.ready = new ReadyRuns(sink);
     this.clock = backlog.clock();
     this.threads = threads;
-    this.leaseIsHeld = backlog::isHeld;
+    this.leaseIsHeld = backlog::isStillHeld;
     this.wakeWorker = wakeWorker;
     this.timer = threads.timer("Sending to sink " + backlog.name(), this::tick);
     this.capacity = transport.concurrency() * Math.max(EVENTS_PER_SLOT, 2 * sink.listSize());

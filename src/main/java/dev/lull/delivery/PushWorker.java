@@ -102,6 +102,9 @@ final class PushWorker implements SinkType.Running {
       }
       afterCommit.run();
       outbox.startAttempts();
+      if (outbox.size() == 0) {
+        loader.dropReadAhead();
+      }
       return idle();
     } catch (RuntimeException | VirtualMachineError failure) {
       // Rows may have been passed over whose runs were never made.

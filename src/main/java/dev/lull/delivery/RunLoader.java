@@ -44,6 +44,11 @@ final class RunLoader {
     return taken;
   }
 
+  /** For when the sink has nothing in hand. */
+  void dropReadAhead() {
+    ahead = Map.of();
+  }
+
   boolean hasUnreadable() {
     return !unreadable.isEmpty();
   }

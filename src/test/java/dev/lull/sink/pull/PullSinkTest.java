@@ -8,8 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.json.Json;
 import dev.lull.testing.Client;
+import dev.lull.testing.SseReader;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -96,6 +101,23 @@ class PullSinkTest {
   }
 
   @Test
+  void longPollsAreLimitedAndLetGoWhenTheirClientsLeave() throws IOException {
+    List<Socket> polls =
+        Stream.generate(() -> SseReader.connect(gateway, "/inbox/extract?wait=5m"))
+            .limit(1001)
+            .toList();
+    Wait.until(() -> assertThat(polls).filteredOn(poll -> isAnswered(poll)).hasSize(1));
+    assertThat(gateway.get("/inbox/extract?wait=5m").status()).isEqualTo(503);
+    assertThat(gateway.get("/inbox/extract").body()).isEqualTo(EMPTY);
+
+    for (Socket poll : polls) {
+      poll.close();
+    }
+
+    Wait.until(() -> assertThat(gateway.get("/inbox/extract?wait=300ms").body()).isEqualTo(EMPTY));
+  }
+
+  @Test
   void ownPathsTokenAndExpiry() {
     gateway.ingest("s", event("k", 1));
 
@@ -107,6 +129,14 @@ class PullSinkTest {
             assertThat(gateway.get("/own/fetch", "Authorization", "Bearer t").body())
                 .isEqualTo(EMPTY));
     assertThat(gateway.get("/inbox/extract").list("events")).hasSize(1);
+  }
+
+  private static boolean isAnswered(Socket socket) {
+    try {
+      return socket.getInputStream().available() > 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Client.Answer mark(Json batch) {

@@ -6,6 +6,7 @@ import static dev.lull.testing.Client.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.SseReader;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -23,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class SseSinkTest {
 
-  private final TestGateway gateway =
+  private TestGateway gateway =
       TestGateway.start(
           """
           sources: {s: {type: http}}
@@ -86,6 +88,9 @@ class SseSinkTest {
   void aClientIsToldOfAGapThatRetentionOrARestoreLeft() {
     gateway.ingest("s", event("k", 1).repeat(3));
     gateway.sql("DELETE FROM events WHERE id < 3; UPDATE gateway SET trimmed_through = 2");
+    gateway.close();
+    // One that never had them in memory.
+    gateway = gateway.startAnother("sources: {s: {type: http}}\nsinks: {live: {type: sse}}");
 
     try (SseReader behind = new SseReader(gateway, "/live/", "Last-Event-ID: 1");
         SseReader level = new SseReader(gateway, "/live/", "Last-Event-ID: 2");
@@ -99,6 +104,29 @@ class SseSinkTest {
       assertThat(ahead.awaitFrames(2))
           .extracting(SseReader.Frame::event)
           .containsExactly("info", "gap");
+    }
+  }
+
+  @Test
+  void aStreamOpensWhileTheDatabaseIsAwayAndThenMissesNothing() throws IOException {
+    gateway.ingest("s", event("k", 1));
+    try (DatabaseProxy proxy = new DatabaseProxy(gateway.database());
+        TestGateway cutOff =
+            TestGateway.start(
+                proxy.address(),
+                "sources: {s: {type: http}}\nsinks: {live: {type: sse}}",
+                Map.of())) {
+      proxy.freeze();
+      proxy.cutAll();
+      try (SseReader stream = new SseReader(cutOff, "/live/")) {
+        assertThat(stream.awaitFrames(1))
+            .containsExactly(new SseReader.Frame("1", "info", "connected"));
+        gateway.ingest("s", event("k", 2));
+
+        proxy.thaw();
+
+        assertThat(each(stream.awaitMessages(1), "id")).containsExactly("2");
+      }
     }
   }
 
