@@ -3,13 +3,18 @@ import { withCleanup } from "../lib/cleanup.js";
 import { COMMON_OPTIONS, namesOf, pick, runProgram } from "../lib/program.js";
 import { statementsTable } from "../report.js";
 import { backlog } from "./backlog.js";
+import { bodies } from "./bodies.js";
 import { breadth } from "./breadth.js";
+import { drive } from "./drive.js";
+import { fetching } from "./fetching.js";
 import { footprint } from "./footprint.js";
 import { growth } from "./growth.js";
+import { isolation } from "./isolation.js";
 import { overload } from "./overload.js";
 import { soak } from "./soak.js";
 import { stuck } from "./stuck.js";
 import { createStage } from "./support/stage.js";
+import { templates } from "./templates.js";
 
 const SCENARIOS = Object.entries({
   growth,
@@ -19,13 +24,19 @@ const SCENARIOS = Object.entries({
   backlog,
   overload,
   soak,
+  templates,
+  isolation,
+  fetching,
+  drive,
+  bodies,
 }).map(([name, play]) => ({ name, play }));
 
 const USAGE = `Usage: bench/scenario NAME... [options]
 
 Measures Lull alone, and prints a Markdown table of figures and targets for each scenario.
 A missed target is only reported; counts that do not add up make the command fail.
-Needs Linux, wrk, a PostgreSQL server (found with pg_config) and a JDK.
+Needs Linux, wrk, a PostgreSQL server (found with pg_config) and a JDK. "fetching" also needs
+Mosquitto and its clients.
 
   NAME              any of ${namesOf(SCENARIOS)}
   --scale F         multiplies sizes and durations; 0.02 is a smoke test (default 1)
