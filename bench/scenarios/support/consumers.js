@@ -4,7 +4,7 @@ import { checkCount } from "../../lib/counts.js";
 import { repeat } from "../../lib/statistics.js";
 import { PATIENCE_MS } from "./gateway.js";
 
-const FRAME_ID = /^id: (\d+)$/gm;
+const FRAME_ID = /^id: (\d+)\nevent: message$/gm;
 
 /** Extracts and marks batches until `count` events have come. */
 export async function pullAll(gateway, sink, count) {
@@ -39,7 +39,7 @@ async function readEvents(stream, count) {
   let received = 0;
   for await (const text of stream) {
     unread += text;
-    const end = unread.lastIndexOf("\n") + 1;
+    const end = unread.lastIndexOf("\n\n") + 1;
     for (const [, id] of unread.slice(0, end).matchAll(FRAME_ID)) {
       if (Number(id) <= lastId) {
         throw new Error(`An SSE client got event ${id} after ${lastId}`);
