@@ -24,7 +24,8 @@ public final class CalendarList {
     try {
       Grant grant = new TokenFile(tokenFile, user, Service.CALENDAR, http).read();
       List<Json> calendars = new ArrayList<>();
-      for (Json page : new GoogleApi(Service.CALENDAR, address, grant, http).pages(query)) {
+      for (Json page :
+          new GoogleApi(Service.CALENDAR, address, grant, http, bytes -> {}).pages(query)) {
         page.at("items").elements().forEach(calendars::add);
       }
       return calendars;

@@ -33,16 +33,26 @@ public final class GoogleApi {
   private static final String CHECK_ADDRESS =
       "check the network, and api_url or proxy if they are set";
 
+  /** An answer's bytes, its text, its snapshots, and the older ones that it is compared with. */
+  private static final long HEAP_PER_BYTE = 8;
+
+  /** Waits until the heap has room for so many bytes. */
+  interface Room {
+    void reserve(long bytes) throws InterruptedException;
+  }
+
   private final Service service;
   private final String base;
   private final Grant grant;
   private final HttpClient http;
+  private final Room room;
 
-  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http) {
+  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http, Room room) {
     this.service = service;
     this.base = address.orElse(service.origin) + service.path;
     this.grant = grant;
     this.http = http;
+    this.room = room;
   }
 
   /** Reads what stands in for Google's scheme and host. A proxy may have a path before Google's. */
@@ -164,12 +174,18 @@ public final class GoogleApi {
     if (!response.isSuccess()) {
       throw Failures.of(service, response);
     }
+    try {
+      room.reserve(HEAP_PER_BYTE * response.body().length);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw stopped();
+    }
     return response;
   }
 
   private Response exchange(Query query, int maxBytes) {
     if (Thread.currentThread().isInterrupted()) {
-      throw new FetchException("the poll was stopped", Failures.WAIT);
+      throw stopped();
     }
     try {
       return http.send(grant.authorize(Request.get(URI.create(base + query))), maxBytes);
@@ -177,6 +193,10 @@ public final class GoogleApi {
       throw new ApiException(
           ApiException.NO_ANSWER, service.title + ": " + e.getMessage(), CHECK_ADDRESS);
     }
+  }
+
+  private static FetchException stopped() {
+    return new FetchException("the poll was stopped", Failures.WAIT);
   }
 
   private ApiException unusable(String fault) {
