@@ -1,11 +1,9 @@
 package dev.lull.admin;
 
-import dev.lull.coalesce.Rule;
-import dev.lull.database.Columns;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lull.database.Database;
 import dev.lull.database.Row;
 import dev.lull.database.Sql;
-import dev.lull.database.Tallies;
 import dev.lull.event.Event;
 import dev.lull.history.EventColumns;
 import dev.lull.json.Json;
@@ -14,12 +12,12 @@ import dev.lull.text.InvalidInputException;
 import dev.lull.text.Times;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -33,7 +31,19 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/pending")
 class PendingApi {
 
-  private static final int MAX_IDS = 1000;
+  static final int MAX_IDS = 1000;
+
+  /** A call that closes all that match answers after this, so that no client or proxy gives up. */
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
+
+  /** Close to the order in which they would close by themselves. */
+  private static final PageOrder ORDER = new PageOrder("wake_at", "id");
+
+  private static final String WITHOUT_DATA =
+      """
+      (SELECT id, serial, wake_at, first_seen_at, held_since, source, rule, event_type, event_id, entity_id,
+              0 AS size
+       FROM pending_events) windows""";
 
   private final Database database;
   private final Pipeline pipeline;
@@ -53,13 +63,26 @@ class PendingApi {
       @Nullable String entityId,
       Json data) {}
 
-  record WindowIds(@Nullable List<UUID> ids) {}
+  record Counted(long count) {}
 
-  record Closed(int count) {}
+  /** Either {@code ids}, or {@code matching} and perhaps the {@code next} of an earlier answer. */
+  record Windows(
+      @Nullable List<UUID> ids, @Nullable WindowFilter matching, @Nullable String after) {}
+
+  /** With {@code next}, more may match: pass it as {@code after}. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Closed(int count, @Nullable String next) {}
 
   PendingApi(Database database, Pipeline pipeline) {
     this.database = database;
     this.pipeline = pipeline;
+  }
+
+  static List<UUID> checked(@Nullable List<UUID> ids) {
+    if (ids == null || ids.size() > MAX_IDS || ids.stream().anyMatch(Objects::isNull)) {
+      throw new InvalidInputException("ids must list up to " + MAX_IDS + " windows");
+    }
+    return ids;
   }
 
   @Operation(summary = "List open windows, roughly the soonest to close first")
@@ -73,65 +96,85 @@ class PendingApi {
       @RequestParam("event_id") @Nullable String heldEventId,
       @RequestParam @Nullable String after,
       @RequestParam(defaultValue = "100") int limit) {
-    Search search =
-        new Search("pending_events", "wake_at, id")
-            .filter("source = ?", source)
-            .filter("rule = ?", rule)
-            .filter("event_id = ?", heldEventId)
-            .type(eventType);
-    if (entityId != null) {
-      search.lookUp(Sql.indexedEquals("entity_id"), entityId, entityId);
-    }
-    if (after != null) {
-      Matcher place = Pattern.compile("(.+)_([0-9a-f-]{36})").matcher(after);
-      if (!place.matches()) {
-        throw new InvalidInputException("after must be the \"next\" of an earlier page");
-      }
-      Instant wakeAt = Times.instant(place.group(1));
-      search.within(
-          "wake_at >= ? AND (wake_at > ? OR id::text > ? COLLATE \"C\")",
-          wakeAt,
-          wakeAt,
-          place.group(2));
-    }
+    WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
     return database.transaction(
-        sql -> {
-          if (key != null) {
-            search.lookUp(
-                "id = ANY (?)",
-                Columns.of(Tallies.openWindows(sql))
-                    .uuid(open -> Rule.keyId(open.source(), open.rule(), key)));
-          }
-          return search.page(
-              sql, limit, PendingApi::window, row -> row.instant("wake_at") + "_" + row.uuid("id"));
-        });
+        sql ->
+            filter
+                .narrow(ORDER.search("pending_events", after), sql)
+                .page(sql, limit, PendingApi::window, ORDER::placeOf));
+  }
+
+  @Operation(summary = "Count open windows")
+  @GetMapping("/count")
+  Counted countWindows(
+      @RequestParam @Nullable String source,
+      @RequestParam @Nullable String rule,
+      @RequestParam @Nullable String key,
+      @RequestParam("entity_id") @Nullable String entityId,
+      @RequestParam("event_type") @Nullable String eventType,
+      @RequestParam("event_id") @Nullable String heldEventId) {
+    WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
+    return new Counted(database.transaction(filter::count));
   }
 
   @Operation(summary = "Close windows now, and release what they hold")
   @PostMapping("/flush")
-  Closed flush(@RequestBody WindowIds windows) {
-    return new Closed(pipeline.flush(checked(windows)));
+  Closed flush(@RequestBody Windows windows) {
+    return close(windows, pipeline::flush);
   }
 
   @Operation(summary = "Discard windows, and the events that they hold")
   @PostMapping("/cancel")
-  Closed cancel(@RequestBody WindowIds windows) {
-    return new Closed(pipeline.cancel(checked(windows)));
+  Closed cancel(@RequestBody Windows windows) {
+    return close(windows, pipeline::cancel);
   }
 
-  private static List<UUID> checked(WindowIds windows) {
-    if (windows.ids == null
-        || windows.ids.size() > MAX_IDS
-        || windows.ids.stream().anyMatch(Objects::isNull)) {
-      throw new InvalidInputException("ids must list up to " + MAX_IDS + " windows");
+  private Closed close(Windows windows, ToIntFunction<List<UUID>> how) {
+    WindowFilter filter = windows.matching;
+    if (filter == null) {
+      return new Closed(how.applyAsInt(checked(windows.ids)), null);
     }
-    return windows.ids;
+    if (windows.ids != null) {
+      throw new InvalidInputException("give either ids or matching, not both");
+    }
+    if (windows.after == null) {
+      return closeMatching(filter, database.transaction(Sql::now), null, how);
+    }
+    String[] beganAndPlace = windows.after.split("_", 2);
+    if (beganAndPlace.length < 2) {
+      throw PageOrder.notAPlace();
+    }
+    return closeMatching(filter, Times.instant(beganAndPlace[0]), beganAndPlace[1], how);
+  }
+
+  /** It spares what has opened since it began, which its caller cannot have seen or meant. */
+  private Closed closeMatching(
+      WindowFilter filter, Instant began, @Nullable String after, ToIntFunction<List<UUID>> how) {
+    long deadline = System.nanoTime() + LONGEST_CALL.toNanos();
+    int count = 0;
+    String next = after;
+    do {
+      Search search =
+          ORDER
+              .search(WITHOUT_DATA, next)
+              .filter("least(first_seen_at, held_since) <= ?::timestamptz", began.toString());
+      Page<UUID> page =
+          database.transaction(
+              sql -> filter.narrow(search, sql).page(sql, MAX_IDS, PendingApi::id, ORDER::placeOf));
+      count += page.items().isEmpty() ? 0 : how.applyAsInt(page.items());
+      next = page.next();
+    } while (next != null && System.nanoTime() - deadline < 0);
+    return new Closed(count, next == null ? null : began + "_" + next);
+  }
+
+  private static UUID id(Row row) {
+    return row.uuid("id");
   }
 
   private static OpenWindow window(Row row) {
     Event held = EventColumns.read(row);
     return new OpenWindow(
-        row.uuid("id"),
+        id(row),
         row.text("source"),
         row.text("rule"),
         row.text("key"),

@@ -1,0 +1,50 @@
+package dev.lull.admin;
+
+import dev.lull.coalesce.Rule;
+import dev.lull.database.Columns;
+import dev.lull.database.Sql;
+import dev.lull.database.Tallies;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which open windows are meant. With nothing given, all are.
+ *
+ * @param entityId of the held event, like the type, which is a pattern, and the event's id
+ */
+record WindowFilter(
+    @Nullable String source,
+    @Nullable String rule,
+    @Nullable String key,
+    @Nullable String entityId,
+    @Nullable String eventType,
+    @Nullable String eventId) {
+
+  Search narrow(Search search, Sql sql) {
+    search
+        .filter("source = ?", source)
+        .filter("rule = ?", rule)
+        .filter("event_id = ?", eventId)
+        .type(eventType);
+    if (entityId != null) {
+      search.lookUp(Sql.indexedEquals("entity_id"), entityId, entityId);
+    }
+    if (key != null) {
+      search.lookUp(
+          "id = ANY (?)",
+          Columns.of(Tallies.openWindows(sql))
+              .uuid(open -> Rule.keyId(open.source(), open.rule(), key)));
+    }
+    return search;
+  }
+
+  long count(Sql sql) {
+    if (key != null || entityId != null || eventType != null || eventId != null) {
+      return narrow(new Search("pending_events", "id"), sql).count(sql);
+    }
+    return Tallies.openWindows(sql).stream()
+        .filter(open -> source == null || source.equals(open.source()))
+        .filter(open -> rule == null || rule.equals(open.rule()))
+        .mapToLong(Tallies.OpenWindows::count)
+        .sum();
+  }
+}
