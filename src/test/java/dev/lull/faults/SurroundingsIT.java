@@ -9,17 +9,15 @@ import dev.lull.database.EmbeddedPostgres;
 import dev.lull.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.JarGateway;
-import dev.lull.testing.Ports;
+import dev.lull.testing.PgBouncer;
 import dev.lull.testing.Program;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -44,42 +42,10 @@ class SurroundingsIT {
 
   @Test
   void twoNodesWorkThroughPgBouncerInTransactionMode() throws IOException {
-    String pgbouncer = Program.require("pgbouncer");
-    DatabaseAddress direct = TestPostgres.newDatabase();
-    URI server = URI.create("tcp://" + direct.location());
-    int port = Ports.free();
-    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
-    Files.writeString(
-        folder.resolve("pgbouncer.ini"),
-        """
-        [databases]
-        pooled = host=%s port=%d dbname=%s user=%s password=%s
-        [pgbouncer]
-        listen_addr = 127.0.0.1
-        listen_port = %d
-        unix_socket_dir =
-        auth_type = any
-        pool_mode = transaction
-        server_round_robin = 1
-        default_pool_size = 6
-        ignore_startup_parameters = extra_float_digits
-        %s
-        """
-            .formatted(
-                server.getHost(),
-                server.getPort(),
-                server.getPath().substring(1),
-                direct.user(),
-                direct.password(),
-                port,
-                System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
-    DatabaseAddress pooled = new DatabaseAddress("127.0.0.1:" + port + "/pooled", "any", "any");
-
-    try (Program pooler = new Program(folder, pgbouncer, "pgbouncer.ini");
+    try (PgBouncer pooler = new PgBouncer(folder, TestPostgres.newDatabase());
         Receiver receiver = new Receiver()) {
-      Wait.until(() -> assertThat(pooler.output()).contains("process up"));
       String config = CONFIG.formatted(receiver.url());
-      try (TestGateway one = TestGateway.start(pooled, config, Map.of());
+      try (TestGateway one = TestGateway.start(pooler.address(), config, Map.of());
           TestGateway two = one.startAnother(config)) {
         IntStream.range(0, 100)
             .forEach(n -> (n % 2 == 0 ? one : two).ingest("s", event("k" + n, n)));
