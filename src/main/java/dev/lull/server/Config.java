@@ -43,7 +43,9 @@ public record Config(
 
   public static final Key<Section> DEFAULTS =
       Key.of(
-          "defaults", Kind.group(Keys.NONE), "Settings of the rules that do not have their own.");
+          "defaults",
+          Kind.group(RuleReader.DEFAULTS),
+          "Settings of the rules that do not have their own.");
   private static final Key<Map<String, Setting>> SOURCES =
       Key.of("sources", Kind.byType(SourceReader::keys), "Where events come from, by name.")
           .required();
