@@ -34,22 +34,25 @@ async function measureMqtt(stage) {
   await broker.publish(count);
   const rates = [];
   for (const limit of IN_FLIGHT) {
-    rates.push((1000 * count) / (await elapsedMs(() => broker.drain(`bare${limit}`, count, limit))));
+    rates.push(
+      (1000 * count) / (await elapsedMs(() => broker.drain(`bare${limit}`, count, limit))),
+    );
     stage.figures.add(`mosquitto_sub, ${formatNumber(limit)} in flight`, rates.at(-1), "events/s");
   }
 
   const sensors = { type: "mqtt", url: broker.url, topics: "sensors/#", client_id: "lull" };
-  const { released, untilReleased } = await serve(stage, { sensors });
+  const { released, untilReleased, checkStored } = await serve(stage, { sensors });
   await untilReleased(1);
   const before = await released();
   const ms = await elapsedMs(() => untilReleased(count));
+  await checkStored(count);
   stage.figures.addShare("MQTT at QoS 1", (1000 * (count - before)) / ms, Math.max(...rates), 0.5);
 }
 
 async function measureHomeAssistant(stage) {
   const count = stage.scaled(5000);
   const home = await startHomeAssistant(count);
-  const { untilReleased } = await serve(stage, { home: homeSource(home) });
+  const { untilReleased, checkStored } = await serve(stage, { home: homeSource(home) });
   const time = async (title, total) => {
     home.changeAll();
     const seconds = (await elapsedMs(() => untilReleased(total))) / 1000;
@@ -58,6 +61,7 @@ async function measureHomeAssistant(stage) {
   await time("all changing at once", count);
   home.disconnect();
   await time("reconnecting and catching up on all", 2 * count);
+  await checkStored(2 * count);
 }
 
 async function measureIdle(stage) {
@@ -86,7 +90,9 @@ async function measureIdle(stage) {
   const before = await used();
   await sleep(seconds * 1000);
   const percent = (100 * ((await used()) - before)) / seconds;
-  stage.figures.add("Fifty idle sources, JVM and PostgreSQL", percent, "% of a core", { atMost: 1 });
+  stage.figures.add("Fifty idle sources, JVM and PostgreSQL", percent, "% of a core", {
+    atMost: 1,
+  });
 }
 
 function homeSource({ url }) {
@@ -100,8 +106,11 @@ async function serve(stage, sources) {
   async function untilReleased(count) {
     await waitUntil(`${count} events`, async () => (await released()) >= count, PATIENCE_MS);
   }
+  async function checkStored(count) {
+    checkCount("events stored", await database.number("SELECT count(*) FROM events"), count);
+  }
   await untilUp(gateway);
-  return { released, untilReleased };
+  return { released, untilReleased, checkStored };
 }
 
 function untilUp(gateway) {

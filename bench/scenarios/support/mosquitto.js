@@ -29,7 +29,9 @@ export async function startMosquitto() {
     const reading = `{"sensor":&,"temperature":21.5,"humidity":48,"battery":97}`;
     for (let sent = 0; sent < count; sent += MESSAGES_A_RUN) {
       const numbers = `seq ${Math.min(MESSAGES_A_RUN, count - sent)}`;
-      await shell(`${numbers} | sed 's/.*/${reading}/' | mosquitto_pub ${options} -l -t sensors/${sent}`);
+      await shell(
+        `${numbers} | sed 's/.*/${reading}/' | mosquitto_pub ${options} -l -t sensors/${sent}`,
+      );
     }
   }
 
