@@ -57,6 +57,10 @@ abstract class ClientCommand extends Subcommand {
     }
   }
 
+  static String counted(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   static String sinkPath(String sink, String rest) {
     return "/api/sinks/" + AdminClient.encode(sink) + rest;
   }

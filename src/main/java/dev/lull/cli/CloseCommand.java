@@ -18,12 +18,14 @@ abstract class CloseCommand extends ClientCommand {
   @Option(names = "--all", description = "Every open window.")
   boolean all;
 
+  @Option(names = "--dry-run", description = "Only say how many windows match.")
+  boolean dryRun;
+
   @Parameters(paramLabel = "ID", description = "Windows, as \"lull pending\" lists them.")
   List<UUID> ids = new ArrayList<>();
 
   private final String path;
   private final String verb;
-  private long closed;
 
   @Command(description = "Close windows now, and release what they hold.")
   static final class Flush extends CloseCommand {
@@ -51,23 +53,34 @@ abstract class CloseCommand extends ClientCommand {
       throw new InvalidInputException(
           "name windows by their ids, or by a filter such as --entity, or give --all");
     }
-    if (filtered) {
-      gateway.forEachPage(
-          filter.path(),
-          Long.MAX_VALUE,
-          windows -> close(gateway, windows.stream().map(window -> window.at("id")).toList()));
-    } else {
-      close(gateway, ids);
-      if (closed == 0) {
-        throw new InvalidInputException("no such window is open; it may have closed meanwhile");
-      }
+    if (dryRun && !filtered) {
+      throw new InvalidInputException("--dry-run goes with a filter, or with --all");
     }
-    report(
-        Json.object("count", closed),
-        verb + " " + closed + (closed == 1 ? " window." : " windows."));
+    if (dryRun) {
+      Json found = gateway.get(filter.applyTo("/api/pending/count"));
+      report(found, "That would take " + counted(found.at("count").asLong(), "window") + ".");
+      return;
+    }
+    long closed = filtered ? closeMatching(gateway) : closeNamed(gateway);
+    report(Json.object("count", closed), verb + " " + counted(closed, "window") + ".");
   }
 
-  private void close(AdminClient gateway, List<?> windows) {
-    closed += gateway.post(path, Json.object("ids", windows)).at("count").asLong();
+  private long closeMatching(AdminClient gateway) {
+    long closed = 0;
+    Json after = Json.NULL;
+    do {
+      Json part = gateway.post(path, Json.object("matching", filter.toJson(), "after", after));
+      closed += part.at("count").asLong();
+      after = part.at("next");
+    } while (!after.isNull());
+    return closed;
+  }
+
+  private long closeNamed(AdminClient gateway) {
+    long closed = gateway.post(path, Json.object("ids", ids)).at("count").asLong();
+    if (closed == 0) {
+      throw new InvalidInputException("no such window is open; it may have closed meanwhile");
+    }
+    return closed;
   }
 }

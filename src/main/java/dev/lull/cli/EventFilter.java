@@ -1,5 +1,6 @@
 package dev.lull.cli;
 
+import dev.lull.json.Json;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,14 @@ class EventFilter {
     @Option(names = "--key", paramLabel = "KEY")
     @Nullable String key;
 
-    String path() {
-      return AdminClient.path(applyTo("/api/pending"), "rule", rule, "key", key);
+    @Override
+    String applyTo(String path) {
+      return AdminClient.path(super.applyTo(path), "rule", rule, "key", key);
+    }
+
+    Json toJson() {
+      return Json.object(
+          "source", source, "event_type", type, "entity_id", entity, "rule", rule, "key", key);
     }
 
     boolean isEmpty() {

@@ -80,15 +80,41 @@ final class EventsCommand extends ListCommand {
     out().println();
     report(
         journey.at("sinks").elements().toList(),
-        new Table("SINK", "STATE", "ATTEMPTS", "NEXT ATTEMPT", "LAST ERROR"),
+        new Table("SINK", "STATE", "ATTEMPTS", "AT", "NEXT ATTEMPT", "DETAIL"),
         sink ->
             new Object[] {
               sink.at("sink"),
               sink.at("state"),
               sink.at("attempts"),
+              Table.time(sink.at("at")),
               Table.time(sink.at("next_attempt_at")),
-              sink.at("last_error")
+              sink.at("reason").or(sink.at("last_error"))
             },
         "No sinks.");
+    showFailures(journey.at("sinks").elements().toList());
+  }
+
+  private void showFailures(List<Json> sinks) {
+    if (sinks.stream()
+        .allMatch(sink -> sink.at("failed_attempts").elements().findAny().isEmpty())) {
+      return;
+    }
+    Table failures = new Table("SINK", "FAILED AT", "MS", "STATUS", "ANSWER");
+    for (Json sink : sinks) {
+      sink.at("failed_attempts")
+          .elements()
+          .forEach(
+              attempt ->
+                  failures.add(
+                      sink.at("sink"),
+                      Table.time(attempt.at("at")),
+                      attempt.at("millis"),
+                      attempt.at("status"),
+                      attempt.at("answer").asText().isEmpty()
+                          ? attempt.at("reason")
+                          : attempt.at("answer")));
+    }
+    out().println();
+    failures.print(out(), "");
   }
 }

@@ -16,7 +16,7 @@ final class PendingCommand extends ListCommand {
   @Override
   void run(AdminClient gateway) {
     report(
-        list(gateway, filter.path()),
+        list(gateway, filter.applyTo("/api/pending")),
         new Table("ID", "SOURCE", "RULE", "KEY", "COUNT", "CLOSES IN", "DATA"),
         window ->
             new Object[] {

@@ -177,6 +177,8 @@ class CommandsTest {
       assertThat(run("rejected").out).contains("gave null");
       assertThat(run("pending").out).contains("CLOSES IN", "doors  a [2J").doesNotContain("\u001b");
       assertThat(run("cancel").err).contains("--all");
+      assertThat(run("cancel", "--rule", "doors", "--dry-run").out)
+          .isEqualTo("That would take 2 windows.\n");
       assertThat(run("cancel", "--key", "b").out).isEqualTo("Cancelled 1 window.\n");
       assertThat(run("flush", "--all", "--json").out).isEqualTo(json("{'count':1}\n"));
 
@@ -185,7 +187,7 @@ class CommandsTest {
       assertThat(run("tail", "--after", "0", "-n", "1", "--json").out)
           .isEqualTo(gateway.events("").get(0) + "\n");
       Wait.until(() -> assertThat(run("dead").out).contains("exit code 1"));
-      assertThat(run("events", "1").out).containsPattern("out +dead +1");
+      assertThat(run("events", "1").out).containsPattern("out +dead +1").contains("FAILED AT");
       assertThat(run("sink", "pause", "out").code).isZero();
       assertThat(run("retry", "--sink", "out", "1").out).isEqualTo("Queued 1 dead letter.\n");
       Wait.until(() -> assertThat(run("status").out).containsPattern("out +command +paused +1 "));
