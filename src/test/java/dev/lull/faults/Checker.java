@@ -8,20 +8,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Holds what senders were told, what was stored and what was received against the promises. */
 final class Checker {
 
   private Checker() {}
 
-  /** A released window, with the sequence numbers of the events that it collected. */
-  record Released(long id, String entity, List<Long> numbers) {
+  /**
+   * A released event.
+   *
+   * @param numbers the sequence numbers that its data carries
+   * @param count how many events it stands for
+   */
+  record Released(long id, String entity, List<Long> numbers, long count) {
+    Released(long id, String entity, List<Long> numbers) {
+      this(id, entity, numbers, numbers.size());
+    }
+
     static Released of(Json envelope) {
       return new Released(
-          Long.parseLong(envelope.at("id").asText()),
+          envelope.at("id").asLong(),
           envelope.at("entity_id").asText(),
-          envelope.at("data").elements().map(number -> Long.valueOf(number.asText())).toList());
+          each(envelope.at("data")).map(Json::asLong).toList(),
+          envelope.at("meta", "coalesced_count").or(Json.of(1)).asLong());
     }
+  }
+
+  /** A list's elements, or else the value itself. */
+  static Stream<Json> each(Json value) {
+    return value.isArray() ? value.elements() : Stream.of(value);
   }
 
   /**
@@ -40,9 +56,10 @@ final class Checker {
                 .addAll(window.numbers));
     acknowledged.forEach(
         (entity, count) -> {
-          if (!numbers
-              .getOrDefault(entity, List.of())
-              .equals(LongStream.range(0, count).boxed().toList())) {
+          if (Treatment.of(entity).keepsEveryEvent()
+              && !numbers
+                  .getOrDefault(entity, List.of())
+                  .equals(LongStream.range(0, count).boxed().toList())) {
             found.add(
                 entity + ": the windows do not hold each acknowledged event once and in order");
           }

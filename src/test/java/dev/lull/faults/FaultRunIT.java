@@ -35,9 +35,13 @@ class FaultRunIT {
       sources:
         s:
           type: http
-          coalesce: {match: e, strategy: debounce, window: 100ms, max_wait: 300ms, aggregation: collect, max_count: 50}
+          drop_when: event_type == 'dropped'
+          coalesce:
+            - {match: collected, strategy: debounce, window: 100ms, max_wait: 300ms, aggregation: collect, max_count: 50}
+            - {match: flapping, strategy: debounce, window: 50ms, max_wait: 200ms, key: entity_id, value: "data %% 4 < 2"}
       sinks:
         out: {type: webhook, url: "%s", retry_interval: 20ms}
+        lists: {type: webhook, url: "%s", retry_interval: 20ms, batch: {size: 20, wait: 20ms}}
       """;
 
   private enum Fault {
@@ -52,14 +56,15 @@ class FaultRunIT {
   private final Random random = new Random(SEED);
 
   @Test
-  void everyAcknowledgedEventIsInOneWindowAndEveryWindowIsDeliveredInOrder() throws Exception {
+  void everyAcknowledgedEventHasOneTrueFateAndEveryReleaseIsDeliveredInOrder() throws Exception {
     Random failures = new Random(SEED);
     Path databaseFolder = folder.resolve("database");
     try (EmbeddedPostgres postgres = EmbeddedPostgres.start(databaseFolder);
         DatabaseProxy proxy = new DatabaseProxy(EmbeddedPostgres.address(databaseFolder));
         Receiver receiver = new Receiver().behave(call -> failures.nextInt(10) == 0 ? 500 : 200);
-        JarGateway one = node("one", receiver, proxy);
-        JarGateway two = node("two", receiver, proxy)) {
+        Receiver lists = new Receiver().behave(call -> failures.nextInt(10) == 0 ? 500 : 200);
+        JarGateway one = node("one", receiver, lists, proxy);
+        JarGateway two = node("two", receiver, lists, proxy)) {
       List<JarGateway> nodes = List.of(one.start(), two.start());
       Resenders senders = new Resenders(nodes, SEED);
 
@@ -70,25 +75,27 @@ class FaultRunIT {
         Wait.until(() -> assertThat(senders.total()).isGreaterThan(before + EVENTS / FAULTS / 2));
       }
       Map<String, Long> acknowledged = senders.finishAt(EVENTS);
-      Wait.until(
-          () ->
-              assertThat(one.admin("GET", "/status", "").body())
-                  .contains("\"open_windows\":0,\"last", "\"backlog\":0"));
+      Wait.until(() -> assertThat(one.items("/pending")).isEmpty());
+      one.awaitDrained("out");
+      one.awaitDrained("lists");
 
       List<Checker.Released> stored =
           TestPostgres.query(
                   EmbeddedPostgres.address(databaseFolder),
-                  "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data) FROM events ORDER BY id")
+                  "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events ORDER BY id")
               .stream()
               .map(JsonReader::parse)
               .map(Checker.Released::of)
               .toList();
-      List<Checker.Released> received =
-          receiver.taken().stream().map(Checker.Released::of).toList();
+      List<Checker.Released> received = received(receiver);
       System.out.printf(
           "Seed %d: %d faults, %d events, %d requests resent, %d windows, %d deliveries%n",
           SEED, FAULTS, senders.total(), senders.resent(), stored.size(), received.size());
       assertThat(Checker.violations(acknowledged, stored, received)).as("seed %d", SEED).isEmpty();
+      assertThat(Checker.violations(acknowledged, stored, received(lists)))
+          .as("lists, seed %d", SEED)
+          .isEmpty();
+      assertThat(lists.taken()).anyMatch(list -> list.elements().count() > 1);
       assertThat(
               receiver.calls().stream()
                   .map(call -> call.headers().getFirst("webhook-id"))
@@ -101,9 +108,14 @@ class FaultRunIT {
     }
   }
 
-  private JarGateway node(String name, Receiver receiver, DatabaseProxy proxy) throws IOException {
+  private static List<Checker.Released> received(Receiver receiver) {
+    return receiver.taken().stream().flatMap(Checker::each).map(Checker.Released::of).toList();
+  }
+
+  private JarGateway node(String name, Receiver receiver, Receiver lists, DatabaseProxy proxy)
+      throws IOException {
     return new JarGateway(folder.resolve(name), "-Xmx256m", "-XX:TieredStopAtLevel=1")
-        .configure(CONFIG.formatted(receiver.url()), proxy.address());
+        .configure(CONFIG.formatted(receiver.url(), lists.url()), proxy.address());
   }
 
   /** Each kind equally often, in a random order. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.concurrent.Threads;
 import dev.lull.testing.Client;
+import dev.lull.text.Text;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ import java.util.stream.IntStream;
 final class Resenders {
 
   private static final int SENDERS = 8;
-  private static final int ENTITIES_EACH = 8;
+  private static final int ENTITIES_EACH = 4;
   private static final int MOST_PER_REQUEST = 40;
 
   private final List<? extends Client> nodes;
@@ -53,6 +54,10 @@ final class Resenders {
     return acknowledged;
   }
 
+  static String eventId(String entity, long number) {
+    return entity + "/" + number;
+  }
+
   long total() {
     return acknowledged.values().stream().mapToLong(Long::longValue).sum();
   }
@@ -66,12 +71,13 @@ final class Resenders {
       Map<String, Long> counts = new HashMap<>();
       StringBuilder body = new StringBuilder();
       for (int left = 1 + random.nextInt(MOST_PER_REQUEST); left > 0; left--) {
-        String entity = "k" + sender + "-" + random.nextInt(ENTITIES_EACH);
+        Treatment treatment = Treatment.pick(random);
+        String entity = treatment.entity(sender, random.nextInt(ENTITIES_EACH));
         long number = counts.getOrDefault(entity, acknowledged.getOrDefault(entity, 0L));
         body.append(
             Client.json(
-                "{'event_type':'e','entity_id':'%1$s','event_id':'%1$s/%2$d','data':%2$d}",
-                entity, number));
+                "{'event_type':'%s','entity_id':'%s','event_id':'%s','data':%d}",
+                Text.word(treatment), entity, eventId(entity, number), number));
         counts.put(entity, number + 1);
       }
       do {
