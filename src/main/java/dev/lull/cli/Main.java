@@ -29,6 +29,7 @@ public final class Main {
     COMMANDS.put("serve", ServeCommand::new);
     COMMANDS.put("init", InitCommand::new);
     COMMANDS.put("check", CheckCommand::new);
+    COMMANDS.put("schema", SchemaCommand::new);
     COMMANDS.put("preset", PresetCommand::new);
     COMMANDS.put("simulate", SimulateCommand::new);
     COMMANDS.put("sql", SqlCommand::new);
