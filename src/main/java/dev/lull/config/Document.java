@@ -1,10 +1,15 @@
 package dev.lull.config;
 
+import dev.lull.text.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
@@ -57,6 +62,22 @@ final class Document {
           Optional.ofNullable(value).ifPresent(inserted::add);
           return value;
         });
+  }
+
+  String fingerprint(Setting setting, @Nullable Node node) {
+    List<String> parts = new ArrayList<>();
+    if (setting.isMap()) {
+      Map<String, Setting> entries = setting.entries();
+      (sections.contains(node) ? new TreeMap<>(entries) : entries)
+          .forEach((name, value) -> parts.add(name + ":" + value.fingerprint()));
+    } else if (setting.isList()) {
+      parts.add("list");
+      setting.list().forEach(item -> parts.add(item.fingerprint()));
+    } else if (!setting.isBlank()) {
+      parts.add(commands.contains(node) ? setting.shellText() : setting.json().toString());
+      parts.add(files.getOrDefault(node, ""));
+    }
+    return Text.fingerprint(parts.toArray(String[]::new)).toString();
   }
 
   /** What is wrong with a value that is valid YAML, but cannot be what its author meant. */

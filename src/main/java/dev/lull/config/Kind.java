@@ -2,6 +2,7 @@ package dev.lull.config;
 
 import dev.lull.expression.Expression;
 import dev.lull.json.Json;
+import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
 import dev.lull.text.Text;
 import java.nio.file.Path;
@@ -35,9 +36,9 @@ public final class Kind<T> {
   public static final Kind<Duration> DURATION = new Kind<>(Setting::duration, Schemas::duration);
   public static final Kind<Duration> POSITIVE_DURATION = DURATION.readBy(Setting::positiveDuration);
   public static final Kind<Double> POSITIVE_NUMBER =
-      new Kind<>(Setting::positiveNumber, Schemas::positiveNumber);
+      new Kind<>(setting -> setting.as(Numbers::positive), Schemas::positiveNumber);
   public static final Kind<Boolean> FLAG = new Kind<>(Setting::flag, Schemas::flag);
-  public static final Kind<Patterns> PATTERNS = TEXT.oneOrMore().readBy(Setting::patterns);
+  public static final Kind<Patterns> PATTERNS = TEXT.map(Kind::glob).oneOrMore().map(Patterns::new);
   public static final Kind<Json> JSON = new Kind<>(Setting::json, Schemas::anything);
 
   private final Function<Setting, T> reader;
@@ -56,7 +57,7 @@ public final class Kind<T> {
 
   /** A number of bytes, such as {@code 25MB}. */
   public static Kind<Integer> size(int max) {
-    return new Kind<>(setting -> setting.size(max), Schemas::size);
+    return new Kind<>(setting -> setting.as(text -> Numbers.size(text, max)), Schemas::size);
   }
 
   public static Kind<String> oneOf(String... words) {
@@ -154,6 +155,18 @@ public final class Kind<T> {
 
   Json schema(Schemas schemas) {
     return schema.apply(schemas);
+  }
+
+  private static String glob(String text) {
+    if (text.isBlank()) {
+      throw new InvalidInputException("a pattern cannot be empty; \"*\" matches every type");
+    }
+    // Taken as plain text, these would quietly match nothing.
+    if (text.matches("(?s).*[,|?\\[{].*")) {
+      throw new InvalidInputException(
+          "only * is special in a pattern, so write a list, as in [a.created, a.updated], or * in place of , | ? [ or {");
+    }
+    return text.strip();
   }
 
   private List<T> readAll(List<Setting> items) {

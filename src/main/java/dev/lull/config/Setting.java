@@ -20,12 +20,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -34,9 +31,6 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** One value of the configuration, read as the type that its key calls for. */
 public final class Setting {
-
-  private static final Pattern SIZE =
-      Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d+)?) *(?:([kmg])i?)?b?");
 
   private final Document document;
   private final String path;
@@ -92,19 +86,7 @@ public final class Setting {
    * through them. Take it once the value has been read.
    */
   public String fingerprint() {
-    List<String> parts = new ArrayList<>();
-    if (isMap()) {
-      Map<String, Setting> entries =
-          document.sections.contains(node) ? new TreeMap<>(entries()) : entries();
-      entries.forEach((name, value) -> parts.add(name + ":" + value.fingerprint()));
-    } else if (isList()) {
-      parts.add("list");
-      list().forEach(item -> parts.add(item.fingerprint()));
-    } else if (!isBlank()) {
-      parts.add(document.commands.contains(node) ? shellText() : json().toString());
-      parts.add(document.files.getOrDefault(node, ""));
-    }
-    return Text.fingerprint(parts.toArray(String[]::new)).toString();
+    return document.fingerprint(this, node);
   }
 
   /** Reads the text with a parser whose complaints get this place. */
@@ -145,40 +127,7 @@ public final class Setting {
   }
 
   public int integer(int min, int max) {
-    String digits = text().strip().replaceAll("(?<=\\d)_(?=\\d)|\\.0+$", "");
-    if (!digits.matches("\\d{1,10}")
-        || Long.parseLong(digits) < min
-        || Long.parseLong(digits) > max) {
-      throw error(
-          "expected a whole number from " + min + " to " + max + ", not \"" + text() + "\"");
-    }
-    return Integer.parseInt(digits);
-  }
-
-  public double positiveNumber() {
-    if (!text().matches("\\d*\\.?\\d+") || Double.parseDouble(text()) == 0) {
-      throw error("expected a number above 0, not \"" + text() + "\"");
-    }
-    return Double.parseDouble(text());
-  }
-
-  /** A number of bytes, such as {@code 512KB} or {@code 25MB}, in powers of 1024. */
-  public int size(int max) {
-    Matcher size = SIZE.matcher(text().strip());
-    if (size.matches()) {
-      int power =
-          size.group(2) == null ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-      double bytes = Double.parseDouble(size.group(1)) * Math.pow(1024, power);
-      if (bytes >= 1 && bytes <= max) {
-        return (int) bytes;
-      }
-    }
-    throw error(
-        "expected a size such as 512KB or 25MB, up to "
-            + (max >> 20)
-            + "MB, not \""
-            + text()
-            + "\"");
+    return as(text -> Numbers.whole(text, min, max));
   }
 
   public boolean flag() {
@@ -205,16 +154,7 @@ public final class Setting {
   }
 
   public Patterns patterns() {
-    List<String> globs = oneOrMore().stream().map(glob -> glob.text().strip()).toList();
-    if (globs.contains("")) {
-      throw error("a pattern cannot be empty; \"*\" matches every type");
-    }
-    // Taken as plain text, these would quietly match nothing.
-    if (globs.stream().anyMatch(glob -> glob.matches("(?s).*[,|?\\[{].*"))) {
-      throw error(
-          "only * is special in a pattern, so write a list, as in [a.created, a.updated], or * in place of , | ? [ or {");
-    }
-    return new Patterns(globs);
+    return Kind.PATTERNS.read(this);
   }
 
   public Expression expression(List<String> names) {
@@ -362,7 +302,7 @@ public final class Setting {
             .formatted(isMap() ? "{ }" : "[ ]"));
   }
 
-  private boolean isBlank() {
+  boolean isBlank() {
     return node == null
         || (node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty());
   }
