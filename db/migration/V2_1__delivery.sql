@@ -57,7 +57,7 @@ CREATE TABLE delivery_history (
 );
 INSERT INTO delivery_history
 SELECT event >> 8, NULL, sink_id, reason, array_agg(event) FROM skipped_deliveries GROUP BY 1, 3, 4;
-DELETE FROM skipped_deliveries;
+DROP TABLE skipped_deliveries;
 CREATE INDEX delivery_history_bucket ON delivery_history (bucket);
 CREATE INDEX delivery_history_recent ON delivery_history (sink_id, at) WHERE at IS NOT NULL;
 COMMENT ON TABLE delivery_history IS 'How deliveries ended, with one row for those that ended together.';

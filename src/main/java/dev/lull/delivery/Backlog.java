@@ -233,7 +233,6 @@ public final class Backlog {
   }
 
   private SinkState read() {
-
     SinkState read = SinkState.read(context.database(), sink.name());
     state.set(read);
     clock.reach(read.clock());

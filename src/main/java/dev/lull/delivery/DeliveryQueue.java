@@ -55,6 +55,7 @@ public final class DeliveryQueue {
       INSERT INTO dead_letters (sink_id, died_at, event, attempts, last_error)
       SELECT owed.sink_id, ?, u.* FROM unnest(?, ?, ?) AS u (event),
              LATERAL (SELECT sink_id FROM deliveries WHERE sink_id = ? AND event = u.event OFFSET 0) owed
+      WHERE EXISTS (SELECT FROM events WHERE id = u.event OFFSET 0)
       ON CONFLICT DO NOTHING
       """;
 

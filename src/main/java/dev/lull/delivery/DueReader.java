@@ -29,13 +29,14 @@ final class DueReader {
   private static final String RUNS =
       """
       SELECT * FROM (
-        SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
+        SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before,
+                  row_number() OVER (ROWS UNBOUNDED PRECEDING) AS number FROM (
           SELECT run.* FROM (%s) h, LATERAL (
             SELECT h.* UNION ALL (
               SELECT * FROM deliveries WHERE lane = h.lane AND event > h.event AND sink_id + 0 = h.sink_id
               ORDER BY event LIMIT least(?, h.list_limit + ?) - 1)) run
           LIMIT ?) found
-      ) sized WHERE size_before < ?
+      ) sized WHERE size_before < ? OR number <= ?
       """;
 
   private static final String DUE =
@@ -104,11 +105,6 @@ final class DueReader {
   /** Rows in the order of their runs. If they are {@code cut}, the last run may have more. */
   record Found(List<Owed> rows, boolean cut) {
     static final Found NOTHING = new Found(List.of(), false);
-
-    static Found of(List<Owed> rows, int maxRows, long maxChars) {
-      return new Found(
-          rows, rows.size() >= maxRows || rows.stream().mapToLong(Owed::size).sum() >= maxChars);
-    }
   }
 
   DueReader(PushSink sink) {
@@ -179,7 +175,8 @@ final class DueReader {
                 sink.depth(),
                 slack(),
                 maxRows,
-                maxChars);
+                maxChars,
+                minRows());
     Supplier<List<Instant>> later =
         shares.containsKey(Flow.RETRIES)
             ? queue
@@ -192,7 +189,7 @@ final class DueReader {
             : List::of;
     return () -> {
       later.get().forEach(this::retryAt);
-      Found found = Found.of(rows.get(), maxRows, maxChars);
+      Found found = found(rows.get(), maxRows, maxChars);
       moveOn(shares, found);
       return found;
     };
@@ -212,8 +209,22 @@ final class DueReader {
                 sink.depth(),
                 slack(),
                 MAX_ROWS,
-                maxChars);
-    return () -> Found.of(rows.get(), MAX_ROWS, maxChars);
+                maxChars,
+                minRows());
+    return () -> found(rows.get(), MAX_ROWS, maxChars);
+  }
+
+  private Found found(List<Owed> rows, int maxRows, long maxChars) {
+    boolean cut = rows.size() >= maxRows || rows.stream().mapToLong(Owed::size).sum() >= maxChars;
+    // A first event that was cut off from its lane would be sent although a newer one may wait.
+    boolean endsInHead = cut && rows.size() > 1 && rows.get(rows.size() - 1).dueAt != null;
+    return new Found(
+        endsInHead && sink.supersedes() ? rows.subList(0, rows.size() - 1) : rows, cut);
+  }
+
+  /** However large an event is, it cannot be known to be the newest without a look behind it. */
+  private int minRows() {
+    return sink.supersedes() ? 2 : 1;
   }
 
   private void moveOn(Map<Integer, Integer> shares, Found found) {

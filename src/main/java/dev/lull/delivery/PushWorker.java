@@ -85,7 +85,6 @@ final class PushWorker implements SinkType.Running {
     }
     outbox.close();
     backlog.stop();
-
     memory.close();
   }
 

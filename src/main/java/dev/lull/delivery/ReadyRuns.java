@@ -51,7 +51,9 @@ final class ReadyRuns {
       return false;
     }
     run.setWhole(
-        run.isWhole() && run.deliveries().size() < sink.depth() && run.size() < LIST_CHARS);
+        run.isWhole()
+            && run.deliveries().size() < sink.depth()
+            && (run.size() < LIST_CHARS || run.deliveries().size() == 1));
     if (run.isWhole()) {
       run.add(delivery);
       events++;

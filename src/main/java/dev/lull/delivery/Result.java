@@ -16,6 +16,10 @@ record Result(Shipment shipment, Kind kind, Attempt attempt, Duration took) {
     UNSENT
   }
 
+  boolean wasSent() {
+    return kind == Kind.ANSWERED || kind == Kind.BROKEN;
+  }
+
   static Result unanswered(Shipment shipment, Kind kind) {
     return new Result(
         shipment, kind, Attempt.of(Verdict.HOPELESS, "the list is too long"), Duration.ZERO);

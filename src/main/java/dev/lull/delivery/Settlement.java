@@ -27,6 +27,16 @@ final class Settlement {
   private final List<DeliveryQueue.Dead> dead = new ArrayList<>();
   private final List<FailedAttempts.Failure> failures = new ArrayList<>();
 
+  /** Whom a failure counts against. */
+  private enum Blame {
+    /** It went by itself, and uses up an attempt. */
+    EVENT,
+    /** One of a list's events, and smaller lists will tell which. */
+    LIST,
+    /** The receiver was away or busy, or was being probed. */
+    RECEIVER
+  }
+
   Settlement(PushSink sink, List<Result> results, SinkClock.Time time) {
     this.sink = sink;
     this.time = time;
@@ -51,10 +61,11 @@ final class Settlement {
       shipment.deliveries().forEach(delivery -> end(delivery.id(), DeliveryOutcome.DELIVERED));
     } else if (result.kind() != Result.Kind.UNSENT) {
       Set<Long> sent = shipment.deliveries().stream().map(Delivery::id).collect(Collectors.toSet());
+      Blame blame = blame(result);
       for (Run run : shipment.runs()) {
         run.deliveries().stream()
             .filter(delivery -> sent.contains(delivery.id()))
-            .forEach(delivery -> fail(result, run.head(), delivery));
+            .forEach(delivery -> fail(result, blame, run.head(), delivery));
       }
     }
   }
@@ -63,68 +74,83 @@ final class Settlement {
     ended.computeIfAbsent(outcome, first -> new ArrayList<>()).add(event);
   }
 
-  private void fail(Result result, Run.Head head, Delivery delivery) {
+  private Blame blame(Result result) {
     Shipment shipment = result.shipment();
-    int count = shipment.deliveries().size();
-    Attempt attempt = result.attempt();
-    Verdict verdict = attempt.verdict();
-    boolean wasSent = result.kind() != Result.Kind.TOO_LONG;
-    boolean oneByOne = wasSent && sink.transport().retriesAlone();
-    boolean aboutEvents =
-        verdict == Verdict.REFUSED || verdict == Verdict.FAILED || verdict == Verdict.HOPELESS;
-    // A list may have failed for another event's fault, so only an event that went by itself is
-    // blamed.
-    boolean split =
-        aboutEvents && !shipment.outgoing().alone() && (count > 1 || oneByOne || !wasSent);
-    boolean counts = aboutEvents && !split && (!shipment.isProbe() || verdict == Verdict.HOPELESS);
-
-    // The answer to a list may quote its other events, and would outlive their erasure.
-    String answer = count == 1 ? attempt.answer() : "";
-    String error = count == 1 ? attempt.error() : attempt.reason();
-    if (wasSent) {
-      Instant at = shipment.startedAt().minus(Duration.between(time.real(), time.now()));
-      failures.add(
-          new FailedAttempts.Failure(
-              delivery.id(),
-              new FailedAttempts.FailedAttempt(
-                  at, result.took().toMillis(), attempt.status(), attempt.reason(), answer)));
+    Verdict verdict = result.attempt().verdict();
+    if (verdict == Verdict.UNAVAILABLE || verdict == Verdict.SLOW_DOWN) {
+      return Blame.RECEIVER;
     }
+    // A transport that has no form for single events has no smaller attempt to make than a list of
+    // one.
+    boolean canShrink =
+        shipment.deliveries().size() > 1 || sink.transport().retriesAlone() || !result.wasSent();
+    if (!shipment.outgoing().alone() && canShrink) {
+      return Blame.LIST;
+    }
+    return shipment.isProbe() && verdict != Verdict.HOPELESS ? Blame.RECEIVER : Blame.EVENT;
+  }
 
-    int attempts = delivery.attempts() + (counts ? 1 : 0);
+  private void fail(Result result, Blame blame, Run.Head head, Delivery delivery) {
+    Attempt attempt = result.attempt();
+    int count = result.shipment().deliveries().size();
+    String error = result.wasSent() ? note(result, delivery) : null;
+    int attempts = delivery.attempts() + (blame == Blame.EVENT ? 1 : 0);
     Instant failingSince = requireNonNullElse(head.failingSince(), time.now());
     Duration failingFor = Duration.between(failingSince, time.now());
     RetryPolicy policy = sink.retries();
-    boolean hopeless =
-        verdict == Verdict.HOPELESS
-            || (result.kind() == Result.Kind.BROKEN && attempts >= MAX_BREAKDOWNS);
-    if (counts
-        ? hopeless || policy.givesUp(attempts, failingFor)
-        : !split && policy.hasWaitedEnough(failingFor)) {
+    boolean givesUp =
+        switch (blame) {
+          case EVENT ->
+              attempt.verdict() == Verdict.HOPELESS
+                  || policy.givesUp(attempts, failingFor)
+                  || (result.kind() == Result.Kind.BROKEN && attempts >= MAX_BREAKDOWNS);
+          case LIST -> false;
+          case RECEIVER -> policy.hasWaitedEnough(failingFor);
+        };
+    if (givesUp && error != null) {
       dead.add(new DeliveryQueue.Dead(delivery.id(), attempts, error));
       return;
     }
-
-    double random = ThreadLocalRandom.current().nextDouble();
-    Duration gap;
-    if (split) {
-      gap = verdict == Verdict.FAILED ? policy.gap(1, 0) : Duration.ZERO;
-    } else {
-      gap = counts ? policy.gap(attempts, random) : policy.gap(failingFor, count == 1 ? random : 0);
-    }
+    // The events of a list get no jitter, so that they fall due together.
+    double random = count == 1 ? ThreadLocalRandom.current().nextDouble() : 0;
+    Duration gap =
+        switch (blame) {
+          case EVENT -> policy.gap(attempts, random);
+          case LIST -> attempt.verdict() == Verdict.FAILED ? policy.gap(1, 0) : Duration.ZERO;
+          case RECEIVER -> policy.gap(failingFor, random);
+        };
+    int listLimit =
+        switch (blame) {
+          case EVENT -> 1;
+          case LIST -> result.wasSent() && sink.transport().retriesAlone() ? 1 : (count + 1) / 2;
+          case RECEIVER -> delivery.listLimit();
+        };
     Instant allowedAt = time.now().plus(attempt.retryAfter());
-    // A probe that came early is no attempt of the event's own, and does not put the next one off.
+    // A probe that came early does not put the event's own next attempt off.
     Instant dueAt =
         Times.later(
             allowedAt, head.dueAt().isAfter(time.now()) ? head.dueAt() : time.now().plus(gap));
-    int listLimit = !aboutEvents ? delivery.listLimit() : oneByOne ? 1 : (count + 1) / 2;
+    Instant notBefore = policy.interval() == null ? allowedAt : dueAt;
     retries.add(
         new DeliveryQueue.Retry(
+            delivery.id(), attempts, listLimit, error, dueAt, notBefore, failingSince));
+  }
+
+  /** Notes a failed attempt, and returns it as the event's last error. */
+  private String note(Result result, Delivery delivery) {
+    Attempt attempt = result.attempt();
+    // The answer to a list may quote its other events, and would outlive their erasure.
+    boolean keepsAnswer = result.shipment().deliveries().size() == 1;
+    Instant at = result.shipment().startedAt().minus(Duration.between(time.real(), time.now()));
+    failures.add(
+        new FailedAttempts.Failure(
             delivery.id(),
-            attempts,
-            listLimit,
-            wasSent ? error : null,
-            dueAt,
-            policy.interval() == null ? allowedAt : dueAt,
-            failingSince));
+            new FailedAttempts.FailedAttempt(
+                at,
+                result.took().toMillis(),
+                attempt.status(),
+                attempt.reason(),
+                keepsAnswer ? attempt.answer() : "")));
+    return keepsAnswer ? attempt.error() : attempt.reason();
   }
 }

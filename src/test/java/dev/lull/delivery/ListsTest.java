@@ -96,6 +96,18 @@ class ListsTest {
   }
 
   @Test
+  void eventsTooLargeToBeReadTogetherAreStillSuperseded() {
+    timeline.start("supersede: true");
+    timeline.control().setPaused("out", true);
+    timeline.release("a1", "b1", "c1", "a2", "b2", "a3");
+    DeliveryTimeline.sql("UPDATE deliveries SET size = 5000000");
+
+    timeline.control().setPaused("out", false);
+
+    assertThat(timeline.until(1).sent()).containsExactlyInAnyOrder("a3", "b2", "c1");
+  }
+
+  @Test
   void aBacklogLongerThanOneReadIsSupersededWhole() {
     timeline.start("supersede: true");
     timeline.control().setPaused("out", true);
