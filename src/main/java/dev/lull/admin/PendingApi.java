@@ -10,6 +10,7 @@ import dev.lull.json.Json;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Times;
+import dev.lull.window.WindowId;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
@@ -160,21 +161,17 @@ class PendingApi {
               .filter("least(first_seen_at, held_since) <= ?::timestamptz", began.toString());
       Page<UUID> page =
           database.transaction(
-              sql -> filter.narrow(search, sql).page(sql, MAX_IDS, PendingApi::id, ORDER::placeOf));
+              sql -> filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, ORDER::placeOf));
       count += page.items().isEmpty() ? 0 : how.applyAsInt(page.items());
       next = page.next();
     } while (next != null && System.nanoTime() - deadline < 0);
     return new Closed(count, next == null ? null : began + "_" + next);
   }
 
-  private static UUID id(Row row) {
-    return row.uuid("id");
-  }
-
   private static OpenWindow window(Row row) {
     Event held = EventColumns.read(row);
     return new OpenWindow(
-        id(row),
+        WindowId.of(row),
         row.text("source"),
         row.text("rule"),
         row.text("key"),
