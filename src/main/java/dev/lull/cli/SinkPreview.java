@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code lull check --sink}: prints what a sink would send for some events, and sends nothing. */
 final class SinkPreview {
@@ -149,14 +150,13 @@ final class SinkPreview {
       throw new InvalidInputException(
           "event " + number + " has no event_type; write it as \"lull events --json\" prints one");
     }
-    Json entity = written.at("entity_id");
     Json occurred = written.at("occurred_at");
     Json created = written.at("created_at");
     Event event =
         new Event(
             written.at("event_id").or(Json.of(Event.newId())).asText(),
             written.at("event_type").asText(),
-            entity.asText().isEmpty() ? null : entity.asText(),
+            textOrNull(written.at("entity_id")),
             occurred.isNull() ? null : Times.instant(occurred.asText()),
             written.at("data").or(Json.EMPTY_OBJECT),
             written.at("meta").or(Json.EMPTY_OBJECT));
@@ -167,7 +167,14 @@ final class SinkPreview {
         created.isNull()
             ? Instant.now().truncatedTo(ChronoUnit.MICROS)
             : Times.instant(created.asText()),
-        event);
+        event,
+        textOrNull(written.at("source", "rule")),
+        textOrNull(written.at("source", "closed_by")),
+        null);
+  }
+
+  private static @Nullable String textOrNull(Json value) {
+    return value.asText().isEmpty() ? null : value.asText();
   }
 
   private static long whole(Json value, long otherwise) {
