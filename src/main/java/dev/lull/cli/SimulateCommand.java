@@ -7,7 +7,6 @@ import dev.lull.coalesce.Simulation;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Trace;
 import dev.lull.event.Envelope;
-import dev.lull.event.Event;
 import dev.lull.server.Config;
 import dev.lull.source.Recording;
 import dev.lull.text.InvalidInputException;
@@ -18,7 +17,6 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.nio.charset.CharacterCodingException;
-import java.time.Instant;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,9 +56,9 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public void run() {
-    SourceRules inlet = Config.readRules(configFile(), source);
+    SourceRules rules = Config.readRules(configFile(), source);
     Trace trace = new Trace(timeline ? keys : 0);
-    Simulation simulation = new Simulation(inlet.rules(), inlet.dedupeWindow(), trace, this::print);
+    Simulation simulation = new Simulation(rules, trace, this::print);
     play(simulation);
     simulation.finish();
     if (timeline) {
@@ -117,10 +115,10 @@ final class SimulateCommand extends Subcommand {
     }
   }
 
-  private void print(Event event, Instant at) {
+  private void print(Envelope envelope) {
     released++;
     if (!timeline) {
-      out().println(new Envelope(released, 1, source, at, event).toJson());
+      out().println(envelope.toJson());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.lull.coalesce;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.event.Event;
 import dev.lull.text.Times;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -99,9 +100,13 @@ public final class Coalescer {
   }
 
   /** Closes an open window for a newer event of its entity, unless its own deadline came first. */
-  static Closed cutShort(KeyState state, ClosedBy why, Instant now) {
+  static Closed cutShort(KeyState state, ClosedBy why, Event newer, Instant now) {
     Window window = requireNonNull(state.window());
-    boolean due = window.policy().time() == Policy.TimeMode.PROCESSING && window.isDue(now, now);
+    // A history that is posted at once must give what it gave live, when that window had run out.
+    boolean due =
+        window.policy().time() == Policy.TimeMode.PROCESSING
+            ? window.isDue(now, now)
+            : newer.occurredAt() != null && window.isDue(newer.occurredAt(), Instant.MIN);
     return due ? expire(state) : new Closed(state.with(null), force(window, why, now));
   }
 

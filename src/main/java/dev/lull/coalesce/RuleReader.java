@@ -1,11 +1,31 @@
 package dev.lull.coalesce;
 
+import static dev.lull.coalesce.RuleKeys.AGGREGATION;
+import static dev.lull.coalesce.RuleKeys.EMIT;
+import static dev.lull.coalesce.RuleKeys.EXPRESSION;
+import static dev.lull.coalesce.RuleKeys.FLUSH_ON;
+import static dev.lull.coalesce.RuleKeys.FLUSH_WHEN;
+import static dev.lull.coalesce.RuleKeys.FORGET_AFTER;
+import static dev.lull.coalesce.RuleKeys.INITIAL;
+import static dev.lull.coalesce.RuleKeys.KEY;
+import static dev.lull.coalesce.RuleKeys.MATCH;
+import static dev.lull.coalesce.RuleKeys.MAX_COUNT;
+import static dev.lull.coalesce.RuleKeys.MAX_WAIT;
+import static dev.lull.coalesce.RuleKeys.NAME;
+import static dev.lull.coalesce.RuleKeys.NO_TYPES;
+import static dev.lull.coalesce.RuleKeys.SCHEDULE;
+import static dev.lull.coalesce.RuleKeys.STRATEGY;
+import static dev.lull.coalesce.RuleKeys.TIME;
+import static dev.lull.coalesce.RuleKeys.TIMEZONE;
+import static dev.lull.coalesce.RuleKeys.UNIQUE_BY;
+import static dev.lull.coalesce.RuleKeys.VALUE;
+import static dev.lull.coalesce.RuleKeys.WHEN;
+import static dev.lull.coalesce.RuleKeys.WINDOW;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.config.ConfigFile;
 import dev.lull.config.Key;
 import dev.lull.config.Keys;
-import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.config.Templates;
@@ -14,9 +34,7 @@ import dev.lull.expression.Expression;
 import dev.lull.expression.Template;
 import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
@@ -28,123 +46,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads a source's {@code coalesce} list, and refuses settings that contradict each other. */
 public final class RuleReader {
 
-  private static final Kind<Expression> EXPRESSION = Kind.expression(Event.FIELDS);
-
-  private static final Key<Patterns> MATCH =
-      Key.of("match", Kind.PATTERNS, "The event types that the rule takes.").required();
-  private static final Key<Expression> WHEN =
-      Key.of("when", EXPRESSION, "A condition that the event must also meet.");
-  private static final Key<String> NAME =
-      Key.of(
-          "name",
-          Kind.TEXT,
-          "Identifies the rule's state and metrics. By default it is made from match and when.");
-  private static final Key<Policy.Strategy> STRATEGY =
-      Key.of(
-              "strategy",
-              Kind.oneOf(Policy.Strategy.class),
-              "debounce waits for silence; batch closes on time.")
-          .required();
-  private static final Key<Setting> WINDOW =
-      Key.of(
-          "window",
-          Kind.DURATION.or(Kind.TEXT),
-          "The quiet period, or the batch's length. \"#{...}\" takes it from the event.");
-  private static final Key<Setting> SCHEDULE =
-      Key.of(
-          "schedule",
-          Kind.TEXT.unread(),
-          "Instead of window, on a batch: a five-field cron expression at whose next time it closes.");
-  private static final Key<ZoneId> TIMEZONE =
-      Key.of(
-          "timezone",
-          Kind.TEXT.map(RuleReader::zone),
-          "The schedule's time zone, such as Europe/Berlin.");
-  private static final Key<Optional<Duration>> MAX_WAIT =
-      Key.of(
-          "max_wait",
-          Kind.DURATION.or("none"),
-          "A debounce closes this long after it opened, quiet or not. By default ten windows, or none with value.");
-  private static final Key<Setting> KEY =
-      Key.of(
-          "key",
-          Kind.TEXT.unread(),
-          "An expression that groups events. \"\" makes one group. By default the event's type and entity.");
-  private static final Key<Expression> VALUE =
-      Key.of(
-          "value",
-          EXPRESSION,
-          "Only a change of this opens a window or restarts its quiet period.");
-  private static final Key<Json> INITIAL =
-      Key.of("initial", Kind.JSON, "The value that a new key remembers.");
-  private static final Key<Policy.Emit> EMIT =
-      Key.of(
-          "emit",
-          Kind.oneOf(Policy.Emit.class),
-          "Release when the window closes (last), when it opens (first), or both.");
-  private static final Key<Policy.Aggregation> AGGREGATION =
-      Key.of(
-              "aggregation",
-              Kind.oneOf(Policy.Aggregation.class),
-              "Release the latest event's data, all of it merged, or a list of it.")
-          .orElse("latest");
-  private static final Key<Expression> UNIQUE_BY =
-      Key.of(
-          "unique_by",
-          EXPRESSION,
-          "With collect: an event replaces the earlier one for which this is the same.");
-  private static final Key<Optional<Integer>> MAX_COUNT =
-      Key.of(
-          "max_count",
-          Kind.integer(1, Integer.MAX_VALUE).or("none"),
-          "Closes at once with this many events. By default 1,000 for collect.");
-  private static final Key<Expression> FLUSH_WHEN =
-      Key.of("flush_when", EXPRESSION, "Closes at once, with the event for which this holds.");
-  private static final Key<Patterns> FLUSH_ON =
-      Key.of(
-          "flush_on",
-          Kind.TEXT.list().readBy(RuleReader::patternsOrNone),
-          "Event types that end an entity, and so first close the windows that hold it.");
-  private static final Key<Policy.TimeMode> TIME =
-      Key.of(
-          "time",
-          Kind.oneOf(Policy.TimeMode.class),
-          "Go by arrival (processing) or by occurred_at (event).");
-  private static final Key<Optional<Duration>> FORGET_AFTER =
-      Key.of(
-          "forget_after",
-          Kind.POSITIVE_DURATION.or("never"),
-          "Drops the remembered value and time of a key that has been idle this long.");
-
   /** Of one rule. */
-  public static final Keys KEYS =
-      Keys.of(
-          MATCH,
-          WHEN,
-          NAME,
-          STRATEGY,
-          WINDOW,
-          SCHEDULE,
-          TIMEZONE,
-          MAX_WAIT,
-          KEY,
-          VALUE,
-          INITIAL,
-          EMIT,
-          AGGREGATION,
-          UNIQUE_BY,
-          MAX_COUNT,
-          FLUSH_WHEN,
-          FLUSH_ON,
-          TIME,
-          FORGET_AFTER);
+  public static final Keys KEYS = RuleKeys.ALL;
 
   /** Of the {@code defaults} section. */
   public static final Keys DEFAULTS = Keys.of(EMIT, TIME);
 
   private static final int DEFAULT_WINDOWS_TO_WAIT = 10;
   private static final int DEFAULT_COLLECT_COUNT = 1000;
-  private static final Patterns NO_TYPES = new Patterns(List.of());
   private static final Patterns ENDING_TYPES =
       new Patterns(List.of("*deleted", "*delete", "*removed", "*remove", "*trashed", "*destroyed"));
 
@@ -229,8 +138,8 @@ public final class RuleReader {
             section.find(FLUSH_ON).orElse(endsEntities ? ENDING_TYPES : NO_TYPES),
             policy,
             entry.selfContained());
-    section.rejectUnknownKeys();
     check(section, policy);
+    section.rejectUnknownKeys();
     return rule;
   }
 
@@ -283,19 +192,6 @@ public final class RuleReader {
 
   private static Schedule schedule(Setting cron, ZoneId zone) {
     return cron.as(text -> new Schedule(text, zone));
-  }
-
-  private static ZoneId zone(String name) {
-    try {
-      return ZoneId.of(name.strip());
-    } catch (DateTimeException e) {
-      throw new InvalidInputException(
-          "\"" + name + "\" is not a time zone, such as Europe/Berlin or UTC");
-    }
-  }
-
-  private static Patterns patternsOrNone(Setting types) {
-    return types.list().isEmpty() ? NO_TYPES : types.patterns();
   }
 
   private static void check(Section section, Policy policy) {

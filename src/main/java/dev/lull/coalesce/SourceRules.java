@@ -40,6 +40,11 @@ public record SourceRules(
     return editedAt != null;
   }
 
+  boolean has(String ruleName, Policy policy) {
+    return rules.stream()
+        .anyMatch(rule -> rule.name().equals(ruleName) && rule.policy().equals(policy));
+  }
+
   boolean endsWindowsOf(String ruleName, Event event) {
     return rules.stream()
         .anyMatch(rule -> rule.name().equals(ruleName) && rule.flushOn().matches(event.type()));

@@ -48,9 +48,9 @@ public final class Windows {
     others.sort(Comparator.comparing(key -> window(key).heldSince()));
     for (WindowKey key : others) {
       if (rules.endsWindowsOf(key.rule(), event)) {
-        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.FLUSH_ON, now));
+        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.FLUSH_ON, event, now));
       } else if (isLeftOver(rules, key)) {
-        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.EDIT, now));
+        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.EDIT, event, now));
       }
     }
   }
@@ -86,12 +86,15 @@ public final class Windows {
   /** Whether a window is from before an edit, and its event would not go there now. */
   private boolean isLeftOver(SourceRules rules, WindowKey key) {
     Window window = window(key);
-    if (rules.editedAt() == null || window.heldSince().isAfter(rules.editedAt())) {
+    if (rules.editedAt() == null) {
       return false;
     }
-    return !(Route.of(store.held(key), rules.rules(), note -> {}) instanceof Arrival again
-        && again.windowKey().equals(key)
-        && again.rule().policy().equals(window.policy()));
+    if (!rules.has(key.rule(), window.policy())) {
+      return true;
+    }
+    return !window.heldSince().isAfter(rules.editedAt())
+        && !(Route.of(store.held(key), rules.rules(), note -> {}) instanceof Arrival again
+            && again.windowKey().equals(key));
   }
 
   private Window window(WindowKey key) {

@@ -7,6 +7,7 @@ import static dev.lull.testing.Timeline.event;
 import static dev.lull.testing.Timeline.rules;
 import static dev.lull.testing.Timeline.simulate;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CoalescerTest {
 
@@ -173,6 +175,87 @@ class CoalescerTest {
             new Event("2", "a", "b:c", at(0), Json.NULL, Json.EMPTY_OBJECT));
 
     assertThat(simulate(rules("strategy: batch, window: 5"), events)).hasSize(2);
+  }
+
+  @Test
+  void onAtOnceAndOffAfterFiveMinutes() {
+    String rule =
+        "strategy: debounce, key: entity_id, value: data.v, window: \"#{data.v == 'on' ? '0s' : '5m'}\"";
+
+    assertThat(run(rule, "0:on 10:off 100:on 200:off 300:off 600:on"))
+        .isEqualTo("0:on@0 500:off@300x2 600:on@600");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"null", "-5", "'-5s'", "'soon'", "1e30", "'400d'", "[5]", "true"})
+  void aDurationThatIsMissingNegativeOrAbsurdRejectsOnlyItsEvent(String duration) {
+    String rule = "strategy: debounce, window: '#{data.v}', max_wait: 1h";
+
+    assertThat(run(rule, "0:5 1:" + duration + " 2:'2s'")).isEqualTo("4:\"2s\"@2x2");
+    assertThat(Route.of(Timeline.events("0:" + duration).get(0), rules(rule), note -> {}))
+        .isInstanceOfSatisfying(
+            Route.Reject.class, reject -> assertThat(reject.reason()).startsWith("window: "));
+  }
+
+  @Test
+  void aRepeatedUniqueValueReplacesTheEarlierInItsPlace() {
+    List<Event> events =
+        List.of(
+            event("1", "a", 0, "{'v':'A'}"),
+            event("2", "b", 1, "{'v':'B'}"),
+            event("3", "a", 2, "{'v':'C'}"));
+
+    List<Envelope> released =
+        simulate(
+            rules(
+                "strategy: batch, window: 5, key: '', aggregation: collect, unique_by: entity_id"),
+            events);
+
+    assertThat(Timeline.describe(released)).isEqualTo("5:C+B@2x3");
+    assertThat(released.get(0).event().meta().at("items").elements())
+        .extracting(item -> item.at("event_id").asText())
+        .containsExactly("3", "2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          strategy: debounce, window: 5 | quiet
+          strategy: debounce, window: 5, emit: both | opened quiet
+          strategy: debounce, window: 5, max_wait: 6 | max_wait
+          strategy: debounce, window: 5, max_count: 2 | max_count
+          strategy: debounce, window: 5, flush_when: data.v == 2 | flush_when
+          strategy: batch, window: 5 | window
+          strategy: batch, schedule: 0 9 * * *, timezone: UTC | schedule
+          """)
+  void anEnvelopeSaysWhatReleasedIt(String rule, String reasons) {
+    assertThat(simulate(rules("name: r, " + rule), Timeline.events("0:1 2:2")))
+        .allMatch(envelope -> envelope.toJson().at("source", "rule").asText().equals("r"))
+        .extracting(envelope -> envelope.toJson().at("source", "closed_by").asText())
+        .containsExactly(reasons.split(" "));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          strategy: batch, schedule: 0 9 * * * | "timezone" is required
+          strategy: batch, schedule: 0 9 * * *, timezone: Berlin | is not a time zone
+          strategy: batch, schedule: 0 0 9 * * *, timezone: UTC | expected five fields
+          strategy: batch, schedule: 0 9 30 2 *, timezone: UTC | never comes
+          strategy: batch, schedule: 0 9 * * *, timezone: UTC, window: 5 | cannot go with a schedule
+          strategy: debounce, schedule: 0 9 * * *, timezone: UTC | needs strategy: batch
+          strategy: batch, window: 5, timezone: UTC | needs a schedule
+          strategy: batch, window: 5, unique_by: entity_id | needs aggregation: collect
+          strategy: debounce, window: '#{data.w}' | needs a max_wait
+          """)
+  void settingsThatCannotWorkAreRefused(String rule, String message) {
+    assertThatThrownBy(() -> rules(rule))
+        .hasMessageStartingWith("test:1: ")
+        .hasMessageContaining(message);
   }
 
   private static String run(String rule, String in) {

@@ -1,15 +1,17 @@
 package dev.lull.coalesce;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.event.Event;
+import dev.lull.json.Json;
 import dev.lull.testing.RandomRule;
 import dev.lull.testing.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -20,9 +22,9 @@ class ModelTest {
 
   @Test
   void randomTimelinesGiveWhatTheNaiveModelGives() {
-    for (int seed = 0; seed < 3000; seed++) {
+    for (int seed = 0; seed < 4000; seed++) {
       Random random = new Random(seed);
-      RandomRule rule = RandomRule.from(random);
+      RandomRule rule = RandomRule.from(random).withMore(random);
       List<Event> events = rule.events(random, 25, 1);
 
       assertThat(Timeline.describe(Timeline.simulate(Timeline.rules(rule.yaml(0)), events)))
@@ -31,7 +33,14 @@ class ModelTest {
     }
   }
 
-  private record Seen(long time, long clock, String value, boolean late, boolean changed) {}
+  private record Seen(
+      long time,
+      long clock,
+      String value,
+      long quiet,
+      String unique,
+      boolean late,
+      boolean changed) {}
 
   private static final class Model {
     private final RandomRule rule;
@@ -50,7 +59,11 @@ class ModelTest {
       for (Event event : events) {
         long time = Duration.between(Timeline.ZERO, event.occurredAt()).toSeconds();
         tickUntil(time);
-        take(time, event.data().at("v").asText());
+        if (event.type().equals("deleted")) {
+          delete(event);
+        } else {
+          take(time, event.data());
+        }
         closeIfDue();
       }
       tickUntil(clock + 100);
@@ -64,10 +77,27 @@ class ModelTest {
       }
     }
 
-    private void take(long time, String next) {
+    private void delete(Event event) {
+      if (!window.isEmpty() && !rule.collect()) {
+        close(true);
+      }
+      out.add(clock + ":" + event.data().at("v").asText() + "@" + clock);
+    }
+
+    private void take(long time, Json data) {
+      String next = data.at("v").asText();
+      long quiet = rule.windowFromEvent() ? data.at("w").asLong() : rule.window();
+      String unique = data.at("u").asText().replace(".0", "");
       boolean late = time < clock;
       Seen seen =
-          new Seen(time, clock, next, late, !late && (!rule.onValue() || !next.equals(value)));
+          new Seen(
+              time,
+              clock,
+              next,
+              rule.everyMinute() ? 60 - clock % 60 : quiet,
+              unique,
+              late,
+              !late && (!rule.onValue() || !next.equals(value)));
       if (window.isEmpty() && !seen.changed && !(late && rule.collect())) {
         return;
       }
@@ -87,19 +117,17 @@ class ModelTest {
         return;
       }
       long opened = window.get(0).clock;
-      long lastChange =
+      Seen lastChange =
           window.stream()
               .filter(seen -> seen.changed && !rule.batch())
-              .mapToLong(Seen::time)
-              .max()
-              .orElse(opened);
-      if (clock - lastChange >= rule.window()) {
+              .reduce((first, second) -> second)
+              .orElse(window.get(0));
+      if (clock - lastChange.clock >= lastChange.quiet) {
         close(
             !rule.onValue()
                 || rule.collect()
                 || rule.emit().equals("both")
-                || !Objects.equals(value, valueBefore)
-                || rule.window() == 0);
+                || !Objects.equals(value, valueBefore));
       } else if (rule.maxWait() > 0 && clock - opened >= rule.maxWait()) {
         close(true);
       }
@@ -118,13 +146,13 @@ class ModelTest {
               .filter(seen -> !seen.late)
               .reduce((first, second) -> second)
               .orElse(window.get(0));
-      String values =
-          rule.collect()
-              ? window.stream()
-                  .sorted(Comparator.comparingLong(Seen::time))
-                  .map(Seen::value)
-                  .collect(joining("+"))
-              : held.value;
+      Map<Object, String> collected = new LinkedHashMap<>();
+      window.stream()
+          .sorted(Comparator.comparingLong(Seen::time))
+          .forEach(
+              seen ->
+                  collected.put(seen.unique.isEmpty() ? new Object() : seen.unique, seen.value));
+      String values = rule.collect() ? String.join("+", collected.values()) : held.value;
       out.add(
           clock + ":" + values + "@" + held.time + (window.size() > 1 ? "x" + window.size() : ""));
     }

@@ -15,7 +15,11 @@ public record RandomRule(
     boolean initial,
     String emit,
     boolean collect,
-    boolean eventTime) {
+    boolean eventTime,
+    boolean windowFromEvent,
+    boolean everyMinute,
+    boolean unique,
+    boolean deletions) {
 
   public static RandomRule from(Random random) {
     boolean batch = random.nextInt(4) == 0;
@@ -31,13 +35,40 @@ public record RandomRule(
         onValue && random.nextBoolean(),
         emit,
         !emit.equals("first") && random.nextInt(3) == 0,
-        random.nextInt(3) == 0);
+        random.nextInt(3) == 0,
+        false,
+        false,
+        false,
+        false);
+  }
+
+  /** The same, perhaps with a schedule, a window from the event, unique_by, or deletions. */
+  public RandomRule withMore(Random random) {
+    boolean scheduled = batch && random.nextBoolean();
+    return new RandomRule(
+        batch,
+        window,
+        maxWait,
+        maxCount,
+        onValue,
+        initial,
+        emit,
+        collect,
+        eventTime,
+        !scheduled && random.nextInt(3) == 0,
+        scheduled,
+        collect && random.nextBoolean(),
+        !eventTime && random.nextBoolean());
   }
 
   /** {@code extra} is added to the window and to max_wait, in seconds. */
   public String yaml(double extra) {
-    return "key: entity_id, strategy: %s, window: %s, emit: %s"
-            .formatted(batch ? "batch" : "debounce", window + extra, emit)
+    String length =
+        windowFromEvent ? "'#{data.w + " + extra + "}'" : String.valueOf(window + extra);
+    return "key: entity_id, strategy: %s, emit: %s".formatted(batch ? "batch" : "debounce", emit)
+        + (everyMinute ? ", schedule: '* * * * *', timezone: UTC" : ", window: " + length)
+        + (unique ? ", unique_by: data.u" : "")
+        + (deletions ? ", when: \"event_type != 'deleted'\"" : "")
         + (batch ? "" : ", max_wait: " + (maxWait == 0 ? "none" : maxWait + extra))
         + (maxCount == 0 ? "" : ", max_count: " + maxCount)
         + (onValue ? ", value: data.v" : "")
@@ -49,16 +80,22 @@ public record RandomRule(
   /** At whole seconds, and under event time sometimes out of order. */
   public List<Event> events(Random random, int count, int keys) {
     List<Event> events = new ArrayList<>();
-    int time = 10;
+    int time = everyMinute ? 40 : 10;
     for (int i = 0; i < count; i++) {
       time += random.nextInt(3) == 0 ? 0 : random.nextInt(6);
       int lateBy = eventTime && random.nextInt(4) == 0 ? random.nextInt(8) : 0;
-      events.add(
-          Timeline.event(
-              "e" + i,
-              "k" + random.nextInt(keys),
-              time - lateBy,
-              "{'v':'" + "ABC".charAt(random.nextInt(3)) + "'}"));
+      String key = "k" + random.nextInt(keys);
+      String data =
+          "{'v':'"
+              + "ABC".charAt(random.nextInt(3))
+              + "'"
+              + (windowFromEvent ? ",'w':" + random.nextInt(7) : "")
+              + (unique
+                  ? ",'u':" + List.of("1", "1.0", "2", "3", "null").get(random.nextInt(5))
+                  : "")
+              + "}";
+      Event event = Timeline.event("e" + i, key, time - lateBy, data);
+      events.add(deletions && random.nextInt(5) == 0 ? Timeline.typed("deleted", event) : event);
     }
     return events;
   }

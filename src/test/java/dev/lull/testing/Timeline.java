@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import dev.lull.coalesce.Rule;
 import dev.lull.coalesce.RuleReader;
 import dev.lull.coalesce.Simulation;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Trace;
 import dev.lull.config.ConfigFile;
 import dev.lull.config.Section;
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
+import dev.lull.event.Incoming;
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
 import java.math.BigDecimal;
@@ -135,10 +137,14 @@ public record Timeline(String name, String rule, String in, String out) {
   }
 
   public static List<Rule> rules(String rule, int maxSize) {
-    Section root =
-        new ConfigFile("test", "coalesce: {match: '*', " + rule + "}", Map.of()).root().section();
-    return new RuleReader(root.section("defaults"), maxSize)
-        .read("s", root.require("coalesce").list());
+    return read("{match: '*', " + rule + "}", maxSize);
+  }
+
+  /** Reads a whole {@code coalesce} list. */
+  public static List<Rule> read(String yaml, int maxSize) {
+    Section noDefaults = new ConfigFile("test", "{}", Map.of()).root().section();
+    return new RuleReader(noDefaults, maxSize)
+        .read("s", new ConfigFile("test", yaml, Map.of()).root().list());
   }
 
   public static Instant at(double seconds) {
@@ -148,6 +154,12 @@ public record Timeline(String name, String rule, String in, String out) {
   public static Event event(String id, String entity, double seconds, String data) {
     return new Event(
         id, "e", entity, at(seconds), JsonReader.parse(Client.json(data)), Json.EMPTY_OBJECT);
+  }
+
+  /** The same event as one of another type. */
+  public static Event typed(String type, Event event) {
+    return new Event(
+        event.id(), type, event.entityId(), event.occurredAt(), event.data(), event.meta());
   }
 
   public static List<Event> events(String in) {
@@ -168,12 +180,8 @@ public record Timeline(String name, String rule, String in, String out) {
   public static List<Envelope> simulate(List<Rule> rules, List<Event> events) {
     List<Envelope> released = new ArrayList<>();
     Simulation simulation =
-        new Simulation(
-            rules,
-            Duration.ZERO,
-            new Trace(0),
-            (event, at) -> released.add(new Envelope(released.size() + 1, 1, "s", at, event)));
-    events.forEach(event -> simulation.accept(event, null, event.occurredAt()));
+        new Simulation(new SourceRules("s", Duration.ZERO, rules), new Trace(0), released::add);
+    events.forEach(event -> simulation.accept(new Incoming(event, null), event.occurredAt()));
     simulation.finish();
     return released;
   }

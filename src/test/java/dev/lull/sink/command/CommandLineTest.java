@@ -107,7 +107,7 @@ class CommandLineTest {
 
   private static CommandLine read(String yaml) {
     return CommandLine.read(
-        new ConfigFile("test", "command: " + yaml, Map.of()).root().section().require("command"),
+        new ConfigFile("test", "command: " + yaml, Map.of()).root().entries().get("command"),
         Vocabulary.of(Envelope.FIELDS));
   }
 }
