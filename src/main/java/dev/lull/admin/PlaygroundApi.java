@@ -125,16 +125,15 @@ class PlaygroundApi {
     }
     List<RecentArrivals.Arrived> recent = pipeline.recent(source).list();
     return simulation ->
-        recent.forEach(
-            arrived ->
-                simulation.accept(
-                    arrived.incoming().event(), arrived.incoming().dedupeId(), arrived.at()));
+        recent.forEach(arrived -> simulation.accept(arrived.incoming(), arrived.at()));
   }
 
   /** Returns the simulation's notes. */
   private static List<String> run(
       List<Rule> rules, SourceRules source, Consumer<Simulation> sample, Trace trace) {
-    Simulation simulation = new Simulation(rules, source.dedupeWindow(), trace, (event, at) -> {});
+    Simulation simulation =
+        new Simulation(
+            new SourceRules(source.name(), source.dedupeWindow(), rules), trace, envelope -> {});
     sample.accept(simulation);
     simulation.finish();
     return List.copyOf(simulation.notes());
