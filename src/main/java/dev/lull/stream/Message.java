@@ -1,0 +1,66 @@
+package dev.lull.stream;
+
+import dev.lull.event.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event on its way between partitions: to that of its id if it has one, and then to its stops.
+ *
+ * @param origin the partition that read it
+ * @param dedupeId null once it has been checked for being a duplicate
+ * @param rule the rule that took it where it was read, for the metrics of a duplicate
+ * @param rejection why it is rejected unless it is a duplicate, in which case it has no stops
+ * @param event null for one that is dropped, and for a duplicate, whose stops still await numbers
+ */
+record Message(
+    String source,
+    int origin,
+    List<Stop> stops,
+    @Nullable UUID dedupeId,
+    String rule,
+    @Nullable String rejection,
+    @Nullable Event event,
+    int rank) {
+
+  /**
+   * @param number its place among the origin's messages to that partition
+   * @param takes whether the event is folded or passed there, and does not only close windows
+   */
+  record Stop(int partition, long number, boolean takes) {}
+
+  /** What goes on to one stop once the id has been checked. */
+  Message checked(Stop stop, boolean duplicate) {
+    return new Message(
+        source, origin, List.of(stop), null, "", null, duplicate ? null : event, rank);
+  }
+
+  byte[] toBytes() {
+    Encoder out = new Encoder(128 + (event == null ? 0 : event.size()));
+    out.text(source).number(origin).number(stops.size());
+    stops.forEach(stop -> out.number(stop.partition).number(stop.number).flag(stop.takes));
+    out.uuid(dedupeId).text(rule).text(rejection).flag(event != null);
+    return (event == null ? out : out.event(event)).number(rank).toBytes();
+  }
+
+  static Message from(byte[] bytes) {
+    Decoder in = new Decoder(bytes);
+    String source = in.text();
+    int origin = in.smallNumber();
+    List<Stop> stops = new ArrayList<>(1);
+    for (long left = in.number(); left > 0; left--) {
+      stops.add(new Stop(in.smallNumber(), in.number(), in.flag()));
+    }
+    return new Message(
+        source,
+        origin,
+        stops,
+        in.uuidOrNull(),
+        in.text(),
+        in.textOrNull(),
+        in.flag() ? in.event() : null,
+        (int) in.number());
+  }
+}

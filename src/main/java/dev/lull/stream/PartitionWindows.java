@@ -1,0 +1,146 @@
+package dev.lull.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.Arrival;
+import dev.lull.coalesce.Edge;
+import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.Outcome;
+import dev.lull.coalesce.Route;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.coalesce.WindowKey;
+import dev.lull.coalesce.WindowStore;
+import dev.lull.coalesce.Windows;
+import dev.lull.event.Envelope;
+import dev.lull.event.Event;
+import dev.lull.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a partition's events and deadlines through the rules, and releases what they give. */
+final class PartitionWindows {
+
+  private static final int CLOSED_AT_ONCE = 256;
+
+  private final StoredKeys keys;
+  private final Outputs outputs;
+  private final Tally tally;
+
+  PartitionWindows(StoredKeys keys, Outputs outputs, Tally tally) {
+    this.keys = keys;
+    this.outputs = outputs;
+    this.tally = tally;
+  }
+
+  /** Folds or passes an event that is neither a duplicate nor rejected. */
+  Outcome take(SourceRules source, Route route, Instant now) {
+    Outcome outcome = new Windows(new Step(route, now)).accept(withEdits(source), route, now);
+    if (outcome == Outcome.PASSED) {
+      outputs.release(
+          new Envelope(Envelope.NO_ID, Envelope.NO_ID, source.name(), now, route.event()));
+      tally.counts().released(source.name(), "", null);
+    }
+    return outcome;
+  }
+
+  /** For an event whose entity is in this partition, and whose own window is in another. */
+  void closeOlder(SourceRules source, Route route, Instant now) {
+    new Windows(new Step(null, now)).closeOlder(withEdits(source), route, now);
+  }
+
+  /** Closes the first of the windows that are due, and says whether there may be more. */
+  boolean closeSomeDue(Instant now) {
+    if (!keys.mayHaveDue(now)) {
+      return false;
+    }
+    for (StoredKey key : keys.due(now, CLOSED_AT_ONCE)) {
+      tally.counts().promoted(Duration.between(key.window().flushAt(), now));
+      Step step = new Step(null, now);
+      new Windows(step).expire(step.add(key));
+    }
+    return true;
+  }
+
+  /** The time of an edit only spares the rules a check, so here they make it for every window. */
+  private SourceRules withEdits(SourceRules source) {
+    return keys.hasWindowsFromBeforeAnEdit(source.name()) ? source.edited(Instant.MAX) : source;
+  }
+
+  /** The store as the rules see it during one event or one deadline. */
+  private final class Step implements WindowStore {
+
+    private final Map<WindowKey, StoredKey> loaded = new HashMap<>(2);
+    private final @Nullable Arrival arrival;
+    private final Instant now;
+
+    Step(@Nullable Route route, Instant now) {
+      this.arrival = route instanceof Arrival bound ? bound : null;
+      this.now = now;
+    }
+
+    WindowKey add(StoredKey key) {
+      loaded.putIfAbsent(key.windowKey(), key);
+      return key.windowKey();
+    }
+
+    @Override
+    public KeyState state(WindowKey key) {
+      return row(key).state;
+    }
+
+    @Override
+    public void put(WindowKey key, KeyState state) {
+      if (state.window() == null) {
+        keys.saveClosed(row(key), state);
+      } else {
+        keys.saveOpen(row(key), state, requireNonNull(arrival), now);
+      }
+    }
+
+    /** A rule with a key of its own has its windows under that key, also those from before. */
+    @Override
+    public Collection<WindowKey> holding(String source, String entityId) {
+      Set<String> groups = new LinkedHashSet<>(List.of(entityId));
+      if (arrival != null) {
+        groups.add(Partitioning.groupOf(arrival));
+      }
+      return keys.holding(source, entityId, groups).stream().map(this::add).toList();
+    }
+
+    @Override
+    public Event held(WindowKey key) {
+      return row(key).held();
+    }
+
+    @Override
+    public void crossed(WindowKey key, Edge edge) {
+      Edge whole = edge.closing() ? edge.with(keys.remove(row(key), edge.window())) : edge;
+      if (edge.releases()) {
+        outputs.release(
+            new Envelope(
+                Envelope.NO_ID,
+                Envelope.NO_ID,
+                key.source(),
+                now,
+                whole.event(),
+                key.rule(),
+                Text.word(edge.closedBy()),
+                null));
+        Duration hold = edge.closing() ? Duration.between(edge.window().heldSince(), now) : null;
+        tally.counts().released(key.source(), key.rule(), hold);
+      }
+    }
+
+    /** The rules name no key that is not loaded but the event's own. */
+    private StoredKey row(WindowKey key) {
+      return loaded.computeIfAbsent(key, own -> keys.load(requireNonNull(arrival)));
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.lull.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.Policy;
+import dev.lull.coalesce.Rule;
+import dev.lull.coalesce.RuleReader;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.text.Text;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/**
+ * The settings that a partition's windows are under. A window names them by a number, and keeps
+ * them when its rule is edited or removed.
+ */
+final class RuleVersions {
+
+  private final KeyValueStore<Bytes, byte[]> store;
+  private final StreamMeters meters;
+  private final NavigableMap<Integer, Version> byNumber = new TreeMap<>();
+  private final IdentityHashMap<Rule, Version> byRule = new IdentityHashMap<>();
+
+  /**
+   * A fingerprint of each source's whole list of rules, since one rule's match affects the next.
+   */
+  private final Map<String, String> editions = new HashMap<>();
+
+  /** For each source, how many windows of its former editions are open. */
+  private final Map<String, Long> leftOver = new HashMap<>();
+
+  /** One rule in one edition of its source's rules. */
+  final class Version {
+    final int number;
+    final String source;
+    final String rule;
+    final Policy policy;
+    private final boolean present;
+    private final AtomicLong gauge;
+    private long open;
+
+    private Version(int number, String source, String edition, String rule, Policy policy) {
+      this.number = number;
+      this.source = source;
+      this.rule = rule;
+      this.policy = policy;
+      this.present = edition.equals(editions.get(source));
+      this.gauge = meters.openWindows(source, rule);
+    }
+
+    private void add(long windows) {
+      open += windows;
+      gauge.addAndGet(windows);
+      if (!present) {
+        leftOver.merge(source, windows, Long::sum);
+      }
+    }
+  }
+
+  RuleVersions(KeyValueStore<Bytes, byte[]> store, List<SourceRules> sources, StreamMeters meters) {
+    this.store = store;
+    this.meters = meters;
+    sources.forEach(source -> editions.put(source.name(), editionOf(source)));
+    try (KeyValueIterator<Bytes, byte[]> rows = store.range(Row.RULE.first(), Row.RULE.last())) {
+      rows.forEachRemaining(
+          row -> {
+            Decoder in = new Decoder(row.value);
+            int number = (int) ByteBuffer.wrap(row.key.get()).getLong(1);
+            byNumber.put(
+                number,
+                new Version(number, in.text(), in.text(), in.text(), Policy.fromJson(in.json())));
+          });
+    }
+    for (Version version : byNumber.values()) {
+      byte[] count = store.get(Row.OPEN.of(version.number));
+      version.add(count == null ? 0 : new Decoder(count).number());
+    }
+  }
+
+  Version numbered(int number) {
+    return requireNonNull(byNumber.get(number));
+  }
+
+  /** The version of a rule that is in the file now. */
+  Version of(Rule rule) {
+    return byRule.computeIfAbsent(rule, this::findOrAdd);
+  }
+
+  boolean hasLeftOver(String source) {
+    return leftOver.getOrDefault(source, 0L) > 0;
+  }
+
+  void count(Version version, int change) {
+    version.add(change);
+    store.put(Row.OPEN.of(version.number), new Encoder(10).number(version.open).toBytes());
+  }
+
+  /** Deletes the former versions whose last window has closed. */
+  void sweep() {
+    for (Version version : List.copyOf(byNumber.values())) {
+      if (!version.present && version.open == 0) {
+        store.put(Row.RULE.of(version.number), null);
+        store.put(Row.OPEN.of(version.number), null);
+        byNumber.remove(version.number);
+      }
+    }
+  }
+
+  /** Takes this partition's windows out of the gauges, since another instance will show them. */
+  void close() {
+    byNumber.values().forEach(version -> version.add(-version.open));
+  }
+
+  private Version findOrAdd(Rule rule) {
+    for (Version known : byNumber.values()) {
+      if (known.present && known.source.equals(rule.source()) && known.rule.equals(rule.name())) {
+        return known;
+      }
+    }
+    String edition = requireNonNull(editions.get(rule.source()));
+    int number = byNumber.isEmpty() ? 0 : byNumber.lastKey() + 1;
+    Version added = new Version(number, rule.source(), edition, rule.name(), rule.policy());
+    byNumber.put(number, added);
+    Encoder row = new Encoder(512).text(added.source).text(edition).text(added.rule);
+    store.put(Row.RULE.of(number), row.json(added.policy.toJson()).toBytes());
+    return added;
+  }
+
+  private static String editionOf(SourceRules source) {
+    return Text.fingerprint(RuleReader.store(source.rules())).toString();
+  }
+}

@@ -1,0 +1,216 @@
+package dev.lull.stream;
+
+import dev.lull.coalesce.Rule;
+import dev.lull.coalesce.RuleReader;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.config.ConfigFile;
+import dev.lull.config.DatabaseSettings;
+import dev.lull.config.Key;
+import dev.lull.config.Keys;
+import dev.lull.config.Kind;
+import dev.lull.config.Section;
+import dev.lull.config.ServerSettings;
+import dev.lull.config.Setting;
+import dev.lull.delivery.Filter;
+import dev.lull.delivery.PushSink;
+import dev.lull.kafka.ClientProperties;
+import dev.lull.kafka.Connection;
+import dev.lull.kafka.StreamSettings;
+import dev.lull.server.Config;
+import dev.lull.sink.kafka.RecordWriter;
+import dev.lull.source.Screen;
+import dev.lull.source.kafka.KafkaSource;
+import dev.lull.source.sender.IntakeReader;
+import dev.lull.source.types.SourceReader;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The gateway's file as {@code lull stream} reads it. What cannot work here is refused by name. */
+public record StreamConfig(
+    String origin,
+    ServerSettings server,
+    StreamSettings settings,
+    Connection connection,
+    List<Source> sources,
+    List<Sink> sinks) {
+
+  private static final Key<String> TYPE = Key.of("type", Kind.TEXT, "");
+
+  record Source(SourceRules rules, Screen screen, KafkaSource kafka) {
+    String name() {
+      return rules.name();
+    }
+  }
+
+  record Sink(String name, Filter filter, RecordWriter writer) {}
+
+  public static StreamConfig read(ConfigFile file) {
+    Section root = file.root().section();
+    ServerSettings server = ServerSettings.read(root.section(ServerSettings.KEY));
+    RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
+    // The gateway's alone, and left unread so that its secrets need not be set.
+    root.setting(DatabaseSettings.KEY);
+    Map<String, Setting> sourceEntries = Config.sourceEntries(root);
+    Map<String, Setting> sinkEntries = Config.sinkEntries(root);
+    Map<String, Section> sourceSections = kafkaOnly(sourceEntries);
+    Map<String, Section> sinkSections = kafkaOnly(sinkEntries);
+    StreamSettings settings = root.section(StreamSettings.KEY);
+    root.rejectUnknownKeys();
+    if (sinkEntries.isEmpty()) {
+      throw root.error("lull stream needs a sink, since it keeps no events of its own");
+    }
+
+    List<Source> sources = new ArrayList<>();
+    sourceSections.forEach(
+        (name, section) -> sources.add(source(name, section, rules, settings, sources)));
+    List<Sink> sinks = new ArrayList<>();
+    sinkSections.forEach((name, section) -> sinks.add(sink(name, section, sources)));
+    List<Section> all = new ArrayList<>(sourceSections.values());
+    all.addAll(sinkSections.values());
+    return new StreamConfig(
+        file.name(), server, settings, oneConnection(all, settings), sources, sinks);
+  }
+
+  /** The sources with their rules, and the sinks, a line each. */
+  public List<String> summary() {
+    List<String> lines = new ArrayList<>();
+    for (Source source : sources) {
+      lines.add(
+          "Source %s: %s, with its offsets in group %s"
+              .formatted(
+                  source.name(),
+                  String.join(", ", source.kafka.topics()),
+                  settings.applicationId()));
+      for (Rule rule : source.rules.rules()) {
+        lines.add("  Rule " + rule.name() + ": " + rule.policy().describe());
+      }
+    }
+    for (Sink sink : sinks) {
+      lines.add("Sink %s takes %s: %s".formatted(sink.name, sink.filter, sink.writer.topic()));
+    }
+    lines.add("Rejected: " + settings.rejectedTopic());
+    return lines;
+  }
+
+  /** The sources of each topic that is read. */
+  Map<String, List<Source>> sourcesByTopic() {
+    Map<String, List<Source>> byTopic = new TreeMap<>();
+    for (Source source : sources) {
+      for (String topic : source.kafka.topics()) {
+        byTopic.computeIfAbsent(topic, first -> new ArrayList<>()).add(source);
+      }
+    }
+    return byTopic;
+  }
+
+  private static Map<String, Section> kafkaOnly(Map<String, Setting> entries) {
+    Map<String, Section> sections = new LinkedHashMap<>();
+    entries.forEach(
+        (name, entry) -> {
+          Section section = entry.section();
+          String type = section.find(TYPE).orElse(name);
+          if (!type.strip().equalsIgnoreCase("kafka")) {
+            throw entry.error(
+                "has type %s, and lull stream runs only kafka sources and sinks; run this one in a gateway that shares a topic with the stream"
+                    .formatted(type));
+          }
+          sections.put(name, section);
+        });
+    return sections;
+  }
+
+  private static Source source(
+      String name,
+      Section section,
+      RuleReader rules,
+      StreamSettings settings,
+      List<Source> earlier) {
+    Source source =
+        new Source(
+            SourceReader.rules(name, section, rules),
+            Screen.read(section),
+            KafkaSource.read(name, section));
+    refuseRest(section, IntakeReader.KEYS, "is about requests, and lull stream takes none");
+    for (Rule rule : source.rules.rules()) {
+      Partitioning.check(rule, section);
+    }
+    if (source.kafka.topics().contains(settings.rejectedTopic())) {
+      throw section.error(KafkaSource.TOPICS, "would read this stream's own rejections, for ever");
+    }
+    for (Source other : earlier) {
+      if (other.kafka.start() != source.kafka.start()
+          && other.kafka.topics().stream().anyMatch(source.kafka.topics()::contains)) {
+        throw section.error(
+            KafkaSource.START,
+            "differs from that of source %s, and lull stream reads their topic only once"
+                .formatted(other.name()));
+      }
+    }
+    return source;
+  }
+
+  private static Sink sink(String name, Section section, List<Source> sources) {
+    Set<String> names = new TreeSet<>(sources.stream().map(Source::name).toList());
+    Set<String> rules = new TreeSet<>();
+    sources.forEach(source -> source.rules.rules().forEach(rule -> rules.add(rule.name())));
+    Sink sink = new Sink(name, Filter.read(section, names, rules), new RecordWriter(section));
+    Connection.read(section);
+    for (Source source : sources) {
+      if (sink.filter.equals(Filter.ALL) && source.kafka.topics().contains(sink.writer.topic())) {
+        throw section.error(
+            RecordWriter.TOPIC,
+            "is read by source %s, so each event would go round for ever; narrow this sink with sources or match"
+                .formatted(source.name()));
+      }
+    }
+    refuseRest(
+        section,
+        PushSink.KEYS,
+        "is about the gateway's delivery queue; lull stream has none, and writes an event in the transaction that releases it");
+    return sink;
+  }
+
+  /** Refuses the keys that only the gateway reads, and then any that nobody knows. */
+  private static void refuseRest(Section section, Keys ofGateway, String why) {
+    for (Key<?> key : ofGateway.all()) {
+      if (!key.name().equals("map") && section.has(key)) {
+        throw section.error(key, why);
+      }
+    }
+    section.rejectUnknownKeys();
+  }
+
+  /** A transaction spans one cluster, through one set of clients. */
+  private static Connection oneConnection(List<Section> sections, StreamSettings settings) {
+    List<String> brokers = sections.get(0).require(Connection.BROKERS);
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (Section section : sections) {
+      Connection connection = Connection.read(section);
+      if (connection.brokers().stream().noneMatch(brokers::contains)) {
+        throw section.error(
+            Connection.BROKERS,
+            "must name the same cluster as the first source does (%s), since a transaction cannot span two"
+                .formatted(String.join(",", brokers)));
+      }
+      connection
+          .properties()
+          .values()
+          .forEach(
+              (name, value) -> {
+                if (!properties.computeIfAbsent(name, first -> value).equals(value)) {
+                  throw section.error(
+                      ClientProperties.KEY,
+                      name
+                          + " differs from an earlier source's or sink's, and in lull stream they all share their clients");
+                }
+              });
+    }
+    properties.putAll(settings.properties().values());
+    return new Connection(brokers, new ClientProperties(properties));
+  }
+}

@@ -1,0 +1,136 @@
+package dev.lull.stream;
+
+import static dev.lull.kafka.Topics.await;
+import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lull.kafka.Topics;
+import dev.lull.source.kafka.KafkaSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks after the offsets of a stream's consumer group, where Streams itself does not. */
+final class StreamOffsets {
+
+  private static final Logger log = LoggerFactory.getLogger(StreamOffsets.class);
+
+  private final StreamConfig config;
+  private final Topics topics;
+  private final String group;
+  private final Map<TopicPartition, Long> reportedGaps = new HashMap<>();
+
+  StreamOffsets(StreamConfig config, Topics topics) {
+    this.config = config;
+    this.topics = topics;
+    this.group = config.settings().applicationId();
+  }
+
+  /**
+   * Commits the present end of each topic that starts at {@code latest} and has no offsets. The
+   * consumer's own "latest" would also skip records after a restart, on a new partition, and when
+   * retention has passed its offset.
+   */
+  void pinLatest() throws InterruptedException {
+    Set<String> unread = unreadLatest();
+    if (unread.isEmpty()) {
+      return;
+    }
+    List<TopicPartition> partitions = new ArrayList<>();
+    for (TopicDescription topic : topics.describe(unread).values()) {
+      topic
+          .partitions()
+          .forEach(at -> partitions.add(new TopicPartition(topic.name(), at.partition())));
+    }
+    Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
+    offsets(partitions, OffsetSpec.latest())
+        .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
+    try {
+      await(topics.admin().alterConsumerGroupOffsets(group, ends).all());
+    } catch (UnknownMemberIdException e) {
+      if (!unreadLatest().isEmpty()) {
+        throw new CannotRun(
+            "topic %s is new and starts at latest, which cannot be set while other instances run; stop them"
+                .formatted(String.join(", ", unread)));
+      }
+    }
+  }
+
+  /** Reports what retention has taken unread, and purges what was read of the repartition topic. */
+  void tend() throws InterruptedException {
+    String repartition = Layout.repartitionTopic(group);
+    Set<String> inputs = config.sourcesByTopic().keySet();
+    Map<TopicPartition, Long> committed = committed();
+    committed
+        .keySet()
+        .removeIf(at -> !inputs.contains(at.topic()) && !at.topic().equals(repartition));
+    Map<TopicPartition, Long> firsts = offsets(committed.keySet(), OffsetSpec.earliest());
+    // Read again, since the stream may have moved on before the first offsets were looked up.
+    Map<TopicPartition, RecordsToDelete> read = new HashMap<>();
+    committed()
+        .forEach(
+            (partition, next) -> {
+              long first = firsts.getOrDefault(partition, next);
+              if (partition.topic().equals(repartition) && first < next) {
+                read.put(partition, RecordsToDelete.beforeOffset(next));
+              } else if (next < first && !next.equals(reportedGaps.put(partition, next))) {
+                log.warn(
+                    "Offsets {} to {} of {} were deleted by retention before the stream read them; send those records again, and raise the topic's retention",
+                    next,
+                    first - 1,
+                    partition);
+              }
+            });
+    await(topics.admin().deleteRecords(read).all());
+  }
+
+  private Set<String> unreadLatest() throws InterruptedException {
+    Set<String> latest = new TreeSet<>();
+    config.sources().stream()
+        .filter(source -> source.kafka().start() == KafkaSource.Start.LATEST)
+        .forEach(source -> latest.addAll(source.kafka().topics()));
+    if (!latest.isEmpty()) {
+      committed().keySet().forEach(partition -> latest.remove(partition.topic()));
+    }
+    return latest;
+  }
+
+  private Map<TopicPartition, Long> committed() throws InterruptedException {
+    Map<TopicPartition, OffsetAndMetadata> found =
+        new HashMap<>(
+            await(topics.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
+    found.values().removeIf(Objects::isNull);
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    found.forEach((partition, offset) -> offsets.put(partition, offset.offset()));
+    return offsets;
+  }
+
+  private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which)
+      throws InterruptedException {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(
+            topics
+                .admin()
+                .listOffsets(
+                    partitions.stream().collect(toMap(identity(), partition -> which)),
+                    new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                .all())
+        .forEach((partition, found) -> offsets.put(partition, found.offset()));
+    return offsets;
+  }
+}

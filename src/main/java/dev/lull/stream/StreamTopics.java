@@ -1,0 +1,186 @@
+package dev.lull.stream;
+
+import static dev.lull.kafka.Topics.await;
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.kafka.TopicLimits;
+import dev.lull.kafka.Topics;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Makes the topics that are a stream's own, and looks at the others, before it starts. */
+final class StreamTopics {
+
+  /** What the state's records may have beyond the largest that the other topics take. */
+  private static final int ROOM_FOR_STATE = 128 << 10;
+
+  private static final int PATIENCE_MILLIS = 3000;
+
+  private final StreamConfig config;
+  private final Topics topics;
+  private int inputPartitions;
+
+  StreamTopics(StreamConfig config, Topics topics) {
+    this.config = config;
+    this.topics = topics;
+  }
+
+  /** Several instances may do this at once. */
+  Layout prepare() throws InterruptedException {
+    Set<String> inputs = config.sourcesByTopic().keySet();
+    Set<String> sinks = new TreeSet<>();
+    config.sinks().forEach(sink -> sinks.add(sink.writer().topic()));
+    offerToCreate(sinks);
+    inputPartitions = countInputPartitions();
+    Map<String, TopicLimits> outputs = limits(sinks);
+    long largest = 0;
+    for (TopicLimits limits : outputs.values()) {
+      largest = Math.max(largest, limits.maxBytes());
+    }
+    for (TopicLimits limits : limits(inputs).values()) {
+      largest = Math.max(largest, limits.maxBytes());
+    }
+    String maxBytes = String.valueOf(Math.min(Integer.MAX_VALUE, largest + ROOM_FOR_STATE));
+
+    String id = config.settings().applicationId();
+    String repartition = Layout.repartitionTopic(id);
+    // Retention must never take a record that is still to be read. Read ones are purged instead.
+    Map<String, String> kept =
+        Map.of("retention.ms", "-1", "retention.bytes", "-1", "segment.bytes", "52428800");
+    int partitions = ensure(repartition, inputPartitions, "delete", maxBytes, kept);
+    List<String> own = new ArrayList<>(List.of(repartition));
+    for (String store : Layout.STORES) {
+      own.add(Layout.changelog(id, store));
+      ensureChangelog(Layout.changelog(id, store), Math.max(partitions, inputPartitions), maxBytes);
+    }
+    String rejected = config.settings().rejectedTopic();
+    ensure(rejected, 1, "delete", maxBytes, Map.of());
+    outputs.putAll(limits(List.of(rejected)));
+    if (requireNonNull(outputs.get(rejected)).compacted()) {
+      throw new CannotRun(
+          "topic " + rejected + " is compacted, which would lose rejections; use another");
+    }
+    return new Layout(
+        partitions,
+        limits(own).values().stream()
+            .min(Comparator.comparing(TopicLimits::maxBytes))
+            .orElseThrow(),
+        outputs);
+  }
+
+  /** Whether Streams now has more tasks than the topics were prepared for, which makes it fail. */
+  boolean haveGrown() throws InterruptedException {
+    return countInputPartitions() > inputPartitions;
+  }
+
+  private int countInputPartitions() throws InterruptedException {
+    return require(config.sourcesByTopic().keySet()).values().stream()
+        .mapToInt(topic -> topic.partitions().size())
+        .max()
+        .orElseThrow();
+  }
+
+  /** A producer that asks for a topic makes it, on a cluster that allows that and on no other. */
+  private void offerToCreate(Set<String> sinks) throws InterruptedException {
+    Set<String> missing = new TreeSet<>(sinks);
+    missing.removeAll(topics.describe(sinks).keySet());
+    if (!missing.isEmpty()) {
+      Map<String, Object> settings = config.connection().settings(ProducerConfig.configNames());
+      settings.put("max.block.ms", PATIENCE_MILLIS);
+      try (var producer =
+          new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+        missing.forEach(producer::partitionsFor);
+      } catch (TimeoutException e) {
+        require(sinks);
+      }
+    }
+  }
+
+  private Map<String, TopicDescription> require(Set<String> names) throws InterruptedException {
+    Map<String, TopicDescription> found = topics.describe(names);
+    for (String name : names) {
+      if (!found.containsKey(name)) {
+        throw new CannotRun(
+            "there is no topic %s on %s; create it, or correct its name"
+                .formatted(name, config.connection()));
+      }
+    }
+    return found;
+  }
+
+  /** Streams wants a partition for each task, also for one that only reads a new partition. */
+  private void ensureChangelog(String name, int tasks, String maxBytes)
+      throws InterruptedException {
+    int present = ensure(name, tasks, "compact", maxBytes, Map.of("segment.bytes", "52428800"));
+    if (present < tasks) {
+      try {
+        await(topics.admin().createPartitions(Map.of(name, NewPartitions.increaseTo(tasks))).all());
+      } catch (InvalidPartitionsException e) {
+        // Another instance has just done it.
+      }
+    } else if (present > tasks) {
+      throw new CannotRun(
+          "topic %s has %d partitions, and no topic that the stream reads has as many any more; put that topic back in a source, or start afresh under a new stream.application_id"
+              .formatted(name, present));
+    }
+  }
+
+  /** Makes a topic unless it exists, and returns how many partitions it has. */
+  private int ensure(
+      String name, int partitions, String cleanup, String maxBytes, Map<String, String> more)
+      throws InterruptedException {
+    TopicDescription present = topics.describe(List.of(name)).get(name);
+    if (present == null) {
+      Map<String, String> settings = new HashMap<>(more);
+      settings.put("cleanup.policy", cleanup);
+      settings.put("max.message.bytes", maxBytes);
+      Optional<Short> replicas =
+          Optional.ofNullable(config.connection().properties().values().get("replication.factor"))
+              .map(Short::valueOf);
+      NewTopic topic = new NewTopic(name, Optional.of(partitions), replicas).configs(settings);
+      try {
+        await(topics.admin().createTopics(List.of(topic)).all());
+      } catch (TopicExistsException e) {
+        // Another instance has just made it.
+      }
+      present = awaitKnown(name);
+    }
+    return present.partitions().size();
+  }
+
+  /** Brokers learn of a new topic a moment after the controller has made it. */
+  private TopicDescription awaitKnown(String name) throws InterruptedException {
+    for (int waited = 0; waited < PATIENCE_MILLIS; waited += 20) {
+      TopicDescription topic = topics.describe(List.of(name)).get(name);
+      if (topic != null) {
+        return topic;
+      }
+      Thread.sleep(20);
+    }
+    throw new CannotRun("the brokers do not know the new topic " + name + " yet");
+  }
+
+  private Map<String, TopicLimits> limits(Collection<String> names) throws InterruptedException {
+    Map<String, TopicLimits> limits = new HashMap<>();
+    for (String name : names) {
+      limits.put(name, topics.limits(name));
+    }
+    return limits;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.lull.stream;
+
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * What Kafka Streams is given. There is one processor, which reads both the sources' topics and the
+ * repartition topic that it writes itself. A task thus owns the same partition of each, and an
+ * event that is already in its key's partition is not written again.
+ */
+final class StreamTopology {
+
+  static final String TO_PARTITION = "to partition";
+  static final String TO_REJECTED = "to rejected";
+
+  private static final String RULES = "rules";
+  private static final int MOST_THREADS = 4;
+  private static final int BATCH_BYTES = 128 << 10;
+
+  private StreamTopology() {}
+
+  static String toSink(String name) {
+    return "to sink " + name;
+  }
+
+  /** The key of a record for {@link #TO_PARTITION}. */
+  static byte[] addressOf(int partition) {
+    return ByteBuffer.allocate(Integer.BYTES).putInt(partition).array();
+  }
+
+  @SuppressWarnings("removal") // The partitioner's one abstract method, which has to be written.
+  static Topology build(StreamConfig config, Layout layout, StreamMeters meters) {
+    String repartition = Layout.repartitionTopic(config.settings().applicationId());
+    StreamPartitioner<byte[], byte[]> byAddress =
+        (topic, key, value, count) -> Optional.of(Set.of(ByteBuffer.wrap(key).getInt()));
+    Topology topology =
+        new Topology()
+            .addSource(
+                StreamTopology::timeOf,
+                "from sources",
+                config.sourcesByTopic().keySet().toArray(String[]::new))
+            .addSource(StreamTopology::timeOf, "from partitions", repartition)
+            .addProcessor(
+                RULES,
+                () -> new RulesProcessor(config, layout, meters),
+                "from sources",
+                "from partitions")
+            // Only windows are written again and again, so only they gain from a cache.
+            .addStateStore(store(Layout.WINDOWS).withCachingEnabled(), RULES)
+            .addStateStore(store(Layout.DEADLINES), RULES)
+            .addStateStore(store(Layout.IDS), RULES)
+            .addSink(TO_PARTITION, repartition, byAddress, RULES)
+            .addSink(TO_REJECTED, config.settings().rejectedTopic(), RULES);
+    config
+        .sinks()
+        .forEach(sink -> topology.addSink(toSink(sink.name()), sink.writer().topic(), RULES));
+    return topology;
+  }
+
+  static Properties properties(StreamConfig config, Layout layout) {
+    Map<String, Object> all =
+        new HashMap<>(
+            config.connection().settings(config.connection().properties().values().keySet()));
+    all.put(StreamsConfig.APPLICATION_ID_CONFIG, config.settings().applicationId());
+    all.put(StreamsConfig.STATE_DIR_CONFIG, config.settings().stateDir().toString());
+    all.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    all.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
+    all.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
+    all.putIfAbsent(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbMemory.class);
+    all.putIfAbsent(
+        StreamsConfig.NUM_STREAM_THREADS_CONFIG,
+        Math.min(
+            Math.min(MOST_THREADS, layout.partitions()),
+            Runtime.getRuntime().availableProcessors()));
+    all.putIfAbsent(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32 << 20);
+    // Deadlines are looked at between polls, and no task waits for an empty partition.
+    all.putIfAbsent(StreamsConfig.POLL_MS_CONFIG, 10);
+    all.putIfAbsent(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+    // No window of a dead instance closes until its session has ended.
+    if (all.putIfAbsent("session.timeout.ms", 10_000) == null) {
+      all.putIfAbsent("heartbeat.interval.ms", 1000);
+    }
+    all.putIfAbsent(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
+    all.putIfAbsent("metadata.max.age.ms", 10_000);
+    all.putIfAbsent("fetch.max.bytes", 8 << 20);
+    all.putIfAbsent("batch.size", Math.min(BATCH_BYTES, layout.smallestRoom()));
+    // A smaller limit than the topics' would fail on records that were checked against those.
+    all.merge("max.request.size", layout.largestRecord(), StreamTopology::larger);
+    all.merge("buffer.memory", Math.max(32L << 20, layout.largestRecord()), StreamTopology::larger);
+    Properties properties = new Properties();
+    properties.putAll(all);
+    return properties;
+  }
+
+  private static Object larger(Object written, Object needed) {
+    return Long.parseLong(written.toString().strip()) > ((Number) needed).longValue()
+        ? written
+        : needed;
+  }
+
+  private static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
+    return Stores.keyValueStoreBuilder(
+        Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
+  }
+
+  /** Changelog records inherit this time, and brokers refuse one that is negative or far ahead. */
+  private static long timeOf(ConsumerRecord<Object, Object> record, long partitionTime) {
+    return Math.max(0, Math.min(record.timestamp(), System.currentTimeMillis()));
+  }
+}

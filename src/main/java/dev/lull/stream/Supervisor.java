@@ -1,0 +1,169 @@
+package dev.lull.stream;
+
+import dev.lull.concurrent.Threads;
+import dev.lull.kafka.Failure;
+import dev.lull.kafka.Topics;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps Kafka Streams running. After a failure it looks at the topics again and starts anew, which
+ * is also how a stream follows new partitions and changed limits.
+ */
+final class Supervisor implements AutoCloseable {
+
+  private static final Logger log = LoggerFactory.getLogger(Supervisor.class);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(2);
+  private static final Duration TEND_EVERY = Duration.ofSeconds(5);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
+
+  private final StreamConfig config;
+  private final StreamMeters meters;
+  private final Thread thread = Threads.named("stream").newThread(this::supervise);
+  private volatile boolean stopped;
+  private volatile @Nullable String problem = "the stream is starting";
+  private volatile boolean processing;
+
+  Supervisor(StreamConfig config, StreamMeters meters) {
+    this.config = config;
+    this.meters = meters;
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Null while all is well, which includes restoring the state and sharing out partitions. */
+  @Nullable String problem() {
+    return problem;
+  }
+
+  /** Whether it has its partitions and their state. */
+  boolean isProcessing() {
+    return processing;
+  }
+
+  /** Commits what is under way, and hands its partitions to the other instances. */
+  @Override
+  public void close() {
+    stopped = true;
+    thread.interrupt();
+    try {
+      thread.join(STOP_TIMEOUT.plusSeconds(5).toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void supervise() {
+    try {
+      while (!stopped) {
+        try (Topics topics = new Topics(config.connection())) {
+          run(topics);
+        } catch (InterruptException e) {
+          return;
+        } catch (RuntimeException e) {
+          report(e);
+        }
+        Thread.sleep(AFTER_FAILURE.toMillis());
+      }
+    } catch (InterruptedException e) {
+      // Only closing interrupts it.
+    }
+  }
+
+  /** Returns when Streams has failed. */
+  private void run(Topics topics) throws InterruptedException {
+    StreamTopics own = new StreamTopics(config, topics);
+    Layout layout = own.prepare();
+    StreamOffsets offsets = new StreamOffsets(config, topics);
+    offsets.pinLatest();
+    offsets.tend();
+    BlockingQueue<Throwable> failures = new LinkedBlockingQueue<>();
+    KafkaStreams streams =
+        new KafkaStreams(
+            StreamTopology.build(config, layout, meters),
+            StreamTopology.properties(config, layout));
+    try {
+      streams.setUncaughtExceptionHandler(
+          failure -> {
+            failures.add(failure);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+          });
+      streams.setStateListener((now, before) -> changedTo(now, failures));
+      streams.start();
+      Throwable failure;
+      while ((failure = failures.poll(TEND_EVERY.toMillis(), TimeUnit.MILLISECONDS)) == null) {
+        try {
+          // Streams waits in silence for brokers that are away, so this is also what notices.
+          offsets.tend();
+          recovered();
+        } catch (InterruptException e) {
+          throw e;
+        } catch (KafkaException e) {
+          report(e);
+        }
+      }
+      if (own.haveGrown()) {
+        log.info("A source's topic has new partitions, so the stream starts again");
+      } else {
+        report(failure);
+      }
+    } finally {
+      stop(streams);
+    }
+  }
+
+  private void changedTo(KafkaStreams.State state, BlockingQueue<Throwable> failures) {
+    processing = state == KafkaStreams.State.RUNNING;
+    if (processing) {
+      recovered();
+    } else if (state == KafkaStreams.State.ERROR) {
+      failures.add(new CannotRun("Kafka Streams has stopped"));
+    }
+  }
+
+  private static void stop(KafkaStreams streams) {
+    boolean interrupted = Thread.interrupted();
+    streams.close(
+        CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+            .withTimeout(STOP_TIMEOUT));
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized void recovered() {
+    if (problem != null) {
+      log.info("The stream runs");
+      problem = null;
+    }
+  }
+
+  private synchronized void report(Throwable failure) {
+    Throwable root =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+            .reduce(failure, (outer, inner) -> inner);
+    String now =
+        root instanceof CannotRun
+            ? String.valueOf(root.getMessage())
+            : Failure.of(failure, config.connection()).toString();
+    if (!now.equals(problem)) {
+      boolean foreseen = root instanceof CannotRun || root instanceof KafkaException;
+      log.atWarn().setCause(foreseen ? null : root).log("The stream is waiting: {}", now);
+    }
+    problem = now;
+  }
+}

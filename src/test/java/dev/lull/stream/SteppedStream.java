@@ -1,0 +1,227 @@
+package dev.lull.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.config.ConfigFile;
+import dev.lull.event.Event;
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.kafka.TopicLimits;
+import dev.lull.testing.Client;
+import dev.lull.testing.Timeline;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Random;
+import java.util.TreeMap;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * The processors of several partitions with no broker. The test moves the clock, and messages
+ * between partitions arrive in a random order that Kafka would allow.
+ */
+final class SteppedStream {
+
+  static final int MAX_BYTES = 20_000;
+
+  private static final Properties SETTINGS = new Properties();
+
+  final List<Task> tasks = new ArrayList<>();
+  SimpleMeterRegistry registry;
+
+  private final Random random;
+  private final Map<String, List<Record<byte[], byte[]>>> written = new HashMap<>();
+  private final Map<String, Queue<Record<byte[], byte[]>>> underWay = new TreeMap<>();
+  private Instant now = Timeline.ZERO;
+  private int messages;
+
+  final class Task {
+    final Map<String, KeyValueStore<Bytes, byte[]>> stores = new HashMap<>();
+    private MockProcessorContext<byte[], byte[]> context;
+    private RulesProcessor processor;
+
+    private void start(int partition, StreamConfig config, Layout layout, StreamMeters meters) {
+      context = new MockProcessorContext<>(SETTINGS, new TaskId(0, partition), null);
+      context.setCurrentStreamTimeMs(0);
+      for (String name : Layout.STORES) {
+        context.addStateStore(stores.computeIfAbsent(name, this::newStore));
+      }
+      processor = new RulesProcessor(config, layout, meters);
+      processor.init(context);
+    }
+
+    private KeyValueStore<Bytes, byte[]> newStore(String name) {
+      KeyValueStore<Bytes, byte[]> store =
+          Stores.keyValueStoreBuilder(
+                  Stores.inMemoryKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray())
+              .withLoggingDisabled()
+              .build();
+      store.init(context.getStateStoreContext(), store);
+      return store;
+    }
+
+    private void process(String topic, Record<byte[], byte[]> record) {
+      context.setCurrentSystemTimeMs(now.toEpochMilli());
+      context.setRecordMetadata(topic, context.taskId().partition(), 7);
+      processor.process(record);
+      collect();
+    }
+
+    private void tick() {
+      context.scheduledPunctuators().forEach(p -> p.getPunctuator().punctuate(now.toEpochMilli()));
+      collect();
+    }
+
+    private void collect() {
+      for (var forward : context.forwarded()) {
+        Record<byte[], byte[]> record =
+            new Record<>(forward.record().key(), forward.record().value(), 0);
+        String node = forward.childName().orElseThrow();
+        if (node.equals(StreamTopology.TO_PARTITION)) {
+          String link = context.taskId().partition() + ">" + ByteBuffer.wrap(record.key()).getInt();
+          underWay.computeIfAbsent(link, first -> new ArrayDeque<>()).add(record);
+          messages++;
+        } else {
+          written.computeIfAbsent(node, first -> new ArrayList<>()).add(record);
+        }
+      }
+      context.resetForwards();
+    }
+  }
+
+  /** {@code source} and {@code sink} are further keys of each, as they stand within braces. */
+  SteppedStream(int partitions, long seed, String source, String sink) {
+    this.random = new Random(seed);
+    for (int i = 0; i < partitions; i++) {
+      tasks.add(new Task());
+    }
+    restart(source, sink);
+  }
+
+  /** With the state that it has, under these settings. */
+  void restart(String source, String sink) {
+    String yaml =
+        """
+        stream: {application_id: app}
+        sources: {s: {type: kafka, brokers: b, topics: in, %s}}
+        sinks: {out: {type: kafka, brokers: b, topic: out, %s}}
+        """
+            .formatted(source, sink);
+    StreamConfig config = StreamConfig.read(new ConfigFile("test", yaml, Map.of()));
+    Layout layout =
+        new Layout(
+            tasks.size(),
+            new TopicLimits("app-events-repartition", 2 * MAX_BYTES, false),
+            Map.of(
+                "out", new TopicLimits("out", MAX_BYTES, false),
+                "app-rejected", new TopicLimits("app-rejected", MAX_BYTES, false)));
+    registry = new SimpleMeterRegistry();
+    StreamMeters meters = new StreamMeters(registry, config);
+    for (int i = 0; i < tasks.size(); i++) {
+      tasks.get(i).start(i, config, layout, meters);
+    }
+  }
+
+  static String text(Event event) {
+    return Json.object(
+            "event_id", event.id(),
+            "event_type", event.type(),
+            "entity_id", event.entityId(),
+            "occurred_at", event.occurredAt(),
+            "data", event.data())
+        .toString();
+  }
+
+  /** Reads a record, with ' for ", and leaves its messages under way. */
+  void read(int partition, String value) {
+    tasks.get(partition).process("in", new Record<>(null, Client.json(value).getBytes(UTF_8), 0));
+  }
+
+  /** Reads records in partition 0, and lets them all arrive. */
+  SteppedStream send(String... values) {
+    for (String value : values) {
+      read(0, value);
+    }
+    return settle();
+  }
+
+  SteppedStream settle() {
+    while (!underWay.isEmpty()) {
+      deliverOne();
+    }
+    return this;
+  }
+
+  void deliverOne() {
+    if (!underWay.isEmpty()) {
+      String link = List.copyOf(underWay.keySet()).get(random.nextInt(underWay.size()));
+      Record<byte[], byte[]> record = underWay.get(link).remove();
+      underWay.values().removeIf(Queue::isEmpty);
+      tasks.get(ByteBuffer.wrap(record.key()).getInt()).process("app-events-repartition", record);
+    }
+  }
+
+  /** Runs until this time, a second at a time. */
+  SteppedStream at(double seconds) {
+    Instant until = Timeline.at(seconds);
+    while (now.isBefore(until)) {
+      now = now.plusSeconds(1).isBefore(until) ? now.plusSeconds(1) : until;
+      tasks.forEach(Task::tick);
+    }
+    return this;
+  }
+
+  /** Does nothing until this time. */
+  SteppedStream downUntil(double seconds) {
+    now = Timeline.at(seconds);
+    tick();
+    return this;
+  }
+
+  void tick() {
+    tasks.forEach(Task::tick);
+  }
+
+  List<Json> released() {
+    return values(StreamTopology.toSink("out"));
+  }
+
+  List<Json> rejected() {
+    return values(StreamTopology.TO_REJECTED);
+  }
+
+  int messages() {
+    return messages;
+  }
+
+  long rows(String store, Row kind) {
+    long count = 0;
+    for (Task task : tasks) {
+      try (var rows = task.stores.get(store).range(kind.first(), kind.last())) {
+        for (; rows.hasNext(); rows.next()) {
+          count++;
+        }
+      }
+    }
+    return count;
+  }
+
+  private List<Json> values(String node) {
+    return written.getOrDefault(node, List.of()).stream()
+        .map(record -> JsonReader.parse(new String(record.value(), UTF_8)))
+        .toList();
+  }
+}

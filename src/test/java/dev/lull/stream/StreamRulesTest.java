@@ -1,0 +1,242 @@
+package dev.lull.stream;
+
+import static dev.lull.testing.Client.each;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lull.json.Json;
+import dev.lull.json.JsonReader;
+import dev.lull.testing.Timeline;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What the stream adds around the rules: partitions, dedupe, rejections, edits and outages. */
+class StreamRulesTest {
+
+  private static final String DEBOUNCE = rule("strategy: debounce, window: 10");
+
+  @Test
+  void anEventInItsEntitysPartitionIsNotWrittenAgain() {
+    SteppedStream stream = new SteppedStream(4, 1, DEBOUNCE + ", dedupe_window: 0", "");
+
+    stream.read(new Partitioning(4).of("door"), event("a", "e", "door"));
+
+    assertThat(stream.messages()).isZero();
+    assertThat(told(stream.at(10))).containsExactly("10:a");
+  }
+
+  @Test
+  void anEntitysEventsKeepTheirOrderThoughTheirIdsAreCheckedElsewhere() {
+    SteppedStream stream = new SteppedStream(4, 1, "", "");
+    List<String> ids = IntStream.range(0, 100).mapToObj(n -> "e" + n).toList();
+
+    for (String id : ids) {
+      stream.read(2, event(id, "e", "door"));
+      stream.read(2, event(id, "e", "door"));
+      stream.deliverOne();
+    }
+
+    assertThat(each(stream.settle().released(), "event_id")).isEqualTo(ids);
+  }
+
+  @Test
+  void anIdIsADuplicateInAnyPartitionAndForAnyEntityUntilItsWindowEnds() {
+    SteppedStream stream = new SteppedStream(4, 1, "dedupe_window: 20", "");
+
+    for (int partition = 0; partition < 4; partition++) {
+      stream.read(partition, event("a", "e", "door-" + partition));
+    }
+    stream.settle().at(19.999).send(event("a", "e", "x")).at(20).send(event("a", "e", "x"));
+
+    assertThat(told(stream)).containsExactly("0:a", "20:a");
+    assertThat(received(stream, "duplicate")).isEqualTo(4);
+    assertThat(stream.at(41).rows(Layout.IDS, Row.SEEN_ID)).isZero();
+  }
+
+  @Test
+  void aRejectedEventLeavesItsIdFreeAndStopsNothing() {
+    SteppedStream stream =
+        new SteppedStream(3, 1, rule("strategy: batch, window: 1, key: entity_id"), "");
+
+    stream.send("{'event_id':'a','event_type':'e'}", "{oops", event("a", "e", "door")).at(1);
+
+    assertThat(told(stream)).containsExactly("1:a");
+    assertThat(each(stream.rejected(), "reason"))
+        .satisfiesExactlyInAnyOrder(
+            reason -> assertThat(reason).contains("gave null"),
+            reason -> assertThat(reason).startsWith("record in-0@7: invalid JSON"));
+    assertThat(received(stream, "rejected")).isEqualTo(2);
+  }
+
+  @Test
+  void dropWhenRedactFiltersAndPayloadApply() {
+    SteppedStream stream =
+        new SteppedStream(
+            2,
+            1,
+            "drop_when: data.test == true, redact: data.email",
+            "match: 'order.*', when: data.n > 1, payload: {all: '#{data}', id: '#{id}'}");
+
+    stream.send(
+        "{'event_type':'order.paid','data':{'n':2,'test':true}}",
+        "{'event_type':'order.paid','data':{'n':1}}",
+        "{'event_type':'other','data':{'n':3}}",
+        "{'event_type':'order.paid','data':{'n':4,'email':'ann@example.org'}}",
+        "ann@example.org");
+
+    assertThat(stream.released())
+        .map(Json::toString)
+        .containsExactly("{\"all\":{\"n\":4},\"id\":null}");
+    assertThat(stream.rejected()).singleElement().asString().doesNotContain("ann@");
+    assertThat(received(stream, "dropped")).isOne();
+  }
+
+  @Test
+  void aWindowTooLargeForItsTopicIsRejectedWholeInPieces() {
+    SteppedStream stream =
+        new SteppedStream(1, 1, rule("strategy: batch, window: 1, aggregation: collect"), "");
+    String large = "{'event_type':'e','entity_id':'big','data':'" + "é".repeat(4000) + "'}";
+
+    stream.send(large, large, large, large, event("a", "e", "small")).at(1);
+
+    assertThat(told(stream)).containsExactly("1:a");
+    assertThat(stream.rejected())
+        .hasSizeGreaterThan(1)
+        .allMatch(piece -> piece.byteLength() < SteppedStream.MAX_BYTES - 128);
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    each(stream.rejected(), "base64")
+        .forEach(p -> joined.writeBytes(Base64.getDecoder().decode(p)));
+    Json rejection = JsonReader.parse(joined.toString(UTF_8));
+    assertThat(rejection.at("sink").asText()).isEqualTo("out");
+    assertThat(rejection.at("reason").asText()).contains("too large for topic out");
+    assertThat(rejection.at("data").elements().map(Json::asText))
+        .hasSize(4)
+        .containsOnly("é".repeat(4000));
+  }
+
+  @Test
+  void anEventTooLargeForTheStateIsRejected() {
+    SteppedStream stream = new SteppedStream(2, 1, DEBOUNCE, "");
+
+    stream.send("{'event_type':'e','entity_id':'x','data':'" + "a".repeat(39_000) + "'}");
+
+    assertThat(each(stream.rejected(), "reason"))
+        .isNotEmpty()
+        .allMatch(r -> r.contains("repartition"));
+    assertThat(stream.rows(Layout.WINDOWS, Row.KEY)).isZero();
+  }
+
+  @Test
+  void aDeletionFollowsTheWindowsOfItsEntityWhicheverRuleTakesIt() {
+    String rules =
+        """
+        coalesce: [
+          {match: '*_updated', strategy: debounce, window: 60},
+          {match: user_deleted, strategy: batch, window: 5, key: event_type}]""";
+    for (int seed = 0; seed < 10; seed++) {
+      SteppedStream stream = new SteppedStream(4, seed, rules, "");
+      String file = "file-" + seed;
+
+      stream.send(event("a", "name_updated", file), event("b", "body_updated", file));
+      stream.send(event("c", "body_updated", "user"), event("d", "file_removed", file));
+      stream.at(1).send(event("e", "user_deleted", "user")).at(100);
+
+      assertThat(told(stream)).containsExactly("0:a", "0:b", "0:d", "1:c", "6:e");
+      assertThat(stream.released().get(0).at("source", "closed_by").asText()).isEqualTo("flush_on");
+    }
+  }
+
+  @Test
+  void aWindowKeepsItsSettingsUntilAnEventComesUnderEditedOnes() {
+    SteppedStream stream = new SteppedStream(3, 1, DEBOUNCE, "");
+    stream.send(event("a", "e", "busy"), event("b", "e", "idle")).at(2);
+
+    stream.restart(rule("strategy: debounce, window: 30"), "");
+    stream.send(event("c", "e", "busy")).at(40);
+
+    assertThat(told(stream)).containsExactly("2:a", "10:b", "32:c");
+    assertThat(each(stream.released(), "source", "closed_by"))
+        .containsExactly("edit", "quiet", "quiet");
+  }
+
+  @Test
+  void anEditNeverLetsAnEntitysOlderEventFollowItsNewerOne() {
+    SteppedStream stream = new SteppedStream(3, 1, DEBOUNCE, "");
+    stream.send(event("old", "e", "door")).at(1);
+
+    stream.restart("coalesce: {match: 'e*', strategy: debounce, window: 1}", "");
+    stream.send(event("new", "e", "door")).at(20);
+
+    assertThat(told(stream)).containsExactly("1:old", "2:new");
+  }
+
+  @Test
+  void anOutageMovesDeadlinesAsInTheGateway() {
+    String rules =
+        """
+        coalesce: [
+          {match: plain, strategy: debounce, window: 10},
+          {match: timed, strategy: debounce, window: 10, time: event},
+          {match: state, strategy: debounce, window: 10, key: entity_id, value: data}]""";
+    SteppedStream stream = new SteppedStream(2, 1, rules, "");
+    stream.send(event("a", "plain", "x"), event("b", "timed", "x"), event("c", "state", "x")).at(4);
+
+    stream.restart(rules, "");
+    stream.downUntil(100).at(120);
+
+    assertThat(told(stream)).containsExactly("100:a", "106:b", "106:c");
+  }
+
+  @Test
+  void anIdleKeyIsForgotten() {
+    SteppedStream stream =
+        new SteppedStream(
+            1,
+            1,
+            rule("strategy: debounce, window: 1, key: entity_id, value: data, forget_after: 9"),
+            "");
+
+    assertThat(stream.send(event("a", "e", "x")).at(8).rows(Layout.WINDOWS, Row.KEY)).isOne();
+    assertThat(stream.at(9).rows(Layout.WINDOWS, Row.KEY)).isZero();
+  }
+
+  @Test
+  void stateOfAnUnknownFormatIsRefused() {
+    SteppedStream stream = new SteppedStream(1, 1, DEBOUNCE, "");
+    stream.tasks.get(0).stores.get(Layout.WINDOWS).put(Row.UPTIME.of(), new byte[] {99});
+
+    assertThatThrownBy(() -> stream.restart(DEBOUNCE, "")).hasMessageContaining("has format 99");
+  }
+
+  private static String rule(String settings) {
+    return "coalesce: {match: '*', " + settings + "}";
+  }
+
+  private static String event(String id, String type, String entity) {
+    return "{'event_id':'%s','event_type':'%s','entity_id':'%s','occurred_at':'%s','data':1}"
+        .formatted(id, type, entity, Timeline.ZERO);
+  }
+
+  /** SECONDS:EVENT_ID for each released event. */
+  private static List<String> told(SteppedStream stream) {
+    return stream.released().stream()
+        .map(
+            envelope ->
+                Duration.between(Timeline.ZERO, Instant.parse(envelope.at("created_at").asText()))
+                        .toSeconds()
+                    + ":"
+                    + envelope.at("event_id").asText())
+        .toList();
+  }
+
+  private static double received(SteppedStream stream, String outcome) {
+    stream.tick();
+    return stream.registry.get("lull.events.received").tag("outcome", outcome).counter().count();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.lull.stream;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.coalesce.Simulation;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.coalesce.Trace;
+import dev.lull.event.Envelope;
+import dev.lull.event.Event;
+import dev.lull.event.Incoming;
+import dev.lull.json.Json;
+import dev.lull.testing.RandomRule;
+import dev.lull.testing.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The stream releases what the simulation does, through several partitions and restarts. */
+class StreamTimelinesTest {
+
+  @ParameterizedTest
+  @MethodSource("dev.lull.testing.Timeline#workedCases")
+  void workedCases(Timeline timeline) {
+    compare(timeline.rule(), Timeline.events(timeline.in()), 1);
+  }
+
+  @Test
+  void randomTimelines() {
+    for (int seed = 0; seed < 150; seed++) {
+      Random random = new Random(seed);
+      RandomRule rule = RandomRule.from(random);
+      compare(rule.yaml(0), rule.events(random, 40, 4), seed);
+    }
+  }
+
+  static List<Envelope> simulate(String rule, List<Event> events) {
+    List<Envelope> released = new ArrayList<>();
+    Simulation simulation =
+        new Simulation(
+            new SourceRules("s", Duration.ZERO, Timeline.rules(rule)), new Trace(0), released::add);
+    events.forEach(event -> simulation.accept(new Incoming(event, null), event.occurredAt()));
+    simulation.finish();
+    return released;
+  }
+
+  /** Each entity's events in order, without what only one of the runtimes knows. */
+  static Map<String, List<Map<String, Json>>> byEntity(List<Json> envelopes, boolean withTimes) {
+    return envelopes.stream()
+        .collect(
+            groupingBy(
+                envelope -> envelope.at("entity_id").asText(),
+                mapping(
+                    envelope -> {
+                      Map<String, Json> members = envelope.members();
+                      Map<String, Json> source = envelope.at("source").members();
+                      source.remove("id");
+                      members.put("source", Json.of(source));
+                      members.remove("id");
+                      if (!withTimes) {
+                        members.remove("created_at");
+                      }
+                      return members;
+                    },
+                    toList())));
+  }
+
+  private static void compare(String rule, List<Event> events, long seed) {
+    // Under event time the simulation takes the whole history to be posted at once.
+    boolean live = !rule.contains("time: event");
+    String source = "coalesce: {match: '*', " + rule + "}";
+    Random random = new Random(seed);
+    SteppedStream stream = new SteppedStream(1 + random.nextInt(3), seed, source, "");
+    double seconds = 0;
+    for (Event event : events) {
+      if (live) {
+        seconds = Duration.between(Timeline.ZERO, event.occurredAt()).toMillis() / 1000.0;
+        stream.settle().at(seconds);
+      }
+      stream.read(0, SteppedStream.text(event));
+      stream.deliverOne();
+      if (random.nextInt(30) == 0) {
+        stream.restart(source, "");
+      }
+    }
+    stream.settle().at(seconds + 70);
+
+    List<Json> simulated = simulate(rule, events).stream().map(Envelope::toJson).toList();
+    assertThat(byEntity(stream.released(), live))
+        .as("seed %d: %s", seed, rule)
+        .isEqualTo(byEntity(simulated, live));
+    assertThat(stream.rows(Layout.DEADLINES, Row.DEADLINE)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, Row.PART)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, Row.EARLY)).isZero();
+  }
+}
