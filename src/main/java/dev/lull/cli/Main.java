@@ -27,6 +27,7 @@ public final class Main {
 
   static {
     COMMANDS.put("serve", ServeCommand::new);
+    COMMANDS.put("stream", StreamCommand::new);
     COMMANDS.put("init", InitCommand::new);
     COMMANDS.put("check", CheckCommand::new);
     COMMANDS.put("schema", SchemaCommand::new);
