@@ -89,18 +89,12 @@ class GoogleGatewayTest {
 
   @Test
   void sourcesMoveToAnotherNodeInTheMiddleOfAPoll() {
-    StringBuilder yaml = new StringBuilder("sources:\n");
-    for (Story story : Story.values()) {
-      // Without dedupe, only the checkpoints stand between a move and a repeat.
-      yaml.append(
-          "  %s: {token_file: %s, api_url: '%s', dedupe_window: 0s, %s}\n"
-              .formatted(Text.word(story), token, google.url(), story.settings));
-    }
+    String yaml = Story.config(google, token, "10m");
     List<List<Story.Chapter>> stories =
         Arrays.stream(Story.values()).map(story -> story.chapters(google)).toList();
     List<String> expected = new ArrayList<>();
     stories.forEach(chapters -> chapters.get(0).changes().run());
-    TestGateway node = TestGateway.start(yaml.toString());
+    TestGateway node = TestGateway.start(yaml);
     try {
       pollAll(node);
       for (int chapter = 1; chapter < 3; chapter++) {
@@ -109,7 +103,7 @@ class GoogleGatewayTest {
           expected.addAll(chapters.get(chapter).events());
         }
         try (TestGateway former = node) {
-          node = former.startAnother(yaml.toString());
+          node = former.startAnother(yaml);
           stopEachAfter(4, former);
         }
         google.mend();

@@ -12,6 +12,8 @@ import dev.lull.source.google.standin.CalendarStandIn;
 import dev.lull.source.google.standin.DriveStandIn;
 import dev.lull.source.google.standin.GmailStandIn;
 import dev.lull.source.google.standin.GoogleStandIn;
+import dev.lull.text.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -132,6 +134,19 @@ enum Story {
   }
 
   abstract List<Chapter> chapters(GoogleStandIn google);
+
+  /**
+   * All three sources. Without dedupe, only their checkpoints stand between a fault and a repeat.
+   */
+  static String config(GoogleStandIn google, Path token, String pollInterval) {
+    StringBuilder yaml = new StringBuilder("sources:\n");
+    for (Story story : values()) {
+      yaml.append(
+          "  %s: {token_file: %s, api_url: '%s', poll_interval: %s, dedupe_window: 0s, %s}\n"
+              .formatted(Text.word(story), token, google.url(), pollInterval, story.settings));
+    }
+    return yaml.toString();
+  }
 
   static List<String> told(List<Event> events) {
     return events.stream()
