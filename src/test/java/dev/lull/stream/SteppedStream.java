@@ -73,6 +73,10 @@ final class SteppedStream {
       return store;
     }
 
+    void receive(byte[] message) {
+      process("app-events-repartition", new Record<>(null, message, 0));
+    }
+
     private void process(String topic, Record<byte[], byte[]> record) {
       context.setCurrentSystemTimeMs(now.toEpochMilli());
       context.setRecordMetadata(topic, context.taskId().partition(), 7);
@@ -170,7 +174,7 @@ final class SteppedStream {
       String link = List.copyOf(underWay.keySet()).get(random.nextInt(underWay.size()));
       Record<byte[], byte[]> record = underWay.get(link).remove();
       underWay.values().removeIf(Queue::isEmpty);
-      tasks.get(ByteBuffer.wrap(record.key()).getInt()).process("app-events-repartition", record);
+      tasks.get(ByteBuffer.wrap(record.key()).getInt()).receive(record.value());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.lull.testing;
 
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,34 +29,44 @@ public final class Broker {
         .awaitShutdown();
   }
 
-  /** Starts on a new folder, or on that of a former run. {@code saslPort} asks for a password. */
+  /**
+   * Starts on a new folder, or on that of a former run. {@code saslPort} speaks TLS under the
+   * folder's ca.pem, and asks for a password.
+   */
   static KafkaRaftServer start(Path folder, int port, int saslPort, int controllerPort)
       throws Exception {
+    String data = folder.resolve("data").toString();
+    Certificates certificates = new Certificates(Files.createDirectories(folder));
+    certificates.issue("127.0.0.1");
     new Formatter()
         .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
         .setNodeId(1)
         .setClusterId("bHVsbC10ZXN0LWJyb2tlcg")
-        .addDirectory(folder.toString())
-        .setMetadataLogDirectory(folder.toString())
+        .addDirectory(data)
+        .setMetadataLogDirectory(data)
         .setControllerListenerName("CONTROLLER")
         .setIgnoreFormatted(true)
         .run();
     Map<String, String> settings = new HashMap<>();
     settings.put("process.roles", "broker,controller");
     settings.put("node.id", "1");
-    settings.put("log.dirs", folder.toString());
+    settings.put("log.dirs", data);
     settings.put(
         "listeners",
-        "PLAINTEXT://127.0.0.1:%d,SASL_PLAINTEXT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d"
+        "PLAINTEXT://127.0.0.1:%d,SASL_SSL://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d"
             .formatted(port, saslPort, controllerPort));
     settings.put("controller.listener.names", "CONTROLLER");
     settings.put(
         "listener.security.protocol.map",
-        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+        "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT");
     settings.put("controller.quorum.voters", "1@127.0.0.1:" + controllerPort);
+    settings.put("ssl.keystore.type", "PEM");
+    settings.put("ssl.keystore.key", Files.readString(certificates.file("127.0.0.1.key")));
+    settings.put(
+        "ssl.keystore.certificate.chain", Files.readString(certificates.file("127.0.0.1.pem")));
     settings.put("sasl.enabled.mechanisms", "PLAIN");
     settings.put(
-        "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config",
         "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"
             .formatted(USER, PASSWORD));
     settings.put("auto.create.topics.enable", "false");

@@ -2,7 +2,6 @@ package dev.lull.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.assertj.core.util.Files;
 import org.springframework.util.FileSystemUtils;
 
 /** A test's own clients of a broker. */
@@ -37,17 +37,18 @@ public final class TestKafka implements AutoCloseable {
   /** The one broker of this process, which starts when it is first needed. */
   private static final class Shared {
     static final int SASL_PORT = Ports.free();
+    static final Path FOLDER = Files.newTemporaryFolder().toPath();
     static final TestKafka KAFKA = start();
 
     private static TestKafka start() {
       try {
-        Path folder = Files.createTempDirectory("lull-kafka");
+
         int port = Ports.free();
-        KafkaRaftServer server = Broker.start(folder, port, SASL_PORT, Ports.free());
+        KafkaRaftServer server = Broker.start(FOLDER, port, SASL_PORT, Ports.free());
         Runnable stop =
             () -> {
               server.shutdown();
-              FileSystemUtils.deleteRecursively(folder.toFile());
+              FileSystemUtils.deleteRecursively(FOLDER.toFile());
             };
         Runtime.getRuntime().addShutdownHook(new Thread(stop));
         return new TestKafka("127.0.0.1:" + port);
@@ -67,9 +68,20 @@ public final class TestKafka implements AutoCloseable {
     return Shared.KAFKA;
   }
 
-  /** Where the shared broker asks for {@link Broker#PASSWORD}. */
-  public static String saslBrokers() {
-    return "127.0.0.1:" + Shared.SASL_PORT;
+  /** The keys of a source or sink that reaches the shared broker with TLS and a password. */
+  public static String secured(String password) {
+    return """
+        brokers: 127.0.0.1:%d
+        properties:
+          security.protocol: SASL_SSL
+          ssl.truststore.type: PEM
+          ssl.truststore.location: %s
+          sasl.mechanism: PLAIN
+          sasl.jaas.config: >-
+            org.apache.kafka.common.security.plain.PlainLoginModule required
+            username="%s" password="%s";
+        """
+        .formatted(Shared.SASL_PORT, Shared.FOLDER.resolve("ca.pem"), Broker.USER, password);
   }
 
   public static <T> T await(Future<T> future) {

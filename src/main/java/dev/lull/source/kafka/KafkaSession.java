@@ -25,6 +25,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -89,8 +90,7 @@ final class KafkaSession implements Fetcher.Session {
       } catch (OffsetOutOfRangeException e) {
         recover(e);
       }
-      // The position also passes transaction markers and aborted records, so that lag ends at 0.
-      consumer.assignment().forEach(at -> offsets.move(at, consumer.position(at)));
+      consumer.assignment().forEach(this::catchUpWithPosition);
       commit();
       group.copy(offsets.of(consumer.assignment()));
       return Next.LISTEN;
@@ -119,6 +119,15 @@ final class KafkaSession implements Fetcher.Session {
     offsets.move(new TopicPartition(record.topic(), record.partition()), record.offset() + 1);
     if (progress.isFull()) {
       commit();
+    }
+  }
+
+  /** The position also passes transaction markers and aborted records, so that lag ends at 0. */
+  private void catchUpWithPosition(TopicPartition partition) {
+    try {
+      offsets.move(partition, consumer.position(partition, Duration.ZERO));
+    } catch (TimeoutException e) {
+      // Its leader is changing, which must not hold up the other partitions.
     }
   }
 
@@ -207,9 +216,10 @@ final class KafkaSession implements Fetcher.Session {
             (partition, wanted) -> {
               // Otherwise the topic was deleted or made anew, which is dealt with.
               if (wanted.equals(present.get(partition))) {
-                consumer.seek(partition, nearest(partition, wanted, failure));
+                offsets.move(partition, nearest(partition, wanted, failure));
               }
             });
+    offsets.of(consumer.assignment()).forEach(consumer::seek);
   }
 
   private long nearest(TopicPartition partition, long wanted, OffsetOutOfRangeException failure) {

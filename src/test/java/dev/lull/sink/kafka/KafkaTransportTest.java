@@ -83,25 +83,18 @@ class KafkaTransportTest {
   }
 
   @Test
-  void aLoginIsPassedThroughAndItsFailureIsAboutTheSink() throws Exception {
-    String topic = kafka.newTopic(1);
-    String login =
-        """
-        properties:
-          security.protocol: SASL_PLAINTEXT
-          sasl.mechanism: PLAIN
-          sasl.jaas.config: org.apache.kafka.common.security.plain.PlainLoginModule required username="lull" password="%s";
-        """;
+  void tlsAndALoginArePassedThroughAndTheirFailuresAreAboutTheSink() throws Exception {
+    String topic = "topic: " + kafka.newTopic(1) + "\n";
+    String secured = topic + TestKafka.secured(Broker.PASSWORD);
     List<Envelope> events = List.of(envelope(1, "door", "1"));
 
-    Attempt wrong =
-        send(transport(TestKafka.saslBrokers(), topic, login.formatted("guess")), events);
-    Attempt right =
-        send(transport(TestKafka.saslBrokers(), topic, login.formatted(Broker.PASSWORD)), events);
+    Attempt wrong = send(transport(topic + TestKafka.secured("guess")), events);
+    Attempt untrusted = send(transport(secured.replaceAll(".*truststore.*\n", "")), events);
 
     assertThat(wrong.verdict()).isEqualTo(Attempt.Verdict.UNAVAILABLE);
     assertThat(wrong.reason()).contains("refused the login").doesNotContain("guess");
-    assertThat(right).isEqualTo(Attempt.DELIVERED);
+    assertThat(untrusted.reason()).startsWith("TLS with").contains("ssl.truststore.location");
+    assertThat(send(transport(secured), events)).isEqualTo(Attempt.DELIVERED);
   }
 
   @Test
@@ -119,7 +112,10 @@ class KafkaTransportTest {
   }
 
   private KafkaTransport transport(String brokers, String topic, String more) {
-    String yaml = "brokers: %s\ntopic: %s\n%s".formatted(brokers, topic, more);
+    return transport("brokers: %s\ntopic: %s\n%s".formatted(brokers, topic, more));
+  }
+
+  private KafkaTransport transport(String yaml) {
     opened.add(new KafkaTransport(new ConfigFile("test", yaml, Map.of()).root().section()));
     return opened.get(opened.size() - 1);
   }

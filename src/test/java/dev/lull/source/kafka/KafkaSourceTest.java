@@ -9,6 +9,7 @@ import dev.lull.config.ConfigFile;
 import dev.lull.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.testing.Broker;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Wait;
@@ -125,10 +126,27 @@ class KafkaSourceTest {
     }
   }
 
+  @Test
+  void tlsAndALoginArePassedThrough() {
+    String topic = kafka.newTopic(1);
+    send(topic, 0, "secret");
+    try (InMemoryFetch wrong = fetch("topics: " + topic + "\n" + TestKafka.secured("guess"));
+        InMemoryFetch right =
+            fetch("topics: " + topic + "\n" + TestKafka.secured(Broker.PASSWORD))) {
+      assertThatThrownBy(wrong::step)
+          .hasMessageContaining("refused the login")
+          .hasMessageNotContaining("guess");
+      assertThat(types(right.await(1))).containsExactly("secret");
+    }
+  }
+
   private InMemoryFetch fetch(String topic, String more) {
-    String yaml =
+    return fetch(
         "brokers: %s\ntopics: %s\nproperties: {fetch.max.wait.ms: 20}\n%s"
-            .formatted(kafka.brokers(), topic, more);
+            .formatted(kafka.brokers(), topic, more));
+  }
+
+  private static InMemoryFetch fetch(String yaml) {
     return new InMemoryFetch(
         KafkaSource.read("s", new ConfigFile("test", yaml, Map.of()).root().section()));
   }
