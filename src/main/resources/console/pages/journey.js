@@ -117,12 +117,11 @@ function story(event, sinks) {
   );
   const entity = event.entity_id;
   const { name, rule, closed_by } = event.source;
-  const releasedBy = rule && `Rule ${rule}: ${CLOSINGS[closed_by ?? ""] ?? closed_by}`;
-  const about = facts([
-    ["Source", name],
-    ["Released by", releasedBy || "no rule"],
-    ...identity(event),
-  ]);
+  /** @type {[string, string][]} */
+  const releasedBy = rule
+    ? [["Released by", `Rule ${rule}: ${CLOSINGS[closed_by ?? ""] ?? closed_by}`]]
+    : [];
+  const about = facts([["Source", name], ...releasedBy, ...identity(event)]);
   const more =
     entity &&
     h(

@@ -96,7 +96,7 @@ export function findBox(id) {
     name: "id",
     value: id,
     required: true,
-    placeholder: "Where is my event? Enter an entity id or an event id",
+    placeholder: "Entity id or event id",
     "aria-label": "Entity id or event id",
   });
   return form(

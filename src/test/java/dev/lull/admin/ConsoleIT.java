@@ -37,7 +37,7 @@ class ConsoleIT {
         charted:
           type: http
           coalesce:
-            - {name: tens, match: e, strategy: batch, window: 1h, max_count: 10}
+            - {name: tens, match: e, strategy: batch, window: 1h, max_count: 10, key: entity_id}
         tried:
           type: http
           coalesce:
@@ -45,6 +45,10 @@ class ConsoleIT {
         listed:
           type: http
           coalesce: {match: e, strategy: debounce, window: 1h}
+        bulk:
+          type: http
+          coalesce: {match: e, strategy: batch, window: 1h, aggregation: collect}
+        ticking: {type: mock, interval: 1h}
         orders: {type: http}
         invoices: {type: http}
       sinks:
@@ -99,10 +103,11 @@ class ConsoleIT {
   @Test
   void overviewChartsEachRule() {
     gateway.ingest("charted", events("charted", 20));
+    gateway.ingest("charted", json("{'event_type':'e'}").repeat(20));
     visit("?minutes=2");
 
-    browser.awaitText("[data-key='charted/tens']", "20 in → 2 out", "90%");
-    browser.awaitCount("[data-key='charted/tens'] svg polyline", 2);
+    browser.awaitText("[data-key='charted/tens']", "40 in → 2 out, 20 rejected", "90%");
+    browser.awaitCount("[data-key='charted/tens'] svg polyline", 3);
     browser.awaitText(".health", "billing", "shipping");
   }
 
@@ -135,6 +140,51 @@ class ConsoleIT {
     visit("event?id=" + gateway.awaitEvents("entity_id=flushed", 1).get(0).at("id"));
     browser.awaitText(".steps", "First seen", "Last seen", "3 events", "Released");
     browser.awaitText("[data-key=shipping]", "not matched");
+  }
+
+  @Test
+  void allMatchingWindowsAreFlushedWithACountBeforeAndAfter() {
+    gateway.ingest(
+        "bulk", IntStream.range(0, 60).mapToObj(n -> events("b" + n, 2)).collect(joining()));
+    gateway.ingest("held", event("spared", 1));
+    visit("windows?source=bulk");
+
+    browser.click("Flush all that match");
+    browser.answer("Flush 60 windows");
+
+    browser.awaitText(".notices", "Flushed 60 windows.");
+    assertThat(gateway.items("/pending?entity_id=spared")).hasSize(1);
+  }
+
+  @Test
+  void sourcesShowTheirStateAndRefusalsAndPollWhenAsked() {
+    gateway.awaitEvents("source=ticking", 1);
+    gateway.post("/ingest/plain", "<b id=planted>");
+    visit("sources");
+    browser.awaitText("[data-key=ticking]", "polling");
+    browser.awaitText("[aria-label='Refused requests'] tbody", "400", "<b id=planted>");
+
+    browser.click("Poll now");
+
+    gateway.awaitEvents("source=ticking", 2);
+  }
+
+  @Test
+  void aFailingSinkShowsItsAttemptsAndItsEventCanBeSkipped() {
+    receiver.behave(call -> 502);
+    gateway.ingest("invoices", event("stuck", 1));
+    visit("sink?name=billing");
+    browser.awaitText("[aria-label='Recent attempts'] tbody", "failed", "502");
+
+    visit("event?id=" + gateway.events("entity_id=stuck").get(0).at("id"));
+    browser.awaitText("[data-key=billing] .attempts", "502");
+    browser.click("Skip");
+    browser.answer("Skip event");
+
+    browser.awaitText("[data-key=billing]", "dead");
+    receiver.behave(call -> 200);
+    gateway.ingest("invoices", event("stuck", 2));
+    gateway.awaitDrained("billing");
   }
 
   @Test
@@ -261,7 +311,16 @@ class ConsoleIT {
     gateway.ingest("plain", event("long".repeat(200), 1));
     browser.setWidth(360);
     for (String route :
-        List.of("", "windows", "live", "released", "rejected", "sinks", "playground")) {
+        List.of(
+            "",
+            "windows",
+            "live",
+            "released",
+            "rejected",
+            "sources",
+            "sinks",
+            "nodes",
+            "playground")) {
       visit(route);
       Wait.until(() -> assertThat(browser.texts("main").get(0)).doesNotContain("Loading"));
       assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
@@ -283,9 +342,11 @@ class ConsoleIT {
     browser.click("Retry");
     Wait.until(() -> assertThat(delivered("wanted")).isEqualTo(1));
     browser.click("Discard all");
+    browser.awaitText("dialog", "Discard 1 dead letter?");
     browser.answer("Discard");
 
     browser.awaitText("main", "No dead letters");
+    browser.awaitText(".notices", "Discarded 1 dead letter.");
     assertThat(delivered("unwanted")).isZero();
   }
 
@@ -299,7 +360,9 @@ class ConsoleIT {
     browser.click("Resume");
     gateway.awaitDrained("billing");
     browser.click("Replay");
-    browser.type("from_id", gateway.events("entity_id=invoice").get(0).at("id") + "\n");
+    browser.type("from_id", gateway.events("entity_id=invoice").get(0).at("id").asText());
+    browser.awaitText("dialog", "This would replay");
+    browser.answer("Replay events");
 
     Wait.until(() -> assertThat(delivered("invoice")).isEqualTo(2));
   }
