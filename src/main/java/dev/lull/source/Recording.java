@@ -26,8 +26,7 @@ public final class Recording {
         json -> {
           try {
             Incoming incoming = LullFormat.draft(json).toIncoming(source);
-            simulation.accept(
-                incoming.event(), incoming.dedupeId(), arrival(incoming.event(), json));
+            simulation.accept(incoming, arrival(incoming.event(), json));
           } catch (InvalidInputException e) {
             throw e.at("event " + (count.get() + 1));
           }

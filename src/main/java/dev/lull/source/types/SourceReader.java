@@ -31,7 +31,7 @@ public final class SourceReader {
   private static final Key<List<Setting>> COALESCE =
       Key.of(
           "coalesce",
-          Kind.JSON.unread().list(),
+          Kind.group(RuleReader.KEYS).unread().list(),
           "The source's rules. An event goes to the first that matches it.");
 
   private SourceReader() {}
