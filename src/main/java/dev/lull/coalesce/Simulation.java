@@ -7,19 +7,16 @@ import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -61,18 +58,6 @@ public final class Simulation {
     this.rules = rules;
     this.trace = trace;
     this.released = released;
-  }
-
-  public Simulation(
-      List<Rule> rules, Duration dedupeWindow, Trace trace, BiConsumer<Event, Instant> released) {
-    this(
-        new SourceRules(rules.isEmpty() ? "" : rules.get(0).source(), dedupeWindow, rules),
-        trace,
-        envelope -> released.accept(envelope.event(), envelope.createdAt()));
-  }
-
-  public void accept(Event event, @Nullable UUID dedupeId, Instant arrivedAt) {
-    accept(new Incoming(event, dedupeId), arrivedAt);
   }
 
   /** Takes the next event. */
