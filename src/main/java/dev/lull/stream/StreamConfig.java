@@ -52,7 +52,7 @@ public record StreamConfig(
   public static StreamConfig read(ConfigFile file) {
     Section root = file.root().section();
     ServerSettings server = ServerSettings.read(root.section(ServerSettings.KEY));
-    RuleReader rules = new RuleReader(root.section("defaults"), server.maxBody());
+    RuleReader rules = new RuleReader(root.section(Config.DEFAULTS), server.maxBody());
     // The gateway's alone, and left unread so that its secrets need not be set.
     root.setting(DatabaseSettings.KEY);
     Map<String, Setting> sourceEntries = Config.sourceEntries(root);
