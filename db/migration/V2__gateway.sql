@@ -58,7 +58,10 @@ COMMENT ON COLUMN sources.rules IS 'The rules in force, which every node applies
 COMMENT ON COLUMN sources.rules_node IS 'The node that put them in force. Once it is gone, a node with others may.';
 COMMENT ON COLUMN sources.edited_until IS 'Until then, windows from before edited_at may be open.';
 
-ALTER TABLE gateway ADD era bigint NOT NULL DEFAULT 0;
+ALTER TABLE gateway
+  ADD era      bigint NOT NULL DEFAULT 0,
+  ADD erasures bigint NOT NULL DEFAULT 0;
+COMMENT ON COLUMN gateway.erasures IS 'Rises with each erasure, so that nodes drop the events that they have in memory.';
 COMMENT ON COLUMN gateway.era IS 'Rises when rules, deadlines or windows change wholesale, so that nodes drop what they have cached.';
 
 -- History ----------------------------------------------------------------------------------------
@@ -115,3 +118,29 @@ CREATE INDEX rejected_events_entity ON rejected_events ((left(entity_id, 100) CO
 CREATE INDEX rejected_events_event_id ON rejected_events ((left(event_id, 100) COLLATE "C"));
 
 ALTER TABLE activity ADD rejected bigint NOT NULL DEFAULT 0;
+
+-- Turns ------------------------------------------------------------------------------------------
+
+CREATE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT clock_timestamp()';
+COMMENT ON FUNCTION gateway_now IS 'The clock that windows and heartbeats go by.';
+
+-- Whatever changes windows or appends events holds this lock, of which each schema has its own.
+CREATE FUNCTION lock_turn() RETURNS void LANGUAGE sql AS $$
+  SELECT pg_advisory_xact_lock(1819634796, 'gateway'::regclass::int) -- "lull"
+$$;
+
+-- Takes the lock for a turn that was worked out in this era, and by an estimate of the clock. Each
+-- statement in here has a snapshot of its own, so what is read after the lock is current.
+CREATE FUNCTION take_turn(known_era bigint, estimate timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM lock_turn();
+  PERFORM require(era = known_era AND gateway_now() BETWEEN estimate AND estimate + '5s') FROM gateway;
+END $$;
+
+-- A node of version 1 calls this before any write, and answers 503 to this error.
+DROP FUNCTION take_turn();
+DROP SEQUENCE turns;
+CREATE FUNCTION take_turn() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE object_not_in_prerequisite_state USING MESSAGE = 'a newer Lull has upgraded this database';
+END $$;

@@ -33,8 +33,8 @@ public final class Heartbeat implements AutoCloseable {
   /** Negative if the clock was set back, and null if all is well. */
   private static final String GAP =
       """
-      (SELECT CASE WHEN max(alive_until) < clock_timestamp() OR max(seen_at) > clock_timestamp()
-                   THEN (1e6 * extract(epoch FROM clock_timestamp() - max(seen_at)))::bigint END
+      (SELECT CASE WHEN max(alive_until) < gateway_now() OR max(seen_at) > gateway_now()
+                   THEN (1e6 * extract(epoch FROM gateway_now() - max(seen_at)))::bigint END
        FROM nodes)""";
 
   private final Database database;
@@ -96,7 +96,7 @@ public final class Heartbeat implements AutoCloseable {
     database.send(
         new Trip()
             .update(
-                "UPDATE nodes SET seen_at = clock_timestamp(), alive_until = clock_timestamp() WHERE id = ? AND alive_until > clock_timestamp()",
+                "UPDATE nodes SET seen_at = gateway_now(), alive_until = gateway_now() WHERE id = ? AND alive_until > gateway_now()",
                 node.id()));
   }
 
@@ -112,7 +112,7 @@ public final class Heartbeat implements AutoCloseable {
         row -> epochs.put(row.text("job"), row.number("epoch")),
         node.id());
     trip.forEach(
-        "SELECT clock_timestamp() AS now, EXISTS (SELECT FROM nodes WHERE id <> ? AND alive_until > clock_timestamp()) AS peers",
+        "SELECT gateway_now() AS now, EXISTS (SELECT FROM nodes WHERE id <> ? AND alive_until > gateway_now()) AS peers",
         row -> node.confirm(startedAt, row.instant("now"), row.flag("peers")),
         node.id());
     database.send(trip);
@@ -123,7 +123,7 @@ public final class Heartbeat implements AutoCloseable {
     return trip.update(
         """
         INSERT INTO nodes (id, host, configuration, started_at, seen_at, alive_until)
-        VALUES (?, ?, ?::json, clock_timestamp(), clock_timestamp(), clock_timestamp() + ?::interval)
+        VALUES (?, ?, ?::json, gateway_now(), gateway_now(), gateway_now() + ?::interval)
         ON CONFLICT (id) DO UPDATE
         SET configuration = excluded.configuration, seen_at = excluded.seen_at, alive_until = excluded.alive_until
         """,
@@ -143,7 +143,7 @@ public final class Heartbeat implements AutoCloseable {
             """
             UPDATE leases SET holder = ?, epoch = epoch + 1 WHERE job = ANY (ARRAY(
               SELECT job FROM leases WHERE job = ANY (?)
-                AND NOT EXISTS (SELECT FROM nodes WHERE id = holder AND alive_until > clock_timestamp())
+                AND NOT EXISTS (SELECT FROM nodes WHERE id = holder AND alive_until > gateway_now())
               FOR UPDATE SKIP LOCKED))
             """,
             node.id(),

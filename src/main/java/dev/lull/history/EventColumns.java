@@ -44,9 +44,7 @@ public final class EventColumns {
         row.integer("source_id"),
         row.text("source"),
         row.instant("created_at"),
-        read(row),
-        null,
-        null,
+        read(row), row.textOrNull("rule"), row.textOrNull("closed_by"),
         row.numberOrNull("lane"));
   }
 

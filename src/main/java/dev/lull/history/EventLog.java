@@ -1,5 +1,7 @@
 package dev.lull.history;
 
+import java.util.function.Consumer;
+import java.util.ArrayList;
 import dev.lull.concurrent.MemoryBudget;
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.Columns;
@@ -39,14 +41,6 @@ public final class EventLog {
     refresh();
   }
 
-  /** {@code laneKey} is what the event must stay in order with, if anything. */
-  public record Release(String source, @Nullable String laneKey, Event event) {
-
-    @Nullable Long lane() {
-      return laneKey == null ? null : Text.fingerprint(source, laneKey).getMostSignificantBits();
-    }
-  }
-
   /** A table that has an {@code event} column, with each row's event beside it as {@code e}. */
   public static String joinedTo(String table) {
     return table + ", LATERAL (SELECT * FROM events WHERE id = event OFFSET 0) e";
@@ -83,26 +77,48 @@ public final class EventLog {
     listeners.add(listener);
   }
 
-  public static void append(
-      Sql sql, Instant now, ToIntFunction<String> sourceIds, List<Release> releases) {
-    if (releases.isEmpty()) {
-      return;
-    }
-    sql.update(
-        """
-            INSERT INTO events (
-              created_at, lane, size, source_id, source, event_type, entity_id, event_id, occurred_at, data, meta)
-            SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                   unnest(?), unnest(?), unnest(?), unnest(?)
-            """,
-        now,
-        EventColumns.add(
-            Columns.of(releases)
-                .number(Release::lane)
-                .number(release -> (long) release.event.size())
-                .number(release -> (long) sourceIds.applyAsInt(release.source))
-                .text(Release::source),
-            Release::event));
+  /**
+   * Adds events, in a trip that holds the turn lock. Once that has committed, give the result this
+   * node's log, so that its sinks need not read them back.
+   */
+  public static Consumer<EventLog> append(Trip trip, ToIntFunction<String> sourceIds, List<Release> releases) {
+    List<@Nullable Long> lanes = new ArrayList<>();
+    Columns<Release> columns =
+        Columns.of(releases)
+            .number(release -> { lanes.add(release.lane()); return lanes.get(lanes.size() - 1); })
+            .number(release -> (long) release.event().size())
+            .number(release -> (long) sourceIds.applyAsInt(release.source()))
+            .text(Release::source)
+            .text(release -> release.origin() == null ? null : release.origin().rule())
+            .text(release -> release.origin() == null ? null : release.origin().closedBy())
+            .uuid(release -> release.origin() == null ? null : release.origin().window())
+            .number(release -> release.origin() == null ? null : release.origin().count())
+            .instant(release -> release.origin() == null ? null : release.origin().openedAt());
+    record Added(long previous, long first, Instant at) {}
+    // Under the lock nobody else draws an id, so these follow one another.
+    Supplier<List<Added>> added =
+        trip.list(
+            """
+            WITH added AS (
+              INSERT INTO events (
+                created_at, lane, size, source_id, source, rule, closed_by, window_id, window_count, opened_at,
+                event_type, entity_id, event_id, occurred_at, data, meta)
+              SELECT (SELECT gateway_now()), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+                     unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+              RETURNING id, created_at)
+            SELECT (%s) AS previous, min(id) AS first, min(created_at) AS at FROM added
+            """.formatted(HEAD),
+            row -> new Added(row.number("previous"), row.number("first"), row.instant("at")),
+            EventColumns.add(columns, Release::event));
+    return log -> {
+      Added ids = added.get().get(0);
+      List<Envelope> envelopes = new ArrayList<>(releases.size());
+      for (Release release : releases) {
+        int index = envelopes.size();
+        envelopes.add(release.envelope(ids.first + index, sourceIds.applyAsInt(release.source()), ids.at, lanes.get(index)));
+      }
+      log.appended(ids.previous, envelopes);
+    };
   }
 
   /** The highest id that this node knows of. */
@@ -112,10 +128,17 @@ public final class EventLog {
 
   /** Asks the table for the highest id, which another node may have raised. */
   public long refresh() {
+    long known = head();
     Trip trip = new Trip();
     Supplier<List<Long>> found = trip.list(HEAD, row -> row.number("id"));
     database.send(trip);
-    reach(found.get().get(0));
+    long stored = found.get().get(0);
+    if (stored < known) {
+      // The database was restored, or has failed over to a standby that lacks the last commits.
+      head.set(0);
+      tail.startAfter(stored);
+    }
+    reach(stored);
     return head();
   }
 
@@ -145,7 +168,7 @@ public final class EventLog {
   }
 
   /** Takes what this node has just committed, which follows the id {@code previous}. */
-  public void appended(long previous, List<Envelope> envelopes) {
+  private void appended(long previous, List<Envelope> envelopes) {
     tail.add(previous, envelopes);
     reach(envelopes.get(envelopes.size() - 1).id());
   }
@@ -162,7 +185,7 @@ public final class EventLog {
   public Duration watchOnce(boolean hasPeers) {
     refresh();
     if (ageing.allows()) {
-      tail.forgetThrough(aged);
+      tail.forgetThrough(Math.min(aged, head()));
       aged = head();
     }
     return hasPeers ? POLL_WITH_PEERS : POLL_ALONE;

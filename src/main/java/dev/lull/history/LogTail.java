@@ -59,6 +59,12 @@ final class LogTail {
     memory.force(bytes);
   }
 
+  synchronized void startAfter(long id) {
+ forgetThrough(Long.MAX_VALUE);
+ after = id;
+ through = id;
+}
+
   /** Whether the events that come next after this id are the ones to add. */
   synchronized boolean endsBy(long id) {
     return through <= id;

@@ -15,7 +15,6 @@ public final class RuleCounts {
 
   final Map<RuleName, OfRule> rules = new HashMap<>();
   final List<Duration> promotionLags = new ArrayList<>();
-  public boolean releasedAny;
 
   /** The rule is empty for events that none held. */
   public record RuleName(String source, String rule) {}
@@ -34,7 +33,6 @@ public final class RuleCounts {
   public void released(String source, String rule, @Nullable Duration held) {
     OfRule ofRule = of(source, rule);
     ofRule.released++;
-    releasedAny = true;
     if (held != null) {
       ofRule.holds.add(held.isNegative() ? Duration.ZERO : held);
     }

@@ -1,139 +1,141 @@
 package dev.lull.pipeline;
 
-import dev.lull.coalesce.Arrival;
-import dev.lull.coalesce.Outcome;
-import dev.lull.coalesce.Route;
-import dev.lull.database.Columns;
+import dev.lull.window.Guess;
 import dev.lull.database.Trip;
-import dev.lull.event.Incoming;
-import dev.lull.history.EventColumns;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.lull.coalesce.Arrival;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
+import java.time.Instant;
+import dev.lull.window.Turn;
 import java.util.Set;
+import java.util.ArrayList;
+import dev.lull.event.Incoming;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.coalesce.Windows;
+import dev.lull.window.WindowChanges;
+import dev.lull.history.EventColumns;
+import dev.lull.coalesce.Route;
+import org.jspecify.annotations.Nullable;
+import dev.lull.database.Columns;
+import dev.lull.coalesce.Outcome;
 import java.util.UUID;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
 
 /** Takes a batch of requests into a turn: drops duplicates, keeps rejections, folds the rest. */
 final class Admission {
 
   private final Turn turn;
-  private final Catalog catalog;
-  private final WindowChanges fold;
-  private final ArrivalTimes times;
+  private final WindowChanges changes;
+  private final Windows windows;
+  private final SeenIds ids;
+  private final List<Submission> batch;
   private final List<Rejected> rejected = new ArrayList<>();
-  private final Set<UUID> freshIds = new HashSet<>();
+  private Instant time;
 
   private record Rejected(String source, Route.Reject reject) {}
 
-  Admission(Turn turn, Catalog catalog, WindowChanges fold, ArrivalTimes times) {
+  /** {@code start} is the time of the first event. */
+  Admission(Turn turn, WindowChanges changes, List<Submission> batch, Instant start) {
     this.turn = turn;
-    this.catalog = catalog;
-    this.fold = fold;
-    this.times = times;
+    this.changes = changes;
+    this.windows = new Windows(changes);
+    this.ids = new SeenIds(turn);
+    this.batch = batch;
+    this.time = start;
   }
 
-  List<Receipt> admit(List<Submission> batch) {
-    claimIds(batch);
+  /** Sends the reads, with whatever of the batch's keys and ids cannot be guessed. */
+  void load(Trip reads, Guess idsAreNew) {
     List<Arrival> arrivals = new ArrayList<>();
+    List<UUID> dedupeIds = new ArrayList<>();
+    Set<WindowChanges.Entity> entities = new HashSet<>();
+    boolean rejects = false;
     for (Submission submission : batch) {
-      for (int i = 0; i < submission.routes.size(); i++) {
-        if (submission.routes.get(i) instanceof Arrival arrival
-            && isFresh(submission.events.get(i))) {
+      for (int i = 0; i < submission.events.size(); i++) {
+        Incoming incoming = submission.events.get(i);
+        if (submission.routes.get(i) instanceof Arrival arrival) {
           arrivals.add(arrival);
+        }
+        if (incoming.dedupeId() != null) {
+          dedupeIds.add(incoming.dedupeId());
+          rejects |= submission.routes.get(i).at(time) instanceof Route.Reject;
+        }
+        if (submission.rules.mayCloseOthers(incoming.event())) {
+          entities.add(new WindowChanges.Entity(submission.source(), requireNonNull(incoming.event().entityId())));
         }
       }
     }
-    fold.load(arrivals);
+    Runnable keysRead = changes.load(reads, arrivals, entities);
+    // The id of a rejected event is not written, so a wrong guess about it would go unnoticed.
+    Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Guess() : idsAreNew);
+    turn.read(reads);
+    keysRead.run();
+    idsRead.run();
+  }
+
+  List<Receipt> admit() {
     List<Receipt> receipts = new ArrayList<>(batch.size());
-    batch.forEach(submission -> receipts.add(admit(submission)));
-    if (!rejected.isEmpty()) {
-      keepRejected();
+    for (Submission submission : batch) {
+      receipts.add(admit(submission));
+      if (submission.checkpoint != Checkpoint.NONE) {
+        submission.checkpoint.addTo(turn.writes());
+      }
     }
-    Trip trip = new Trip();
-    batch.forEach(submission -> submission.checkpoint.addTo(trip));
-    if (!trip.isEmpty()) {
-      turn.sql().send(trip);
-    }
+    ids.save();
+    keepRejected();
     return receipts;
   }
 
+  /** When the next event would be. */
+  Instant time() {
+    return time;
+  }
+
   private Receipt admit(Submission submission) {
-    times.reach(submission.receivedAt);
     int duplicates = 0;
     List<Receipt.Rejection> rejections = new ArrayList<>(0);
     for (int i = 0; i < submission.routes.size(); i++) {
-      Incoming incoming = submission.events.get(i);
-      Route route = submission.routes.get(i).at(times.now());
+      UUID id = submission.events.get(i).dedupeId();
+      Route route = submission.routes.get(i).at(time);
       Outcome outcome;
-      if (!isFresh(incoming)) {
+      if (id != null && ids.isDuplicate(id, submission.rules.dedupeWindow())) {
         duplicates++;
         outcome = Outcome.DUPLICATE;
       } else if (route instanceof Route.Reject reject) {
+        // Its id stays free for a corrected event.
         rejections.add(new Receipt.Rejection(i, reject.reason()));
-        rejected.add(new Rejected(submission.source, reject));
+        rejected.add(new Rejected(submission.source(), reject));
         outcome = Outcome.REJECTED;
       } else {
-        freshIds.remove(incoming.dedupeId());
-        outcome = accept(submission.source, route);
+        outcome = accept(submission.rules, route, id);
       }
-      fold.counts().received(submission.source, route.ruleName(), outcome);
+      changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
     }
-    return new Receipt(
-        submission.routes.size() - duplicates - rejections.size(),
-        duplicates,
-        rejections,
-        submission.notes);
+    return new Receipt(submission.routes.size() - duplicates - rejections.size(), duplicates, rejections, submission.notes);
   }
 
-  private Outcome accept(String source, Route route) {
-    if (route instanceof Route.Drop) {
-      return Outcome.DROPPED;
+  private Outcome accept(SourceRules rules, Route route, @Nullable UUID id) {
+    Outcome outcome = windows.accept(rules, route, time);
+    UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
+    if (outcome == Outcome.PASSED) {
+      changes.releases().pass(rules.name(), route.event());
+    } else {
+      // So that windows opened by one batch fall due in the order of arrival. Writing an event
+      // takes longer than this, so the clock is not outrun.
+      time = time.plusNanos(1000);
     }
-    if (!(route instanceof Arrival arrival)) {
-      fold.pass(source, route.event());
-      return Outcome.PASSED;
+    changes.releases().fates().arrived(rules.name(), route, outcome, window);
+    if (id != null) {
+      ids.accept(id, rules.name(), route, outcome, window);
     }
-    Outcome outcome = fold.accept(arrival, times.nowFor(arrival.keyId()));
-    times.tick();
     return outcome;
   }
 
-  private boolean isFresh(Incoming incoming) {
-    return incoming.dedupeId() == null || freshIds.contains(incoming.dedupeId());
-  }
-
-  /** Records the batch's ids, and learns which of them are new or had run out. */
-  private void claimIds(List<Submission> batch) {
-    Map<UUID, Long> sourceIds = new HashMap<>();
-    for (Submission submission : batch) {
-      for (Incoming incoming : submission.events) {
-        if (incoming.dedupeId() != null) {
-          sourceIds.put(
-              incoming.dedupeId(), (long) catalog.sourceId(turn.sql(), submission.source));
-        }
-      }
-    }
-    if (!sourceIds.isEmpty()) {
-      turn.sql()
-          .forEach(
-              """
-              INSERT INTO seen_ids AS seen (seen_at, id, source_id) SELECT ?, * FROM unnest(?, ?)
-              ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at
-              WHERE seen.seen_at <= excluded.seen_at - (SELECT dedupe_window FROM sources WHERE id = seen.source_id)
-              RETURNING id
-              """,
-              row -> freshIds.add(row.uuid("id")),
-              turn.now(),
-              Columns.of(sourceIds.entrySet()).uuid(Map.Entry::getKey).number(Map.Entry::getValue));
-    }
-  }
-
   private void keepRejected() {
-    // Ids that are still fresh belong to rejected events alone, and stay free for corrected ones.
-    turn.sql().update("DELETE FROM seen_ids WHERE id = ANY (?)", Columns.ofUuids(freshIds));
-    turn.sql()
+    if (rejected.isEmpty()) {
+      return;
+    }
+    turn.writes()
         .update(
             """
             INSERT INTO rejected_events (

@@ -1,145 +1,164 @@
 package dev.lull.pipeline;
 
-import dev.lull.cluster.Node;
-import dev.lull.database.Database;
+import dev.lull.window.SetAside;
+import dev.lull.window.Guess;
+import java.util.Map;
+import dev.lull.database.Trip;
+import dev.lull.text.Text;
+import java.time.Instant;
+import dev.lull.window.Turn;
+import java.util.ArrayList;
 import dev.lull.database.DatabaseException;
-import dev.lull.database.Sql;
-import dev.lull.metrics.RuleCounts;
+import dev.lull.window.Releases;
 import java.time.Duration;
-import java.util.List;
+import dev.lull.window.WindowChanges;
+import dev.lull.text.Times;
+import java.util.UUID;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-
+import java.util.List;
+import java.util.HashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 /**
  * Group commit. Each turn promotes what is due, then takes in a batch of requests, commits once,
- * and only then answers. An event never joins a window that was due when it arrived.
+ * and only then answers. What fails is narrowed down, until one request or one window is left.
  */
 final class GroupCommitter {
 
-  private final Database database;
-  private final Node node;
-  private final Catalog catalog;
-  private final SubmissionQueue queue;
-  private final Consumer<RuleCounts> committed;
-  private final KeyCache cache = new KeyCache();
-  private final DatabaseClock clock = new DatabaseClock();
+  private static final Logger log = LoggerFactory.getLogger(GroupCommitter.class);
+  private static final int FAILURES_TO_QUARANTINE = 3;
+
+  private final Turns turns;
   private final Promoter promoter;
-  private final ArrivalTimes arrivals;
+  private final RulesInForce rules;
+  private final SubmissionQueue queue;
   private final Executor answering;
+  private final Guess idsAreNew = new Guess();
 
-  /** Whether the last turn got as far as its commit, which a failure then leaves in doubt. */
-  private boolean committing;
+  /** The windows that the last turn's promotion took on. */
+  private final List<UUID> promoted = new ArrayList<>();
 
-  private record Done(Turn turn, RuleCounts counts, List<Receipt> receipts) {}
+  private final Map<UUID, Integer> failures = new HashMap<>();
+  private int promotionLimit = Promoter.BATCH;
+  private Instant lastTurnAt = Instant.EPOCH;
+  private Instant nextArrival = Instant.EPOCH;
 
-  GroupCommitter(
-      Database database,
-      Node node,
-      Catalog catalog,
-      SubmissionQueue queue,
-      Consumer<RuleCounts> committed,
-      Executor answering,
-      Leeway leeway) {
-    this.arrivals = new ArrivalTimes(clock, leeway.backdating());
-    this.promoter = new Promoter(clock, leeway.lead(), arrivals);
-    this.answering = answering;
-    this.database = database;
-    this.node = node;
-    this.catalog = catalog;
+  GroupCommitter(Turns turns, Promoter promoter, RulesInForce rules, SubmissionQueue queue, Executor answering) {
+    this.turns = turns;
+    this.promoter = promoter;
+    this.rules = rules;
     this.queue = queue;
-    this.committed = committed;
+    this.answering = answering;
   }
 
   /** Returns how long there is nothing to do, unless a request comes. */
   Duration runOnce() {
-    if (!queue.isEmpty() || promoter.untilDue(node.pollInterval()).isZero()) {
-      commitWaiting();
+    if (!queue.isEmpty() || promoter.untilDue().isZero()) {
+      List<Submission> batch = queue.take();
+      try {
+        commit(batch, true);
+      } catch (RuntimeException | VirtualMachineError failure) {
+        narrowDown(batch, failure);
+      } finally {
+        queue.finished();
+      }
     }
-    return queue.isEmpty() ? promoter.untilDue(node.pollInterval()) : Duration.ZERO;
+    return queue.isEmpty() ? promoter.untilDue() : Duration.ZERO;
   }
 
-  void commitWaiting() {
-    List<Submission> batch = queue.take();
-    Done done;
-    try {
-      done = commit(batch);
-    } catch (RuntimeException | VirtualMachineError failure) {
-      salvage(batch, failure);
-      throw failure;
-    } finally {
-      queue.finished();
+  private void commit(List<Submission> batch, boolean promoting) {
+    List<Receipt> receipts = turns.run((turn, changes) -> work(turn, changes, batch, promoting));
+    if (promoting && !promoted.isEmpty()) {
+      limitPromotion(2 * promotionLimit);
     }
-    answer(batch, done);
-  }
-
-  private Done commit(List<Submission> batch) {
-    committing = false;
-    Done done =
-        database.transaction(
-            sql -> {
-              Turn actual = take(sql);
-              // An event that waits may still belong to the window whose deadline is near.
-              Turn turn = batch.isEmpty() ? promoter.aim(actual) : actual;
-              boolean current = cache.enter(turn);
-              arrivals.enter(actual, current);
-              WindowChanges fold = new WindowChanges(turn, catalog, cache);
-
-              promoter.promote(turn, fold, current);
-              List<Receipt> receipts = new Admission(turn, catalog, fold, arrivals).admit(batch);
-              promoter.wakeAt(fold.save());
-              // A turn that is dated ahead must not show before its time.
-              clock.await(turn.now());
-              committing = true;
-              return new Done(turn, fold.counts(), receipts);
-            });
-    cache.committed(done.turn);
-    return done;
-  }
-
-  private Turn take(Sql sql) {
-    long askedAt = System.nanoTime();
-    Turn turn = Turn.take(sql, node);
-    clock.read(turn.now(), askedAt, System.nanoTime());
-    return turn;
-  }
-
-  private void answer(List<Submission> batch, Done done) {
-    committed.accept(done.counts);
     if (!batch.isEmpty()) {
       answering.execute(
           () -> {
             for (int i = 0; i < batch.size(); i++) {
-              batch.get(i).receipt.complete(done.receipts.get(i));
+              batch.get(i).receipt.complete(receipts.get(i));
             }
           });
     }
   }
 
+  private List<Receipt> work(Turn turn, WindowChanges changes, List<Submission> batch, boolean promoting) {
+    // Events are never dated before earlier ones, unless the clock itself was set back.
+    nextArrival = turn.now().isBefore(lastTurnAt) ? turn.now() : Times.later(nextArrival, turn.now());
+    lastTurnAt = turn.now();
+    promoted.clear();
+    batch.forEach(submission -> submission.follow(rules.of(submission.source(), turn.now())));
+
+    Trip reads = new Trip();
+    Runnable scanned = promoting ? promoter.scan(turn, reads, changes) : () -> {};
+    Admission admission = new Admission(turn, changes, batch, nextArrival);
+    admission.load(reads, idsAreNew);
+    scanned.run();
+    if (promoting) {
+      promoter.promote(turn, changes, promoted);
+    }
+    List<Receipt> receipts = admission.admit();
+    nextArrival = admission.time();
+    return receipts;
+  }
+
   /**
-   * After a certain rollback each request runs again alone, so that one cannot fail its neighbours.
-   * A commit in doubt is never run again: that could fold its events twice.
+   * After a certain rollback each request runs again alone, and so does promotion. A commit in doubt
+   * is never run again: that could fold its events twice.
    */
-  private void salvage(List<Submission> batch, Throwable failure) {
-    promoter.startOver();
+  private void narrowDown(List<Submission> batch, Throwable failure) {
     Throwable last = failure;
-    boolean tryAlone = mayRunAgain(failure);
+    boolean promotedAny = !promoted.isEmpty();
     for (Submission submission : batch) {
       try {
-        if (tryAlone) {
-          answer(List.of(submission), commit(List.of(submission)));
+        if (Turns.mayRunAgain(last)) {
+          commit(List.of(submission), false);
           continue;
         }
       } catch (RuntimeException | VirtualMachineError alone) {
-        promoter.startOver();
         last = alone;
-        tryAlone = mayRunAgain(alone);
+        if (alone instanceof Releases.WindowFailed failed) {
+          blame(failed.window(), alone);
+        }
       }
-      submission.receipt.completeExceptionally(last);
+      submission.receipt.completeExceptionally(last instanceof Turns.InDoubt ? new DatabaseException("a commit is in doubt: " + last.getCause()) : last);
+    }
+    if (last instanceof DatabaseException away && away.isUnavailable()) {
+      throw away;
+    }
+    if (promotedAny || batch.isEmpty()) {
+      promoteAlone();
     }
   }
 
-  private boolean mayRunAgain(Throwable failure) {
-    return !committing
-        && !(failure instanceof DatabaseException database && database.isUnavailable());
+  private void promoteAlone() {
+    try {
+      commit(List.of(), true);
+    } catch (RuntimeException | VirtualMachineError failure) {
+      if (promoted.isEmpty() && promotionLimit == 1 || (failure instanceof DatabaseException away && away.isUnavailable())) {
+        throw failure;
+      }
+      List<UUID> suspects = failure instanceof Releases.WindowFailed failed ? List.of(failed.window()) : List.copyOf(promoted);
+      if (suspects.size() == 1) {
+        blame(suspects.get(0), failure);
+      }
+      limitPromotion(promoted.size() / 2);
+    }
+  }
+
+  private void blame(UUID window, Throwable failure) {
+    if (failures.merge(window, 1, Integer::sum) < FAILURES_TO_QUARANTINE) {
+      return;
+    }
+    Throwable cause = failure instanceof DatabaseException || failure.getCause() == null ? failure : failure.getCause();
+    String reason = Text.brief(cause instanceof DatabaseException ? String.valueOf(cause.getMessage()) : cause.toString(), 400);
+    if (turns.runLocked((turn, changes) -> SetAside.quarantine(turn, window, reason))) {
+      log.error("Window {} cannot be closed, and is set aside; \"lull quarantine\" says why", window);
+    }
+    failures.clear();
+  }
+
+  private void limitPromotion(int windows) {
+    promotionLimit = Math.max(1, Math.min(windows, Promoter.BATCH));
+    promoter.limit(promotionLimit);
   }
 }

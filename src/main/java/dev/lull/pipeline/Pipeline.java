@@ -1,32 +1,45 @@
 package dev.lull.pipeline;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.lull.window.SetAside;
+import io.micrometer.core.instrument.MeterRegistry;
 import dev.lull.cluster.Heartbeat;
-import dev.lull.cluster.Node;
-import dev.lull.coalesce.Coalescer;
-import dev.lull.coalesce.KeyState;
-import dev.lull.coalesce.SourceRules;
+import dev.lull.database.Trip;
+import java.util.function.Function;
+import dev.lull.concurrent.MemoryBudget;
+import dev.lull.event.Event;
 import dev.lull.concurrent.Loop;
 import dev.lull.database.Database;
+import java.util.function.Supplier;
+import dev.lull.history.EventLog;
+import java.time.Instant;
+import dev.lull.window.Turn;
+import java.util.Set;
+import java.util.ArrayList;
+import java.util.Comparator;
 import dev.lull.database.DatabaseException;
 import dev.lull.event.Incoming;
-import dev.lull.history.EventLog;
-import dev.lull.metrics.RuleCounts;
-import dev.lull.metrics.RuleMeters;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Instant;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.function.BiFunction;
-import org.slf4j.Logger;
+import dev.lull.coalesce.WindowKey;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.window.Releases;
+import dev.lull.cluster.Node;
+import java.util.Optional;
+import java.time.Duration;
 import org.slf4j.LoggerFactory;
-
+import dev.lull.metrics.RuleMeters;
+import dev.lull.coalesce.Windows;
+import dev.lull.database.Sql;
+import dev.lull.window.StoredKey;
+import java.util.concurrent.CompletableFuture;
+import java.util.UUID;
+import dev.lull.window.WindowReader;
+import java.util.Collection;
+import java.util.concurrent.Executor;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import org.slf4j.Logger;
+import dev.lull.window.Deadlines;
+import dev.lull.window.Catalog;
+import java.util.concurrent.locks.ReentrantLock;
 /** Takes events in, holds them as their rules say, and releases them into the event log. */
 public final class Pipeline implements AutoCloseable {
 
@@ -34,56 +47,54 @@ public final class Pipeline implements AutoCloseable {
 
   private final Database database;
   private final Node node;
-  private final Catalog catalog = new Catalog();
   private final SubmissionQueue queue = new SubmissionQueue();
-  private final EventLog events;
   private final ActivityLog activity = new ActivityLog();
-  private final Map<String, RecentArrivals> recent = new HashMap<>();
+  private final RecentArrivals recent = new RecentArrivals(MemoryBudget.process());
+  private final Loop writing = new Loop("ingest", this::runOnce);
+  private final EventLog events;
   private final RuleMeters meters;
   private final Heartbeat heartbeat;
-  private final GroupCommitter writer;
-  private final Loop writing;
+  private final RulesInForce rules;
+  private final Turns turns;
+  private final GroupCommitter committer;
   private final List<Loop> loops;
 
+  /** Held for a turn. It is fair, so that an operator gets one beside busy ingest. */
+  private final Lock turnLock = new ReentrantLock(true);
+
+
   /**
-   * Registers the sources, and deals with an outage before anything else can happen.
+   * Deals with an outage before anything else can happen, and puts these sources' rules in force.
    *
    * @param answering completes receipts, so that the next turn can start meanwhile
    */
-  public Pipeline(
-      Database database,
-      Node node,
-      Collection<SourceRules> inlets,
-      MeterRegistry registry,
-      Executor answering) {
-    this(database, node, inlets, registry, answering, Leeway.PUNCTUAL);
-  }
-
-  Pipeline(
-      Database database,
-      Node node,
-      Collection<SourceRules> inlets,
-      MeterRegistry registry,
-      Executor answering,
-      Leeway leeway) {
+  public Pipeline(Database database, Node node, Collection<SourceRules> sources, MeterRegistry registry, Executor answering) {
+    // Sinks and operators cannot use up the connections of ingest and of the heartbeat.
+    Database ingest = database.reserve(2);
     this.database = database;
     this.node = node;
-    this.meters = new RuleMeters(registry);
-    inlets.forEach(meters::register);
     this.events = new EventLog(database);
-    this.heartbeat = new Heartbeat(database.reserve(1), node, (gap, sql) -> Turn.take(sql, node));
-    this.writer =
-        new GroupCommitter(database, node, catalog, queue, this::count, answering, leeway);
-    this.writing = new Loop("ingest", writer::runOnce);
+    this.meters = new RuleMeters(registry);
+    this.heartbeat = new Heartbeat(database.reserve(1), node, Deadlines::after);
+    this.rules = new RulesInForce(ingest, node, this::forgetEvents);
+    Promoter promoter = new Promoter(node, writing::wake);
+    this.turns = new Turns(ingest, node, heartbeat, rules, promoter, this::count);
+    this.committer = new GroupCommitter(turns, promoter, rules, queue, answering);
     this.loops =
         List.of(
             writing,
             new Loop("the ingest deadline", () -> queue.giveUpOnce(node.isAlive())),
             new Loop("watching events", () -> events.watchOnce(node.hasPeers())),
+            new Loop("watching the rules", this::watchOnce),
             new Loop("the activity log", () -> activity.flushOnce(database)));
-    inlets.forEach(inlet -> recent.put(inlet.name(), new RecentArrivals()));
     heartbeat.runOnce();
-    database.run(sql -> catalog.register(Turn.take(sql, node).sql(), inlets));
+    configure(sources);
+  }
+
+  /** Puts these rules in force, on every node. Open windows carry on. */
+  public void configure(Collection<SourceRules> sources) {
+    rules.configure(sources);
+    sources.forEach(meters::register);
   }
 
   public void start() {
@@ -92,30 +103,69 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** Completes once the events are on disk. If it fails, they may or may not be. */
-  public CompletableFuture<Receipt> submit(
-      SourceRules inlet, List<Incoming> incoming, List<String> notes) {
-    return submit(inlet, incoming, notes, Checkpoint.NONE);
+  public CompletableFuture<Receipt> submit(SourceRules source, List<Incoming> incoming, List<String> notes) {
+    return submit(source, incoming, notes, Checkpoint.NONE);
   }
 
-  public CompletableFuture<Receipt> submit(
-      SourceRules inlet, List<Incoming> incoming, List<String> notes, Checkpoint checkpoint) {
-    Submission submission = new Submission(inlet, incoming, notes, checkpoint);
-    recent(inlet).add(incoming);
+  public CompletableFuture<Receipt> submit(SourceRules source, List<Incoming> incoming, List<String> notes, Checkpoint checkpoint) {
+    Instant now = node.now();
+    Submission submission = new Submission(rules.of(source.name(), now), incoming, notes, checkpoint);
+    recent.add(source.name(), incoming, now);
     queue.add(submission);
     writing.wake();
     return submission.receipt;
   }
 
-  /** Closes windows now, and returns how many of them were open. */
+  /** Closes windows now, by their own ids, and returns how many of them were open. */
   public int flush(Collection<UUID> windows) {
-    return closeByHand(windows, Coalescer::flush);
+    return closeByHand(windows, Windows::flush);
   }
 
   /** Discards windows with their events, and returns how many of them were open. */
   public int cancel(Collection<UUID> windows) {
-    int cancelled = closeByHand(windows, Coalescer::cancel);
+    int cancelled = closeByHand(windows, Windows::cancel);
     log.info("Cancelled {} open windows by hand", cancelled);
     return cancelled;
+  }
+
+  /** What an open window would release if it closed now. */
+  public Optional<Event> preview(UUID window) {
+    return new WindowReader(rules.catalog()).preview(Turn.optimistic(database, rules.catalog(), node), window);
+  }
+
+  /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */
+  public int retryQuarantined(Collection<UUID> windows) {
+    int released = 0;
+    for (UUID window : windows) {
+      try {
+        released += byHand((turn, changes) -> SetAside.retry(turn, changes.releases(), window)) ? 1 : 0;
+      } catch (RuntimeException | OutOfMemoryError failure) {
+        if (!Turns.mayRunAgain(failure)) {
+          throw failure;
+        }
+        log.warn("Window {} still cannot be closed", window);
+      }
+    }
+    return released;
+  }
+
+  public int discardQuarantined(Collection<UUID> windows) {
+    int discarded = byHand((turn, changes) -> (int) Set.copyOf(windows).stream().filter(window -> SetAside.discard(turn, window)).count());
+    log.info("Discarded {} quarantined windows by hand", discarded);
+    return discarded;
+  }
+
+  /** Changes windows or events in SQL, under the turn lock, and has every node forget what it knew. */
+  public <T> T exclusively(Function<Sql, T> work) {
+    T result =
+        database.transaction(
+            sql -> {
+              Turn.lock(sql);
+              Catalog.noteErasure(sql);
+              return work.apply(sql);
+            });
+    rules.refresh();
+    return result;
   }
 
   /** Whether the database takes a write right now. */
@@ -127,46 +177,78 @@ public final class Pipeline implements AutoCloseable {
     return events;
   }
 
-  public RecentArrivals recent(SourceRules inlet) {
-    return requireNonNull(recent.get(inlet.name()));
+  public RecentArrivals.Sample recent(SourceRules source) {
+    return () -> recent.of(source.name());
   }
 
   @Override
   public void close() {
     loops.forEach(Loop::close);
     try {
-      activity.flushOnce(database);
       heartbeat.close();
+      activity.flushOnce(database);
     } catch (DatabaseException e) {
       log.warn("Stopping without signing off: {}", e.getMessage());
     }
   }
 
-  /** One turn of the writer, for a pipeline that was not started. */
-  void runOnce() {
-    writer.commitWaiting();
+  /** One turn of the writer, if it has anything to do. */
+  Duration runOnce() {
+    return inTurn(committer::runOnce);
   }
 
-  private int closeByHand(
-      Collection<UUID> windows, BiFunction<KeyState, Instant, Coalescer.Closed> how) {
-    record Closed(int count, RuleCounts counts) {}
-    Closed closed =
-        database.transaction(
-            sql -> {
-              WindowChanges fold = new WindowChanges(Turn.take(sql, node), catalog, new KeyCache());
-              int count = fold.close(windows, how);
-              fold.save();
-              return new Closed(count, fold.counts());
-            });
-    count(closed.counts);
-    return closed.count;
+  /** One heartbeat, for a pipeline that was not started. */
+  void beat() {
+    heartbeat.runOnce();
   }
 
-  private void count(RuleCounts counts) {
-    if (counts.releasedAny) {
-      events.refresh();
+  Duration watchOnce() {
+    return rules.watchOnce();
+  }
+
+  private interface Closing {
+    void close(Windows windows, WindowKey key, Instant now);
+  }
+
+  private int closeByHand(Collection<UUID> ids, Closing closing) {
+    return byHand(
+        (turn, changes) -> {
+          Trip reads = new Trip();
+          Supplier<List<StoredKey>> found = new WindowReader(turn.catalog()).open(reads, ids);
+          turn.read(reads);
+          List<StoredKey> open = new ArrayList<>(found.get());
+          open.sort(Comparator.comparing(key -> key.window().flushAt()));
+          Windows windows = new Windows(changes);
+          open.forEach(key -> closing.close(windows, changes.add(key).key(), turn.now()));
+          return open.size();
+        });
+  }
+
+  private <T> T byHand(Turns.Work<T> work) {
+    try {
+      return inTurn(() -> turns.runLocked(work));
+    } finally {
+      writing.wake();
     }
-    meters.record(counts);
-    activity.record(counts);
+  }
+
+  private <T> T inTurn(Supplier<T> work) {
+    turnLock.lock();
+    try {
+      return work.get();
+    } finally {
+      turnLock.unlock();
+    }
+  }
+
+  private void forgetEvents() {
+    events.forgetRecent();
+    recent.clear();
+  }
+
+  private void count(Releases releases) {
+    releases.announceTo(events);
+    meters.record(releases.counts());
+    activity.record(releases.counts());
   }
 }

@@ -1,99 +1,158 @@
 package dev.lull.pipeline;
 
+import dev.lull.database.Trip;
+import java.util.function.Supplier;
 import dev.lull.concurrent.Throttle;
-import dev.lull.text.Times;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import dev.lull.window.Turn;
+import java.util.NavigableSet;
 import java.util.Comparator;
+import java.util.TreeSet;
+import dev.lull.cluster.Lease;
+import dev.lull.cluster.Node;
+import java.time.Duration;
+import dev.lull.coalesce.Windows;
+import dev.lull.window.StoredKey;
+import dev.lull.window.WindowChanges;
+import dev.lull.text.Times;
+import java.util.UUID;
+import dev.lull.window.WindowReader;
 import java.util.List;
+import static java.util.Objects.requireNonNull;
 
-/** Knows when the next window is due, by the database's clock, and closes windows in a turn. */
+/**
+ * Closes windows at their deadlines. It reads them a little ahead, so that closing one takes only
+ * the trip that commits it.
+ */
 final class Promoter {
 
-  private static final int BATCH = 2000;
-  private static final Duration REST = Duration.ofMillis(500);
+  static final int BATCH = 2000;
 
-  private final DatabaseClock clock;
-  private final Duration lead;
-  private final ArrivalTimes arrivals;
+  private static final int BATCH_CHARS = 4 << 20;
+  private static final Duration AHEAD = Duration.ofMillis(200);
+
+  private final Node node;
+
+  /** Among several nodes one reads the table, or they would race for every window. */
+  private final Lease reading;
+
   private final Throttle fullScan = new Throttle(Duration.ofSeconds(1));
-  private Instant next = Instant.EPOCH;
+  private final NavigableSet<Due> upcoming = new TreeSet<>(Comparator.comparing(Due::at).thenComparing(due -> due.key.key().id()));
 
-  /** Scans start here, and so skip the index entries of closed windows that await vacuum. */
-  private Instant clearedTo = Instant.EPOCH;
+  /** Every window that wakes up to here is in {@code upcoming}, so scans start here. */
+  private Instant horizon = Instant.EPOCH;
 
-  private Instant lastTurnAt = Instant.EPOCH;
-  private long restUntil = System.nanoTime();
+  /** The first to wake after that. */
+  private Instant nextWake = Instant.EPOCH;
 
-  Promoter(DatabaseClock clock, Duration lead, ArrivalTimes arrivals) {
-    this.arrivals = arrivals;
-    this.clock = clock;
-    this.lead = lead;
+  private Instant scannedAt = Instant.EPOCH;
+  private int limit = BATCH;
+
+  private record Due(Instant at, StoredKey key) {}
+
+  Promoter(Node node, Runnable wake) {
+    this.node = node;
+    this.reading = node.lease("promoter", wake);
   }
 
-  /** Dates a turn at a deadline that is about to come, so that only its commit is left by then. */
-  Turn aim(Turn turn) {
-    boolean near = next.isAfter(turn.now()) && !next.isAfter(turn.now().plus(lead));
-    return near ? turn.aheadAt(next) : turn;
+  /** How many windows one turn may close. */
+  void limit(int windows) {
+    limit = windows;
   }
 
-  /** {@code current} says that no other node has had a turn, so the next deadline is known. */
-  void promote(Turn turn, WindowChanges fold, boolean current) {
-    lastTurnAt = turn.now();
-    if (System.nanoTime() - restUntil < 0) {
-      return;
+  /** Adds a scan to the reads, if one is due. Run the result once they have been sent. */
+  Runnable scan(Turn turn, Trip reads, WindowChanges changes) {
+    Instant now = turn.now();
+    if (!upcoming.isEmpty() || now.isBefore(nextScan(now))) {
+      return () -> {};
     }
-    boolean rescan = fullScan.allows();
-    if (rescan || !current || !next.isAfter(turn.now())) {
-      closeDue(fold, fold.waking(rescan ? Instant.EPOCH : clearedTo, BATCH), turn.now());
-    }
+    Instant until = now.plus(AHEAD);
+    // Starting at the horizon skips the index entries of closed windows, which await vacuum. Now
+    // and then it starts over, for windows that another node did not live to close.
+    Instant from = fullScan.allows() || now.isBefore(scannedAt) ? Instant.EPOCH : horizon;
+    Supplier<List<WindowReader.Waking>> waking = new WindowReader(turn.catalog()).waking(reads, from, until, limit);
+    Supplier<List<Instant>> after = WindowReader.firstWakeAfter(reads, until);
+    return () -> {
+      List<WindowReader.Waking> found = waking.get();
+      boolean cutShort = found.size() == limit || found.stream().mapToLong(one -> one.key().window().size()).sum() >= BATCH_CHARS;
+      scannedAt = now;
+      horizon = cutShort ? found.get(found.size() - 1).wakeAt() : until;
+      nextWake = cutShort ? horizon : after.get().stream().findFirst().orElse(Instant.MAX);
+      for (WindowReader.Waking one : found) {
+        if (!expect(one.key())) {
+          changes.postpone(one.key());
+        }
+      }
+    };
   }
 
-  /** Closes in deadline order, and puts off the windows that woke early. */
-  private void closeDue(WindowChanges fold, List<StoredKey> found, Instant now) {
-    List<StoredKey> waking = found.stream().takeWhile(slot -> !slot.wakeAt().isAfter(now)).toList();
-    // Bounded in size too, so that huge windows do not keep ingest waiting.
-    List<StoredKey> taken =
-        new ArrayList<>(WindowChanges.fitting(waking, slot -> slot.window().size()));
-    if (taken.size() < waking.size() || taken.size() == BATCH) {
-      // Past the last window that was taken, one that was not may be due sooner.
-      clearedTo = taken.get(taken.size() - 1).wakeAt();
-      next = clearedTo;
-    } else {
-      clearedTo = now;
-      next = found.size() > waking.size() ? found.get(waking.size()).wakeAt() : Instant.MAX;
-    }
-    taken.sort(Comparator.comparing(slot -> slot.window().flushAt()));
-    for (StoredKey slot : taken) {
-      if (slot.window().flushAt().isAfter(clearedTo)) {
-        fold.postpone(slot);
-      } else {
-        arrivals.closed(slot.id, slot.window().flushAt());
-        fold.expire(slot);
+  /** Closes what is due, in deadline order, and notes each window that it takes on. */
+  void promote(Turn turn, WindowChanges changes, List<UUID> taken) {
+    Windows windows = new Windows(changes);
+    long chars = 0;
+    while (!upcoming.isEmpty() && !upcoming.first().at.isAfter(turn.now()) && taken.size() < limit && chars < BATCH_CHARS) {
+      Due due = requireNonNull(upcoming.pollFirst());
+      StoredKey key = changes.current(due.key);
+      Instant flushAt = key.flushAt();
+      if (flushAt == null) {
+        continue;
+      }
+      if (!flushAt.isAfter(due.at)) {
+        taken.add(key.windowId());
+        chars += key.window().size();
+        changes.releases().counts().promoted(Duration.between(flushAt, turn.now()));
+        windows.expire(changes.add(key).key());
+      } else if (!expect(key)) {
+        changes.postpone(key);
       }
     }
   }
 
-  /**
-   * After a rollback, the windows that seemed closed are open again. It rests a moment first, so
-   * that a window that cannot be closed does not fail every request with it.
-   */
+  /** Notes an open window's deadline. Returns false if that is left to a later scan. */
+  boolean expect(StoredKey key) {
+    Instant flushAt = key.window().flushAt();
+    if (flushAt.isAfter(soon())) {
+      nextWake = Times.earlier(nextWake, flushAt);
+      return false;
+    }
+    Due due = new Due(flushAt, key);
+    upcoming.remove(due);
+    upcoming.add(due);
+    return true;
+  }
+
+  /** Windows that close by then are kept track of in memory. */
+  Instant soon() {
+    return reads() ? horizon : node.now().plus(AHEAD);
+  }
+
+  /** For when what it has read may no longer be so. */
   void startOver() {
-    restUntil = System.nanoTime() + REST.toNanos();
-    next = Instant.EPOCH;
-    clearedTo = Instant.EPOCH;
+    upcoming.clear();
+    horizon = Instant.EPOCH;
+    nextWake = Instant.EPOCH;
   }
 
-  void wakeAt(Instant time) {
-    next = Times.earlier(next, time);
-    clearedTo = Times.earlier(clearedTo, time);
+  Duration untilDue() {
+    Instant now = node.now();
+    Instant due = upcoming.isEmpty() ? nextScan(now) : upcoming.first().at;
+    return Duration.between(now, Times.earlier(Times.later(due, now), now.plusSeconds(1)));
   }
 
-  /** Polling finds the windows that another node opened and did not live to close. */
-  Duration untilDue(Duration poll) {
-    Instant due = Times.earlier(next.minus(lead), lastTurnAt.plus(poll));
-    long now = System.nanoTime();
-    return Duration.ofNanos(Math.max(clock.until(due, now).toNanos(), restUntil - now));
+  private Instant nextScan(Instant now) {
+    if (!reads()) {
+      return Instant.MAX;
+    }
+    if (now.isBefore(scannedAt)) {
+      // The clock was set back.
+      return now;
+    }
+    // Another node may open a window at any time.
+    Instant wanted = node.hasPeers() ? horizon : Times.earlier(nextWake.minus(AHEAD.dividedBy(2)), scannedAt.plus(node.pollInterval()));
+    return Times.later(horizon, wanted);
+  }
+
+  private boolean reads() {
+    return !node.hasPeers() || reading.isHeld();
   }
 }

@@ -1,5 +1,7 @@
 package dev.lull.window;
 
+import java.util.concurrent.ThreadLocalRandom;
+import java.time.Instant;
 import dev.lull.database.Row;
 import java.util.UUID;
 
@@ -13,10 +15,22 @@ public final class WindowId {
   public static final String MATCHES =
       "id BETWEEN ? AND ? AND serial = ? # ('x' || right(replace(id::text, '-', ''), 16))::bit(64)::bigint";
 
+  private static final int RANDOM_BITS = 10;
+
   private WindowId() {}
 
   public static UUID of(UUID keyId, long serial) {
     return new UUID(keyId.getMostSignificantBits(), keyId.getLeastSignificantBits() ^ serial);
+  }
+
+  /** Serials rise with time: no window that opened before this has one as high. */
+  public static long firstSerialAt(Instant time) {
+    return (time.getEpochSecond() * 1_000_000 + time.getNano() / 1000) << RANDOM_BITS;
+  }
+
+  /** The random part tells apart windows that two nodes open in one microsecond. */
+  static long nextSerial(Instant now, long previous) {
+    return Math.max(previous + 1, firstSerialAt(now) | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS));
   }
 
   /** Of a row of {@code pending_events}. */

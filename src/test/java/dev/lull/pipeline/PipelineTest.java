@@ -55,39 +55,57 @@ class PipelineTest {
   }
 
   @Test
-  void afterAnOutageAWindowOnAValueStartsAfreshOnce() {
-    gateway.start(ON_VALUE + ", max_wait: 10").play("0:A").outageSince(2);
+  void afterAnOutageAWindowOnAValueHasTheTimeItHadLeft() {
+    gateway.start(ON_VALUE + ", max_wait: 10").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
 
-    gateway.at(100).turn();
-    gateway.at(103).turn();
+    assertThat(describe(gateway.finish())).isEqualTo("103:A@0");
+    assertThat(gateway.meters.get("lull.hold").timer().totalTime(TimeUnit.SECONDS)).isEqualTo(5);
+  }
 
-    assertThat(describe(gateway.finish())).isEqualTo("105:A@0");
-    assertThat(gateway.meters.get("lull.hold").timer().totalTime(TimeUnit.SECONDS)).isEqualTo(7);
+  @Test
+  void restartsThatComeMoreOftenThanAValuesWindowDoNotKeepItOpen() {
+    gateway.start(ON_VALUE).play("0:A");
+    for (int down = 2; down < 30; down += 10) {
+      gateway.promoteUntil(Timeline.at(down)).at(down).jumpTo(Timeline.at(down + 8)).turn();
+    }
+
+    assertThat(describe(gateway.released())).isEqualTo("21:A@0");
   }
 
   @Test
   void afterAnOutageSendersCanTakeBackAStaleValue() {
-    gateway.start(ON_VALUE + ", initial: ok").play("0:down").outageSince(2);
+    gateway.start(ON_VALUE + ", initial: ok").play("0:down").at(2).jumpTo(Timeline.at(100));
 
     assertThat(gateway.play("100:ok").finish()).isEmpty();
   }
 
   @Test
   void afterAnOutageAnEventTimeWindowHasTheTimeItHadLeft() {
-    gateway.start(DEBOUNCE + ", time: event").play("0:A").outageSince(2);
-
-    gateway.at(100).turn();
+    gateway.start(DEBOUNCE + ", time: event").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
 
     assertThat(describe(gateway.finish())).isEqualTo("103:A@0");
   }
 
   @Test
   void afterAnOutageOtherWindowsKeepTheirDeadlines() {
-    gateway.start(DEBOUNCE).play("0:A").outageSince(2);
-
-    gateway.at(100).turn();
+    gateway.start(DEBOUNCE).play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
 
     assertThat(describe(gateway.released())).isEqualTo("100:A@0");
+  }
+
+  @Test
+  void aScheduledTimeThatAnOutageMissedFiresAfterIt() {
+    gateway.start("strategy: batch, schedule: '1 0 * * *', timezone: UTC").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
+
+    assertThat(describe(gateway.released())).isEqualTo("100:A@0");
+    assertThat(gateway.released().get(0).closedBy()).isEqualTo("schedule");
+  }
+
+  @Test
+  void aClockThatIsSetBackDelaysNoWindow() {
+    gateway.start(DEBOUNCE).play("3600:A").at(3602).jumpTo(Timeline.at(2)).turn();
+
+    assertThat(describe(gateway.finish())).isEqualTo("5:A@3600");
   }
 
   @Test
@@ -98,10 +116,10 @@ class PipelineTest {
   }
 
   @Test
-  void aWindowClosesUnderItsOwnSettingsWhenItsRuleIsGone() {
+  void aWindowWhoseRuleIsGoneClosesUnderItsOwnSettingsBeforeANewerEvent() {
     gateway.start("strategy: batch, window: 60, aggregation: collect").play("0:A 1:B");
 
-    assertThat(describe(gateway.start("").play("2:C").finish())).isEqualTo("2:C@2 60:A+B@1x2");
+    assertThat(describe(gateway.start("").play("2:C").finish())).isEqualTo("2:A+B@1x2 2:C@2");
   }
 
   @Test
@@ -168,7 +186,7 @@ class PipelineTest {
     var bad = gateway.submit(List.of(event("2", "b", 0, "1"), event("3", "poison", 0, "1")), true);
     var after = gateway.submit(List.of(event("4", "c", 0, "1")), true);
 
-    assertThatThrownBy(gateway::turn).isInstanceOf(DatabaseException.class);
+gateway.turn();
 
     assertThat(List.of(before.join().accepted(), after.join().accepted())).containsOnly(1);
     assertThat(bad).isCompletedExceptionally();
@@ -183,7 +201,7 @@ class PipelineTest {
     gateway.start(DEBOUNCE).play("0:A").execute("ALTER TABLE events ADD CHECK (false)");
     var receipt = gateway.at(10).submit(List.of(event("1", "other", 10, "1")), false);
 
-    assertThatThrownBy(gateway::turn).isInstanceOf(DatabaseException.class);
+gateway.turn();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(gateway.openWindows()).hasSize(2);
@@ -194,7 +212,7 @@ class PipelineTest {
     gateway.start(DEBOUNCE).play("0:A").execute("DELETE FROM pending_events");
     var receipt = gateway.at(1).submit(Timeline.events("1:B"), false);
 
-    assertThatThrownBy(gateway::turn).hasMessageContaining("by hand");
+gateway.turn();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(describe(gateway.finish())).isEqualTo("6:B@1");

@@ -1,5 +1,8 @@
 package dev.lull.pipeline;
 
+import dev.lull.coalesce.Rule;
+import dev.lull.window.WindowId;
+import dev.lull.database.Trip;
 import dev.lull.cluster.Node;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.DatabaseAddress;
@@ -31,32 +34,31 @@ final class SteppedPipeline implements AutoCloseable {
   private Instant now = Timeline.ZERO;
 
   SteppedPipeline() {
-    String takeTurn =
-        database.transaction(
-            sql ->
-                sql.one(
-                    "SELECT pg_get_functiondef('take_turn'::regproc) AS text",
-                    row -> row.text("text")));
     execute("CREATE TABLE test_clock AS SELECT '" + now + "'::timestamptz AS at");
-    execute(takeTurn.replace("clock_timestamp()", "(SELECT at FROM test_clock)"));
+    execute("CREATE OR REPLACE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT at FROM test_clock'");
   }
 
   /** Starts a node with this rule, or with none. */
   SteppedPipeline start(String rule) {
-    return start(rule, new Leeway(Duration.ZERO, Duration.ZERO));
+    return startAll(rule.isEmpty() ? List.of() : Timeline.rules(rule));
   }
 
-  SteppedPipeline start(String rule, Leeway leeway) {
-    inlet =
-        new SourceRules(
-            "s", Duration.ofSeconds(100), rule.isEmpty() ? List.of() : Timeline.rules(rule));
-    pipeline = new Pipeline(database, new Node(), List.of(inlet), meters, Runnable::run, leeway);
+  /** The new node takes the place of the last one, with no outage between them. */
+  SteppedPipeline startAll(List<Rule> rules) {
+    execute("DELETE FROM nodes");
+    pipeline = join(rules);
     return this;
+  }
+
+  /** Another node, whose own clock stands still between its heartbeats. */
+  Pipeline join(List<Rule> rules) {
+    inlet = new SourceRules("s", Duration.ofSeconds(100), rules);
+    return new Pipeline(database, new Node(() -> 0), List.of(inlet), meters, Runnable::run);
   }
 
   SteppedPipeline reset(String rule) {
     execute(
-        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events");
+        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates");
     return at(0).start(rule);
   }
 
@@ -66,18 +68,18 @@ final class SteppedPipeline implements AutoCloseable {
 
   SteppedPipeline at(Instant time) {
     now = time;
-    database.run(sql -> sql.update("UPDATE test_clock SET at = ?", time));
-    return this;
+    database.send(new Trip().update("UPDATE nodes SET seen_at = ?, alive_until = ?::timestamptz + '5s' WHERE alive_until > gateway_now()", time, time));
+    return jumpTo(time);
   }
 
-  /** No node has been alive since then. */
-  void outageSince(double seconds) {
-    database.run(
-        sql ->
-            sql.update(
-                "UPDATE nodes SET seen_at = ?, alive_until = ?",
-                Timeline.at(seconds),
-                Timeline.at(seconds)));
+  /** Sets the clock with no heartbeat on the way, as in an outage or when it is stepped. */
+  SteppedPipeline jumpTo(Instant time) {
+    now = time;
+    database.send(new Trip().update("UPDATE test_clock SET at = ?", time));
+    if (pipeline != null) {
+      pipeline.beat();
+    }
+    return this;
   }
 
   CompletableFuture<Receipt> submit(List<Event> events, boolean dedupe) {
@@ -124,7 +126,7 @@ final class SteppedPipeline implements AutoCloseable {
 
   List<UUID> openWindows() {
     return database.transaction(
-        sql -> sql.list("SELECT id FROM pending_events", row -> row.uuid("id")));
+        sql -> sql.list("SELECT * FROM pending_events", WindowId::of));
   }
 
   long number(String query) {

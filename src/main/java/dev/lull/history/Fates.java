@@ -1,0 +1,67 @@
+package dev.lull.history;
+
+import java.util.LinkedHashMap;
+import java.time.Instant;
+import dev.lull.coalesce.Window;
+import java.util.Map;
+import dev.lull.database.Trip;
+import dev.lull.coalesce.Edge;
+import org.jspecify.annotations.Nullable;
+import dev.lull.coalesce.Route;
+import dev.lull.text.Text;
+import dev.lull.coalesce.Arrival;
+import dev.lull.database.Columns;
+import dev.lull.coalesce.Outcome;
+import dev.lull.coalesce.WindowKey;
+import java.util.UUID;
+import dev.lull.coalesce.Policy;
+import java.util.function.Supplier;
+/** What happened in one turn that leaves no other row. Like fates of one entity share a row. */
+public final class Fates {
+
+  private final Map<Fate, Long> counts = new LinkedHashMap<>();
+
+  private record Fate(String fate, String source, @Nullable String rule, @Nullable String entityId, @Nullable UUID window, @Nullable Instant openedAt) {}
+
+  /** Notes an event's outcome, unless its window or its release will tell of its entity anyway. */
+  public void arrived(String source, Route route, Outcome outcome, @Nullable UUID window) {
+    String entityId = route.event().entityId();
+    boolean untold =
+        outcome == Outcome.REPEAT
+            || outcome == Outcome.LATE
+            || outcome == Outcome.DROPPED
+            || (outcome == Outcome.HELD && route instanceof Arrival arrival && !arrival.rule().policy().groupsByEntity());
+    if (untold && entityId != null) {
+      String rule = route instanceof Arrival ? route.ruleName() : null;
+      counts.merge(new Fate(Text.word(outcome), source, rule, entityId, window, null), 1L, Long::sum);
+    }
+  }
+
+  /** A window closed and released nothing. */
+  public void windowEnded(WindowKey key, UUID id, @Nullable String entityId, Edge edge) {
+    Window window = edge.window();
+    String fate = window.policy().emit() == Policy.Emit.FIRST ? "folded" : edge.reverted() ? "reverted" : "cancelled";
+    counts.put(new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()), window.count());
+  }
+
+  public void save(Supplier<Trip> writes, Instant now) {
+    if (!counts.isEmpty()) {
+      writes
+          .get()
+          .update(
+              """
+              INSERT INTO fates (at, count, fate, source, rule, entity_id, window_id, opened_at)
+              SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+              """,
+              now,
+              Columns.of(counts.keySet())
+                  .number(counts::get)
+                  .text(Fate::fate)
+                  .text(Fate::source)
+                  .text(Fate::rule)
+                  .text(Fate::entityId)
+                  .uuid(Fate::window)
+                  .instant(Fate::openedAt));
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.lull.window;
+
+import java.util.Objects;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import dev.lull.coalesce.WindowKey;
+import java.util.UUID;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.KeyState;
+import static java.util.Objects.requireNonNull;
+
+/** One key's state, and what its rows are taken to hold. */
+public final class StoredKey {
+
+  final WindowKey key;
+  KeyState state = KeyState.NEW;
+
+  /** Of its open window. */
+  long serial;
+
+  /** Of its open window's held event. */
+  @Nullable String entityId;
+
+  /** Of its row in {@code pending_events}, if it has one. */
+  @Nullable Version row;
+
+  /** With no such row, what {@code remembered_keys} holds. */
+  KeyState remembered = KeyState.NEW;
+
+  /** Whether its rule remembers anything between windows. */
+  boolean remembers;
+
+  /** Whether the present turn has changed its state. */
+  boolean changed;
+
+  /** Every change to a window counts an event, so this tells whether its row has changed. */
+  record Version(long serial, long count) {}
+
+  StoredKey(WindowKey key) {
+    this.key = key;
+  }
+
+  public WindowKey key() {
+    return key;
+  }
+
+  public UUID windowId() {
+    return WindowId.of(key.id(), serial);
+  }
+
+  /** Null with no open window. */
+  public @Nullable Instant flushAt() {
+    Window window = state.window();
+    return window == null ? null : window.flushAt();
+  }
+
+  public Window window() {
+    return requireNonNull(state.window());
+  }
+
+  boolean isNewerThan(StoredKey other) {
+    return serial > other.serial || (serial == other.serial && (row == null || (other.row != null && row.count > other.row.count)));
+  }
+
+  boolean hasSameRowsAs(StoredKey other) {
+    return Objects.equals(row, other.row) && (row != null || remembered.equals(other.remembered));
+  }
+}

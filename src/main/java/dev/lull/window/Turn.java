@@ -1,0 +1,97 @@
+package dev.lull.window;
+
+import java.time.Instant;
+import dev.lull.database.Sql;
+import dev.lull.database.Trip;
+import java.util.function.Consumer;
+import dev.lull.database.Database;
+import dev.lull.cluster.Node;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One transaction that changes windows or appends events, under the one lock.
+ *
+ * <p>The usual turn is optimistic. It works from rows that were cached, guessed or read without the
+ * lock, and gathers its writes. One round trip then takes the lock, writes where the rows are still
+ * as they were taken to be, and commits; if any is not, nothing is written. The same steps can run
+ * in a transaction that takes the lock first, and then they cannot be overtaken.
+ */
+public final class Turn {
+
+  private static final String TAKE = "SELECT take_turn(?, ?)";
+
+  private final Consumer<Trip> sender;
+  private final boolean locked;
+  private final Catalog catalog;
+  private final Instant now;
+  private Trip writes = new Trip();
+
+  /** The turn cannot be done optimistically. Nothing of it has been written. */
+  public static final class NeedsLock extends RuntimeException {
+    NeedsLock() {
+      super("the turn must run again under the lock", null, false, false);
+    }
+  }
+
+  private Turn(Consumer<Trip> sender, boolean locked, Catalog catalog, Instant now) {
+    this.sender = sender;
+    this.locked = locked;
+    this.catalog = catalog;
+    this.now = now;
+  }
+
+  public static Turn optimistic(Database database, Catalog catalog, Node node) {
+    return new Turn(database::send, false, catalog, node.now());
+  }
+
+  public static Turn locked(Sql sql, Catalog catalog, Node node) {
+    sql.send(new Trip().update(TAKE, catalog.era(), node.now()));
+    return new Turn(sql::send, true, catalog, node.now());
+  }
+
+  /** Only the lock, for work that reads all that it goes by. */
+  public static void lock(Sql sql) {
+    sql.execute("SELECT lock_turn()");
+  }
+
+  /** The database's clock, or a little less. */
+  public Instant now() {
+    return now;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public boolean isLocked() {
+    return locked;
+  }
+
+  public void read(Trip reads) {
+    if (!reads.isEmpty()) {
+      sender.accept(reads);
+    }
+  }
+
+  /** Where to add a write. */
+  public Trip writes() {
+    if (!locked && writes.isEmpty()) {
+      writes.update(TAKE, catalog.era(), now);
+    }
+    return writes;
+  }
+
+  /** Sends the writes so far, so that their payloads need not stay in memory. */
+  void flush() {
+    if (!locked) {
+      throw new NeedsLock();
+    }
+    finish();
+  }
+
+  /** Sends the writes. An optimistic turn has then committed. */
+  public void finish() {
+    read(writes);
+    writes = new Trip();
+  }
+}

@@ -1,0 +1,217 @@
+package dev.lull.window;
+
+import dev.lull.coalesce.Coalescer;
+import java.util.Map;
+import dev.lull.database.Trip;
+import java.util.function.Function;
+import dev.lull.event.Event;
+import java.util.function.Supplier;
+import java.util.HashSet;
+import java.time.Instant;
+import java.util.Set;
+import dev.lull.coalesce.Contents;
+import java.util.ArrayList;
+import dev.lull.database.Row;
+import dev.lull.coalesce.WindowKey;
+import java.util.Optional;
+import dev.lull.database.Sql;
+import dev.lull.history.EventColumns;
+import org.jspecify.annotations.Nullable;
+import dev.lull.database.Columns;
+import java.util.UUID;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.KeyState;
+import java.util.Collection;
+import java.util.List;
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
+/** Reads keys' states. Payloads stay in the tables until their windows are about to close. */
+public final class WindowReader {
+
+  private static final String STATE =
+      """
+      id, serial, source, rule, key, policy_id, count, size, first_seen_at, last_seen_at, flush_at,
+      quiet_at, cap_at, held_since, value_before, value, newest_at, forget_at, entity_id""";
+
+  /** The open windows of sources {@code ?} that hold entities {@code ?}. */
+  static final String OF_ENTITIES =
+      """
+      unnest(?, ?) AS wanted (of_source, entity), LATERAL (
+        SELECT * FROM pending_events
+        WHERE left(entity_id, 100) COLLATE "C" = left(entity, 100) AND entity_id = entity AND source = of_source
+        OFFSET 0) found""";
+
+  private static final String WAKING =
+      Sql.upToSize(
+          4 << 20,
+          """
+          SELECT %s, wake_at, event_type, event_id, occurred_at, meta, CASE WHEN flush_at <= ? THEN data END AS data
+          FROM pending_events WHERE wake_at BETWEEN ? AND ? ORDER BY wake_at LIMIT ?
+          """
+              .formatted(STATE));
+
+  private final Catalog catalog;
+
+  /** A window, and when the promoter is to look at it. */
+  public record Waking(StoredKey key, Instant wakeAt) {}
+
+  /** What a window's rows hold of its events. */
+  record Payload(Event held, List<Contents.Part> parts) {}
+
+  public WindowReader(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  /** The first windows that wake in a span, with their held events if they close within it too. */
+  public Supplier<List<Waking>> waking(Trip trip, Instant from, Instant until, int limit) {
+    return trip.list(
+        WAKING,
+        row -> {
+          StoredKey key = key(row);
+          if (row.jsonOrNull("data") != null) {
+            key.state = key.state.with(key.window().with(Contents.NONE.after(EventColumns.read(row), List.of())));
+          }
+          return new Waking(key, row.instant("wake_at"));
+        },
+        until,
+        from,
+        until,
+        limit);
+  }
+
+  public static Supplier<List<Instant>> firstWakeAfter(Trip trip, Instant time) {
+    return trip.list("SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1", row -> row.instant("wake_at"), time);
+  }
+
+  /** Those of these windows that are still open, by their own ids. */
+  public Supplier<List<StoredKey>> open(Trip trip, Collection<UUID> windows) {
+    Supplier<List<StoredKey>> ofKeys =
+        trip.list(
+            "SELECT %s FROM unnest(?, ?) AS near (low, high), LATERAL (SELECT * FROM pending_events WHERE id BETWEEN low AND high OFFSET 0) found"
+                .formatted(STATE),
+            this::key,
+            Columns.of(Set.copyOf(windows)).uuid(WindowId::lowestKey).uuid(WindowId::highestKey));
+    Set<UUID> wanted = new HashSet<>(windows);
+    return () -> ofKeys.get().stream().filter(key -> wanted.remove(key.windowId())).toList();
+  }
+
+  /** What an open window would release if it closed now. */
+  public Optional<Event> preview(Turn turn, UUID window) {
+    Trip trip = new Trip();
+    Supplier<List<StoredKey>> found = open(trip, List.of(window));
+    turn.read(trip);
+    try {
+      return found.get().stream().findFirst().map(key -> {
+        Payload payload = payloadOf(payloads(turn, List.of(key.key.id()), List.of(window)), window);
+        return Coalescer.flush(key.state, turn.now()).edge().with(Contents.NONE.after(payload.held, payload.parts)).event();
+      });
+    } catch (Turn.NeedsLock closedMeanwhile) {
+      return Optional.empty();
+    }
+  }
+
+  /** A quarantined window, whole. */
+  Optional<StoredKey> quarantined(Turn turn, UUID window) {
+    Trip trip = new Trip();
+    List<Contents.Part> parts = new ArrayList<>();
+    parts(trip, List.of(window), id -> parts);
+    Supplier<List<StoredKey>> found =
+        trip.list(
+            "SELECT * FROM quarantined_windows WHERE window_id = ?",
+            row -> {
+              StoredKey key = key(row);
+              key.state = key.state.with(key.window().with(Contents.NONE.after(EventColumns.read(row), parts)));
+              return key;
+            },
+            window);
+    turn.read(trip);
+    return found.get().stream().findFirst();
+  }
+
+  /** Replaces the keys that have an open window, and fills in what the others remember. */
+  void fill(Trip trip, Map<UUID, StoredKey> keys) {
+    List<UUID> remembering = keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
+    if (!remembering.isEmpty()) {
+      trip.forEach(
+          "SELECT id, value, newest_at, forget_at FROM remembered_keys WHERE id = ANY (?)",
+          row -> {
+            StoredKey key = requireNonNull(keys.get(row.uuid("id")));
+            key.remembered = state(row, null);
+            key.state = key.remembered;
+          },
+          Columns.ofUuids(remembering));
+    }
+    if (!keys.isEmpty()) {
+      trip.forEach(
+          "SELECT " + STATE + " FROM pending_events WHERE id = ANY (?)",
+          row -> keys.put(row.uuid("id"), key(row)),
+          Columns.ofUuids(keys.keySet()));
+    }
+  }
+
+  Supplier<List<StoredKey>> holding(Trip trip, Columns<?> entities) {
+    return trip.list("SELECT " + STATE + " FROM " + OF_ENTITIES, this::key, entities);
+  }
+
+  /** By each window's own id. It may be newer than the state was, which the write then finds. */
+  static Map<UUID, Payload> payloads(Turn turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
+    Map<UUID, Payload> payloads = new HashMap<>();
+    Trip trip = new Trip();
+    if (!keyIds.isEmpty()) {
+      trip.forEach(
+          "SELECT id, serial, event_type, entity_id, event_id, occurred_at, data, meta FROM pending_events WHERE id = ANY (?)",
+          row -> payloads.put(WindowId.of(row), new Payload(EventColumns.read(row), new ArrayList<>())),
+          Columns.ofUuids(keyIds));
+    }
+    parts(trip, windowsWithParts, window -> payloadOf(payloads, window).parts);
+    turn.read(trip);
+    return payloads;
+  }
+
+  static Payload payloadOf(Map<UUID, Payload> payloads, UUID window) {
+    Payload payload = payloads.get(window);
+    if (payload == null) {
+      throw new Turn.NeedsLock();
+    }
+    return payload;
+  }
+
+  private static void parts(Trip trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
+    if (!windows.isEmpty()) {
+      trip.forEach(
+          "SELECT * FROM pending_parts WHERE window_id = ANY (?) ORDER BY window_id, position",
+          row ->
+              into.apply(row.uuid("window_id"))
+                  .add(new Contents.Part(row.json("data"), row.jsonOrNull("item"), row.instant("seen_at"), row.textOrNull("unique_value"))),
+          Columns.ofUuids(windows));
+    }
+  }
+
+  private StoredKey key(Row row) {
+    Window window =
+        new Window(
+            catalog.policy(row.integer("policy_id")),
+            row.instant("quiet_at"),
+            row.instantOrNull("cap_at"),
+            row.instant("flush_at"),
+            row.instant("first_seen_at"),
+            row.instant("last_seen_at"),
+            row.instant("held_since").plus(catalog.downtime()),
+            row.number("count"),
+            row.integer("size"),
+            row.textOrNull("value_before"),
+            Contents.NONE);
+    StoredKey key = new StoredKey(new WindowKey(row.uuid("id"), row.text("source"), row.text("rule"), row.text("key")));
+    key.state = state(row, window);
+    key.serial = row.number("serial");
+    key.entityId = row.textOrNull("entity_id");
+    key.row = new StoredKey.Version(key.serial, window.count());
+    key.remembers = window.policy().remembers();
+    return key;
+  }
+
+  private static KeyState state(Row row, @Nullable Window window) {
+    return new KeyState(window, row.textOrNull("value"), row.instantOrNull("newest_at"), row.instantOrNull("forget_at"));
+  }
+}
