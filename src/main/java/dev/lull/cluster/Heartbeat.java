@@ -9,6 +9,9 @@ import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.database.Sql;
 import dev.lull.database.Trip;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -40,7 +43,7 @@ public final class Heartbeat implements AutoCloseable {
   private final Database database;
   private final Node node;
   private final Recovery recovery;
-  private final String host = requireNonNullElse(System.getenv("HOSTNAME"), "");
+  private final String host = hostName() + " (pid " + ProcessHandle.current().pid() + ")";
   private final Loop loop = new Loop("the heartbeat", this::runOnce);
   private final AtomicReference<CompletableFuture<Boolean>> nextBeat =
       new AtomicReference<>(new CompletableFuture<>());
@@ -98,6 +101,15 @@ public final class Heartbeat implements AutoCloseable {
             .update(
                 "UPDATE nodes SET seen_at = gateway_now(), alive_until = gateway_now() WHERE id = ? AND alive_until > gateway_now()",
                 node.id()));
+  }
+
+  /** Java's own way asks DNS, which can hang the start. */
+  private static String hostName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return requireNonNullElse(System.getenv("HOSTNAME"), "a node");
+    }
   }
 
   private void beat() {

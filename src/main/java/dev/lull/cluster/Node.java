@@ -142,7 +142,7 @@ public final class Node {
 
   /** Notes a heartbeat that started at that time, and what it read. */
   synchronized void confirm(long startedAt, Instant databaseTime, boolean peers) {
- dropLeasesIfLapsed();
+    dropLeasesIfLapsed();
     clock.read(databaseTime, startedAt);
     hasPeers = peers;
     trustedUntil = startedAt + TRUSTED_FOR.toNanos();

@@ -44,7 +44,9 @@ public final class EventColumns {
         row.integer("source_id"),
         row.text("source"),
         row.instant("created_at"),
-        read(row), row.textOrNull("rule"), row.textOrNull("closed_by"),
+        read(row),
+        row.textOrNull("rule"),
+        row.textOrNull("closed_by"),
         row.numberOrNull("lane"));
   }
 

@@ -1,7 +1,5 @@
 package dev.lull.history;
 
-import java.util.function.Consumer;
-import java.util.ArrayList;
 import dev.lull.concurrent.MemoryBudget;
 import dev.lull.concurrent.Throttle;
 import dev.lull.database.Columns;
@@ -9,14 +7,14 @@ import dev.lull.database.Database;
 import dev.lull.database.Sql;
 import dev.lull.database.Trip;
 import dev.lull.event.Envelope;
-import dev.lull.event.Event;
-import dev.lull.text.Text;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -81,11 +79,16 @@ public final class EventLog {
    * Adds events, in a trip that holds the turn lock. Once that has committed, give the result this
    * node's log, so that its sinks need not read them back.
    */
-  public static Consumer<EventLog> append(Trip trip, ToIntFunction<String> sourceIds, List<Release> releases) {
+  public static Consumer<EventLog> append(
+      Trip trip, ToIntFunction<String> sourceIds, List<Release> releases) {
     List<@Nullable Long> lanes = new ArrayList<>();
     Columns<Release> columns =
         Columns.of(releases)
-            .number(release -> { lanes.add(release.lane()); return lanes.get(lanes.size() - 1); })
+            .number(
+                release -> {
+                  lanes.add(release.lane());
+                  return lanes.get(lanes.size() - 1);
+                })
             .number(release -> (long) release.event().size())
             .number(release -> (long) sourceIds.applyAsInt(release.source()))
             .text(Release::source)
@@ -107,7 +110,8 @@ public final class EventLog {
                      unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
               RETURNING id, created_at)
             SELECT (%s) AS previous, min(id) AS first, min(created_at) AS at FROM added
-            """.formatted(HEAD),
+            """
+                .formatted(HEAD),
             row -> new Added(row.number("previous"), row.number("first"), row.instant("at")),
             EventColumns.add(columns, Release::event));
     return log -> {
@@ -115,7 +119,12 @@ public final class EventLog {
       List<Envelope> envelopes = new ArrayList<>(releases.size());
       for (Release release : releases) {
         int index = envelopes.size();
-        envelopes.add(release.envelope(ids.first + index, sourceIds.applyAsInt(release.source()), ids.at, lanes.get(index)));
+        envelopes.add(
+            release.envelope(
+                ids.first + index,
+                sourceIds.applyAsInt(release.source()),
+                ids.at,
+                lanes.get(index)));
       }
       log.appended(ids.previous, envelopes);
     };

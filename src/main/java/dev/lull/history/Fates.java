@@ -1,27 +1,34 @@
 package dev.lull.history;
 
-import java.util.LinkedHashMap;
-import java.time.Instant;
-import dev.lull.coalesce.Window;
-import java.util.Map;
-import dev.lull.database.Trip;
-import dev.lull.coalesce.Edge;
-import org.jspecify.annotations.Nullable;
-import dev.lull.coalesce.Route;
-import dev.lull.text.Text;
 import dev.lull.coalesce.Arrival;
-import dev.lull.database.Columns;
+import dev.lull.coalesce.Edge;
 import dev.lull.coalesce.Outcome;
-import dev.lull.coalesce.WindowKey;
-import java.util.UUID;
 import dev.lull.coalesce.Policy;
+import dev.lull.coalesce.Route;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.WindowKey;
+import dev.lull.database.Columns;
+import dev.lull.database.Trip;
+import dev.lull.text.Text;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** What happened in one turn that leaves no other row. Like fates of one entity share a row. */
 public final class Fates {
 
   private final Map<Fate, Long> counts = new LinkedHashMap<>();
 
-  private record Fate(String fate, String source, @Nullable String rule, @Nullable String entityId, @Nullable UUID window, @Nullable Instant openedAt) {}
+  private record Fate(
+      String fate,
+      String source,
+      @Nullable String rule,
+      @Nullable String entityId,
+      @Nullable UUID window,
+      @Nullable Instant openedAt) {}
 
   /** Notes an event's outcome, unless its window or its release will tell of its entity anyway. */
   public void arrived(String source, Route route, Outcome outcome, @Nullable UUID window) {
@@ -30,18 +37,26 @@ public final class Fates {
         outcome == Outcome.REPEAT
             || outcome == Outcome.LATE
             || outcome == Outcome.DROPPED
-            || (outcome == Outcome.HELD && route instanceof Arrival arrival && !arrival.rule().policy().groupsByEntity());
+            || (outcome == Outcome.HELD
+                && route instanceof Arrival arrival
+                && !arrival.rule().policy().groupsByEntity());
     if (untold && entityId != null) {
       String rule = route instanceof Arrival ? route.ruleName() : null;
-      counts.merge(new Fate(Text.word(outcome), source, rule, entityId, window, null), 1L, Long::sum);
+      counts.merge(
+          new Fate(Text.word(outcome), source, rule, entityId, window, null), 1L, Long::sum);
     }
   }
 
   /** A window closed and released nothing. */
   public void windowEnded(WindowKey key, UUID id, @Nullable String entityId, Edge edge) {
     Window window = edge.window();
-    String fate = window.policy().emit() == Policy.Emit.FIRST ? "folded" : edge.reverted() ? "reverted" : "cancelled";
-    counts.put(new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()), window.count());
+    String fate =
+        window.policy().emit() == Policy.Emit.FIRST
+            ? "folded"
+            : edge.reverted() ? "reverted" : "cancelled";
+    counts.put(
+        new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()),
+        window.count());
   }
 
   public void save(Supplier<Trip> writes, Instant now) {

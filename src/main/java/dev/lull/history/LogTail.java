@@ -60,10 +60,10 @@ final class LogTail {
   }
 
   synchronized void startAfter(long id) {
- forgetThrough(Long.MAX_VALUE);
- after = id;
- through = id;
-}
+    forgetThrough(Long.MAX_VALUE);
+    after = id;
+    through = id;
+  }
 
   /** Whether the events that come next after this id are the ones to add. */
   synchronized boolean endsBy(long id) {

@@ -1,25 +1,35 @@
 package dev.lull.history;
 
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.text.Text;
+import java.time.Instant;
 import java.util.UUID;
-import dev.lull.event.Envelope;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An event on its way into the log.
  *
  * @param laneKey what it must stay in order with, if anything
  * @param origin null if no rule held it
  */
-public record Release(String source, @Nullable String laneKey, Event event, @Nullable Origin origin) {
+public record Release(
+    String source, @Nullable String laneKey, Event event, @Nullable Origin origin) {
 
   /** The window that it came from. */
   public record Origin(String rule, String closedBy, UUID window, long count, Instant openedAt) {}
 
   /** As it is delivered, but for the id and the time that the log gives it. */
   Envelope envelope(long id, int sourceId, Instant createdAt, @Nullable Long lane) {
-    return new Envelope(id, sourceId, source, createdAt, event, origin == null ? null : origin.rule, origin == null ? null : origin.closedBy, lane);
+    return new Envelope(
+        id,
+        sourceId,
+        source,
+        createdAt,
+        event,
+        origin == null ? null : origin.rule,
+        origin == null ? null : origin.closedBy,
+        lane);
   }
 
   @Nullable Long lane() {

@@ -1,25 +1,26 @@
 package dev.lull.pipeline;
 
-import dev.lull.window.Guess;
-import dev.lull.database.Trip;
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.coalesce.Arrival;
-import java.util.HashSet;
-import java.time.Instant;
-import dev.lull.window.Turn;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.lull.event.Incoming;
+import dev.lull.coalesce.Outcome;
+import dev.lull.coalesce.Route;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.coalesce.Windows;
-import dev.lull.window.WindowChanges;
-import dev.lull.history.EventColumns;
-import dev.lull.coalesce.Route;
-import org.jspecify.annotations.Nullable;
 import dev.lull.database.Columns;
-import dev.lull.coalesce.Outcome;
-import java.util.UUID;
+import dev.lull.database.Trip;
+import dev.lull.event.Incoming;
+import dev.lull.history.EventColumns;
+import dev.lull.window.Guess;
+import dev.lull.window.Turn;
+import dev.lull.window.WindowChanges;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a batch of requests into a turn: drops duplicates, keeps rejections, folds the rest. */
 final class Admission {
@@ -61,7 +62,9 @@ final class Admission {
           rejects |= submission.routes.get(i).at(time) instanceof Route.Reject;
         }
         if (submission.rules.mayCloseOthers(incoming.event())) {
-          entities.add(new WindowChanges.Entity(submission.source(), requireNonNull(incoming.event().entityId())));
+          entities.add(
+              new WindowChanges.Entity(
+                  submission.source(), requireNonNull(incoming.event().entityId())));
         }
       }
     }
@@ -111,7 +114,11 @@ final class Admission {
       }
       changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
     }
-    return new Receipt(submission.routes.size() - duplicates - rejections.size(), duplicates, rejections, submission.notes);
+    return new Receipt(
+        submission.routes.size() - duplicates - rejections.size(),
+        duplicates,
+        rejections,
+        submission.notes);
   }
 
   private Outcome accept(SourceRules rules, Route route, @Nullable UUID id) {

@@ -1,24 +1,25 @@
 package dev.lull.pipeline;
 
-import dev.lull.window.SetAside;
-import dev.lull.window.Guess;
-import java.util.Map;
+import dev.lull.database.DatabaseException;
 import dev.lull.database.Trip;
 import dev.lull.text.Text;
-import java.time.Instant;
-import dev.lull.window.Turn;
-import java.util.ArrayList;
-import dev.lull.database.DatabaseException;
-import dev.lull.window.Releases;
-import java.time.Duration;
-import dev.lull.window.WindowChanges;
 import dev.lull.text.Times;
+import dev.lull.window.Guess;
+import dev.lull.window.Releases;
+import dev.lull.window.SetAside;
+import dev.lull.window.Turn;
+import dev.lull.window.WindowChanges;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
-import java.util.List;
-import java.util.HashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /**
  * Group commit. Each turn promotes what is due, then takes in a batch of requests, commits once,
  * and only then answers. What fails is narrowed down, until one request or one window is left.
@@ -43,7 +44,12 @@ final class GroupCommitter {
   private Instant lastTurnAt = Instant.EPOCH;
   private Instant nextArrival = Instant.EPOCH;
 
-  GroupCommitter(Turns turns, Promoter promoter, RulesInForce rules, SubmissionQueue queue, Executor answering) {
+  GroupCommitter(
+      Turns turns,
+      Promoter promoter,
+      RulesInForce rules,
+      SubmissionQueue queue,
+      Executor answering) {
     this.turns = turns;
     this.promoter = promoter;
     this.rules = rules;
@@ -81,9 +87,11 @@ final class GroupCommitter {
     }
   }
 
-  private List<Receipt> work(Turn turn, WindowChanges changes, List<Submission> batch, boolean promoting) {
+  private List<Receipt> work(
+      Turn turn, WindowChanges changes, List<Submission> batch, boolean promoting) {
     // Events are never dated before earlier ones, unless the clock itself was set back.
-    nextArrival = turn.now().isBefore(lastTurnAt) ? turn.now() : Times.later(nextArrival, turn.now());
+    nextArrival =
+        turn.now().isBefore(lastTurnAt) ? turn.now() : Times.later(nextArrival, turn.now());
     lastTurnAt = turn.now();
     promoted.clear();
     batch.forEach(submission -> submission.follow(rules.of(submission.source(), turn.now())));
@@ -102,8 +110,8 @@ final class GroupCommitter {
   }
 
   /**
-   * After a certain rollback each request runs again alone, and so does promotion. A commit in doubt
-   * is never run again: that could fold its events twice.
+   * After a certain rollback each request runs again alone, and so does promotion. A commit in
+   * doubt is never run again: that could fold its events twice.
    */
   private void narrowDown(List<Submission> batch, Throwable failure) {
     Throwable last = failure;
@@ -120,7 +128,10 @@ final class GroupCommitter {
           blame(failed.window(), alone);
         }
       }
-      submission.receipt.completeExceptionally(last instanceof Turns.InDoubt ? new DatabaseException("a commit is in doubt: " + last.getCause()) : last);
+      submission.receipt.completeExceptionally(
+          last instanceof Turns.InDoubt
+              ? new DatabaseException("a commit is in doubt: " + last.getCause())
+              : last);
     }
     if (last instanceof DatabaseException away && away.isUnavailable()) {
       throw away;
@@ -134,10 +145,15 @@ final class GroupCommitter {
     try {
       commit(List.of(), true);
     } catch (RuntimeException | VirtualMachineError failure) {
-      if (promoted.isEmpty() && promotionLimit == 1 || (failure instanceof DatabaseException away && away.isUnavailable())) {
+      // A failure with no window taken on is in the scan, which a shorter one may get past.
+      boolean noWindowAtFault = promoted.isEmpty() && promotionLimit == 1;
+      if (noWindowAtFault || (failure instanceof DatabaseException away && away.isUnavailable())) {
         throw failure;
       }
-      List<UUID> suspects = failure instanceof Releases.WindowFailed failed ? List.of(failed.window()) : List.copyOf(promoted);
+      List<UUID> suspects =
+          failure instanceof Releases.WindowFailed failed
+              ? List.of(failed.window())
+              : List.copyOf(promoted);
       if (suspects.size() == 1) {
         blame(suspects.get(0), failure);
       }
@@ -149,10 +165,19 @@ final class GroupCommitter {
     if (failures.merge(window, 1, Integer::sum) < FAILURES_TO_QUARANTINE) {
       return;
     }
-    Throwable cause = failure instanceof DatabaseException || failure.getCause() == null ? failure : failure.getCause();
-    String reason = Text.brief(cause instanceof DatabaseException ? String.valueOf(cause.getMessage()) : cause.toString(), 400);
+    Throwable cause =
+        failure instanceof DatabaseException || failure.getCause() == null
+            ? failure
+            : failure.getCause();
+    String reason =
+        Text.brief(
+            cause instanceof DatabaseException
+                ? String.valueOf(cause.getMessage())
+                : cause.toString(),
+            400);
     if (turns.runLocked((turn, changes) -> SetAside.quarantine(turn, window, reason))) {
-      log.error("Window {} cannot be closed, and is set aside; \"lull quarantine\" says why", window);
+      log.error(
+          "Window {} cannot be closed, and is set aside; \"lull quarantine\" says why", window);
     }
     failures.clear();
   }

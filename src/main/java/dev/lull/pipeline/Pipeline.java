@@ -1,51 +1,54 @@
 package dev.lull.pipeline;
 
-import dev.lull.window.SetAside;
-import io.micrometer.core.instrument.MeterRegistry;
 import dev.lull.cluster.Heartbeat;
-import dev.lull.database.Trip;
-import java.util.function.Function;
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.event.Event;
-import dev.lull.concurrent.Loop;
-import dev.lull.database.Database;
-import java.util.function.Supplier;
-import dev.lull.history.EventLog;
-import java.time.Instant;
-import dev.lull.window.Turn;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.Comparator;
-import dev.lull.database.DatabaseException;
-import dev.lull.event.Incoming;
-import dev.lull.coalesce.WindowKey;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.window.Releases;
 import dev.lull.cluster.Node;
-import java.util.Optional;
-import java.time.Duration;
-import org.slf4j.LoggerFactory;
-import dev.lull.metrics.RuleMeters;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.coalesce.WindowKey;
 import dev.lull.coalesce.Windows;
+import dev.lull.concurrent.Loop;
+import dev.lull.concurrent.MemoryBudget;
+import dev.lull.database.Database;
+import dev.lull.database.DatabaseException;
 import dev.lull.database.Sql;
-import dev.lull.window.StoredKey;
-import java.util.concurrent.CompletableFuture;
-import java.util.UUID;
-import dev.lull.window.WindowReader;
-import java.util.Collection;
-import java.util.concurrent.Executor;
-import java.util.List;
-import java.util.concurrent.locks.Lock;
-import org.slf4j.Logger;
-import dev.lull.window.Deadlines;
+import dev.lull.database.Trip;
+import dev.lull.event.Event;
+import dev.lull.event.Incoming;
+import dev.lull.history.EventLog;
+import dev.lull.metrics.RuleMeters;
 import dev.lull.window.Catalog;
+import dev.lull.window.Deadlines;
+import dev.lull.window.Releases;
+import dev.lull.window.SetAside;
+import dev.lull.window.StoredKey;
+import dev.lull.window.Turn;
+import dev.lull.window.WindowReader;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Takes events in, holds them as their rules say, and releases them into the event log. */
 public final class Pipeline implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(Pipeline.class);
 
   private final Database database;
+  private final Database ingest;
+  private final Database beating;
   private final Node node;
   private final SubmissionQueue queue = new SubmissionQueue();
   private final ActivityLog activity = new ActivityLog();
@@ -62,20 +65,25 @@ public final class Pipeline implements AutoCloseable {
   /** Held for a turn. It is fair, so that an operator gets one beside busy ingest. */
   private final Lock turnLock = new ReentrantLock(true);
 
-
   /**
    * Deals with an outage before anything else can happen, and puts these sources' rules in force.
    *
    * @param answering completes receipts, so that the next turn can start meanwhile
    */
-  public Pipeline(Database database, Node node, Collection<SourceRules> sources, MeterRegistry registry, Executor answering) {
+  public Pipeline(
+      Database database,
+      Node node,
+      Collection<SourceRules> sources,
+      MeterRegistry registry,
+      Executor answering) {
     // Sinks and operators cannot use up the connections of ingest and of the heartbeat.
-    Database ingest = database.reserve(2);
+    this.ingest = database.reserve(2);
+    this.beating = database.reserve(1);
     this.database = database;
     this.node = node;
     this.events = new EventLog(database);
     this.meters = new RuleMeters(registry);
-    this.heartbeat = new Heartbeat(database.reserve(1), node, Deadlines::after);
+    this.heartbeat = new Heartbeat(beating, node, Deadlines::after);
     this.rules = new RulesInForce(ingest, node, this::forgetEvents);
     Promoter promoter = new Promoter(node, writing::wake);
     this.turns = new Turns(ingest, node, heartbeat, rules, promoter, this::count);
@@ -103,13 +111,16 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** Completes once the events are on disk. If it fails, they may or may not be. */
-  public CompletableFuture<Receipt> submit(SourceRules source, List<Incoming> incoming, List<String> notes) {
+  public CompletableFuture<Receipt> submit(
+      SourceRules source, List<Incoming> incoming, List<String> notes) {
     return submit(source, incoming, notes, Checkpoint.NONE);
   }
 
-  public CompletableFuture<Receipt> submit(SourceRules source, List<Incoming> incoming, List<String> notes, Checkpoint checkpoint) {
+  public CompletableFuture<Receipt> submit(
+      SourceRules source, List<Incoming> incoming, List<String> notes, Checkpoint checkpoint) {
     Instant now = node.now();
-    Submission submission = new Submission(rules.of(source.name(), now), incoming, notes, checkpoint);
+    Submission submission =
+        new Submission(rules.of(source.name(), now), incoming, notes, checkpoint);
     recent.add(source.name(), incoming, now);
     queue.add(submission);
     writing.wake();
@@ -130,7 +141,8 @@ public final class Pipeline implements AutoCloseable {
 
   /** What an open window would release if it closed now. */
   public Optional<Event> preview(UUID window) {
-    return new WindowReader(rules.catalog()).preview(Turn.optimistic(database, rules.catalog(), node), window);
+    return new WindowReader(rules.catalog())
+        .preview(Turn.optimistic(database, rules.catalog(), node), window);
   }
 
   /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */
@@ -138,7 +150,8 @@ public final class Pipeline implements AutoCloseable {
     int released = 0;
     for (UUID window : windows) {
       try {
-        released += byHand((turn, changes) -> SetAside.retry(turn, changes.releases(), window)) ? 1 : 0;
+        released +=
+            byHand((turn, changes) -> SetAside.retry(turn, changes.releases(), window)) ? 1 : 0;
       } catch (RuntimeException | OutOfMemoryError failure) {
         if (!Turns.mayRunAgain(failure)) {
           throw failure;
@@ -150,12 +163,20 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public int discardQuarantined(Collection<UUID> windows) {
-    int discarded = byHand((turn, changes) -> (int) Set.copyOf(windows).stream().filter(window -> SetAside.discard(turn, window)).count());
+    int discarded =
+        byHand(
+            (turn, changes) ->
+                (int)
+                    Set.copyOf(windows).stream()
+                        .filter(window -> SetAside.discard(turn, window))
+                        .count());
     log.info("Discarded {} quarantined windows by hand", discarded);
     return discarded;
   }
 
-  /** Changes windows or events in SQL, under the turn lock, and has every node forget what it knew. */
+  /**
+   * Changes windows or events in SQL, under the turn lock, and has every node forget what it knew.
+   */
   public <T> T exclusively(Function<Sql, T> work) {
     T result =
         database.transaction(
@@ -190,6 +211,8 @@ public final class Pipeline implements AutoCloseable {
     } catch (DatabaseException e) {
       log.warn("Stopping without signing off: {}", e.getMessage());
     }
+    ingest.close();
+    beating.close();
   }
 
   /** One turn of the writer, if it has anything to do. */

@@ -1,24 +1,25 @@
 package dev.lull.pipeline;
 
-import dev.lull.database.Trip;
-import java.util.function.Supplier;
-import dev.lull.concurrent.Throttle;
-import java.time.Instant;
-import dev.lull.window.Turn;
-import java.util.NavigableSet;
-import java.util.Comparator;
-import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.cluster.Lease;
 import dev.lull.cluster.Node;
-import java.time.Duration;
 import dev.lull.coalesce.Windows;
-import dev.lull.window.StoredKey;
-import dev.lull.window.WindowChanges;
+import dev.lull.concurrent.Throttle;
+import dev.lull.database.Trip;
 import dev.lull.text.Times;
-import java.util.UUID;
+import dev.lull.window.StoredKey;
+import dev.lull.window.Turn;
+import dev.lull.window.WindowChanges;
 import dev.lull.window.WindowReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
 
 /**
  * Closes windows at their deadlines. It reads them a little ahead, so that closing one takes only
@@ -37,7 +38,8 @@ final class Promoter {
   private final Lease reading;
 
   private final Throttle fullScan = new Throttle(Duration.ofSeconds(1));
-  private final NavigableSet<Due> upcoming = new TreeSet<>(Comparator.comparing(Due::at).thenComparing(due -> due.key.key().id()));
+  private final NavigableSet<Due> upcoming =
+      new TreeSet<>(Comparator.comparing(Due::at).thenComparing(due -> due.key.key().id()));
 
   /** Every window that wakes up to here is in {@code upcoming}, so scans start here. */
   private Instant horizon = Instant.EPOCH;
@@ -70,11 +72,14 @@ final class Promoter {
     // Starting at the horizon skips the index entries of closed windows, which await vacuum. Now
     // and then it starts over, for windows that another node did not live to close.
     Instant from = fullScan.allows() || now.isBefore(scannedAt) ? Instant.EPOCH : horizon;
-    Supplier<List<WindowReader.Waking>> waking = new WindowReader(turn.catalog()).waking(reads, from, until, limit);
+    Supplier<List<WindowReader.Waking>> waking =
+        new WindowReader(turn.catalog()).waking(reads, from, until, limit);
     Supplier<List<Instant>> after = WindowReader.firstWakeAfter(reads, until);
     return () -> {
       List<WindowReader.Waking> found = waking.get();
-      boolean cutShort = found.size() == limit || found.stream().mapToLong(one -> one.key().window().size()).sum() >= BATCH_CHARS;
+      boolean cutShort =
+          found.size() == limit
+              || found.stream().mapToLong(one -> one.key().window().size()).sum() >= BATCH_CHARS;
       scannedAt = now;
       horizon = cutShort ? found.get(found.size() - 1).wakeAt() : until;
       nextWake = cutShort ? horizon : after.get().stream().findFirst().orElse(Instant.MAX);
@@ -90,7 +95,10 @@ final class Promoter {
   void promote(Turn turn, WindowChanges changes, List<UUID> taken) {
     Windows windows = new Windows(changes);
     long chars = 0;
-    while (!upcoming.isEmpty() && !upcoming.first().at.isAfter(turn.now()) && taken.size() < limit && chars < BATCH_CHARS) {
+    while (!upcoming.isEmpty()
+        && !upcoming.first().at.isAfter(turn.now())
+        && taken.size() < limit
+        && chars < BATCH_CHARS) {
       Due due = requireNonNull(upcoming.pollFirst());
       StoredKey key = changes.current(due.key);
       Instant flushAt = key.flushAt();
@@ -148,7 +156,11 @@ final class Promoter {
       return now;
     }
     // Another node may open a window at any time.
-    Instant wanted = node.hasPeers() ? horizon : Times.earlier(nextWake.minus(AHEAD.dividedBy(2)), scannedAt.plus(node.pollInterval()));
+    Instant wanted =
+        node.hasPeers()
+            ? horizon
+            : Times.earlier(
+                nextWake.minus(AHEAD.dividedBy(2)), scannedAt.plus(node.pollInterval()));
     return Times.later(horizon, wanted);
   }
 

@@ -1,15 +1,16 @@
 package dev.lull.pipeline;
 
-import java.util.Deque;
-import java.time.Instant;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.List;
 import dev.lull.concurrent.MemoryBudget;
-import java.util.Comparator;
 import dev.lull.event.Incoming;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * The last events that this node took in, as they were before any rule. The tables keep only what
  * the rules made of them, so this is what a changed rule can be tried on. All sources share one
@@ -30,7 +31,9 @@ public final class RecentArrivals {
   public record Arrived(Incoming incoming, Instant at) {}
 
   /** One source's, oldest first. */
- public interface Sample { List<Arrived> list(); }
+  public interface Sample {
+    List<Arrived> list();
+  }
 
   private static final class Kept {
     final Deque<Arrived> arrivals = new ArrayDeque<>();
@@ -49,7 +52,8 @@ public final class RecentArrivals {
 
   synchronized void add(String source, List<Incoming> events, Instant now) {
     Kept sample = samples.computeIfAbsent(source, first -> new Kept());
-    for (Incoming incoming : events.subList(Math.max(0, events.size() - MAX_EVENTS), events.size())) {
+    for (Incoming incoming :
+        events.subList(Math.max(0, events.size() - MAX_EVENTS), events.size())) {
       if (incoming.event().size() <= LARGEST && !incoming.dropped()) {
         sample.arrivals.add(new Arrived(incoming, now));
         count(sample, incoming.event().size() + OVERHEAD);
@@ -59,7 +63,8 @@ public final class RecentArrivals {
       }
     }
     while (bytes > allowance) {
-      Kept largest = Collections.max(samples.values(), Comparator.comparingLong(each -> each.bytes));
+      Kept largest =
+          Collections.max(samples.values(), Comparator.comparingLong(each -> each.bytes));
       for (long target = largest.bytes / 2; largest.bytes > target; ) {
         dropOldest(largest);
       }

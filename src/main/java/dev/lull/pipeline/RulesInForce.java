@@ -1,27 +1,28 @@
 package dev.lull.pipeline;
 
-import java.util.Map;
-import dev.lull.database.Trip;
-import dev.lull.database.Database;
-import dev.lull.coalesce.RuleReader;
-import java.time.Instant;
-import java.util.stream.Stream;
-import dev.lull.window.Turn;
-import java.util.ArrayList;
-import dev.lull.database.Row;
-import dev.lull.coalesce.SourceRules;
-import java.time.temporal.ChronoUnit;
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.cluster.Node;
-import java.time.Duration;
-import dev.lull.database.Sql;
 import dev.lull.coalesce.Rule;
-import org.jspecify.annotations.Nullable;
+import dev.lull.coalesce.RuleReader;
+import dev.lull.coalesce.SourceRules;
 import dev.lull.database.Columns;
+import dev.lull.database.Database;
+import dev.lull.database.Row;
+import dev.lull.database.Sql;
+import dev.lull.database.Trip;
+import dev.lull.window.Catalog;
+import dev.lull.window.Turn;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import dev.lull.window.Catalog;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one version of each source's rules that all nodes apply. A node puts its own in force when it
@@ -32,19 +33,21 @@ final class RulesInForce {
   /** Time for the promoter to get to the last window from before an edit. */
   private static final Duration PROMOTION_SLACK = Duration.ofMinutes(1);
 
-  private static final String ABANDONED = "NOT EXISTS (SELECT FROM nodes WHERE id = rules_node AND alive_until > gateway_now())";
+  private static final String ABANDONED =
+      "NOT EXISTS (SELECT FROM nodes WHERE id = rules_node AND alive_until > gateway_now())";
 
   private final Database database;
   private final Node node;
- private final Runnable onErasure;
+  private final Runnable onErasure;
   private Map<String, SourceRules> own = Map.of();
   private volatile Map<String, Version> inForce = Map.of();
   private volatile @Nullable Catalog catalog;
 
-  private record Version(String stored, SourceRules rules, SourceRules whileEdited, Instant editedUntil) {}
+  private record Version(
+      String stored, SourceRules rules, SourceRules whileEdited, Instant editedUntil) {}
 
   RulesInForce(Database database, Node node, Runnable onErasure) {
- this.onErasure = onErasure;
+    this.onErasure = onErasure;
     this.database = database;
     this.node = node;
   }
@@ -73,9 +76,20 @@ final class RulesInForce {
 
   /** Notices a new era, and takes over from nodes that are gone. */
   synchronized Duration watchOnce() {
-    boolean mayDiffer = node.hasPeers() || own.values().stream().anyMatch(source -> differs(source, inForce.get(source.name())));
+    boolean mayDiffer =
+        node.hasPeers()
+            || own.values().stream()
+                .anyMatch(source -> differs(source, inForce.get(source.name())));
     if (mayDiffer
-        && database.transaction(sql -> sql.number("SELECT count(*) FROM sources, gateway WHERE era <> ? OR (name = ANY (?) AND " + ABANDONED + ")", catalog().era(), names(own.values()))) > 0) {
+        && database.transaction(
+                sql ->
+                    sql.number(
+                        "SELECT count(*) FROM sources, gateway WHERE era <> ? OR (name = ANY (?) AND "
+                            + ABANDONED
+                            + ")",
+                        catalog().era(),
+                        names(own.values())))
+            > 0) {
       refresh();
     }
     return Duration.ofSeconds(1);
@@ -94,7 +108,10 @@ final class RulesInForce {
                   names(sources.values()));
               List<SourceRules> edited = new ArrayList<>();
               sql.forEach(
-                  "UPDATE sources SET rules_node = ? WHERE name = ANY (?) AND " + condition + " RETURNING *, " + "(1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros",
+                  "UPDATE sources SET rules_node = ? WHERE name = ANY (?) AND "
+                      + condition
+                      + " RETURNING *, "
+                      + "(1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros",
                   row -> {
                     SourceRules source = requireNonNull(sources.get(row.text("name")));
                     if (differs(source, row.textOrNull("rules") == null ? null : version(row))) {
@@ -107,14 +124,19 @@ final class RulesInForce {
               sql.forEach(
                   "SELECT *, (1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros FROM sources WHERE name = ANY (?)",
                   row -> read.put(row.text("name"), version(row)),
-                  Columns.of(Stream.concat(sources.keySet().stream(), inForce.keySet().stream()).toList()).text(name -> name));
+                  Columns.of(
+                          Stream.concat(sources.keySet().stream(), inForce.keySet().stream())
+                              .toList())
+                      .text(name -> name));
               return new Catalog(sql);
             });
     // In this order, a turn with the new catalog has the new rules; one with the old cannot commit.
     inForce = read;
     Catalog former = catalog;
     catalog = fresh;
- if (former != null && former.erasures() != fresh.erasures()) { onErasure.run(); }
+    if (former != null && former.erasures() != fresh.erasures()) {
+      onErasure.run();
+    }
   }
 
   private static void putInForce(Sql sql, List<SourceRules> edited) {
@@ -122,7 +144,11 @@ final class RulesInForce {
       return;
     }
     Trip trip = new Trip();
-    edited.stream().flatMap(source -> source.rules().stream()).map(Rule::policy).distinct().forEach(policy -> Catalog.addPolicy(trip, policy));
+    edited.stream()
+        .flatMap(source -> source.rules().stream())
+        .map(Rule::policy)
+        .distinct()
+        .forEach(policy -> Catalog.addPolicy(trip, policy));
     trip.update(
         """
         WITH last AS MATERIALIZED (SELECT source, max(flush_at) AS flush_at FROM pending_events GROUP BY source)
@@ -130,7 +156,9 @@ final class RulesInForce {
           edited_until = (SELECT greatest(flush_at, gateway_now()) FROM last WHERE source = s.name)
         FROM unnest(?, ?, ?) AS u (name, rules, dedupe_window) WHERE s.name = u.name
         """,
-        names(edited).text(source -> RuleReader.store(source.rules())).text(source -> source.dedupeWindow().toString()));
+        names(edited)
+            .text(source -> RuleReader.store(source.rules()))
+            .text(source -> source.dedupeWindow().toString()));
     sql.takeAsLongAsNeeded();
     sql.send(trip);
     Catalog.startEra(sql);
@@ -144,9 +172,15 @@ final class RulesInForce {
         new SourceRules(
             name,
             Duration.of(row.number("dedupe_micros"), ChronoUnit.MICROS),
-            known != null && known.stored.equals(stored) ? known.rules.rules() : RuleReader.restore(name, stored));
+            known != null && known.stored.equals(stored)
+                ? known.rules.rules()
+                : RuleReader.restore(name, stored));
     Instant until = row.instantOrNull("edited_until");
-    return new Version(stored, rules, rules.edited(row.instantOrNull("edited_at")), until == null ? Instant.MIN : until.plus(PROMOTION_SLACK));
+    return new Version(
+        stored,
+        rules,
+        rules.edited(row.instantOrNull("edited_at")),
+        until == null ? Instant.MIN : until.plus(PROMOTION_SLACK));
   }
 
   private static boolean differs(SourceRules source, @Nullable Version version) {

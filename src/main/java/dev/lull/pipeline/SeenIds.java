@@ -1,21 +1,22 @@
 package dev.lull.pipeline;
 
-import dev.lull.window.Guess;
-import java.util.Map;
+import dev.lull.coalesce.Arrival;
+import dev.lull.coalesce.Outcome;
+import dev.lull.coalesce.Route;
+import dev.lull.database.Columns;
 import dev.lull.database.Trip;
 import dev.lull.text.Text;
-import dev.lull.coalesce.Arrival;
-import java.time.Instant;
+import dev.lull.window.Guess;
 import dev.lull.window.Turn;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import dev.lull.coalesce.Route;
-import org.jspecify.annotations.Nullable;
-import dev.lull.database.Columns;
-import dev.lull.coalesce.Outcome;
-import java.util.UUID;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** The event ids of one turn: which are duplicates, and what became of the events of the others. */
 final class SeenIds {
 
@@ -37,7 +38,9 @@ final class SeenIds {
     this.turn = turn;
   }
 
-  /** Unless it can take the ids to be new, it adds a read. Run the result once that has been sent. */
+  /**
+   * Unless it can take the ids to be new, it adds a read. Run the result once that has been sent.
+   */
   Runnable load(Trip reads, List<UUID> ids, Guess allNew) {
     if (ids.isEmpty() || (allNew.isGood() && !turn.isLocked())) {
       return () -> {};
@@ -52,7 +55,9 @@ final class SeenIds {
   /** Counts it as resent, if it is. */
   boolean isDuplicate(UUID id, Duration dedupeWindow) {
     Instant seenAt = stored.get(id);
-    boolean duplicate = accepted.containsKey(id) || (seenAt != null && turn.now().isBefore(seenAt.plus(dedupeWindow)));
+    boolean duplicate =
+        accepted.containsKey(id)
+            || (seenAt != null && turn.now().isBefore(seenAt.plus(dedupeWindow)));
     if (duplicate) {
       resent.merge(id, 1L, Long::sum);
     }
@@ -85,7 +90,11 @@ final class SeenIds {
                   .uuid(Seen::plainId)
                   .number(seen -> (long) turn.catalog().sourceId(seen.source))
                   .text(seen -> Text.word(seen.outcome))
-                  .text(seen -> seen.route instanceof Arrival && seen.window == null ? seen.route.ruleName() : null)
+                  .text(
+                      seen ->
+                          seen.route instanceof Arrival && seen.window == null
+                              ? seen.route.ruleName()
+                              : null)
                   .uuid(Seen::window));
     }
     if (!resent.isEmpty()) {

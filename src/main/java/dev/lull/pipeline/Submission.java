@@ -1,13 +1,14 @@
 package dev.lull.pipeline;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import dev.lull.coalesce.Route;
-import java.util.ArrayList;
-import dev.lull.event.Incoming;
 import dev.lull.coalesce.SourceRules;
+import dev.lull.event.Incoming;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
 /** One request's events on their way to the writer, routed already so that it has less to do. */
 final class Submission {
 
@@ -22,7 +23,8 @@ final class Submission {
 
   private final List<String> decoderNotes;
 
-  Submission(SourceRules rules, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
+  Submission(
+      SourceRules rules, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
     this.rules = rules;
     this.events = events;
     this.decoderNotes = decoderNotes;

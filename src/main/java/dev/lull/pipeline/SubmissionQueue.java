@@ -1,14 +1,15 @@
 package dev.lull.pipeline;
 
+import dev.lull.database.DatabaseException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Map;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.ArrayList;
-import dev.lull.database.DatabaseException;
-import java.util.ArrayDeque;
-import java.time.Duration;
+
 /** Requests that wait for the writer, and the batch that it is committing. Sources take turns. */
 final class SubmissionQueue {
 
@@ -28,7 +29,8 @@ final class SubmissionQueue {
   private List<Submission> taken = List.of();
 
   synchronized void add(Submission submission) {
-    Deque<Submission> ofSource = bySource.computeIfAbsent(submission.source(), first -> new ArrayDeque<>());
+    Deque<Submission> ofSource =
+        bySource.computeIfAbsent(submission.source(), first -> new ArrayDeque<>());
     if (ofSource.isEmpty()) {
       rotation.add(ofSource);
     }
@@ -73,12 +75,16 @@ final class SubmissionQueue {
         }
       }
       rotation.removeIf(Deque::isEmpty);
-      taken.stream().filter(submission -> !databaseAnswers && submission.receivedAt - cutoff < 0).forEach(overdue::add);
+      taken.stream()
+          .filter(submission -> !databaseAnswers && submission.receivedAt - cutoff < 0)
+          .forEach(overdue::add);
     }
     overdue.forEach(
         submission ->
             submission.receipt.completeExceptionally(
-                databaseAnswers ? new RejectedExecutionException() : new DatabaseException("the database does not answer")));
+                databaseAnswers
+                    ? new RejectedExecutionException()
+                    : new DatabaseException("the database does not answer")));
     return CHECK_EVERY;
   }
 }

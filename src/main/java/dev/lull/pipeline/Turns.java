@@ -1,19 +1,23 @@
 package dev.lull.pipeline;
 
-import dev.lull.cluster.Heartbeat;
-import dev.lull.window.WindowChanges;
-import dev.lull.window.Turn;
-import java.util.function.Consumer;
-import dev.lull.window.Catalog;
-import dev.lull.concurrent.MemoryBudget;
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import dev.lull.window.KeyCache;
-import dev.lull.database.DatabaseException;
-import dev.lull.window.Releases;
-import dev.lull.database.Database;
+
+import dev.lull.cluster.Heartbeat;
 import dev.lull.cluster.Node;
-/** Runs this node's turns, one at a time: optimistically, and under the lock if that is overtaken. */
+import dev.lull.concurrent.MemoryBudget;
+import dev.lull.database.Database;
+import dev.lull.database.DatabaseException;
+import dev.lull.window.Catalog;
+import dev.lull.window.KeyCache;
+import dev.lull.window.Releases;
+import dev.lull.window.Turn;
+import dev.lull.window.WindowChanges;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs this node's turns, one at a time: optimistically, and under the lock if that is overtaken.
+ */
 final class Turns {
 
   private final Database database;
@@ -37,7 +41,13 @@ final class Turns {
     }
   }
 
-  Turns(Database database, Node node, Heartbeat heartbeat, RulesInForce rules, Promoter promoter, Consumer<Releases> committed) {
+  Turns(
+      Database database,
+      Node node,
+      Heartbeat heartbeat,
+      RulesInForce rules,
+      Promoter promoter,
+      Consumer<Releases> committed) {
     this.database = database;
     this.node = node;
     this.heartbeat = heartbeat;
@@ -48,7 +58,8 @@ final class Turns {
 
   /** Whether a turn that failed like this is certainly rolled back, and the database is there. */
   static boolean mayRunAgain(Throwable failure) {
-    return !(failure instanceof InDoubt) && !(failure instanceof DatabaseException refusal && refusal.isUnavailable());
+    return !(failure instanceof InDoubt)
+        && !(failure instanceof DatabaseException refusal && refusal.isUnavailable());
   }
 
   <T> T run(Work<T> work) {

@@ -1,9 +1,13 @@
 package dev.lull.window;
 
 import dev.lull.database.Sql;
-import java.time.temporal.ChronoUnit;
 import java.time.Duration;
-/** Moves the deadlines of open windows after a gap in time, so that it delays none for longer than it lasted. */
+import java.time.temporal.ChronoUnit;
+
+/**
+ * Moves the deadlines of open windows after a gap in time, so that it delays none for longer than
+ * it lasted.
+ */
 public final class Deadlines {
 
   private Deadlines() {}
@@ -26,7 +30,9 @@ public final class Deadlines {
     sql.update(
         "UPDATE sources SET edited_at = edited_at + gap, edited_until = edited_until + gap FROM (SELECT ?::interval AS gap) given",
         gap.toString());
-    sql.update("UPDATE gateway SET downtime_micros = downtime_micros + ?", gap.dividedBy(ChronoUnit.MICROS.getDuration()));
+    sql.update(
+        "UPDATE gateway SET downtime_micros = downtime_micros + ?",
+        gap.dividedBy(ChronoUnit.MICROS.getDuration()));
     Catalog.startEra(sql);
   }
 }

@@ -1,11 +1,12 @@
 package dev.lull.window;
 
-import java.util.LinkedHashMap;
-import java.util.Collection;
-import java.util.Map;
 import dev.lull.concurrent.MemoryBudget;
-import org.jspecify.annotations.Nullable;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The keys that this node used last, so that a busy key is not read back for every batch. Nothing
  * depends on its being right, since every write checks what it went by.
@@ -49,7 +50,9 @@ public final class KeyCache {
     ids.forEach(keys::remove);
   }
 
-  /** Keys of which nothing is stored are let go, so that a drain does not push out the busy ones. */
+  /**
+   * Keys of which nothing is stored are let go, so that a drain does not push out the busy ones.
+   */
   void keep(Collection<StoredKey> used) {
     for (StoredKey key : used) {
       if ((key.row == null && !key.remembers) || key.key.key().length() > LONGEST_KEY) {

@@ -1,23 +1,24 @@
 package dev.lull.window;
 
-import dev.lull.history.Release;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.Edge;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.WindowKey;
 import dev.lull.concurrent.MemoryBudget;
 import dev.lull.event.Event;
-import dev.lull.text.Text;
 import dev.lull.history.EventLog;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import dev.lull.coalesce.WindowKey;
-import java.time.Duration;
-import dev.lull.coalesce.Edge;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
-import dev.lull.coalesce.Window;
-import dev.lull.metrics.RuleCounts;
-import java.util.List;
 import dev.lull.history.Fates;
-import static java.util.Objects.requireNonNull;
+import dev.lull.history.Release;
+import dev.lull.metrics.RuleCounts;
+import dev.lull.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What comes out of one turn, in order: its events, and the windows that end without one. */
 public final class Releases {
@@ -60,7 +61,13 @@ public final class Releases {
   }
 
   /** {@code row} is that of a stored window that has closed. */
-  private record Crossed(WindowKey key, UUID window, @Nullable String entityId, Edge edge, StoredKey.@Nullable Version row) implements Output {
+  private record Crossed(
+      WindowKey key,
+      UUID window,
+      @Nullable String entityId,
+      Edge edge,
+      StoredKey.@Nullable Version row)
+      implements Output {
     @Override
     public int size() {
       return edge.releases() ? edge.window().size() : 0;
@@ -71,7 +78,9 @@ public final class Releases {
     }
 
     boolean needsPayload() {
-      return row != null && edge.releases() && (hasParts() || edge.window().contents().held() == null);
+      return row != null
+          && edge.releases()
+          && (hasParts() || edge.window().contents().held() == null);
     }
   }
 
@@ -98,7 +107,9 @@ public final class Releases {
 
   void add(StoredKey key, Edge edge, StoredKey.@Nullable Version row) {
     Event held = edge.window().contents().held();
-    outputs.add(new Crossed(key.key, key.windowId(), held == null ? key.entityId : held.entityId(), edge, row));
+    outputs.add(
+        new Crossed(
+            key.key, key.windowId(), held == null ? key.entityId : held.entityId(), edge, row));
   }
 
   void save() {
@@ -132,7 +143,13 @@ public final class Releases {
             toRead.stream().map(crossed -> crossed.key.id()).toList(),
             toRead.stream().filter(Crossed::hasParts).map(Crossed::window).toList());
     new WindowWriter(turn)
-        .remove(stored.stream().map(crossed -> new WindowWriter.Closed(crossed.key.id(), requireNonNull(crossed.row), crossed.hasParts())).toList());
+        .remove(
+            stored.stream()
+                .map(
+                    crossed ->
+                        new WindowWriter.Closed(
+                            crossed.key.id(), requireNonNull(crossed.row), crossed.hasParts()))
+                .toList());
 
     List<Release> releases = new ArrayList<>(chunk.size());
     for (Output output : chunk) {
@@ -166,11 +183,19 @@ public final class Releases {
   private Release release(Crossed crossed, Event event) {
     Window window = crossed.edge.window();
     WindowKey key = crossed.key;
-    counts.released(key.source(), key.rule(), crossed.edge.closing() ? Duration.between(window.heldSince(), turn.now()) : null);
+    counts.released(
+        key.source(),
+        key.rule(),
+        crossed.edge.closing() ? Duration.between(window.heldSince(), turn.now()) : null);
     return new Release(
         key.source(),
         window.policy().key() == null ? event.entityId() : key.key(),
         event,
-        new Release.Origin(key.rule(), Text.word(crossed.edge.closedBy()), crossed.window, window.count(), window.firstSeenAt()));
+        new Release.Origin(
+            key.rule(),
+            Text.word(crossed.edge.closedBy()),
+            crossed.window,
+            window.count(),
+            window.firstSeenAt()));
   }
 }

@@ -1,12 +1,15 @@
 package dev.lull.window;
 
-import dev.lull.database.Trip;
 import dev.lull.coalesce.Coalescer;
+import dev.lull.database.Trip;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.Optional;
-/** Moves windows into {@code quarantined_windows}, whole, and out again. Each takes a locked turn. */
+
+/**
+ * Moves windows into {@code quarantined_windows}, whole, and out again. Each takes a locked turn.
+ */
 public final class SetAside {
 
   private SetAside() {}

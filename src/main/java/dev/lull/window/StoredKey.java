@@ -1,13 +1,14 @@
 package dev.lull.window;
 
-import java.util.Objects;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import dev.lull.coalesce.WindowKey;
-import java.util.UUID;
-import dev.lull.coalesce.Window;
-import dev.lull.coalesce.KeyState;
 import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.WindowKey;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** One key's state, and what its rows are taken to hold. */
 public final class StoredKey {
@@ -59,7 +60,9 @@ public final class StoredKey {
   }
 
   boolean isNewerThan(StoredKey other) {
-    return serial > other.serial || (serial == other.serial && (row == null || (other.row != null && row.count > other.row.count)));
+    return serial > other.serial
+        || (serial == other.serial
+            && (row == null || (other.row != null && row.count > other.row.count)));
   }
 
   boolean hasSameRowsAs(StoredKey other) {

@@ -1,12 +1,11 @@
 package dev.lull.window;
 
-import java.time.Instant;
+import dev.lull.cluster.Node;
+import dev.lull.database.Database;
 import dev.lull.database.Sql;
 import dev.lull.database.Trip;
+import java.time.Instant;
 import java.util.function.Consumer;
-import dev.lull.database.Database;
-import dev.lull.cluster.Node;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One transaction that changes windows or appends events, under the one lock.

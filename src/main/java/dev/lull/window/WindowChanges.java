@@ -1,29 +1,30 @@
 package dev.lull.window;
 
-import java.util.Map;
-import dev.lull.database.Trip;
-import dev.lull.event.Event;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.coalesce.Arrival;
-import java.util.function.Supplier;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.Set;
-import java.util.function.Consumer;
 import dev.lull.coalesce.Contents;
-import java.util.ArrayList;
+import dev.lull.coalesce.Edge;
+import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.Window;
 import dev.lull.coalesce.WindowKey;
 import dev.lull.coalesce.WindowStore;
-import java.util.LinkedHashMap;
-import dev.lull.coalesce.Edge;
 import dev.lull.database.Columns;
-import java.util.UUID;
-import dev.lull.coalesce.Window;
-import dev.lull.coalesce.KeyState;
+import dev.lull.database.Trip;
+import dev.lull.event.Event;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import java.util.HashMap;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The keys that one turn works on: loads them, is the rules' store, and writes the result back. */
 public final class WindowChanges implements WindowStore {
@@ -59,19 +60,23 @@ public final class WindowChanges implements WindowStore {
   }
 
   /**
-   * Makes sure of the keys that these events need, and of the windows that hold these entities. What
-   * cannot be guessed is added to the reads; run the result once those have been sent.
+   * Makes sure of the keys that these events need, and of the windows that hold these entities.
+   * What cannot be guessed is added to the reads; run the result once those have been sent.
    */
   public Runnable load(Trip reads, List<Arrival> arrivals, Set<Entity> entities) {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
       StoredKey cached = cache.get(arrival.keyId());
-      boolean guesses = !turn.isLocked() && (cached == null ? cache.absent : cache.current).isGood();
-      (guesses ? keys : toRead).computeIfAbsent(arrival.keyId(), id -> guesses && cached != null ? cached : blank(arrival));
+      boolean guesses =
+          !turn.isLocked() && (cached == null ? cache.absent : cache.current).isGood();
+      (guesses ? keys : toRead)
+          .computeIfAbsent(
+              arrival.keyId(), id -> guesses && cached != null ? cached : blank(arrival));
     }
     reader.fill(reads, toRead);
     Columns<Entity> wanted = Columns.of(entities).text(Entity::source).text(Entity::id);
-    Supplier<List<StoredKey>> holding = entities.isEmpty() ? List::of : reader.holding(reads, wanted);
+    Supplier<List<StoredKey>> holding =
+        entities.isEmpty() ? List::of : reader.holding(reads, wanted);
     return () -> {
       judgeGuesses(toRead.values());
       keys.putAll(toRead);
@@ -79,7 +84,10 @@ public final class WindowChanges implements WindowStore {
       if (!entities.isEmpty()) {
         entities.forEach(entity -> byEntity.put(entity, new HashSet<>()));
         holding.get().forEach(this::add);
-        writer.checkHolding(wanted, holding.get().size(), holding.get().stream().mapToLong(key -> key.serial).reduce(0, (a, b) -> a ^ b));
+        writer.checkHolding(
+            wanted,
+            holding.get().size(),
+            holding.get().stream().mapToLong(key -> key.serial).reduce(0, (a, b) -> a ^ b));
       }
     };
   }
@@ -94,7 +102,9 @@ public final class WindowChanges implements WindowStore {
     return cached != null && cached.isNewerThan(earlier) ? cached : earlier;
   }
 
-  /** Takes a key with an open window, unless the turn has it already. Returns the one that it has. */
+  /**
+   * Takes a key with an open window, unless the turn has it already. Returns the one that it has.
+   */
   public StoredKey add(StoredKey found) {
     StoredKey key = requireNonNullElse(keys.putIfAbsent(found.key.id(), found), found);
     if (key.row == null && key.state.window() == null && !key.changed) {
@@ -152,7 +162,11 @@ public final class WindowChanges implements WindowStore {
   public Event held(WindowKey of) {
     StoredKey key = stored(of);
     Event held = key.window().contents().held();
-    return held != null ? held : WindowReader.payloadOf(WindowReader.payloads(turn, List.of(of.id()), List.of()), key.windowId()).held();
+    return held != null
+        ? held
+        : WindowReader.payloadOf(
+                WindowReader.payloads(turn, List.of(of.id()), List.of()), key.windowId())
+            .held();
   }
 
   @Override
@@ -168,7 +182,8 @@ public final class WindowChanges implements WindowStore {
 
   /** Adds all the writes to the turn. */
   public void save() {
-    writer.checkIdle(idleAtFirst.stream().filter(key -> key.remembers || key.state.window() == null).toList());
+    writer.checkIdle(
+        idleAtFirst.stream().filter(key -> key.remembers || key.state.window() == null).toList());
     releases.save();
     List<StoredKey> changed = keys.values().stream().filter(key -> key.changed).toList();
     for (int start = 0; start < changed.size(); start += SAVE_ROWS) {
@@ -188,8 +203,12 @@ public final class WindowChanges implements WindowStore {
         key.remembered = key.state;
       } else if (key.changed) {
         Event held = window.contents().held();
-        boolean keeps = held != null && !window.flushAt().isAfter(soon) && held.size() <= KEPT_CHARS;
-        key.state = key.state.with(window.with(keeps ? Contents.NONE.after(requireNonNull(held), List.of()) : Contents.NONE));
+        boolean keeps =
+            held != null && !window.flushAt().isAfter(soon) && held.size() <= KEPT_CHARS;
+        key.state =
+            key.state.with(
+                window.with(
+                    keeps ? Contents.NONE.after(requireNonNull(held), List.of()) : Contents.NONE));
         key.row = new StoredKey.Version(key.serial, window.count());
         stillOpen.accept(key);
       }
@@ -216,7 +235,10 @@ public final class WindowChanges implements WindowStore {
   }
 
   private void index(StoredKey key) {
-    Set<WindowKey> holders = byEntity.isEmpty() || key.entityId == null ? null : byEntity.get(new Entity(key.key.source(), key.entityId));
+    Set<WindowKey> holders =
+        byEntity.isEmpty() || key.entityId == null
+            ? null
+            : byEntity.get(new Entity(key.key.source(), key.entityId));
     if (holders != null) {
       holders.add(key.key);
     }

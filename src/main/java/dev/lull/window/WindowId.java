@@ -1,9 +1,9 @@
 package dev.lull.window;
 
-import java.util.concurrent.ThreadLocalRandom;
-import java.time.Instant;
 import dev.lull.database.Row;
+import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A window's own id: that of its key, with its serial laid over the second half. So it names one
@@ -30,7 +30,8 @@ public final class WindowId {
 
   /** The random part tells apart windows that two nodes open in one microsecond. */
   static long nextSerial(Instant now, long previous) {
-    return Math.max(previous + 1, firstSerialAt(now) | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS));
+    return Math.max(
+        previous + 1, firstSerialAt(now) | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS));
   }
 
   /** Of a row of {@code pending_events}. */

@@ -1,30 +1,31 @@
 package dev.lull.window;
 
-import dev.lull.coalesce.Coalescer;
-import java.util.Map;
-import dev.lull.database.Trip;
-import java.util.function.Function;
-import dev.lull.event.Event;
-import java.util.function.Supplier;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.Set;
-import dev.lull.coalesce.Contents;
-import java.util.ArrayList;
-import dev.lull.database.Row;
-import dev.lull.coalesce.WindowKey;
-import java.util.Optional;
-import dev.lull.database.Sql;
-import dev.lull.history.EventColumns;
-import org.jspecify.annotations.Nullable;
-import dev.lull.database.Columns;
-import java.util.UUID;
-import dev.lull.coalesce.Window;
-import dev.lull.coalesce.KeyState;
-import java.util.Collection;
-import java.util.List;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.Coalescer;
+import dev.lull.coalesce.Contents;
+import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.Window;
+import dev.lull.coalesce.WindowKey;
+import dev.lull.database.Columns;
+import dev.lull.database.Row;
+import dev.lull.database.Sql;
+import dev.lull.database.Trip;
+import dev.lull.event.Event;
+import dev.lull.history.EventColumns;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads keys' states. Payloads stay in the tables until their windows are about to close. */
 public final class WindowReader {
@@ -70,7 +71,9 @@ public final class WindowReader {
         row -> {
           StoredKey key = key(row);
           if (row.jsonOrNull("data") != null) {
-            key.state = key.state.with(key.window().with(Contents.NONE.after(EventColumns.read(row), List.of())));
+            key.state =
+                key.state.with(
+                    key.window().with(Contents.NONE.after(EventColumns.read(row), List.of())));
           }
           return new Waking(key, row.instant("wake_at"));
         },
@@ -81,7 +84,10 @@ public final class WindowReader {
   }
 
   public static Supplier<List<Instant>> firstWakeAfter(Trip trip, Instant time) {
-    return trip.list("SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1", row -> row.instant("wake_at"), time);
+    return trip.list(
+        "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
+        row -> row.instant("wake_at"),
+        time);
   }
 
   /** Those of these windows that are still open, by their own ids. */
@@ -102,10 +108,17 @@ public final class WindowReader {
     Supplier<List<StoredKey>> found = open(trip, List.of(window));
     turn.read(trip);
     try {
-      return found.get().stream().findFirst().map(key -> {
-        Payload payload = payloadOf(payloads(turn, List.of(key.key.id()), List.of(window)), window);
-        return Coalescer.flush(key.state, turn.now()).edge().with(Contents.NONE.after(payload.held, payload.parts)).event();
-      });
+      return found.get().stream()
+          .findFirst()
+          .map(
+              key -> {
+                Payload payload =
+                    payloadOf(payloads(turn, List.of(key.key.id()), List.of(window)), window);
+                return Coalescer.flush(key.state, turn.now())
+                    .edge()
+                    .with(Contents.NONE.after(payload.held, payload.parts))
+                    .event();
+              });
     } catch (Turn.NeedsLock closedMeanwhile) {
       return Optional.empty();
     }
@@ -121,7 +134,9 @@ public final class WindowReader {
             "SELECT * FROM quarantined_windows WHERE window_id = ?",
             row -> {
               StoredKey key = key(row);
-              key.state = key.state.with(key.window().with(Contents.NONE.after(EventColumns.read(row), parts)));
+              key.state =
+                  key.state.with(
+                      key.window().with(Contents.NONE.after(EventColumns.read(row), parts)));
               return key;
             },
             window);
@@ -131,7 +146,8 @@ public final class WindowReader {
 
   /** Replaces the keys that have an open window, and fills in what the others remember. */
   void fill(Trip trip, Map<UUID, StoredKey> keys) {
-    List<UUID> remembering = keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
+    List<UUID> remembering =
+        keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
     if (!remembering.isEmpty()) {
       trip.forEach(
           "SELECT id, value, newest_at, forget_at FROM remembered_keys WHERE id = ANY (?)",
@@ -155,13 +171,16 @@ public final class WindowReader {
   }
 
   /** By each window's own id. It may be newer than the state was, which the write then finds. */
-  static Map<UUID, Payload> payloads(Turn turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
+  static Map<UUID, Payload> payloads(
+      Turn turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
     Map<UUID, Payload> payloads = new HashMap<>();
     Trip trip = new Trip();
     if (!keyIds.isEmpty()) {
       trip.forEach(
           "SELECT id, serial, event_type, entity_id, event_id, occurred_at, data, meta FROM pending_events WHERE id = ANY (?)",
-          row -> payloads.put(WindowId.of(row), new Payload(EventColumns.read(row), new ArrayList<>())),
+          row ->
+              payloads.put(
+                  WindowId.of(row), new Payload(EventColumns.read(row), new ArrayList<>())),
           Columns.ofUuids(keyIds));
     }
     parts(trip, windowsWithParts, window -> payloadOf(payloads, window).parts);
@@ -177,13 +196,19 @@ public final class WindowReader {
     return payload;
   }
 
-  private static void parts(Trip trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
+  private static void parts(
+      Trip trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
     if (!windows.isEmpty()) {
       trip.forEach(
           "SELECT * FROM pending_parts WHERE window_id = ANY (?) ORDER BY window_id, position",
           row ->
               into.apply(row.uuid("window_id"))
-                  .add(new Contents.Part(row.json("data"), row.jsonOrNull("item"), row.instant("seen_at"), row.textOrNull("unique_value"))),
+                  .add(
+                      new Contents.Part(
+                          row.json("data"),
+                          row.jsonOrNull("item"),
+                          row.instant("seen_at"),
+                          row.textOrNull("unique_value"))),
           Columns.ofUuids(windows));
     }
   }
@@ -202,7 +227,9 @@ public final class WindowReader {
             row.integer("size"),
             row.textOrNull("value_before"),
             Contents.NONE);
-    StoredKey key = new StoredKey(new WindowKey(row.uuid("id"), row.text("source"), row.text("rule"), row.text("key")));
+    StoredKey key =
+        new StoredKey(
+            new WindowKey(row.uuid("id"), row.text("source"), row.text("rule"), row.text("key")));
     key.state = state(row, window);
     key.serial = row.number("serial");
     key.entityId = row.textOrNull("entity_id");
@@ -212,6 +239,10 @@ public final class WindowReader {
   }
 
   private static KeyState state(Row row, @Nullable Window window) {
-    return new KeyState(window, row.textOrNull("value"), row.instantOrNull("newest_at"), row.instantOrNull("forget_at"));
+    return new KeyState(
+        window,
+        row.textOrNull("value"),
+        row.instantOrNull("newest_at"),
+        row.instantOrNull("forget_at"));
   }
 }

@@ -1,16 +1,17 @@
 package dev.lull.window;
 
-import dev.lull.history.EventColumns;
-import java.util.List;
-import java.util.function.Function;
-import dev.lull.coalesce.Contents;
-import dev.lull.database.Columns;
-import java.util.ArrayList;
-import dev.lull.text.Text;
-import java.util.UUID;
-import dev.lull.coalesce.Window;
-import dev.lull.coalesce.KeyState;
 import static java.util.Objects.requireNonNull;
+
+import dev.lull.coalesce.Contents;
+import dev.lull.coalesce.KeyState;
+import dev.lull.coalesce.Window;
+import dev.lull.database.Columns;
+import dev.lull.history.EventColumns;
+import dev.lull.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
 
 /**
  * Writes keys' states, with one statement for each kind of change. Each is a conflict unless the
@@ -45,14 +46,18 @@ final class WindowWriter {
               WHERE (r.value, r.newest_at, r.forget_at) IS DISTINCT FROM (u.value, u.newest_at, u.forget_at)
                 OR EXISTS (SELECT FROM pending_events WHERE id = u.id OFFSET 0))
             """,
-            addMemory(Columns.of(keys).uuid(key -> key.key.id()).number(key -> key.remembers ? 1L : 0L), key -> key.remembered));
+            addMemory(
+                Columns.of(keys).uuid(key -> key.key.id()).number(key -> key.remembers ? 1L : 0L),
+                key -> key.remembered));
   }
 
   /** That no other windows hold these entities than those that were found. */
   void checkHolding(Columns<?> entities, int count, long serials) {
     turn.writes()
         .check(
-            "(SELECT count(*) = ? AND coalesce(bit_xor(serial), 0) = ? FROM " + WindowReader.OF_ENTITIES + ")",
+            "(SELECT count(*) = ? AND coalesce(bit_xor(serial), 0) = ? FROM "
+                + WindowReader.OF_ENTITIES
+                + ")",
             count,
             serials,
             entities);
@@ -69,19 +74,26 @@ final class WindowWriter {
             DELETE FROM pending_events p USING (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count) u
             WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count
             """,
-            Columns.of(closed).uuid(Closed::keyId).number(row -> row.version.serial()).number(row -> row.version.count()));
+            Columns.of(closed)
+                .uuid(Closed::keyId)
+                .number(row -> row.version.serial())
+                .number(row -> row.version.count()));
     removeParts(closed.stream().filter(Closed::hasParts).map(Closed::windowId).toList());
   }
 
   void removeParts(List<UUID> windows) {
     if (!windows.isEmpty()) {
-      turn.writes().update("DELETE FROM pending_parts WHERE window_id = ANY (?)", Columns.ofUuids(windows));
+      turn.writes()
+          .update("DELETE FROM pending_parts WHERE window_id = ANY (?)", Columns.ofUuids(windows));
     }
   }
 
   void postpone(List<UUID> keyIds) {
     if (!keyIds.isEmpty()) {
-      turn.writes().update("UPDATE pending_events SET wake_at = flush_at WHERE id = ANY (?)", Columns.ofUuids(keyIds));
+      turn.writes()
+          .update(
+              "UPDATE pending_events SET wake_at = flush_at WHERE id = ANY (?)",
+              Columns.ofUuids(keyIds));
     }
   }
 
@@ -170,7 +182,8 @@ final class WindowWriter {
             .instant(StoredKey::flushAt)
             .instant(key -> key.window().quietAt())
             .instant(key -> key.window().heldSince().minus(turn.catalog().downtime()));
-    return EventColumns.add(addMemory(columns, key -> key.state), key -> key.window().contents().held());
+    return EventColumns.add(
+        addMemory(columns, key -> key.state), key -> key.window().contents().held());
   }
 
   private void remember(List<StoredKey> keys) {
@@ -186,11 +199,16 @@ final class WindowWriter {
             SET value = excluded.value, newest_at = excluded.newest_at, forget_at = excluded.forget_at
             """,
             addMemory(
-                Columns.of(keys).uuid(key -> key.key.id()).text(key -> key.key.source()).text(key -> key.key.rule()).text(key -> key.key.key()),
+                Columns.of(keys)
+                    .uuid(key -> key.key.id())
+                    .text(key -> key.key.source())
+                    .text(key -> key.key.rule())
+                    .text(key -> key.key.key()),
                 key -> key.state));
   }
 
-  private static Columns<StoredKey> addMemory(Columns<StoredKey> columns, Function<StoredKey, KeyState> state) {
+  private static Columns<StoredKey> addMemory(
+      Columns<StoredKey> columns, Function<StoredKey, KeyState> state) {
     return columns
         .text(key -> state.apply(key).value())
         .instant(key -> state.apply(key).newest())

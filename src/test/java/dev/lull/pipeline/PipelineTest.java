@@ -5,9 +5,7 @@ import static dev.lull.testing.Timeline.describe;
 import static dev.lull.testing.Timeline.event;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.database.DatabaseException;
 import dev.lull.database.Tallies;
 import dev.lull.event.Event;
 import dev.lull.testing.TestPostgres;
@@ -95,7 +93,12 @@ class PipelineTest {
 
   @Test
   void aScheduledTimeThatAnOutageMissedFiresAfterIt() {
-    gateway.start("strategy: batch, schedule: '1 0 * * *', timezone: UTC").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
+    gateway
+        .start("strategy: batch, schedule: '1 0 * * *', timezone: UTC")
+        .play("0:A")
+        .at(2)
+        .jumpTo(Timeline.at(100))
+        .turn();
 
     assertThat(describe(gateway.released())).isEqualTo("100:A@0");
     assertThat(gateway.released().get(0).closedBy()).isEqualTo("schedule");
@@ -186,7 +189,7 @@ class PipelineTest {
     var bad = gateway.submit(List.of(event("2", "b", 0, "1"), event("3", "poison", 0, "1")), true);
     var after = gateway.submit(List.of(event("4", "c", 0, "1")), true);
 
-gateway.turn();
+    gateway.turn();
 
     assertThat(List.of(before.join().accepted(), after.join().accepted())).containsOnly(1);
     assertThat(bad).isCompletedExceptionally();
@@ -201,7 +204,7 @@ gateway.turn();
     gateway.start(DEBOUNCE).play("0:A").execute("ALTER TABLE events ADD CHECK (false)");
     var receipt = gateway.at(10).submit(List.of(event("1", "other", 10, "1")), false);
 
-gateway.turn();
+    gateway.turn();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(gateway.openWindows()).hasSize(2);
@@ -212,7 +215,7 @@ gateway.turn();
     gateway.start(DEBOUNCE).play("0:A").execute("DELETE FROM pending_events");
     var receipt = gateway.at(1).submit(Timeline.events("1:B"), false);
 
-gateway.turn();
+    gateway.turn();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(describe(gateway.finish())).isEqualTo("6:B@1");

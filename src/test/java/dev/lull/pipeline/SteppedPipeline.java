@@ -1,12 +1,11 @@
 package dev.lull.pipeline;
 
-import dev.lull.coalesce.Rule;
-import dev.lull.window.WindowId;
-import dev.lull.database.Trip;
 import dev.lull.cluster.Node;
+import dev.lull.coalesce.Rule;
 import dev.lull.coalesce.SourceRules;
 import dev.lull.config.DatabaseAddress;
 import dev.lull.database.Database;
+import dev.lull.database.Trip;
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
@@ -15,6 +14,7 @@ import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
+import dev.lull.window.WindowId;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -35,7 +35,8 @@ final class SteppedPipeline implements AutoCloseable {
 
   SteppedPipeline() {
     execute("CREATE TABLE test_clock AS SELECT '" + now + "'::timestamptz AS at");
-    execute("CREATE OR REPLACE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT at FROM test_clock'");
+    execute(
+        "CREATE OR REPLACE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT at FROM test_clock'");
   }
 
   /** Starts a node with this rule, or with none. */
@@ -45,6 +46,9 @@ final class SteppedPipeline implements AutoCloseable {
 
   /** The new node takes the place of the last one, with no outage between them. */
   SteppedPipeline startAll(List<Rule> rules) {
+    if (pipeline != null) {
+      pipeline.close();
+    }
     execute("DELETE FROM nodes");
     pipeline = join(rules);
     return this;
@@ -68,7 +72,12 @@ final class SteppedPipeline implements AutoCloseable {
 
   SteppedPipeline at(Instant time) {
     now = time;
-    database.send(new Trip().update("UPDATE nodes SET seen_at = ?, alive_until = ?::timestamptz + '5s' WHERE alive_until > gateway_now()", time, time));
+    database.send(
+        new Trip()
+            .update(
+                "UPDATE nodes SET seen_at = ?, alive_until = ?::timestamptz + '5s' WHERE alive_until > gateway_now()",
+                time,
+                time));
     return jumpTo(time);
   }
 
@@ -125,8 +134,7 @@ final class SteppedPipeline implements AutoCloseable {
   }
 
   List<UUID> openWindows() {
-    return database.transaction(
-        sql -> sql.list("SELECT * FROM pending_events", WindowId::of));
+    return database.transaction(sql -> sql.list("SELECT * FROM pending_events", WindowId::of));
   }
 
   long number(String query) {

@@ -50,7 +50,7 @@ class StoredTimelinesTest {
   void outputDependsNeitherOnRequestsNorOnThePromoterNorOnRestarts() {
     for (int seed = 0; seed < 120; seed++) {
       Random random = new Random(seed);
-      RandomRule rule = RandomRule.from(random);
+      RandomRule rule = RandomRule.from(random).withMore(random);
       // Half a second more keeps deadlines off arrivals, which a turn spreads by microseconds.
       String yaml = rule.yaml(0.5);
       List<Event> events = rule.events(random, 30, 3);
