@@ -1,0 +1,141 @@
+package dev.lull.retention;
+
+import dev.lull.coalesce.Policy;
+import dev.lull.coalesce.Rule;
+import dev.lull.coalesce.SourceRules;
+import dev.lull.database.Database;
+import dev.lull.database.Sql;
+import dev.lull.pipeline.Pipeline;
+import dev.lull.source.fetch.FetchControl;
+import dev.lull.source.http.Refusals;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Removes an entity's data from every table, in one transaction. */
+public final class Eraser {
+
+  private static final List<String> OUT_OF_REACH =
+      List.of(
+          "What sinks have delivered is with their receivers, and backups keep what they hold.",
+          "Events of other sources or entities are kept, even if they mention this one.",
+          "PostgreSQL reuses the space of deleted rows only after its next vacuum.");
+
+  private final Database database;
+  private final Pipeline pipeline;
+  private final Refusals refusals;
+  private final Supplier<List<SourceRules>> sources;
+
+  /** The last gives the rules of the present configuration. */
+  public Eraser(
+      Database database,
+      Pipeline pipeline,
+      Refusals refusals,
+      Supplier<List<SourceRules>> sources) {
+    this.database = database;
+    this.pipeline = pipeline;
+    this.refusals = refusals;
+    this.sources = sources;
+  }
+
+  /** A dry run gives the same counts, and changes nothing. */
+  public Erasure erase(String source, String entity, boolean dryRun) {
+    refusals.write();
+    Subject subject = new Subject(source, entity);
+    // This reads all of the source's events, so it is done before anything has to wait.
+    EventErasure events = database.transaction(sql -> EventErasure.search(sql, subject));
+    Set<UUID> windows = database.transaction(sql -> WindowErasure.search(sql, subject));
+    return pipeline.exclusively(
+        sql -> {
+          sql.takeAsLongAsNeeded();
+          sql.execute("SAVEPOINT before_erasing");
+          Counts counts = new Counts();
+          Set<UUID> joined = joinedWindows(sql, subject);
+          forgetKeys(sql, subject, counts);
+          new WindowErasure(sql, subject, counts).erase(windows, joined);
+          events.erase(sql, joined, mergingRules(source), counts);
+          eraseRecords(sql, subject, counts);
+          if (dryRun) {
+            sql.execute("ROLLBACK TO before_erasing");
+          }
+          return new Erasure(
+              counts.removed(),
+              Stream.concat(counts.notes().stream(), OUT_OF_REACH.stream()).toList());
+        });
+  }
+
+  private Set<String> mergingRules(String source) {
+    return sources.get().stream()
+        .filter(rules -> rules.name().equals(source))
+        .flatMap(rules -> rules.rules().stream())
+        .filter(rule -> rule.policy().aggregation() == Policy.Aggregation.MERGE)
+        .map(Rule::name)
+        .collect(Collectors.toSet());
+  }
+
+  /** The windows that took its events under a key that is not the entity. */
+  private static Set<UUID> joinedWindows(Sql sql, Subject subject) {
+    return new HashSet<>(
+        sql.list(
+            "SELECT DISTINCT window_id FROM fates WHERE fate = 'held' AND " + Subject.MATCHES,
+            row -> row.uuid("window_id"),
+            subject.arguments()));
+  }
+
+  /**
+   * A remembered key does not name its entity. It is the entity's if it spells it, as the usual
+   * keys do, or if one of the entity's windows had it: a window's id starts as its key's does.
+   */
+  private static void forgetKeys(Sql sql, Subject subject, Counts counts) {
+    String entity = subject.entity();
+    counts.add(
+        "remembered values",
+        sql.update(
+            """
+            WITH own AS (
+              SELECT event_type, window_id FROM events WHERE %1$s
+              UNION SELECT event_type, id FROM pending_events WHERE %1$s
+              UNION SELECT NULL, window_id FROM fates WHERE %1$s)
+            DELETE FROM remembered_keys
+            WHERE source = ? AND (
+              ? IN (key, substr(key, strpos(key, ':') + 1))
+              OR key IN (SELECT event_type || ':' || ? FROM own)
+              OR left(id::text, 18) IN (SELECT left(window_id::text, 18) FROM own))
+            """
+                .formatted(Subject.MATCHES),
+            entity,
+            entity,
+            subject.source(),
+            entity,
+            entity,
+            subject.source(),
+            entity,
+            entity,
+            subject.source(),
+            subject.source(),
+            entity,
+            entity));
+  }
+
+  private static void eraseRecords(Sql sql, Subject subject, Counts counts) {
+    counts.add(
+        "rejected events",
+        sql.update("DELETE FROM rejected_events WHERE " + Subject.MATCHES, subject.arguments()));
+    // How a window ended is also the history of the other entities in it.
+    counts.add(
+        "history records",
+        sql.update(
+            "UPDATE fates SET entity_id = NULL WHERE window_id IS NOT NULL AND fate <> 'held' AND "
+                + Subject.MATCHES,
+            subject.arguments()));
+    counts.add(
+        "history records",
+        sql.update("DELETE FROM fates WHERE " + Subject.MATCHES, subject.arguments()));
+    counts.add("snapshots", FetchControl.erase(sql, subject.source(), subject.entity()));
+    counts.add("bodies of refused requests", Refusals.clearBodies(sql, subject.source()));
+  }
+}

@@ -1,0 +1,160 @@
+package dev.lull.retention;
+
+import dev.lull.database.Columns;
+import dev.lull.database.Sql;
+import dev.lull.delivery.DeliveryRecords;
+import dev.lull.event.Event;
+import dev.lull.history.EventColumns;
+import dev.lull.history.EventLog;
+import dev.lull.json.Json;
+import dev.lull.text.Times;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/** Erases an entity from the released events: its own whole, and its items from collected ones. */
+final class EventErasure {
+
+  /** What a rule adds to meta. The rest came with the last event of the window. */
+  private static final List<String> RULES_META =
+      List.of("coalesced", "coalesced_count", "first_seen_at", "last_seen_at", "edge", "items");
+
+  private final Subject subject;
+  private final long searchedThrough;
+  private final List<Long> mentions;
+
+  private EventErasure(Subject subject, long searchedThrough, List<Long> mentions) {
+    this.subject = subject;
+    this.searchedThrough = searchedThrough;
+    this.mentions = mentions;
+  }
+
+  /** It reads the events themselves, since a dead letter may outlast the history of its window. */
+  static EventErasure search(Sql sql, Subject subject) {
+    sql.takeAsLongAsNeeded();
+    long head = EventLog.head(sql);
+    return new EventErasure(subject, head, mentioning(sql, subject, 0));
+  }
+
+  void erase(Sql sql, Set<UUID> joinedWindows, Set<String> mergingRules, Counts counts) {
+    Set<Long> gone =
+        new HashSet<>(
+            sql.list(
+                "SELECT id FROM events WHERE " + Subject.MATCHES,
+                row -> row.number("id"),
+                subject.arguments()));
+    List<Long> merged =
+        sql.list(
+            "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND rule = ANY (?)",
+            row -> row.number("id"),
+            Columns.ofUuids(joinedWindows),
+            Columns.of(mergingRules).text(rule -> rule));
+    if (!merged.isEmpty()) {
+      gone.addAll(merged);
+      counts
+          .notes()
+          .add(
+              "Released events that merged it under a shared key go whole, since a merge cannot be undone: "
+                  + merged.size()
+                  + ".");
+    }
+    Set<Long> collected = new TreeSet<>(mentions);
+    collected.addAll(mentioning(sql, subject, searchedThrough));
+    List<Long> kept = new ArrayList<>();
+    for (long id : collected) {
+      Optional<Event> event =
+          sql.first("SELECT * FROM events WHERE id = ?", EventColumns::read, id);
+      if (event.isPresent() && isCollected(event.get())) {
+        if (removeItems(sql, id, event.get(), counts)) {
+          gone.remove(id);
+          kept.add(id);
+        } else {
+          gone.add(id);
+        }
+      }
+    }
+    DeliveryRecords.eraseAnswers(sql, kept);
+    counts.add("deliveries and dead letters", DeliveryRecords.erase(sql, gone));
+    counts.add(
+        "events", sql.update("DELETE FROM events WHERE id = ANY (?)", Columns.ofNumbers(gone)));
+  }
+
+  private static List<Long> mentioning(Sql sql, Subject subject, long after) {
+    return sql.list(
+        "SELECT id FROM events WHERE id > ? AND source = ? AND strpos(meta::text, ?) > 0",
+        row -> row.number("id"),
+        after,
+        subject.source(),
+        subject.marker());
+  }
+
+  private boolean isCollected(Event event) {
+    List<Json> items = event.meta().at("items").elements().toList();
+    return items.size() == event.data().elements().count()
+        && items.stream().anyMatch(subject::owns);
+  }
+
+  /** Returns false, and changes nothing, if no other entity's item would be left. */
+  private boolean removeItems(Sql sql, long id, Event event, Counts counts) {
+    List<Json> items = new ArrayList<>();
+    List<Json> data = new ArrayList<>();
+    Iterator<Json> elements = event.data().elements().iterator();
+    List<Json> all = event.meta().at("items").elements().toList();
+    for (Json item : all) {
+      Json element = elements.next();
+      if (!subject.owns(item)) {
+        items.add(item);
+        data.add(element);
+      }
+    }
+    if (items.isEmpty()) {
+      return false;
+    }
+    Map<String, Json> meta = event.meta().members();
+    meta.put("items", Json.of(items));
+    meta.computeIfPresent("coalesced_count", (name, count) -> Json.of(items.size()));
+    Event left =
+        new Event(
+            event.id(),
+            event.type(),
+            event.entityId(),
+            event.occurredAt(),
+            Json.of(data),
+            Json.of(meta));
+    if (subject.entity().equals(event.entityId())) {
+      meta.keySet().retainAll(RULES_META);
+      left = standingIn(items.get(items.size() - 1), left.data(), Json.of(meta));
+    }
+    sql.update(
+        """
+        UPDATE events SET (size, event_type, entity_id, event_id, occurred_at, data, meta) =
+          (SELECT * FROM unnest(?, ?, ?, ?, ?, ?, ?))
+        WHERE id = ?
+        """,
+        EventColumns.add(Columns.of(List.of(left)).number(it -> (long) it.size()), it -> it),
+        id);
+    counts.add("items of collected events", all.size() - (long) items.size());
+    return true;
+  }
+
+  /**
+   * The event that an entry of {@code meta.items} describes, to take the place of an erased one.
+   */
+  static Event standingIn(Json item, Json data, Json meta) {
+    Json entity = item.at("entity_id");
+    Json time = item.at("occurred_at");
+    return new Event(
+        item.at("event_id").asText(),
+        item.at("event_type").asText(),
+        entity.isNull() ? null : entity.asText(),
+        time.isNull() ? null : Times.instant(time.asText()),
+        data,
+        meta);
+  }
+}
