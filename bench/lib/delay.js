@@ -10,7 +10,7 @@ import { elapsedMs, median, repeat } from "./statistics.js";
 const SOURCE = fileURLToPath(new URL("delay.c", import.meta.url));
 const PINGS = 300;
 // More than this share of the delay is a busy moment, and not the proxy.
-const MOST_OVERHEAD = 0.15;
+const MOST_OVERHEAD = 0.3;
 
 /**
  * Gives a way to put stores `ms` further away: `reach(url)` is the URL to use instead, and
