@@ -112,8 +112,7 @@ public final class Schemas {
 
   Json byType(Map<String, Keys> unsorted) {
     Map<String, Keys> types = new TreeMap<>(unsorted);
-    Key<String> type =
-        Key.of("type", Kind.oneOf(types.keySet()), "May be left out where it equals the name.");
+    Key<String> type = Section.typeKey(types.keySet());
     Map<String, Json> sections = new LinkedHashMap<>();
     types.forEach((name, keys) -> sections.put(name, define(name, group(Keys.of(type).and(keys)))));
     List<Json> cases = new ArrayList<>();

@@ -42,7 +42,8 @@ public final class Section {
 
   /** What is written under a key, not yet read. */
   public Optional<Setting> setting(Key<?> key) {
-    return find(key.name());
+    known.add(key.name());
+    return Optional.ofNullable(entries.get(key.name()));
   }
 
   /** The nested mapping under a key, which is empty if the key is left out. */
@@ -74,26 +75,14 @@ public final class Section {
     return self.fingerprint();
   }
 
-  public Optional<Setting> find(String key) {
-    known.add(key);
-    return Optional.ofNullable(entries.get(key));
-  }
-
-  public Setting require(String key) {
-    return find(key).orElseThrow(() -> missing(key));
-  }
-
-  /** The mapping under a key, which is empty if the key is left out. */
-  public Section section(String key) {
-    return find(key).orElse(self.absent(key, null)).section();
-  }
-
   /** The "type" key, which may be left out where it equals the name. */
   public String type(String name, Collection<String> types) {
-    if (types.contains(name) && find("type").isEmpty()) {
-      return name;
-    }
-    return require("type").oneOf(types);
+    Key<String> type = typeKey(types);
+    return types.contains(name) && !has(type) ? name : require(type);
+  }
+
+  static Key<String> typeKey(Collection<String> types) {
+    return Key.of("type", Kind.oneOf(types), "May be left out where it equals the name.");
   }
 
   /** Refuses any key that was not asked for. Call it once the section has been read. */
