@@ -22,7 +22,8 @@ public final class Contents {
   /**
    * What a merging or collecting window keeps of one event.
    *
-   * @param item its entry in {@code meta.items}, if the window collects
+   * @param item its entry in {@code meta.items}. A merging window has it only if entities share the
+   *     window, so that one of them can be erased
    * @param seenAt in the rule's time
    * @param uniqueValue what a later part must have to replace it
    */
@@ -33,8 +34,9 @@ public final class Contents {
 
     static Part of(Arrival arrival, Instant now) {
       Event event = arrival.event();
+      Policy policy = arrival.rule().policy();
       Json item =
-          arrival.rule().policy().aggregation() == Policy.Aggregation.COLLECT
+          policy.aggregation() == Policy.Aggregation.COLLECT || !policy.groupsByEntity()
               ? Json.object(
                   "event_id",
                   event.id(),

@@ -11,9 +11,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
+import dev.lull.event.Incoming;
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
 import dev.lull.testing.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -175,6 +178,36 @@ class CoalescerTest {
             new Event("2", "a", "b:c", at(0), Json.NULL, Json.EMPTY_OBJECT));
 
     assertThat(simulate(rules("strategy: batch, window: 5"), events)).hasSize(2);
+  }
+
+  @Test
+  void ofEventsWithOneTimeTheHighestRankIsHeld() {
+    List<Envelope> released = new ArrayList<>();
+    Simulation simulation =
+        new Simulation(
+            new SourceRules(
+                "s", Duration.ZERO, rules("strategy: debounce, window: 5, time: event")),
+            new Trace(0),
+            released::add);
+    List<Event> events = Timeline.events("0:updated 0:created");
+
+    simulation.accept(new Incoming(events.get(0), null).ranked(1), at(0));
+    simulation.accept(new Incoming(events.get(1), null), at(0));
+    simulation.finish();
+
+    assertThat(Timeline.describe(released)).isEqualTo("5:updated@0x2");
+  }
+
+  @Test
+  void aMergedPartKnowsItsEntityWhereEntitiesShareAWindow() {
+    List<Rule> shared = rules("strategy: batch, window: 5, aggregation: merge, key: ''");
+    List<Event> events = Timeline.events("0:A");
+
+    Contents.Part part =
+        Contents.Part.of((Arrival) Route.of(events.get(0), shared, note -> {}), at(0));
+
+    assertThat(part.item().at("entity_id").asText()).isEqualTo("k");
+    assertThat(simulate(shared, events)).extracting(Envelope::event).isEqualTo(events);
   }
 
   @Test
