@@ -1,10 +1,11 @@
 import { entityIds } from "../lib/events.js";
 import { ACCEPT, startReceiver } from "../lib/receiver.js";
-import { median, repeat } from "../lib/statistics.js";
+import { max, median, repeat } from "../lib/statistics.js";
 import { waitUntil } from "../lib/wait.js";
 import { deliver } from "../workloads/delivery.js";
 import { WARM_UP_SECONDS } from "../workloads/ingest.js";
 import { PATIENCE_MS, source, webhook } from "./support/gateway.js";
+import { postEach } from "./support/load.js";
 
 const ENTITY_IDS = /"entity_id":"([^"]+)"/g;
 
@@ -35,24 +36,43 @@ export async function templates(stage) {
   });
 
   let passes = 0;
-  const pass = async (name) => {
+  const newEntities = () => entityIds(`pass${passes++}`, stage.scaled(40_000));
+
+  /** From the first post to the last arrival, which ingest's share of the processor bounds. */
+  async function whilePosting(name) {
     const setup = { gateway: { ingestUrl: gateway.ingestUrl(name) }, receiver };
-    const { rate } = await deliver(setup, entityIds(`pass${passes++}`, stage.scaled(40_000)));
-    await gateway.untilDelivered(name);
-    return rate;
-  };
+    return (await deliver(setup, newEntities())).rate;
+  }
+
+  /** Delivery alone: the events are posted while the sink is paused. */
+  async function fromBacklog(name) {
+    const entities = newEntities();
+    await gateway.call(`POST /api/sinks/${name}/pause`);
+    await postEach(gateway.ingestUrl(name), entities);
+    const startedAt = performance.now();
+    await gateway.call(`POST /api/sinks/${name}/resume`);
+    return (entities.length * 1000) / (max(await receiver.takeArrivals(entities)) - startedAt);
+  }
+
   // They take turns, so that a JVM that still warms up favours none.
-  const round = () => repeat(names.length, (index) => pass(names[index]));
+  const round = (pass) =>
+    repeat(names.length, async (index) => {
+      const rate = await pass(names[index]);
+      await gateway.untilDelivered(names[index]);
+      return rate;
+    });
   const warmUntil = performance.now() + stage.scaled(WARM_UP_SECONDS) * 1000;
   while (performance.now() < warmUntil) {
-    await round();
+    await round(whilePosting);
   }
-  const rounds = await repeat(stage.scaled(3), round);
-  const [plain, templated, lists] = names.map((_, at) => median(rounds.map((rates) => rates[at])));
-
-  stage.figures.add("The envelope, to a fixed URL", plain, "events/s");
-  stage.figures.addShare("A templated method, URL, header and body", templated, plain, 0.8);
-  stage.figures.addShare("Lists of 100", lists, plain, 3);
+  const ways = { "While posting": whilePosting, "From a backlog": fromBacklog };
+  for (const [way, pass] of Object.entries(ways)) {
+    const rounds = await repeat(stage.scaled(3), () => round(pass));
+    const [plain, templated, lists] = names.map((_, at) => median(rounds.map((row) => row[at])));
+    stage.figures.add(`${way}: the envelope, to a fixed URL`, plain, "events/s");
+    stage.figures.addShare(`${way}: a templated request`, templated, plain, 0.8);
+    stage.figures.addShare(`${way}: lists of 100`, lists, plain, 3);
+  }
 }
 
 /** Like the plain receiver, but every entity in a body has arrived, and not only its first. */
