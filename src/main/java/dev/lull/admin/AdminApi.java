@@ -23,6 +23,7 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import({
   StatusApi.class,
+  ReloadApi.class,
   ActivityApi.class,
   PendingApi.class,
   EventsApi.class,

@@ -36,6 +36,7 @@ public final class Main {
     COMMANDS.put("sql", SqlCommand::new);
     COMMANDS.put("copy", CopyCommand::new);
     COMMANDS.put("status", StatusCommand::new);
+    COMMANDS.put("reload", ReloadCommand::new);
     COMMANDS.put("send", SendCommand::new);
     COMMANDS.put("pending", PendingCommand::new);
     COMMANDS.put("flush", CloseCommand.Flush::new);

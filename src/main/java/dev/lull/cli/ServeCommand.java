@@ -1,7 +1,6 @@
 package dev.lull.cli;
 
 import dev.lull.config.ConfigFile;
-import dev.lull.server.Config;
 import dev.lull.server.Lull;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
@@ -11,19 +10,24 @@ final class ServeCommand extends Subcommand {
 
   @Override
   public void run() {
-    ConfigFile file = configFile();
-    Config checked = Config.read(file);
-    if (file.name().equals(ConfigFile.STARTER_NAME)) {
+    boolean fromStarter = usesStarter();
+    if (fromStarter) {
       terminal()
           .err()
           .println(
               "There is no "
                   + ConfigFile.DEFAULT_PATH
                   + ", so this runs "
-                  + file
+                  + ConfigFile.STARTER_NAME
                   + ". \"lull init\" writes it out for editing.");
     }
-    Lull.start(checked, lull -> Signals.stopWith(lull::close));
+    // A file that has gone by the next reload is an error, and no reason to run the starter.
+    Lull.start(
+        () -> fromStarter ? configFile() : ConfigFile.read(configPath(), terminal().environment()),
+        lull -> {
+          Signals.stopWith(lull::close);
+          Signals.on("HUP", lull::reload);
+        });
     // A signal ends the process, by way of the hook.
     new CompletableFuture<Void>().join();
   }

@@ -49,8 +49,12 @@ abstract class Subcommand implements Runnable {
   }
 
   /** The starter stands in only if no file was named and there is none in the usual place. */
+  boolean usesStarter() {
+    return namedConfig().isEmpty() && !Files.exists(ConfigFile.DEFAULT_PATH);
+  }
+
   ConfigFile configFile() {
-    return namedConfig().isEmpty() && !Files.exists(ConfigFile.DEFAULT_PATH)
+    return usesStarter()
         ? ConfigFile.starter(terminal().environment())
         : ConfigFile.read(configPath(), terminal().environment());
   }

@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -66,16 +67,16 @@ public record Config(
           StreamSettings.KEY);
 
   public static Config read(ConfigFile file) {
-    Section root = file.root().section();
-    return read(
-        file.name(),
-        root,
-        ServerSettings.read(root.section(ServerSettings.KEY)),
-        DatabaseSettings.read(root.section(DatabaseSettings.KEY)));
+    return read(file, ServerSettings::read, DatabaseSettings::read);
   }
 
   private static Config read(
-      String origin, Section root, ServerSettings server, DatabaseSettings database) {
+      ConfigFile file,
+      Function<Section, ServerSettings> serverOf,
+      Function<Section, DatabaseSettings> databaseOf) {
+    Section root = file.root().section();
+    ServerSettings server = serverOf.apply(root.section(ServerSettings.KEY));
+    DatabaseSettings database = databaseOf.apply(root.section(DatabaseSettings.KEY));
     RuleReader rules = new RuleReader(root.section(DEFAULTS), server.maxBody());
     Map<String, Setting> sinkEntries = sinkEntries(root);
     Map<String, Setting> sourceEntries = sourceEntries(root);
@@ -101,7 +102,7 @@ public record Config(
         .ifPresent(defaults -> parts.put(DEFAULTS.name(), defaults.fingerprint()));
     sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
     sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
-    return new Config(origin, server, database, rules, sources, sinks, parts);
+    return new Config(file.name(), server, database, rules, sources, sinks, parts);
   }
 
   /** One source's rules alone, for which no secret need be in the environment. */
@@ -117,6 +118,15 @@ public record Config(
         entry.section(),
         new RuleReader(
             root.section(DEFAULTS), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+  }
+
+  /** Another file's sources and sinks, as they would run under this server and database. */
+  Config withSourcesAndSinksOf(ConfigFile file) {
+    return read(file, written -> server, written -> database);
+  }
+
+  List<SourceRules> rules() {
+    return sources.stream().map(Source::rules).toList();
   }
 
   public Source source(String name) {

@@ -45,8 +45,9 @@ final class Gateway implements Installation, AutoCloseable {
   private final Router router;
   private final Ingest ingest;
   private final MetricsPage metrics;
-  private final List<Loop> loops = new ArrayList<>();
+  private final Loop retention;
   private volatile Config config;
+  private boolean closed;
 
   Gateway(
       Config config,
@@ -59,13 +60,7 @@ final class Gateway implements Installation, AutoCloseable {
     this.database = database;
     this.adminCredential = adminCredential;
     this.router = router;
-    this.pipeline =
-        new Pipeline(
-            database,
-            node,
-            config.sources().stream().map(Source::rules).toList(),
-            registry,
-            answering);
+    this.pipeline = new Pipeline(database, node, List.of(), registry, answering);
     this.sinks = new Sinks(new SinkContext(database, node, pipeline.events(), registry));
     this.refusals = new Refusals(database);
     this.fetchers = new Fetchers(database, node, pipeline);
@@ -73,22 +68,25 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-
-    loops.add(
-        new Loop("retention", new Retention(database, config.database().retention())::runOnce));
+    this.retention =
+        new Loop("retention", new Retention(database, config.database().retention())::runOnce);
 
     configure(config);
     pipeline.start();
     fetchers.start();
-    loops.forEach(Loop::start);
+    retention.start();
   }
 
   /** Runs this configuration from now on. A start and a reload are this same step. */
-  void configure(Config next) {
+  synchronized void configure(Config next) {
+    if (closed) {
+      throw new Problem(503, "the gateway is stopping");
+    }
     // Sinks come first, so that a new one misses nothing that is released from now on.
     List<Sink> allSinks = new ArrayList<>(next.sinks());
     allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     sinks.configure(allSinks);
+    pipeline.configure(next.rules());
     router.use(routes(next));
     fetchers.configure(
         next.sources().stream().flatMap(source -> source.fetching().stream()).toList());
@@ -122,8 +120,9 @@ final class Gateway implements Installation, AutoCloseable {
 
   /** The pipeline goes last, because its heartbeat keeps the sinks this node's own. */
   @Override
-  public void close() {
-    loops.forEach(Loop::close);
+  public synchronized void close() {
+    closed = true;
+    retention.close();
     fetchers.close();
     refusals.close();
     sinks.close();

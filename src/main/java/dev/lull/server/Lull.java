@@ -6,16 +6,20 @@ import dev.lull.admin.AdminApi;
 import dev.lull.admin.AdminToken;
 import dev.lull.admin.Installation;
 import dev.lull.concurrent.Threads;
+import dev.lull.config.ConfigException;
+import dev.lull.config.ConfigFile;
 import dev.lull.config.ServerSettings;
 import dev.lull.database.DatabaseException;
 import dev.lull.delivery.SinkStatuses;
 import dev.lull.http.Credential;
+import dev.lull.http.Problem;
 import dev.lull.text.InvalidInputException;
 import java.net.BindException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +39,7 @@ public final class Lull implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(Lull.class);
 
+  private final Supplier<ConfigFile> file;
   private final Config config;
   private final Credential adminCredential;
   private final WebThreads threads = new WebThreads();
@@ -42,8 +47,9 @@ public final class Lull implements AutoCloseable {
   private @Nullable Gateway gateway;
   private @Nullable ConfigurableApplicationContext web;
 
-  private Lull(Config config) {
-    this.config = config;
+  private Lull(Supplier<ConfigFile> file) {
+    this.file = file;
+    this.config = Config.read(file.get());
     this.adminCredential = AdminToken.credential(config.server(), config.database());
     // The database starts while Spring does.
     this.storage =
@@ -51,16 +57,32 @@ public final class Lull implements AutoCloseable {
             () -> Storage.open(config.database()), Threads.pool("starting the database", 1));
   }
 
-  /** Returns once requests are being served. {@code early} gets the means to stop it half-way. */
-  public static Lull start(Config config, Consumer<Lull> early) {
-    Lull lull = new Lull(config);
+  /**
+   * Returns once requests are being served.
+   *
+   * @param file reads the configuration, now and for each reload
+   * @param early gets the means to stop it half-way
+   */
+  public static Lull start(Supplier<ConfigFile> file, Consumer<Lull> early) {
+    Lull lull = new Lull(file);
     early.accept(lull);
     try {
       lull.serve();
       return lull;
     } catch (RuntimeException e) {
       lull.close();
-      throw explain(e, config.server());
+      throw explain(e, lull.config.server());
+    }
+  }
+
+  /** Reloads for a caller that takes no answer, such as a signal. The log has the outcome. */
+  public synchronized void reload() {
+    try {
+      if (web != null) {
+        web.getBean(Reloader.class).reload();
+      }
+    } catch (ConfigException | Problem logged) {
+      // The gateway carries on.
     }
   }
 
@@ -99,6 +121,8 @@ public final class Lull implements AutoCloseable {
           context.registerBean(ServerSettings.class, config::server);
           context.getBeanFactory().registerSingleton("router", router);
           context.getBeanFactory().registerSingleton("threads", threads);
+          context.registerBean(
+              Reloader.class, () -> new Reloader(file, context.getBean(Gateway.class)));
           // Not lazy, so it is made after the web server is set up and before its port opens.
           context.registerBean(
               Gateway.class,

@@ -2,21 +2,29 @@ package dev.lull.testing;
 
 import dev.lull.config.ConfigFile;
 import dev.lull.config.DatabaseAddress;
-import dev.lull.server.Config;
 import dev.lull.server.Lull;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
 /** A whole gateway in this process, on a free port and a database of its own. */
 public final class TestGateway extends Client implements AutoCloseable {
 
+  /** A folder in which no developer keeps a .env. */
+  private static final Path NO_DOT_ENV = Path.of("target");
+
   private final DatabaseAddress database;
   private final Lull lull;
+  private volatile String yaml;
 
-  private TestGateway(int port, DatabaseAddress database, Config config) {
+  private TestGateway(
+      int port, DatabaseAddress database, String yaml, Map<String, String> environment) {
     super(port);
     this.database = database;
-    this.lull = Lull.start(config, early -> {});
+    this.yaml = complete(yaml, port, database);
+    this.lull =
+        Lull.start(
+            () -> new ConfigFile("test.yaml", this.yaml, environment, NO_DOT_ENV), early -> {});
   }
 
   /** Takes a configuration that has no server and no database section. */
@@ -31,10 +39,7 @@ public final class TestGateway extends Client implements AutoCloseable {
 
   public static TestGateway start(
       int port, DatabaseAddress database, String yaml, Map<String, String> environment) {
-    return new TestGateway(
-        port,
-        database,
-        Config.read(new ConfigFile("test.yaml", complete(yaml, port, database), environment)));
+    return new TestGateway(port, database, yaml, environment);
   }
 
   /** Adds the two sections at the end, so that line numbers stay as they are. */
@@ -46,6 +51,16 @@ public final class TestGateway extends Client implements AutoCloseable {
   /** Another node on the same database; or, once this one is closed, its successor. */
   public TestGateway startAnother(String yaml) {
     return start(database, yaml, Map.of());
+  }
+
+  /** Reloads with a configuration that has no server and no database section. */
+  public Answer reload(String next) {
+    return reloadWhole(complete(next, port(), database));
+  }
+
+  public Answer reloadWhole(String next) {
+    yaml = next;
+    return admin("POST", "/reload", "");
   }
 
   public DatabaseAddress database() {

@@ -1,0 +1,71 @@
+package dev.lull.server;
+
+import dev.lull.admin.Reloading;
+import dev.lull.config.ConfigException;
+import dev.lull.config.ConfigFile;
+import dev.lull.database.DatabaseException;
+import dev.lull.http.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the configuration again, hands it to the gateway, and says what differs. */
+final class Reloader implements Reloading {
+
+  private static final Logger log = LoggerFactory.getLogger(Reloader.class);
+
+  private final Supplier<ConfigFile> file;
+  private final Gateway gateway;
+
+  Reloader(Supplier<ConfigFile> file, Gateway gateway) {
+    this.file = file;
+    this.gateway = gateway;
+  }
+
+  @Override
+  public synchronized Reloaded reload() {
+    try {
+      Reloaded reloaded = apply(file.get());
+      log.info(reloaded.message());
+      return reloaded;
+    } catch (ConfigException e) {
+      log.warn("Not reloaded, and nothing has changed: {}", e.getMessage());
+      throw e;
+    } catch (DatabaseException e) {
+      String advice = "the reload did not finish, so reload again: " + e.getMessage();
+      log.warn(advice);
+      throw new Problem(503, advice);
+    }
+  }
+
+  private Reloaded apply(ConfigFile text) {
+    Config running = gateway.config();
+    Config written = Config.read(text);
+    List<String> needsRestart = new ArrayList<>();
+    if (!written.server().equals(running.server())) {
+      needsRestart.add("server");
+    }
+    if (!written.database().equals(running.database())) {
+      needsRestart.add("database");
+    }
+    // Who gets in is judged by the address that is listened on, not by the one in the file.
+    Config next = needsRestart.isEmpty() ? written : running.withSourcesAndSinksOf(text);
+    gateway.configure(next);
+
+    Map<String, String> before = running.parts();
+    Map<String, String> after = next.parts();
+    return new Reloaded(
+        names(after, name -> !before.containsKey(name)),
+        names(after, name -> before.containsKey(name) && !before.get(name).equals(after.get(name))),
+        names(before, name -> !after.containsKey(name)),
+        needsRestart);
+  }
+
+  private static List<String> names(Map<String, String> parts, Predicate<String> wanted) {
+    return parts.keySet().stream().filter(wanted).toList();
+  }
+}
