@@ -6,6 +6,7 @@ import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import dev.lull.event.Event;
 import dev.lull.history.EventColumns;
+import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.pipeline.Pipeline;
 import dev.lull.text.InvalidInputException;
@@ -17,10 +18,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -42,8 +45,7 @@ class PendingApi {
 
   private static final String WITHOUT_DATA =
       """
-      (SELECT id, serial, wake_at, first_seen_at, held_since, source, rule, event_type, event_id, entity_id,
-              0 AS size
+      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, 0 AS size
        FROM pending_events) windows""";
 
   private final Database database;
@@ -62,7 +64,8 @@ class PendingApi {
       String eventId,
       String eventType,
       @Nullable String entityId,
-      Json data) {}
+      Json data,
+      Json meta) {}
 
   record Counted(long count) {}
 
@@ -102,7 +105,7 @@ class PendingApi {
         sql ->
             filter
                 .narrow(ORDER.search("pending_events", after), sql)
-                .page(sql, limit, PendingApi::window, ORDER::placeOf));
+                .page(sql, limit, row -> window(row, EventColumns.read(row)), ORDER::placeOf));
   }
 
   @Operation(summary = "Count open windows")
@@ -116,6 +119,23 @@ class PendingApi {
       @RequestParam("event_id") @Nullable String heldEventId) {
     WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
     return new Counted(database.transaction(filter::count));
+  }
+
+  @Operation(summary = "Show an open window, with the data that it would release now")
+  @GetMapping("/{id}")
+  OpenWindow showWindow(@PathVariable UUID id) {
+    Optional<Event> release = pipeline.preview(id);
+    return release
+        .flatMap(
+            event ->
+                database.transaction(
+                    sql ->
+                        sql.first(
+                            "SELECT * FROM pending_events WHERE " + WindowId.MATCHES,
+                            row -> window(row, event),
+                            WindowId.arguments(id))))
+        .orElseThrow(
+            () -> Problem.notFound("no such window is open; it may have closed meanwhile"));
   }
 
   @Operation(summary = "Close windows now, and release what they hold")
@@ -158,7 +178,7 @@ class PendingApi {
       Search search =
           ORDER
               .search(WITHOUT_DATA, next)
-              .filter("least(first_seen_at, held_since) <= ?::timestamptz", began.toString());
+              .filter("serial < ?::bigint", String.valueOf(WindowId.firstSerialAt(began)));
       Page<UUID> page =
           database.transaction(
               sql -> filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, ORDER::placeOf));
@@ -168,8 +188,7 @@ class PendingApi {
     return new Closed(count, next == null ? null : began + "_" + next);
   }
 
-  private static OpenWindow window(Row row) {
-    Event held = EventColumns.read(row);
+  private static OpenWindow window(Row row, Event held) {
     return new OpenWindow(
         WindowId.of(row),
         row.text("source"),
@@ -183,6 +202,7 @@ class PendingApi {
         held.id(),
         held.type(),
         held.entityId(),
-        held.data());
+        held.data(),
+        held.meta());
   }
 }

@@ -94,6 +94,31 @@ class PendingApiTest {
     assertThat(count("")).isOne();
   }
 
+  @Test
+  void anIdNamesOneWindowAndNeverTheNextOfItsKey() {
+    send("edit.again", 1);
+    Json first = gateway.items("/pending").get(0).at("id");
+    assertThat(post("/pending/flush", "{'ids':[" + first + "]}").body())
+        .isEqualTo(json("{'count':1}"));
+    send("edit.again", 1);
+
+    assertThat(post("/pending/cancel", "{'ids':[" + first + "]}").body())
+        .isEqualTo(json("{'count':0}"));
+    assertThat(gateway.admin("GET", "/pending/" + first.asText(), "").status()).isEqualTo(404);
+    assertThat(count("")).isOne();
+  }
+
+  @Test
+  void aWindowShowsWhatItWouldRelease() {
+    gateway.ingest("s", json("{'event_type':'note','data':1}{'event_type':'note','data':2}"));
+    String id = gateway.items("/pending").get(0).at("id").asText();
+
+    Json window = gateway.admin("GET", "/pending/" + id, "").json();
+    assertThat(window.at("data")).hasToString("[1,2]");
+    assertThat(window.at("meta", "coalesced_count").asLong()).isEqualTo(2);
+    assertThat(count("")).isOne();
+  }
+
   private static void send(String type, int entities) {
     gateway.ingest(
         "s",
