@@ -5,6 +5,7 @@ import static dev.lull.delivery.DeliveryTimeline.number;
 import static dev.lull.delivery.DeliveryTimeline.sql;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.database.Database;
 import dev.lull.delivery.Attempt.Verdict;
@@ -35,6 +36,18 @@ class DeliveryHistoryTest {
         .isEqualTo(ofMillis(7500));
     assertThat(timeline.standing("b1").reason()).isEqualTo("its source is not s");
     assertThat(timeline.standing("odd1").lastError()).startsWith("when: ");
+  }
+
+  @Test
+  void aSinkNarrowedByRuleTakesOnlyWhatThatRuleReleased() {
+    timeline.start("rules: edits");
+    timeline.store("s", "e", "a1", "a2", "a3");
+    sql("UPDATE events SET rule = (ARRAY['edits', 'other', NULL])[id], closed_by = 'quiet'");
+
+    assertThat(timeline.settle().sent()).containsExactly("a1");
+    assertThat(timeline.standing("a3").reason()).isEqualTo("it was not released by the rule edits");
+    assertThatThrownBy(() -> timeline.start("rules: edit"))
+        .hasMessageContaining("there is no rule \"edit\"");
   }
 
   @Test

@@ -286,7 +286,7 @@ final class DeliveryTimeline {
 
   private Sink sink(String name, String settings, SteppedThreads threads) {
     Section section = new ConfigFile("test.yaml", "{" + settings + "}", Map.of()).root().section();
-    Filter filter = Filter.read(section, Set.copyOf(SOURCES), Set.of());
+    Filter filter = Filter.read(section, Set.copyOf(SOURCES), Set.of("edits"));
     PushSink kind =
         new PushSink(
             section,
