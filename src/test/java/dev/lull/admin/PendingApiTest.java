@@ -110,7 +110,10 @@ class PendingApiTest {
 
   @Test
   void aWindowShowsWhatItWouldRelease() {
-    gateway.ingest("s", json("{'event_type':'note','data':1}{'event_type':'note','data':2}"));
+    gateway.ingest(
+        "s",
+        json(
+            "{'event_type':'note','entity_id':'k','data':1}{'event_type':'note','entity_id':'k','data':2}"));
     String id = gateway.items("/pending").get(0).at("id").asText();
 
     Json window = gateway.admin("GET", "/pending/" + id, "").json();
