@@ -15,7 +15,7 @@ import { cpuSeconds, withChildren } from "./support/processes.js";
 
 const HEAP_MB = 256;
 // Mosquitto's default, and what Lull asks for. The bare client gets the better of the two.
-const IN_FLIGHT = [20, 20_000];
+const IN_FLIGHT = [20, 65_534];
 
 /** How fast sources that fetch take events in, and what they cost. Needs Mosquitto and its clients. */
 export async function fetching(stage) {

@@ -31,8 +31,12 @@ interface Link {
 
   final class Version5 implements Link {
 
-    /** Far more than a commit takes, so that the next messages arrive while it runs. */
-    private static final int MAX_UNACKNOWLEDGED = 20_000;
+    /**
+     * The most that is not the default, in whose place Mosquitto puts 20. The inbox is the real
+     * bound. A lower number would not do: Mosquitto 2.0.11 overshoots it with a backlog, and the
+     * library then hangs up.
+     */
+    private static final int MAX_UNACKNOWLEDGED = 65_534;
 
     /** The broker silently drops what is larger, so this is only a guard for the heap. */
     private static final int MAX_PACKET = 64 << 20;
