@@ -42,7 +42,8 @@ async function measureMqtt(stage) {
 
   const sensors = { type: "mqtt", url: broker.url, topics: "sensors/#", client_id: "lull" };
   const { released, untilReleased, checkStored } = await serve(stage, { sensors });
-  await untilReleased(1);
+  // The first part warms the JIT compiler up.
+  await untilReleased(count / 4);
   const before = await released();
   const ms = await elapsedMs(() => untilReleased(count));
   await checkStored(count);
