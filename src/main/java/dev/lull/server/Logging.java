@@ -20,6 +20,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
       List.of(
           "org.eclipse.jetty",
           "org.postgresql",
+          "com.hivemq.client",
           "org.apache.kafka",
           "com.zaxxer.hikari",
           "org.springframework.boot.SpringApplication",
