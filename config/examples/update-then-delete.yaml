@@ -1,15 +1,13 @@
-# Updates wait for a pause. A delete shares their window and closes it, so none can follow it out.
+# Updates wait for a pause. A delete first releases the one that waits, so none can follow it out.
 sources:
   app:
     type: http
     token: ${APP_TOKEN}
     coalesce:
       - name: documents
-        match: [doc.updated, doc.deleted]
+        match: doc.updated
         strategy: debounce
         window: 30s
-        key: entity_id
-        flush_when: "event_type == 'doc.deleted'"
 
 sinks:
   search_index:

@@ -69,8 +69,10 @@ final class Recipe implements AutoCloseable {
 
   /** Lets every open window reach its deadline. */
   void goQuiet() {
-    gateway.sql("SELECT take_turn(); UPDATE pending_events SET flush_at = now(), wake_at = now()");
-    // A turn has the promoter look now, and not at its next poll.
+    // A new era has the gateway drop the deadlines that it knew.
+    gateway.sql(
+        "SELECT lock_turn(); UPDATE gateway SET era = era + 1; UPDATE pending_events SET flush_at = now(), wake_at = now()");
+    // A turn has it notice now, and not at its next poll.
     gateway.admin(
         "POST",
         "/sources/" + gateway.sql("SELECT min(name) FROM sources").get(0) + "/events",

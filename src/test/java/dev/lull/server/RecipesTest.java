@@ -171,9 +171,11 @@ class RecipesTest {
 
       assertThat(recipe.gateway.items("/pending")).isEmpty();
       assertThat(recipe.delivered("search_index"))
-          .singleElement()
-          .asString()
-          .contains("'event_type':'doc.deleted'", "'coalesced_count':2");
+          .satisfiesExactly(
+              first ->
+                  assertThat(first)
+                      .contains("'event_type':'doc.updated'", "'closed_by':'flush_on'"),
+              second -> assertThat(second).contains("'event_type':'doc.deleted'"));
     }
   }
 
