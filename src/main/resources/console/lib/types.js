@@ -47,7 +47,9 @@
  *   reason: string}} Rejected
  * @typedef {{id: string, source: string, rule: string, entity_id: string | null,
  *   event_type: string, count: number, quarantined_at: string, reason: string}} Quarantined
- * @typedef {{source: string, seen_at: string}} Sighting
+ * @typedef {{at: string, source: string, rule: string | null, fate: string, detail: string,
+ *   flush_at: string | null, event: number | null, count: number, since: string | null,
+ *   last_seen_at: string | null}} HistoryItem
  */
 
 /**

@@ -14,10 +14,12 @@ import {
   failure,
   heading,
   identifier,
+  nothing,
   reason,
   time,
 } from "../parts/blocks.js";
 import { coalescing } from "../parts/event-layouts.js";
+import { followHistory, HISTORY } from "../parts/history.js";
 import { identity, payload } from "../parts/payload.js";
 import { sinkLink } from "../parts/sink-badges.js";
 import { steadyTable } from "../parts/steady-table.js";
@@ -83,7 +85,7 @@ export function journeyPage(query, signal) {
       /** @type {Journey} */
       const journey = await call("GET", `/events/${id}`, { signal });
       const { event } = journey;
-      if (!body.contains(sinks)) body.replaceChildren(...story(event, sinks));
+      if (!body.contains(sinks)) body.replaceChildren(...story(event, sinks, signal));
       update(
         lead,
         brief(event.event_type, 120),
@@ -99,8 +101,8 @@ export function journeyPage(query, signal) {
   return [heading(`Event #${id}`, lead), body];
 }
 
-/** @param {Envelope} event @param {HTMLElement} sinks */
-function story(event, sinks) {
+/** @param {Envelope} event @param {HTMLElement} sinks @param {AbortSignal} signal */
+function story(event, sinks, signal) {
   const { count, firstSeen, lastSeen } = coalescing(event);
   /** @param {string} label @param {string | null} at @param {string} note */
   const step = (label, at, note) =>
@@ -132,6 +134,7 @@ function story(event, sinks) {
   return [
     card("Journey", steps),
     card("At each sink", sinks),
+    card("History", history(event, signal)),
     h(
       "div",
       { class: "halves" },
@@ -139,6 +142,18 @@ function story(event, sinks) {
       h("div", { class: "page" }, card("Envelope", about, more), card("Meta", payload(event.meta))),
     ),
   ];
+}
+
+/** @param {Envelope} event @param {AbortSignal} signal */
+function history({ source, event_id }, signal) {
+  const list = steadyTable(HISTORY, signal);
+  followHistory(
+    { source: source.name, event_id },
+    signal,
+    (items) => list.show(items, () => nothing("Nothing more is recorded under its id.")),
+    (error) => list.show([], () => failure(error)),
+  );
+  return list.element;
 }
 
 /** @param {Standing} standing */

@@ -25,9 +25,9 @@ export function empty(title, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, ...advice));
 }
 
-/** What a card says when it has no rows. @param {string} text */
-export function nothing(text) {
-  return h("p", { class: "nothing" }, text);
+/** What a card says when it has no rows. @param {...Child} text */
+export function nothing(...text) {
+  return h("p", { class: "nothing" }, ...text);
 }
 
 /** @param {unknown} error */

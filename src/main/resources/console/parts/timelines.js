@@ -1,17 +1,17 @@
 import { h, svg } from "../lib/dom.js";
-import { brief, counted, moment, number } from "../lib/format.js";
+import { brief, counted, moment } from "../lib/format.js";
 import { identifier, legend } from "./blocks.js";
 import { axis } from "./flow-chart.js";
 
 /** @import { KeyTrace } from "../lib/types.js" */
+/** @typedef {Pick<KeyTrace, "inputs" | "windows" | "outputs"> & {title: string, note: string}} Lane */
 /** @typedef {(instant: string) => number} Scale from 0 to 100 */
 
-/** What the rules did to each key, on one time axis. @param {KeyTrace[]} keys */
-export function timelines(keys) {
-  const times = keys.flatMap((key) => [
-    ...key.inputs.map((input) => Date.parse(input.at)),
-    ...key.windows.map((window) => Date.parse(window.closed_at)),
-  ]);
+/** Arrivals, the windows that held them and what came out, on one time axis. @param {Lane[]} lanes */
+export function timelines(lanes) {
+  const times = lanes.flatMap(({ inputs, windows, outputs }) =>
+    [...inputs, ...outputs].map((mark) => mark.at).concat(windows.map((window) => window.closed_at)).map(Date.parse),
+  );
   const start = times.reduce((a, b) => Math.min(a, b));
   const length = Math.max(1000, times.reduce((a, b) => Math.max(a, b)) - start);
   /** @type {Scale} */
@@ -19,24 +19,23 @@ export function timelines(keys) {
   const labels = [0, 0.5, 1].map((share) => moment(start + share * length));
   return [
     legend([
-      ["in", "Held"],
+      ["in", "Arrived"],
       ["dropped", "Dropped"],
       ["window", "Window"],
-      ["reverted", "Changed back"],
+      ["reverted", "Released nothing"],
       ["out", "Released"],
     ]),
     h(
       "div",
       { class: "timelines" },
       axis("times", labels),
-      keys.map((key) => lane(key, scale)),
+      lanes.map((each) => lane(each, scale)),
     ),
   ];
 }
 
-/** @param {KeyTrace} trace @param {Scale} scale */
-function lane({ key, rule, inputs, windows, outputs }, scale) {
-  const summary = `${number(inputs.length)} in, ${number(outputs.length)} out`;
+/** @param {Lane} lane @param {Scale} scale */
+function lane({ title, note, inputs, windows, outputs }, scale) {
   /** @param {string} at @param {string} what @param {string | null} [value] */
   const tip = (at, what, value) =>
     svg("title", {}, `${moment(Date.parse(at))}: ${what}${value ? `, ${brief(value, 80)}` : ""}`);
@@ -64,8 +63,8 @@ function lane({ key, rule, inputs, windows, outputs }, scale) {
     svg("circle", { cx: `${scale(at)}%`, cy: 17, r: 5 }, tip(at, "released", value)),
   );
   return [
-    h("div", {}, identifier(key), h("small", {}, `${rule} · ${summary}`)),
-    svg("svg", { role: "img", "aria-label": summary }, spans, ticks, dots),
+    h("div", {}, identifier(title), h("small", {}, note)),
+    svg("svg", { role: "img", "aria-label": note }, spans, ticks, dots),
   ];
 }
 

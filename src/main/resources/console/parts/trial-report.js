@@ -4,7 +4,7 @@ import { card, empty, figure } from "./blocks.js";
 import { table } from "./table.js";
 import { timelines } from "./timelines.js";
 
-/** @import { RuleTotals, Trial } from "../lib/types.js" */
+/** @import { KeyTrace, RuleTotals, Trial } from "../lib/types.js" */
 
 /** @param {Trial} changed @param {boolean} pasted whether the events were, or are recent ones */
 export function trialReport(changed, pasted) {
@@ -39,7 +39,7 @@ export function trialReport(changed, pasted) {
     card(
       "By key",
       changed.keys.length > 0
-        ? timelines(changed.keys)
+        ? timelines(changed.keys.map(lane))
         : empty("No rule held an event", "Check each rule's match and when."),
       changed.truncated &&
         h(
@@ -49,6 +49,12 @@ export function trialReport(changed, pasted) {
         ),
     ),
   ];
+}
+
+/** @param {KeyTrace} trace */
+function lane({ key, rule, inputs, windows, outputs }) {
+  const note = `${rule} · ${number(inputs.length)} in, ${number(outputs.length)} out`;
+  return { title: key, note, inputs, windows, outputs };
 }
 
 /** @param {string} label @param {RuleTotals[]} totals */

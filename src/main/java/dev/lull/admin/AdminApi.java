@@ -27,6 +27,7 @@ import org.springframework.context.annotation.Import;
   ActivityApi.class,
   PendingApi.class,
   EventsApi.class,
+  HistoryApi.class,
   RefusedApi.class,
   SourcesApi.class,
   SinksApi.class,

@@ -100,7 +100,8 @@ final class AdminClient {
         (HttpURLConnection) URI.create(url + path).toURL().openConnection();
     connection.setRequestMethod(method);
     connection.setConnectTimeout(5000);
-    connection.setReadTimeout(90_000);
+    // An erasure reads all of a source's events.
+    connection.setReadTimeout(path.equals("/api/erase") ? 0 : 90_000);
     connection.setInstanceFollowRedirects(false);
     connection.setRequestProperty("Accept", "*/*");
     connection.setRequestProperty("Authorization", "Bearer " + token);

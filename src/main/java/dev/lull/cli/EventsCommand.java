@@ -46,13 +46,9 @@ final class EventsCommand extends ListCommand {
         EventsCommand::row,
         "No events.");
     if (events.isEmpty() && eventId != null) {
-      for (Json seen : gateway.list(AdminClient.path("/api/seen", "event_id", eventId), limit)) {
-        terminal()
-            .err()
-            .printf(
-                "Source %s accepted it at %s. It is in an open window, was folded into another event, or was dropped by its rule; search by --entity.%n",
-                seen.at("source").asText(), Table.time(seen.at("seen_at")));
-      }
+      terminal()
+          .err()
+          .println("It may not have been released by itself; \"lull why\" says what became of it.");
     }
   }
 

@@ -38,6 +38,7 @@ public final class Main {
     COMMANDS.put("status", StatusCommand::new);
     COMMANDS.put("reload", ReloadCommand::new);
     COMMANDS.put("send", SendCommand::new);
+    COMMANDS.put("why", WhyCommand::new);
     COMMANDS.put("pending", PendingCommand::new);
     COMMANDS.put("flush", CloseCommand.Flush::new);
     COMMANDS.put("cancel", CloseCommand.Cancel::new);
@@ -51,6 +52,7 @@ public final class Main {
     COMMANDS.put("skip", SkipCommand::new);
     COMMANDS.put("replay", ReplayCommand::new);
     COMMANDS.put("source", SourceCommand::new);
+    COMMANDS.put("erase", EraseCommand::new);
     COMMANDS.put("sink", SinkCommand::new);
     COMMANDS.put("google", GoogleCommand::new);
   }

@@ -4,7 +4,9 @@ import dev.lull.admin.AdminApi;
 import dev.lull.config.ServerSettings;
 import dev.lull.database.Database;
 import dev.lull.delivery.SinkControl;
+import dev.lull.history.History;
 import dev.lull.pipeline.Pipeline;
+import dev.lull.retention.Eraser;
 import dev.lull.source.fetch.Fetchers;
 import dev.lull.source.http.Refusals;
 import java.time.Duration;
@@ -105,6 +107,17 @@ class Web {
   @Bean(destroyMethod = "")
   Fetchers fetchers(Gateway gateway) {
     return gateway.fetchers;
+  }
+
+  @Bean
+  History history(Gateway gateway) {
+    return new History(gateway.database);
+  }
+
+  @Bean
+  Eraser eraser(Gateway gateway) {
+    return new Eraser(
+        gateway.database, gateway.pipeline, gateway.refusals, () -> gateway.config().rules());
   }
 
   @Bean

@@ -112,7 +112,7 @@ class ConsoleIT {
   }
 
   @Test
-  void searchFindsHeldRejectedAndFoldedEvents() {
+  void searchTellsEachFateAndErases() {
     gateway.ingest("held", json("{'event_type':'e','entity_id':'sought','event_id':'folded'}"));
     gateway.ingest("held", event("sought", 2));
     gateway.ingest("held", json("{'event_type':'keyless','entity_id':'sought'}"));
@@ -125,7 +125,16 @@ class ConsoleIT {
     browser.awaitText("[aria-label=Rejected] tbody", "keyed", "data.absent");
 
     browser.type("id", "folded\n");
-    browser.awaitText("[aria-label=Accepted] tbody", "held");
+    browser.awaitText("[aria-label=History] tbody", "waiting", "edits");
+    gateway.admin("POST", "/pending/flush", json("{'matching':{'entity_id':'sought'}}"));
+    browser.awaitText("[aria-label=History] tbody", "folded");
+
+    browser.type("id", "sought\n");
+    browser.awaitText("[aria-label=Timeline]", "held · edits", "2 events in, 1 out");
+    browser.click("Erase from held");
+    browser.answer("Erase");
+    browser.awaitText(".notices", "Erased");
+    assertThat(each(gateway.events("entity_id=sought"), "source", "name")).containsExactly("plain");
   }
 
   @Test

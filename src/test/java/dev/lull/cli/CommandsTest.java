@@ -198,6 +198,12 @@ class CommandsTest {
                   .isEqualTo("Discarded 1 dead letter.\n"));
       assertThat(run("replay", "--sink", "out", "--from-id", "1").out)
           .isEqualTo("Replaying events 1 to 1 to out.\n");
+      assertThat(run("why", "b").out).containsPattern("github +doors +cancelled");
+      assertThat(run("why", "--event-id", "b").out).contains("no record");
+      assertThat(run("erase", "--source", "github", "--entity", "b", "--dry-run").out)
+          .startsWith("WOULD REMOVE");
+      assertThat(run("erase", "--source", "github", "--entity", "b").out).startsWith("REMOVED");
+      assertThat(run("why", "b").out).contains("no record");
       assertThat(run("sink", "delete", "out").err)
           .contains("take it out of the configuration first");
     }
