@@ -64,9 +64,9 @@ function layout(reload) {
 }
 
 /** The list has only the held event, which is not what a merge or a collect gives. @param {OpenWindow} window */
-async function view(window) {
+async function view({ id }) {
   /** @type {OpenWindow} */
-  const whole = window;
+  const whole = await call("GET", `/pending/${id}`);
   await showEvent(`What its ${counted(whole.count, "event")} would release`, whole);
   return undefined;
 }

@@ -26,6 +26,7 @@ import org.springframework.context.annotation.Import;
   ReloadApi.class,
   ActivityApi.class,
   PendingApi.class,
+  QuarantineApi.class,
   EventsApi.class,
   HistoryApi.class,
   RefusedApi.class,
