@@ -5,15 +5,17 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
 
   private static final JavaClasses LULL =
       new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("test-classes"))
           .importPackages("dev.lull");
 
   @Test
@@ -33,6 +35,85 @@ class ArchitectureTest {
         .callMethod(Instant.class, "now")
         .orShould()
         .callMethod(System.class, "nanoTime")
+        .check(LULL);
+  }
+
+  @Test
+  void theKindsOfSourceHaveNoCycles() {
+    slices().matching("dev.lull.source.(*)..").should().beFreeOfCycles().check(LULL);
+  }
+
+  @Test
+  void deliveryKnowsNoTransportAndNoSource() {
+    keepApart(
+        List.of("dev.lull.delivery.."),
+        "dev.lull.sink..",
+        "dev.lull.source..",
+        "dev.lull.http.client..");
+  }
+
+  @Test
+  void theWritePathKnowsNeitherSourcesNorSinks() {
+    keepApart(
+        List.of(
+            "dev.lull.pipeline..", "dev.lull.window..", "dev.lull.history..", "dev.lull.cluster.."),
+        "dev.lull.source..",
+        "dev.lull.delivery..",
+        "dev.lull.sink..",
+        "dev.lull.http..");
+  }
+
+  @Test
+  void aTransportOrAFetchingSourceKnowsOnlyItsProtocol() {
+    keepApart(
+        List.of(
+            "dev.lull.sink.webhook..",
+            "dev.lull.sink.command..",
+            "dev.lull.sink.kafka..",
+            "dev.lull.source.google..",
+            "dev.lull.source.homeassistant..",
+            "dev.lull.source.mqtt..",
+            "dev.lull.source.poll..",
+            "dev.lull.source.kafka.."),
+        "dev.lull.database..",
+        "dev.lull.pipeline..",
+        "dev.lull.cluster..");
+  }
+
+  @Test
+  void theStreamHasNoDatabase() {
+    keepApart(
+        List.of("dev.lull.stream.."),
+        "dev.lull.database..",
+        "dev.lull.pipeline..",
+        "dev.lull.window..");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.google.auth.., dev.lull.source.google..",
+    "com.github.difflib.., dev.lull.source.google.drive..",
+    "com.hivemq.., dev.lull.source.mqtt..",
+    "org.apache.kafka.streams.state.., dev.lull.stream..",
+    "com.cronutils.., dev.lull.coalesce.."
+  })
+  void aLibraryStaysInThePackageThatNeedsIt(String library, String owner) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(owner)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(LULL);
+  }
+
+  private static void keepApart(List<String> packages, String... from) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages.toArray(String[]::new))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(from)
         .check(LULL);
   }
 }

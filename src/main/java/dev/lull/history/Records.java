@@ -6,7 +6,6 @@ import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import dev.lull.json.Json;
 import dev.lull.text.Times;
-import dev.lull.window.WindowId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lull.coalesce.KeyState;
 import dev.lull.coalesce.Window;
 import dev.lull.coalesce.WindowKey;
+import dev.lull.history.WindowId;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.UUID;

@@ -13,6 +13,7 @@ import dev.lull.coalesce.WindowStore;
 import dev.lull.database.Columns;
 import dev.lull.database.Trip;
 import dev.lull.event.Event;
+import dev.lull.history.WindowId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

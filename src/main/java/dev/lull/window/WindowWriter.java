@@ -7,6 +7,7 @@ import dev.lull.coalesce.KeyState;
 import dev.lull.coalesce.Window;
 import dev.lull.database.Columns;
 import dev.lull.history.EventColumns;
+import dev.lull.history.WindowId;
 import dev.lull.text.Text;
 import java.util.ArrayList;
 import java.util.List;

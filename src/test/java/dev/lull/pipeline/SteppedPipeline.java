@@ -10,11 +10,11 @@ import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.history.EventColumns;
+import dev.lull.history.WindowId;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
 import dev.lull.text.Text;
 import dev.lull.text.Times;
-import dev.lull.window.WindowId;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -26,14 +26,20 @@ import java.util.concurrent.CompletableFuture;
 /** A pipeline on real PostgreSQL, with no threads, and a database clock that the test sets. */
 final class SteppedPipeline implements AutoCloseable {
 
-  final DatabaseAddress address = TestPostgres.newDatabase();
-  final Database database = Database.open(address);
+  final DatabaseAddress address;
+  final Database database;
   final MeterRegistry meters = new SimpleMeterRegistry();
   Pipeline pipeline;
   private SourceRules inlet;
   private Instant now = Timeline.ZERO;
 
   SteppedPipeline() {
+    this(TestPostgres.newDatabase());
+  }
+
+  SteppedPipeline(DatabaseAddress address) {
+    this.address = address;
+    this.database = Database.open(address);
     execute("CREATE TABLE test_clock AS SELECT '" + now + "'::timestamptz AS at");
     execute(
         "CREATE OR REPLACE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT at FROM test_clock'");
@@ -62,7 +68,7 @@ final class SteppedPipeline implements AutoCloseable {
 
   SteppedPipeline reset(String rule) {
     execute(
-        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates");
+        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates; DELETE FROM seen_ids");
     return at(0).start(rule);
   }
 
@@ -92,7 +98,11 @@ final class SteppedPipeline implements AutoCloseable {
   }
 
   CompletableFuture<Receipt> submit(List<Event> events, boolean dedupe) {
-    return pipeline.submit(
+    return submit(pipeline, events, dedupe);
+  }
+
+  private CompletableFuture<Receipt> submit(Pipeline node, List<Event> events, boolean dedupe) {
+    return node.submit(
         inlet,
         events.stream()
             .map(event -> new Incoming(event, dedupe ? Text.fingerprint(event.id()) : null))
@@ -101,8 +111,12 @@ final class SteppedPipeline implements AutoCloseable {
   }
 
   Receipt send(List<Event> events, boolean dedupe) {
-    CompletableFuture<Receipt> receipt = submit(events, dedupe);
-    turn();
+    return send(pipeline, events, dedupe);
+  }
+
+  Receipt send(Pipeline node, List<Event> events, boolean dedupe) {
+    CompletableFuture<Receipt> receipt = submit(node, events, dedupe);
+    node.runOnce();
     return receipt.join();
   }
 

@@ -16,16 +16,21 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Stands between gateways and their database, and breaks their connections on request. */
 public final class DatabaseProxy implements AutoCloseable {
+
+  private static final int PROBE_BYTES = 64;
 
   private final DatabaseAddress target;
   private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("proxy"));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicInteger commitsToCut = new AtomicInteger();
+  private final AtomicInteger trips = new AtomicInteger();
+  private final AtomicBoolean answered = new AtomicBoolean(true);
   private volatile CountDownLatch thawed = new CountDownLatch(0);
 
   public DatabaseProxy(DatabaseAddress target) throws IOException {
@@ -43,6 +48,13 @@ public final class DatabaseProxy implements AutoCloseable {
   /** The next commits happen, but their connections break before the gateway hears of it. */
   public void cutCommits(int count) {
     commitsToCut.set(count);
+  }
+
+  /** How often work that is alone on the database waits for it, but for the pool's empty probes. */
+  public int roundTripsOf(Runnable work) {
+    int before = trips.get();
+    work.run();
+    return trips.get() - before;
   }
 
   public void cutAll() {
@@ -96,8 +108,12 @@ public final class DatabaseProxy implements AutoCloseable {
           count > 0;
           count = from.getInputStream().read(buffer)) {
         thawed.await();
+        if (answered.getAndSet(fromServer) && !fromServer && count > PROBE_BYTES) {
+          trips.incrementAndGet();
+        }
+        int tail = Math.min(count, 20);
         boolean commit =
-            fromServer && count < 50 && new String(buffer, 0, count, UTF_8).contains("COMMIT");
+            fromServer && new String(buffer, count - tail, tail, UTF_8).contains("COMMIT");
         if (commit && commitsToCut.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
           break;
         }

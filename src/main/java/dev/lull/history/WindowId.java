@@ -1,4 +1,4 @@
-package dev.lull.window;
+package dev.lull.history;
 
 import dev.lull.database.Row;
 import java.time.Instant;
@@ -29,7 +29,7 @@ public final class WindowId {
   }
 
   /** The random part tells apart windows that two nodes open in one microsecond. */
-  static long nextSerial(Instant now, long previous) {
+  public static long nextSerial(Instant now, long previous) {
     return Math.max(
         previous + 1, firstSerialAt(now) | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS));
   }
@@ -43,11 +43,11 @@ public final class WindowId {
     return new Object[] {lowestKey(window), highestKey(window), window.getLeastSignificantBits()};
   }
 
-  static UUID lowestKey(UUID window) {
+  public static UUID lowestKey(UUID window) {
     return new UUID(window.getMostSignificantBits(), 0);
   }
 
-  static UUID highestKey(UUID window) {
+  public static UUID highestKey(UUID window) {
     return new UUID(window.getMostSignificantBits(), -1);
   }
 }
