@@ -159,6 +159,7 @@ public record StreamConfig(
     Set<String> rules = new TreeSet<>();
     sources.forEach(source -> source.rules.rules().forEach(rule -> rules.add(rule.name())));
     Sink sink = new Sink(name, Filter.read(section, names, rules), new RecordWriter(section));
+    // Marks its keys as known; the one connection is made of all sections together.
     Connection.read(section);
     for (Source source : sources) {
       if (sink.filter.equals(Filter.ALL) && source.kafka.topics().contains(sink.writer.topic())) {
@@ -175,7 +176,7 @@ public record StreamConfig(
     return sink;
   }
 
-  /** Refuses the keys that only the gateway reads, and then any that nobody knows. */
+  /** Refuses the gateway's own keys, which share only "map" with Kafka's, then unknown ones. */
   private static void refuseRest(Section section, Keys ofGateway, String why) {
     for (Key<?> key : ofGateway.all()) {
       if (!key.name().equals("map") && section.has(key)) {

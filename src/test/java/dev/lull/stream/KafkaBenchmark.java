@@ -35,9 +35,9 @@ public final class KafkaBenchmark {
 
   private static final List<String> CASES =
       List.of(
-          "sessions-memory",
-          "sessions-memory-uncached",
           "sessions-rocksdb",
+          "sessions-rocksdb-uncached",
+          "sessions-memory",
           "stream",
           "stream-twice",
           "stream-unkeyed",
@@ -45,8 +45,11 @@ public final class KafkaBenchmark {
           "million",
           "gateway-kafka",
           "gateway-http");
-  private static final long EVENTS = Long.getLong("events", 6_000_000);
-  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warm", 15));
+  private static final long EVENTS = Long.getLong("events", 8_000_000);
+
+  /** Long, because on few cores the JIT compiler needs most of a minute for Kafka Streams. */
+  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warm", 50));
+
   private static final Duration MEASURED = Duration.ofSeconds(Integer.getInteger("seconds", 10));
   private static final Bursts BURSTS = new Bursts(10, false);
   private static final String DEBOUNCE =
@@ -134,7 +137,7 @@ public final class KafkaBenchmark {
   }
 
   private String million() {
-    int count = 1_000_000;
+    int count = Integer.getInteger("windows", 1_000_000);
     String in = input(new Bursts(1, false), count, true);
     String out = kafka.newTopic(Bursts.PARTITIONS);
     String yaml = streamConfig(in, out, "{match: '*', strategy: debounce, window: 1h}", 2);
@@ -210,7 +213,10 @@ public final class KafkaBenchmark {
   /** The slope of a straight line through the samples, since commits make progress a staircase. */
   private static String rate(LongSupplier progress, long total) throws InterruptedException {
     Wait.until(() -> assertThat(progress.getAsLong()).isPositive());
-    Thread.sleep(WARM_UP.toMillis());
+    long warm = System.nanoTime() + WARM_UP.toNanos();
+    while (System.nanoTime() - warm < 0 && progress.getAsLong() < 0.55 * total) {
+      Thread.sleep(500);
+    }
     long started = System.nanoTime();
     List<double[]> samples = new ArrayList<>();
     for (long done; (done = progress.getAsLong()) < 0.9 * total; Thread.sleep(200)) {

@@ -55,11 +55,7 @@ class LullStreamTest {
 
     try (var gateway = TestGateway.start(yaml(in, source, fromGateway));
         var stream = start(yaml(in, source, fromStream), "one")) {
-      Wait.until(
-          () ->
-              assertThat(Client.each(read(fromGateway), "event_id"))
-                  .containsExactlyInAnyOrderElementsOf(Client.each(simulated, "event_id")));
-      for (String out : List.of(fromStream)) {
+      for (String out : List.of(fromGateway, fromStream)) {
         Wait.until(
             () ->
                 assertThat(StreamTimelinesTest.byEntity(read(out), false))
@@ -123,7 +119,7 @@ class LullStreamTest {
   }
 
   private static List<Json> simulate(String type, String rule, List<Event> events) {
-    return StreamTimelinesTest.simulate("name: " + type + ", " + rule, events).stream()
+    return Timeline.simulate(Timeline.rules("name: " + type + ", " + rule), events).stream()
         .filter(envelope -> !envelope.createdAt().isAfter(Timeline.at(1000 * 3600)))
         .map(Envelope::toJson)
         .toList();

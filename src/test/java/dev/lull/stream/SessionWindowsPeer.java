@@ -21,7 +21,7 @@ public final class SessionWindowsPeer {
   private SessionWindowsPeer() {}
 
   /**
-   * Takes brokers, input, output, state folder, and the store: memory, memory-uncached or rocksdb.
+   * Takes brokers, input, output, state folder, and the store: rocksdb, rocksdb-uncached or memory.
    */
   public static void main(String[] arguments) {
     Duration gap = Duration.ofMillis(Bursts.WINDOW_MILLIS);

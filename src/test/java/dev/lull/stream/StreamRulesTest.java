@@ -15,6 +15,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the stream adds around the rules: partitions, dedupe, rejections, edits and outages. */
 class StreamRulesTest {
@@ -165,12 +167,14 @@ class StreamRulesTest {
         .containsExactly("edit", "quiet", "quiet");
   }
 
-  @Test
-  void anEditNeverLetsAnEntitysOlderEventFollowItsNewerOne() {
-    SteppedStream stream = new SteppedStream(3, 1, DEBOUNCE, "");
+  @ParameterizedTest
+  @ValueSource(strings = {"", ", key: entity_id", ", key: data"})
+  void anEditNeverLetsAnEntitysOlderEventFollowItsNewerOne(String key) {
+    SteppedStream stream =
+        new SteppedStream(3, 1, rule("strategy: debounce, window: 10" + key), "");
     stream.send(event("old", "e", "door")).at(1);
 
-    stream.restart("coalesce: {match: 'e*', strategy: debounce, window: 1}", "");
+    stream.restart("coalesce: {match: 'e*', strategy: debounce, window: 1" + key + "}", "");
     stream.send(event("new", "e", "door")).at(20);
 
     assertThat(told(stream)).containsExactly("1:old", "2:new");

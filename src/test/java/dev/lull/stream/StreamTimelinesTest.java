@@ -5,17 +5,12 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.coalesce.Simulation;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.coalesce.Trace;
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
-import dev.lull.event.Incoming;
 import dev.lull.json.Json;
 import dev.lull.testing.RandomRule;
 import dev.lull.testing.Timeline;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,19 +31,9 @@ class StreamTimelinesTest {
   void randomTimelines() {
     for (int seed = 0; seed < 150; seed++) {
       Random random = new Random(seed);
-      RandomRule rule = RandomRule.from(random);
+      RandomRule rule = RandomRule.from(random).withMore(random);
       compare(rule.yaml(0), rule.events(random, 40, 4), seed);
     }
-  }
-
-  static List<Envelope> simulate(String rule, List<Event> events) {
-    List<Envelope> released = new ArrayList<>();
-    Simulation simulation =
-        new Simulation(
-            new SourceRules("s", Duration.ZERO, Timeline.rules(rule)), new Trace(0), released::add);
-    events.forEach(event -> simulation.accept(new Incoming(event, null), event.occurredAt()));
-    simulation.finish();
-    return released;
   }
 
   /** Each entity's events in order, without what only one of the runtimes knows. */
@@ -92,7 +77,8 @@ class StreamTimelinesTest {
     }
     stream.settle().at(seconds + 70);
 
-    List<Json> simulated = simulate(rule, events).stream().map(Envelope::toJson).toList();
+    List<Json> simulated =
+        Timeline.simulate(Timeline.rules(rule), events).stream().map(Envelope::toJson).toList();
     assertThat(byEntity(stream.released(), live))
         .as("seed %d: %s", seed, rule)
         .isEqualTo(byEntity(simulated, live));
