@@ -1,0 +1,144 @@
+package dev.lull.retention;
+
+import static dev.lull.testing.Client.each;
+import static dev.lull.testing.Client.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.json.Json;
+import dev.lull.testing.Client;
+import dev.lull.testing.TestGateway;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+
+class EraserTest {
+
+  private static final TestGateway gateway =
+      TestGateway.start(
+          """
+          sources:
+            s:
+              type: http
+              drop_when: "event_type == 'noise'"
+              coalesce:
+                - {match: held, strategy: debounce, window: 1h, aggregation: merge}
+                - {match: state, strategy: debounce, window: 1h, key: data.who, value: data}
+                - {match: digest, strategy: batch, window: 1h, key: "", aggregation: collect}
+                - {match: merged, strategy: batch, window: 1h, key: "", aggregation: merge}
+                - {match: keyed, strategy: debounce, window: 1h, key: data.missing}
+            other: {type: http}
+          sinks:
+            inbox: {type: http_pull}
+          """);
+
+  @AfterAll
+  static void stop() {
+    gateway.close();
+  }
+
+  @Test
+  void nothingOfTheEntityIsLeftInAnyTableAndADryRunChangesNothing() {
+    Stream.of("plain", "held", "state", "digest", "keyed", "noise")
+        .forEach(type -> send(type, "alice"));
+    send("plain", "42:alicia");
+    gateway.flushAll();
+    Stream.of("held", "held", "state", "digest").forEach(type -> send(type, "alice"));
+    gateway.post("/ingest/s", json("{'event_type':'e','occurred_at':'alice'}"));
+    gateway.ingest("other", Client.event("alice", 1).replace("alice", "alicia"));
+
+    Json dry = erase("alice", true);
+    assertThat(tablesWith("alice"))
+        .contains(
+            "events",
+            "pending_events",
+            "pending_parts",
+            "remembered_keys",
+            "rejected_events",
+            "fates",
+            "refused_requests");
+    Json real = erase("alice", false);
+
+    assertThat(tablesWith("alice")).isEmpty();
+    assertThat(real.at("removed", "events"))
+        .isEqualTo(dry.at("removed", "events"))
+        .hasToString("4");
+    assertThat(real.at("notes").toString()).contains("delivered", "backups");
+    assertThat(gateway.events("entity_id=42:alicia")).hasSize(1);
+    send("held", "alice");
+    gateway.flushAll();
+    assertThat(gateway.events("entity_id=alice"))
+        .singleElement()
+        .satisfies(event -> assertThat(event.at("meta", "coalesced").isNull()).isTrue());
+  }
+
+  @Test
+  void theOthersInACollectedEventKeepTheirItems() {
+    Stream.of("bob", "carol", "dave", "carol").forEach(entity -> send("digest", entity));
+    gateway.flushAll();
+
+    erase("carol", false);
+
+    Json event = gateway.events("entity_id=dave").get(0);
+    assertThat(each(event.at("data").elements().toList(), "who")).containsExactly("bob", "dave");
+    assertThat(each(event.at("meta", "items").elements().toList(), "entity_id"))
+        .containsExactly("bob", "dave");
+    assertThat(tablesWith("carol")).isEmpty();
+  }
+
+  @Test
+  void aSharedWindowGoesOnWithoutTheEntity() {
+    for (String type : List.of("digest", "merged")) {
+      Stream.of("erin", "frank", "erin").forEach(entity -> send(type, entity));
+    }
+
+    erase("erin", false);
+    assertThat(tablesWith("erin")).isEmpty();
+    send("digest", "grace");
+    send("merged", "grace");
+    gateway.flushAll();
+
+    Json collected = gateway.events("entity_id=grace&event_type=digest").get(0);
+    assertThat(each(collected.at("data").elements().toList(), "who"))
+        .containsExactly("frank", "grace");
+    assertThat(collected.at("meta", "coalesced_count")).hasToString("2");
+    assertThat(gateway.events("entity_id=grace&event_type=merged").get(0).at("data").members())
+        .containsOnlyKeys("who", "frank", "grace");
+  }
+
+  @Test
+  void aReleasedMergeCannotBeUndoneSoItGoesWholeAndTheAnswerSaysSo() {
+    Stream.of("heidi", "ivan").forEach(entity -> send("merged", entity));
+    gateway.flushAll();
+
+    assertThat(erase("heidi", false).at("notes").toString()).contains("a merge cannot be undone");
+    assertThat(tablesWith("heidi")).isEmpty();
+  }
+
+  private static void send(String type, String entity) {
+    gateway.ingest(
+        "s",
+        json(
+            "{'event_type':'%s','entity_id':'%2$s','data':{'who':'%2$s','%2$s':1},'meta':{'by':'%2$s'}}",
+            type, entity));
+  }
+
+  private static Json erase(String entity, boolean dryRun) {
+    Client.Answer answer =
+        gateway.admin(
+            "POST",
+            "/erase",
+            Json.object("source", "s", "entity_id", entity, "dry_run", dryRun).toString());
+    assertThat(answer.status()).as(answer.body()).isEqualTo(200);
+    return answer.json();
+  }
+
+  private static List<String> tablesWith(String text) {
+    return gateway.sql(
+        """
+        SELECT tablename FROM pg_tables WHERE schemaname = current_schema()
+          AND query_to_xml(format('SELECT t::text FROM %%I t', tablename), false, false, '')::text LIKE '%%%s%%'
+        """
+            .formatted(text));
+  }
+}
