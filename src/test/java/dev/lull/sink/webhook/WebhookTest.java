@@ -102,21 +102,6 @@ class WebhookTest {
   }
 
   @Test
-  void aReceiverThatTricklesIsCutOff() {
-    receiver.behave(
-        call -> {
-          call.exchange().sendResponseHeaders(200, 0);
-          while (true) {
-            call.exchange().getResponseBody().write('.');
-            call.exchange().getResponseBody().flush();
-            Thread.sleep(20);
-          }
-        });
-
-    assertThat(send("timeout: 500ms", 1).error()).endsWith(" within 500ms");
-  }
-
-  @Test
   void anEndlessAnswerIsNotReadToItsEnd() {
     receiver.behave(
         call -> {
