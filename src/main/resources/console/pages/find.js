@@ -62,7 +62,14 @@ function histories(id, signal) {
   followHistory(
     { event_id: id },
     signal,
-    (items) => ofEvent.show(items, () => nothing("No event has this id. Its request may have been ", refused(), ", or retention has removed it.")),
+    (items) =>
+      ofEvent.show(items, () =>
+        nothing(
+          "No event has this id. Its request may have been ",
+          refused(),
+          ", or retention has removed it.",
+        ),
+      ),
     (error) => ofEvent.show([], () => failure(error)),
   );
   followHistory(

@@ -41,7 +41,10 @@ export function followHistory(about, signal, show, fail) {
   repeat(REFRESH_MS, signal, async () => {
     try {
       /** @type {Listing<HistoryItem>} */
-      const { items } = await call("GET", "/history", { query: { ...about, limit: HISTORY_LIMIT }, signal });
+      const { items } = await call("GET", "/history", {
+        query: { ...about, limit: HISTORY_LIMIT },
+        signal,
+      });
       shown = true;
       show(items);
     } catch (error) {

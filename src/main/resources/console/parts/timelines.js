@@ -10,7 +10,10 @@ import { axis } from "./flow-chart.js";
 /** Arrivals, the windows that held them and what came out, on one time axis. @param {Lane[]} lanes */
 export function timelines(lanes) {
   const times = lanes.flatMap(({ inputs, windows, outputs }) =>
-    [...inputs, ...outputs].map((mark) => mark.at).concat(windows.map((window) => window.closed_at)).map(Date.parse),
+    [...inputs, ...outputs]
+      .map((mark) => mark.at)
+      .concat(windows.map((window) => window.closed_at))
+      .map(Date.parse),
   );
   const start = times.reduce((a, b) => Math.min(a, b));
   const length = Math.max(1000, times.reduce((a, b) => Math.max(a, b)) - start);

@@ -157,6 +157,9 @@ class ConsoleIT {
         "bulk", IntStream.range(0, 60).mapToObj(n -> events("b" + n, 2)).collect(joining()));
     gateway.ingest("held", event("spared", 1));
     visit("windows?source=bulk");
+    browser.click("View");
+    browser.awaitText("dialog", "2 events would release", "\"n\": 1", "\"n\": 2");
+    browser.answer("Close");
 
     browser.click("Flush all that match");
     browser.answer("Flush 60 windows");
@@ -194,6 +197,21 @@ class ConsoleIT {
     receiver.behave(call -> 200);
     gateway.ingest("invoices", event("stuck", 2));
     gateway.awaitDrained("billing");
+  }
+
+  @Test
+  void aQuarantinedWindowIsAnnouncedAndRetried() {
+    gateway.ingest("held", event("aside", 1));
+    gateway.quarantine("aside");
+    visit("");
+
+    browser.click("1 window quarantined");
+    browser.awaitText("tbody", "aside", "out of memory");
+    browser.click("Retry all");
+    browser.answer("Retry");
+
+    browser.awaitText(".notices", "Retried 1 window.");
+    gateway.awaitEvents("entity_id=aside", 1);
   }
 
   @Test

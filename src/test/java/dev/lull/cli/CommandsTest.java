@@ -204,6 +204,23 @@ class CommandsTest {
           .startsWith("WOULD REMOVE");
       assertThat(run("erase", "--source", "github", "--entity", "b").out).startsWith("REMOVED");
       assertThat(run("why", "b").out).contains("no record");
+      run(
+          "send",
+          "--source",
+          "github",
+          "--type",
+          "door",
+          "--entity",
+          "c",
+          "--data",
+          json("{'v':1}"));
+      gateway.quarantine("c");
+      assertThat(run("status").out).contains("Quarantined windows: 1.");
+      assertThat(gateway.metric("lull_quarantined_windows{rule=\"doors\",source=\"github\"}"))
+          .isOne();
+      assertThat(run("quarantine").out).contains("out of memory");
+      assertThat(run("quarantine", "discard", "--all").out).isEqualTo("Discarded 1 window.\n");
+      assertThat(run("reload").out).isEqualTo("Reloaded: no source or sink changed.\n");
       assertThat(run("sink", "delete", "out").err)
           .contains("take it out of the configuration first");
     }

@@ -67,6 +67,18 @@ public final class TestGateway extends Client implements AutoCloseable {
     return database;
   }
 
+  /** Sets an entity's open window aside, as the gateway does with one that it cannot close. */
+  public void quarantine(String entity) {
+    sql(
+        """
+        SELECT lock_turn();
+        UPDATE gateway SET era = era + 1;
+        WITH moved AS (DELETE FROM pending_events WHERE entity_id = '%s' RETURNING *)
+        INSERT INTO quarantined_windows SELECT '%s', clock_timestamp(), 'out of memory', * FROM moved
+        """
+            .formatted(entity, items("/pending?entity_id=" + entity).get(0).at("id").asText()));
+  }
+
   public List<String> sql(String statements) {
     return TestPostgres.query(database, statements);
   }
