@@ -29,18 +29,18 @@ class WebhookRecipesTest {
       recipe.send(
           "items",
           item("updated", "a/1", 1) + item("updated", "a/1", 2) + item("updated", "bad", 3));
-      recipe.goQuiet();
+      closeWindows(recipe);
       assertThat(recipe.delivered("shop")).containsExactly("{'n':2}");
       assertThat(each(recipe.gateway.items("/sinks/shop/dead"), "last_error"))
           .containsExactly("HTTP 422: no such colour");
 
       recipe.gateway.admin("POST", "/sinks/shop/pause", "");
       recipe.send("items", item("updated", "a/1", 4));
-      recipe.goQuiet();
+      closeWindows(recipe);
       recipe.send(
           "items",
           item("updated", "a/1", 5) + item("updated", "gone", 6) + item("deleted", "gone", 7));
-      recipe.goQuiet();
+      closeWindows(recipe);
       recipe.gateway.admin("POST", "/sinks/shop/resume", "");
       recipe.gateway.awaitDrained("shop");
 
@@ -72,14 +72,14 @@ class WebhookRecipesTest {
           });
 
       recipe.send("chat", message("ann", "hi") + message("ann", "a question"));
-      recipe.goQuiet();
+      closeWindows(recipe);
       Wait.until(() -> assertThat(recipe.receiver.calls()).hasSize(1));
       recipe.send("chat", message("ann", "also"));
-      recipe.goQuiet();
+      closeWindows(recipe);
       recipe.send("chat", message("ann", "thanks"));
-      recipe.goQuiet();
+      closeWindows(recipe);
       recipe.send("chat", message("bob", "hello"));
-      recipe.goQuiet();
+      closeWindows(recipe);
       recipe.receiver.awaitTaken(1);
       answered.countDown();
 
@@ -102,11 +102,16 @@ class WebhookRecipesTest {
           .singleElement()
           .asString()
           .matches("[1-5] 09:00");
-      recipe.goQuiet();
+      closeWindows(recipe);
 
       assertThat(recipe.receiver.awaitTaken(1).get(0).at("text").asText())
           .matches("Changed by \\w+day \\d+ \\w+ \\(2\\):\n• Plan\n• Untitled");
     }
+  }
+
+  private static void closeWindows(Recipe recipe) {
+    assertThat(recipe.gateway.admin("POST", "/pending/flush", "{\"matching\":{}}").status())
+        .isEqualTo(200);
   }
 
   private static String item(String change, String id, int n) {
