@@ -7,7 +7,6 @@ import dev.lull.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,7 +57,9 @@ public record JsonPath(List<String> steps) {
 
   /** The value without what the path names. The rest keeps its order and digits. */
   public Json removeFrom(Json value) {
-    return remove(value, 0);
+    StringBuilder out = new StringBuilder(value.length());
+    write(value, 0, out);
+    return Json.trusted(out.toString());
   }
 
   /** What the path names, with a null for each place that lacks it. */
@@ -68,26 +69,29 @@ public record JsonPath(List<String> steps) {
     return found;
   }
 
-  private Json remove(Json value, int step) {
+  private void write(Json value, int step, StringBuilder out) {
     if (!value.isObject() && !value.isArray()) {
-      return value;
+      out.append(value);
+      return;
     }
     boolean passesThrough = passesThrough(value, step);
-    StringJoiner kept =
-        value.isObject() ? new StringJoiner(",", "{", "}") : new StringJoiner(",", "[", "]");
+    int start = out.append(value.isObject() ? '{' : '[').length();
     forEachChild(
         value,
         (name, child) -> {
-          String label = value.isObject() ? Json.of(name) + ":" : "";
-          if (passesThrough) {
-            kept.add(remove(child, step).toString());
-          } else if (!names(step, name)) {
-            kept.add(label + child);
-          } else if (step + 1 < steps.size()) {
-            kept.add(label + remove(child, step + 1));
+          boolean named = !passesThrough && names(step, name);
+          if (named && step + 1 == steps.size()) {
+            return;
+          }
+          out.append(out.length() > start ? "," : "")
+              .append(value.isObject() ? Json.of(name) + ":" : "");
+          if (passesThrough || named) {
+            write(child, named ? step + 1 : step, out);
+          } else {
+            out.append(child);
           }
         });
-    return Json.trusted(kept.toString());
+    out.append(value.isObject() ? '}' : ']');
   }
 
   private void find(Json value, int step, List<Json> found) {

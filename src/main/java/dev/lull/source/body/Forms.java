@@ -11,11 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.eclipse.jetty.http.MultiPart;
 import org.eclipse.jetty.http.MultiPartConfig;
 import org.eclipse.jetty.http.MultiPartFormData;
@@ -28,7 +24,7 @@ public final class Forms {
 
   private static final int MAX_FIELDS = 10_000;
 
-  private final Map<String, List<Object>> fields = new LinkedHashMap<>();
+  private final Members fields = new Members();
   private int count;
 
   private Forms() {}
@@ -43,7 +39,7 @@ public final class Forms {
           "the form is not valid: each % takes two hex digits, and they must spell "
               + charset.name());
     }
-    return form.toJson();
+    return Json.trusted(form.fields.toJson().toString());
   }
 
   static Json multipart(byte[] body, String contentType) {
@@ -53,7 +49,7 @@ public final class Forms {
         form.add(String.valueOf(part.getName()), value(part));
       }
     }
-    return form.toJson();
+    return Json.trusted(form.fields.toJson().toString());
   }
 
   private static MultiPartFormData.Parts parts(byte[] body, String contentType) {
@@ -112,14 +108,7 @@ public final class Forms {
       throw tooManyFields();
     }
     if (!name.isEmpty() || !value.equals("")) {
-      fields.computeIfAbsent(name, first -> new ArrayList<>()).add(value);
+      fields.add(name, new Pieces().add(Json.of(value).toString()));
     }
-  }
-
-  private Json toJson() {
-    Map<String, Object> members = new LinkedHashMap<>();
-    fields.forEach(
-        (name, values) -> members.put(name, values.size() == 1 ? values.get(0) : values));
-    return Json.of(members);
   }
 }

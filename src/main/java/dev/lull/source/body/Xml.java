@@ -1,5 +1,6 @@
 package dev.lull.source.body;
 
+import dev.lull.expression.Escape;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
@@ -11,9 +12,7 @@ import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
@@ -60,7 +59,7 @@ final class Xml extends DefaultHandler {
     } catch (SAXException | IOException e) {
       throw new InvalidInputException("invalid XML: " + Text.brief(e.toString(), 150));
     }
-    return Json.trusted(document.open.element().toJson());
+    return Json.trusted(document.open.element().toJson().toString());
   }
 
   private static InputSource source(byte[] body, @Nullable Charset charset) {
@@ -103,7 +102,7 @@ final class Xml extends DefaultHandler {
       String attribute = attributes.getQName(i);
       count(attribute);
       if (!attribute.equals("xmlns") && !attribute.startsWith("xmlns:")) {
-        element.add("@" + attribute, Json.of(attributes.getValue(i)).toString());
+        element.members.add("@" + attribute, Element.quoted(List.of(attributes.getValue(i))));
       }
     }
     open.push(element);
@@ -111,13 +110,13 @@ final class Xml extends DefaultHandler {
 
   @Override
   public void characters(char[] text, int start, int length) {
-    open.element().text.append(text, start, length);
+    open.element().text.add(new String(text, start, length));
   }
 
   @Override
   public void endElement(String uri, String localName, String name) {
-    String json = open.pop().toJson();
-    open.element().add(name, json);
+    Pieces json = open.pop().toJson();
+    open.element().members.add(name, json);
   }
 
   @Override
@@ -133,36 +132,37 @@ final class Xml extends DefaultHandler {
 
   /** Children are held as JSON text, so that many small ones cost no more than their length. */
   private static final class Element {
-    private final Map<String, StringBuilder> members = new LinkedHashMap<>();
-    private final Set<String> repeated = new HashSet<>();
-    private final StringBuilder text = new StringBuilder();
+    private final Members members = new Members();
+    private final Pieces text = new Pieces();
 
-    void add(String name, String json) {
-      StringBuilder earlier = members.get(name);
-      if (earlier == null) {
-        members.put(name, new StringBuilder(json));
-      } else {
-        earlier.append(',').append(json);
-        repeated.add(name);
+    Pieces toJson() {
+      List<String> written = text.list();
+      if (members.isEmpty()) {
+        return quoted(written);
       }
+      if (!strip(written).isEmpty()) {
+        members.add("#text", quoted(written));
+      }
+      return members.toJson();
     }
 
-    String toJson() {
-      String written = text.toString();
-      if (members.isEmpty()) {
-        return Json.of(written).toString();
+    /** Takes the white space off both ends of a text, in place. */
+    private static List<String> strip(List<String> pieces) {
+      pieces.subList(0, (int) pieces.stream().takeWhile(String::isBlank).count()).clear();
+      while (!pieces.isEmpty() && pieces.get(pieces.size() - 1).isBlank()) {
+        pieces.remove(pieces.size() - 1);
       }
-      if (!written.isBlank()) {
-        add("#text", Json.of(written.strip()).toString());
+      if (!pieces.isEmpty()) {
+        pieces.set(0, pieces.get(0).stripLeading());
+        pieces.set(pieces.size() - 1, pieces.get(pieces.size() - 1).stripTrailing());
       }
-      StringBuilder out = new StringBuilder();
-      members.forEach(
-          (name, values) -> {
-            boolean isList = repeated.contains(name);
-            out.append(out.isEmpty() ? '{' : ',').append(Json.of(name)).append(isList ? ":[" : ":");
-            out.append(values).append(isList ? "]" : "");
-          });
-      return out.append('}').toString();
+      return pieces;
+    }
+
+    private static Pieces quoted(List<String> text) {
+      Pieces json = new Pieces().add("\"");
+      text.forEach(piece -> json.add(Escape.JSON.apply(piece)));
+      return json.add("\"");
     }
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.lull.http.Problem;
+import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
@@ -66,6 +67,17 @@ class BodyFormatsTest {
         .isEqualTo(BodyFormats.any("<p>é</p>".getBytes(ISO_8859_1), "text/xml; charset=latin1"))
         .isEqualTo(BodyFormats.any(form.getBytes(ISO_8859_1), MULTIPART))
         .hasToString(json("[{'p':'é'}]"));
+  }
+
+  @Test
+  void longXmlComesOutWhole() {
+    String words = "é😀 \"quoted\" ".repeat(5000) + "end";
+    String xml = "<a>" + " ".repeat(20_000) + words + ("<b>" + words + "</b>").repeat(3) + "\n</a>";
+
+    Json root = BodyFormats.any(xml.getBytes(UTF_8), "text/xml").get(0).at("a");
+
+    assertThat(root.at("#text").asText()).isEqualTo(words);
+    assertThat(root.at("b").elements().map(Json::asText)).containsExactly(words, words, words);
   }
 
   static Stream<Arguments> refused() {
