@@ -60,11 +60,12 @@ async function compareIngest(stage, database, gateway, { windows, events }) {
 }
 
 async function drain(figures, database, gateway, windows) {
-  // The windows fall due at the commit. Taking a turn tells the gateway that they have changed.
+  // The windows fall due at the commit. A new era tells the gateway that they have changed.
   await database.query(`
     UPDATE pending_events SET flush_at = now(), wake_at = now(), quiet_at = now()
     WHERE source = 'idle';
-    SELECT take_turn()`);
+    SELECT lock_turn();
+    UPDATE gateway SET era = era + 1`);
 
   let isDrained = false;
   const latencies = [];
