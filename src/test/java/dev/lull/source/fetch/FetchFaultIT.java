@@ -47,6 +47,7 @@ class FetchFaultIT {
   @TempDir Path folder;
   private final Random random = new Random(SEED);
   private final DatabaseAddress database = TestPostgres.newDatabase();
+  private List<JarGateway> nodes = List.of();
   private int made;
 
   @Test
@@ -74,8 +75,8 @@ class FetchFaultIT {
               assertThat(sql("SELECT state FROM fetchers WHERE state IN ('polling', 'connected')"))
                   .hasSize(3));
       // From here on "one" holds the leases first, and the nodes take turns at being hit.
-      two.configure(yaml, proxy.address()).launch();
-      List<JarGateway> nodes = List.of(one, two);
+      two.configure(yaml, proxy.address()).start();
+      nodes = List.of(one, two);
 
       int hit = 0;
       for (int round = 0; round < FAULTS; round++) {
@@ -113,7 +114,12 @@ class FetchFaultIT {
       Wait.until(
           () ->
               assertThat(sql(query.formatted(source)))
-                  .as("%s, with seed %d", source, SEED)
+                  .as(
+                      () ->
+                          source
+                              + ", with seed "
+                              + SEED
+                              + nodes.stream().map(node -> "\n" + node.program().output()).toList())
                   .isEqualTo(expected));
     }
   }

@@ -1,5 +1,6 @@
 package dev.lull.source.homeassistant;
 
+import dev.lull.concurrent.Threads;
 import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
 import java.net.InetAddress;
@@ -10,6 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.java_websocket.WebSocket;
 import org.java_websocket.drafts.Draft;
@@ -34,12 +38,15 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
           "get_states", Set.of("id", "type"),
           "ping", Set.of("id", "type"));
 
+  private static final ScheduledExecutorService TIMER = Threads.timer("flushing");
+
   public final AtomicInteger failedLogins = new AtomicInteger();
   final AtomicInteger pings = new AtomicInteger();
   volatile boolean frozen;
   volatile Runnable beforeStates = () -> {};
 
   private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private final Future<?> flushing;
   private final Map<String, Json> states = new LinkedHashMap<>();
   private Instant clock = Instant.parse("2026-03-01T12:00:00.000001Z");
 
@@ -55,6 +62,16 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
     setTcpNoDelay(true);
     start();
     started.join();
+    // The library's selector can miss a write that another thread asks for as it ends its own.
+    flushing =
+        TIMER.scheduleWithFixedDelay(
+            () ->
+                getConnections().stream()
+                    .filter(WebSocket::hasBufferedData)
+                    .forEach(this::onWriteDemand),
+            50,
+            50,
+            TimeUnit.MILLISECONDS);
   }
 
   public String url() {
@@ -198,6 +215,7 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
 
   @Override
   public void close() {
+    flushing.cancel(false);
     try {
       stop(100);
     } catch (InterruptedException e) {
