@@ -1,8 +1,11 @@
 package dev.lull.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.lull.database.EmbeddedPostgres;
+import dev.lull.faults.FateChecker.Fate;
+import dev.lull.json.Json;
 import dev.lull.json.JsonReader;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
@@ -95,6 +98,11 @@ class FaultRunIT {
       assertThat(Checker.violations(acknowledged, stored, received(lists)))
           .as("lists, seed %d", SEED)
           .isEmpty();
+      RecordedFates fates = new RecordedFates(EmbeddedPostgres.address(databaseFolder));
+      assertThat(FateChecker.violations(acknowledged, fates::of, received))
+          .as("fates, seed %d", SEED)
+          .isEmpty();
+      askAboutASample(two, acknowledged, fates);
       assertThat(lists.taken()).anyMatch(list -> list.elements().count() > 1);
       assertThat(
               receiver.calls().stream()
@@ -105,6 +113,20 @@ class FaultRunIT {
       assertThat(Checker.violations(acknowledged, stored.subList(1, stored.size()), received))
           .as("with a window lost on purpose")
           .isNotEmpty();
+    }
+  }
+
+  /** The gateway's own answers must be those that were checked. */
+  private void askAboutASample(
+      JarGateway node, Map<String, Long> acknowledged, RecordedFates fates) {
+    List<String> entities = acknowledged.keySet().stream().sorted().toList();
+    for (long left = EVENTS / 100; left > 0; left--) {
+      String entity = entities.get(random.nextInt(entities.size()));
+      String id = Resenders.eventId(entity, random.nextLong(acknowledged.get(entity)));
+      assertThat(node.items("/history?event_id=" + id))
+          .as("the history of %s, seed %d", id, SEED)
+          .map(item -> new Fate(item.at("fate").asText(), item.at("event").or(Json.of(0)).asLong()))
+          .isEqualTo(fates.of(id));
     }
   }
 
@@ -134,7 +156,7 @@ class FaultRunIT {
     switch (fault) {
       case KILL -> {
         node.program().kill();
-        node.start();
+        assertThatCode(node::start).as(() -> node.program().output()).doesNotThrowAnyException();
       }
       case PAUSE -> {
         node.program().signal("STOP");
