@@ -1,7 +1,7 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { brief, counted, number, sentence, sum } from "../lib/format.js";
-import { REFRESH_MS } from "../lib/status.js";
+import { REFRESH_MS, status } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { badge, time, twoLines } from "./blocks.js";
 import { journeyLink } from "./event-layouts.js";
@@ -76,7 +76,8 @@ function lane(title, items) {
     ),
     windows: held.map((item) => ({
       opened_at: item.since ?? item.at,
-      closed_at: item.flush_at ?? item.at,
+      // An open window is drawn up to now, or a far deadline would squeeze all else into a dot.
+      closed_at: item.flush_at ? status.now : item.at,
       count: item.count,
       reverted: item.fate === "reverted" || item.fate === "cancelled",
     })),
