@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** Runs a file of config/examples, with its waits cut short and its URLs at one receiver. */
@@ -72,11 +73,9 @@ final class Recipe implements AutoCloseable {
     // A new era has the gateway drop the deadlines that it knew.
     gateway.sql(
         "SELECT lock_turn(); UPDATE gateway SET era = era + 1; UPDATE pending_events SET flush_at = now(), wake_at = now()");
-    // A turn has it notice now, and not at its next poll.
-    gateway.admin(
-        "POST",
-        "/sources/" + gateway.sql("SELECT min(name) FROM sources").get(0) + "/events",
-        "[]");
+    // Flushing a window that does not exist takes a turn, so it notices now and not at its next
+    // poll.
+    gateway.admin("POST", "/pending/flush", Client.json("{'ids':['%s']}", UUID.randomUUID()));
     Wait.until(
         () ->
             assertThat(gateway.sql("SELECT key FROM pending_events WHERE flush_at < now()"))
