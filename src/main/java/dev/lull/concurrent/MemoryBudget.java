@@ -44,7 +44,12 @@ public final class MemoryBudget {
   }
 
   public Share share() {
-    return new Share();
+    return new Share(false);
+  }
+
+  /** For a cache, which is bounded by its owner and never lets go, so that nobody waits for it. */
+  public Share standingShare() {
+    return new Share(true);
   }
 
   /** What one holder has. It may be used from any thread. */
@@ -52,7 +57,11 @@ public final class MemoryBudget {
 
     private long held;
 
-    private Share() {}
+    private final boolean standing;
+
+    private Share(boolean standing) {
+      this.standing = standing;
+    }
 
     /** Returns whether it now holds this much in all. A large share does not overtake waiters. */
     public boolean tryResize(long bytes) {
@@ -118,6 +127,10 @@ public final class MemoryBudget {
       return fits;
     }
 
+    private long large(long bytes) {
+      return bytes > SMALL && !standing ? bytes : 0;
+    }
+
     private void set(long bytes) {
       used += bytes - held;
       usedByLarge += large(bytes) - large(held);
@@ -135,9 +148,5 @@ public final class MemoryBudget {
       }
     }
     served.forEach(waiter -> waiter.granted.complete(null));
-  }
-
-  private static long large(long bytes) {
-    return bytes > SMALL ? bytes : 0;
   }
 }

@@ -162,6 +162,10 @@ public final class Kind<T> {
       throw new InvalidInputException("a pattern cannot be empty; \"*\" matches every type");
     }
     // Taken as plain text, these would quietly match nothing.
+    if (text.strip().startsWith("!")) {
+      throw new InvalidInputException(
+          "a leading ! excludes nothing; write when: event_type != 'the.type' instead");
+    }
     if (text.matches("(?s).*[,|?\\[{].*")) {
       throw new InvalidInputException(
           "only * is special in a pattern, so write a list, as in [a.created, a.updated], or * in place of , | ? [ or {");

@@ -15,6 +15,7 @@ import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
 import org.postgresql.Driver;
@@ -119,12 +120,23 @@ public final class Database implements AutoCloseable {
 
   /** Runs the work and commits. When this returns, the commit is on disk. */
   public <T> T transaction(Function<Sql, T> work) {
+    return transaction(preamble, work);
+  }
+
+  /** Reads that all see the database as it was at one moment. */
+  public <T> T snapshot(Function<Sql, T> work) {
+    String isolation = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY";
+    return transaction(
+        Stream.concat(Stream.of(isolation), preamble.stream().skip(1)).toList(), work);
+  }
+
+  private <T> T transaction(List<String> first, Function<Sql, T> work) {
     try {
       return requireNonNull(
           transactions.execute(
               status -> {
-                if (behindPooler) {
-                  sql.execute(String.join(";", preamble));
+                if (!first.isEmpty()) {
+                  sql.execute(String.join(";", first));
                 }
                 return work.apply(sql);
               }));

@@ -43,6 +43,16 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
     return CONFLICTS.contains(state);
   }
 
+  /** Whether rows that are too large, too slow to read or damaged may have caused it. */
+  public boolean mayBeOfTheRows() {
+    return Stream.of("53200", "57014", "25P03", "XX").anyMatch(state::startsWith);
+  }
+
+  /** Whether it would fail the same for any rows, as it does for want of a table or a grant. */
+  public boolean isOfTheStatement() {
+    return state.startsWith("42");
+  }
+
   boolean isLockTimeout() {
     return state.equals(LOCK_TIMEOUT);
   }

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +52,7 @@ public final class History {
   /** The fate of each event with this id, oldest first. A null source means any. */
   public List<HistoryItem> ofEvent(@Nullable String source, String id) {
     String only = requireNonNullElse(source, "");
-    return read(
+    return database.snapshot(
         sql -> {
           Records records = new Records(sql);
           List<Found> released = new ArrayList<>();
@@ -90,7 +89,7 @@ public final class History {
   /** An entity's latest events and windows, oldest first. A null source means any. */
   public List<HistoryItem> ofEntity(@Nullable String source, String id, int limit) {
     String only = requireNonNullElse(source, "");
-    return read(
+    return database.snapshot(
         sql -> {
           Records records = new Records(sql);
           List<Found> found =
@@ -128,14 +127,6 @@ public final class History {
   }
 
   /** In one snapshot, so that a window which closes meanwhile is found once. */
-  private List<HistoryItem> read(Function<Sql, List<HistoryItem>> queries) {
-    return database.transaction(
-        sql -> {
-          sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
-          return queries.apply(sql);
-        });
-  }
-
   private static List<Seen> seen(Sql sql, @Nullable String source, String id) {
     List<String> sources =
         source != null

@@ -28,7 +28,7 @@ final class LogTail {
   private long bytes;
 
   LogTail(MemoryBudget budget) {
-    this.memory = budget.share();
+    this.memory = budget.standingShare();
     this.most = Math.min(budget.limit() / 8, 16 << 20);
   }
 

@@ -32,7 +32,7 @@ final class Wording {
   }
 
   static String waiting(String rule, long count, Instant flushAt) {
-    return "Waiting in a window of the rule \"%s\", which has taken %s and closes at %s unless more arrive."
+    return "Waiting in a window of the rule \"%s\", which has taken %s and is now due to close at %s."
         .formatted(rule, events(count), flushAt.truncatedTo(ChronoUnit.SECONDS));
   }
 

@@ -29,6 +29,9 @@ final class GroupCommitter {
   private static final Logger log = LoggerFactory.getLogger(GroupCommitter.class);
   private static final int FAILURES_TO_QUARANTINE = 3;
 
+  /** Fewer than a turn can close, so that no flood opens windows faster than they are promoted. */
+  private static final int EVENTS_WHILE_BEHIND = Promoter.BATCH / 2;
+
   private final Turns turns;
   private final Promoter promoter;
   private final RulesInForce rules;
@@ -40,6 +43,7 @@ final class GroupCommitter {
   private final List<UUID> promoted = new ArrayList<>();
 
   private final Map<UUID, Integer> failures = new HashMap<>();
+  private boolean promotionIsBehind;
   private int promotionLimit = Promoter.BATCH;
   private Instant lastTurnAt = Instant.EPOCH;
   private Instant nextArrival = Instant.EPOCH;
@@ -60,7 +64,8 @@ final class GroupCommitter {
   /** Returns how long there is nothing to do, unless a request comes. */
   Duration runOnce() {
     if (!queue.isEmpty() || promoter.untilDue().isZero()) {
-      List<Submission> batch = queue.take();
+      List<Submission> batch =
+          queue.take(promotionIsBehind ? EVENTS_WHILE_BEHIND : SubmissionQueue.BATCH_EVENTS);
       try {
         commit(batch, true);
       } catch (RuntimeException | VirtualMachineError failure) {
@@ -74,16 +79,27 @@ final class GroupCommitter {
 
   private void commit(List<Submission> batch, boolean promoting) {
     List<Receipt> receipts = turns.run((turn, changes) -> work(turn, changes, batch, promoting));
-    if (promoting && !promoted.isEmpty()) {
-      limitPromotion(2 * promotionLimit);
+    if (promoting) {
+      promotionIsBehind = promoted.size() == Promoter.BATCH;
+      failures.keySet().removeIf(promoted::contains);
+      limitPromotion(promoted.isEmpty() ? promotionLimit : 2 * promotionLimit);
     }
     if (!batch.isEmpty()) {
-      answering.execute(
-          () -> {
-            for (int i = 0; i < batch.size(); i++) {
-              batch.get(i).receipt.complete(receipts.get(i));
-            }
-          });
+      answer(batch, receipts);
+    }
+  }
+
+  private void answer(List<Submission> batch, List<Receipt> receipts) {
+    Runnable complete =
+        () -> {
+          for (int i = 0; i < batch.size(); i++) {
+            batch.get(i).receipt.complete(receipts.get(i));
+          }
+        };
+    try {
+      answering.execute(complete);
+    } catch (RuntimeException | VirtualMachineError noThread) {
+      complete.run();
     }
   }
 
@@ -116,26 +132,29 @@ final class GroupCommitter {
   private void narrowDown(List<Submission> batch, Throwable failure) {
     Throwable last = failure;
     boolean promotedAny = !promoted.isEmpty();
+    Map<UUID, Throwable> suspects = new HashMap<>();
     for (Submission submission : batch) {
       try {
-        if (Turns.mayRunAgain(last)) {
+        // One that has its answer has committed, or was given up on.
+        if (Turns.mayRunAgain(last) && !submission.receipt.isDone()) {
           commit(List.of(submission), false);
           continue;
         }
       } catch (RuntimeException | VirtualMachineError alone) {
         last = alone;
         if (alone instanceof Releases.WindowFailed failed) {
-          blame(failed.window(), alone);
+          suspects.put(failed.window(), alone);
         }
       }
       submission.receipt.completeExceptionally(
-          last instanceof Turns.InDoubt
-              ? new DatabaseException("a commit is in doubt: " + last.getCause())
+          last instanceof Turns.InDoubt || last instanceof Turns.Unreadable
+              ? new DatabaseException("the turn failed: " + last.getCause())
               : last);
     }
     if (last instanceof DatabaseException away && away.isUnavailable()) {
       throw away;
     }
+    suspects.forEach(this::blame);
     if (promotedAny || batch.isEmpty()) {
       promoteAlone();
     }
@@ -146,19 +165,26 @@ final class GroupCommitter {
       commit(List.of(), true);
     } catch (RuntimeException | VirtualMachineError failure) {
       // A failure with no window taken on is in the scan, which a shorter one may get past.
-      boolean noWindowAtFault = promoted.isEmpty() && promotionLimit == 1;
-      if (noWindowAtFault || (failure instanceof DatabaseException away && away.isUnavailable())) {
+      if ((promoted.isEmpty() && promotionLimit == 1) || !mayBeOfAWindow(failure)) {
+        promoter.rest();
         throw failure;
       }
       List<UUID> suspects =
           failure instanceof Releases.WindowFailed failed
               ? List.of(failed.window())
               : List.copyOf(promoted);
+      limitPromotion(promoted.size() / 2);
       if (suspects.size() == 1) {
+        // So that a passing shortage does not cost a healthy window all its tries.
+        promoter.rest();
         blame(suspects.get(0), failure);
       }
-      limitPromotion(promoted.size() / 2);
     }
+  }
+
+  private static boolean mayBeOfAWindow(Throwable failure) {
+    return !(failure instanceof DatabaseException refusal
+        && (refusal.isUnavailable() || refusal.isConflict() || refusal.isOfTheStatement()));
   }
 
   private void blame(UUID window, Throwable failure) {

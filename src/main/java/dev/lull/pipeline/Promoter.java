@@ -32,6 +32,9 @@ final class Promoter {
   private static final int BATCH_CHARS = 4 << 20;
   private static final Duration AHEAD = Duration.ofMillis(200);
 
+  private static final Duration REST = Duration.ofMillis(100);
+  private static final Duration POLL_WHILE_OPEN = Duration.ofSeconds(1);
+
   private final Node node;
 
   /** Among several nodes one reads the table, or they would race for every window. */
@@ -48,6 +51,9 @@ final class Promoter {
   private Instant nextWake = Instant.EPOCH;
 
   private Instant scannedAt = Instant.EPOCH;
+  private Instant lookedAt = Instant.EPOCH;
+  private Instant restUntil = Instant.EPOCH;
+  private boolean hadPeers;
   private int limit = BATCH;
 
   private record Due(Instant at, StoredKey key) {}
@@ -65,13 +71,18 @@ final class Promoter {
   /** Adds a scan to the reads, if one is due. Run the result once they have been sent. */
   Runnable scan(Turn turn, Trip reads, WindowChanges changes) {
     Instant now = turn.now();
-    if (!upcoming.isEmpty() || now.isBefore(nextScan(now))) {
+    noticeChanges(now);
+    if (!upcoming.isEmpty() || now.isBefore(restUntil) || now.isBefore(nextScan(now))) {
       return () -> {};
     }
     Instant until = now.plus(AHEAD);
     // Starting at the horizon skips the index entries of closed windows, which await vacuum. Now
-    // and then it starts over, for windows that another node did not live to close.
-    Instant from = fullScan.allows() || now.isBefore(scannedAt) ? Instant.EPOCH : horizon;
+    // and then it starts over, for windows that another node did not live to close. A peer
+    // that meets a conflict leaves its short windows to this one too, hence the overlap.
+    Instant from =
+        fullScan.allows()
+            ? Instant.EPOCH
+            : hadPeers ? Times.earlier(horizon, now.minus(AHEAD.multipliedBy(2))) : horizon;
     Supplier<List<WindowReader.Waking>> waking =
         new WindowReader(turn.catalog()).waking(reads, from, until, limit);
     Supplier<List<Instant>> after = WindowReader.firstWakeAfter(reads, until);
@@ -130,8 +141,18 @@ final class Promoter {
   }
 
   /** Windows that close by then are kept track of in memory. */
-  Instant soon() {
+  private Instant soon() {
     return reads() ? horizon : node.now().plus(AHEAD);
+  }
+
+  /** Windows that close by then are sure to be closed here, so their events are worth keeping. */
+  Instant horizon() {
+    return reads() ? horizon : Instant.EPOCH;
+  }
+
+  /** Takes on no window for a moment. */
+  void rest() {
+    restUntil = node.now().plus(REST);
   }
 
   /** For when what it has read may no longer be so. */
@@ -143,7 +164,8 @@ final class Promoter {
 
   Duration untilDue() {
     Instant now = node.now();
-    Instant due = upcoming.isEmpty() ? nextScan(now) : upcoming.first().at;
+    noticeChanges(now);
+    Instant due = upcoming.isEmpty() ? Times.later(nextScan(now), restUntil) : upcoming.first().at;
     return Duration.between(now, Times.earlier(Times.later(due, now), now.plusSeconds(1)));
   }
 
@@ -151,17 +173,25 @@ final class Promoter {
     if (!reads()) {
       return Instant.MAX;
     }
-    if (now.isBefore(scannedAt)) {
-      // The clock was set back.
-      return now;
-    }
-    // Another node may open a window at any time.
+    // Another node may open a window at any time. Alone, polling is only a safety net.
     Instant wanted =
         node.hasPeers()
             ? horizon
             : Times.earlier(
-                nextWake.minus(AHEAD.dividedBy(2)), scannedAt.plus(node.pollInterval()));
+                nextWake.minus(AHEAD.dividedBy(2)),
+                scannedAt.plus(
+                    nextWake.equals(Instant.MAX) ? node.pollInterval() : POLL_WHILE_OPEN));
     return Times.later(horizon, wanted);
+  }
+
+  /** What it has read says nothing once the clock is set back, or a peer has come or gone. */
+  private void noticeChanges(Instant now) {
+    if (now.isBefore(lookedAt) || hadPeers != node.hasPeers()) {
+      hadPeers = node.hasPeers();
+      restUntil = Instant.EPOCH;
+      startOver();
+    }
+    lookedAt = now;
   }
 
   private boolean reads() {

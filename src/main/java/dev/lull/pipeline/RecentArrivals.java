@@ -41,7 +41,7 @@ public final class RecentArrivals {
   }
 
   RecentArrivals(MemoryBudget budget) {
-    this.memory = budget.share();
+    this.memory = budget.standingShare();
     this.allowance = Math.min(budget.limit() / 16, 16 << 20);
   }
 

@@ -153,7 +153,8 @@ final class RulesInForce {
         """
         WITH last AS MATERIALIZED (SELECT source, max(flush_at) AS flush_at FROM pending_events GROUP BY source)
         UPDATE sources s SET rules = u.rules, dedupe_window = u.dedupe_window::interval, edited_at = gateway_now(),
-          edited_until = (SELECT greatest(flush_at, gateway_now()) FROM last WHERE source = s.name)
+          edited_until = CASE WHEN (SELECT sum(change) FROM tallies WHERE counted = 'pending_events' AND subject = s.name) > 0
+                         THEN (SELECT greatest(flush_at, gateway_now()) FROM last WHERE source = s.name) END
         FROM unnest(?, ?, ?) AS u (name, rules, dedupe_window) WHERE s.name = u.name
         """,
         names(edited)

@@ -14,7 +14,7 @@ import java.util.concurrent.RejectedExecutionException;
 final class SubmissionQueue {
 
   private static final int BATCH_CHARS = 4 << 20;
-  private static final int BATCH_EVENTS = 10_000;
+  static final int BATCH_EVENTS = 10_000;
 
   /** Senders hear within five seconds that the gateway is overloaded or its database away. */
   private static final Duration PATIENCE = Duration.ofSeconds(4);
@@ -42,11 +42,11 @@ final class SubmissionQueue {
   }
 
   /** What waits, within bounds, and without waiting for more. */
-  synchronized List<Submission> take() {
+  synchronized List<Submission> take(int maxEvents) {
     List<Submission> batch = new ArrayList<>();
     int size = 0;
     int events = 0;
-    while (!rotation.isEmpty() && size < BATCH_CHARS && events < BATCH_EVENTS) {
+    while (!rotation.isEmpty() && size < BATCH_CHARS && events < maxEvents) {
       Deque<Submission> ofSource = rotation.remove();
       Submission next = ofSource.remove();
       if (!ofSource.isEmpty()) {

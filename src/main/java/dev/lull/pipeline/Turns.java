@@ -41,6 +41,13 @@ final class Turns {
     }
   }
 
+  /** A failure to read, which may be one window's fault and not the database's. */
+  static final class Unreadable extends RuntimeException {
+    Unreadable(DatabaseException cause) {
+      super(cause);
+    }
+  }
+
   Turns(
       Database database,
       Node node,
@@ -102,6 +109,9 @@ final class Turns {
       if (attempt.sending && !(failure instanceof DatabaseException)) {
         throw new InDoubt(failure);
       }
+      if (!attempt.sending && failure instanceof DatabaseException read && read.mayBeOfTheRows()) {
+        throw new Unreadable(read);
+      }
       throw failure;
     }
   }
@@ -148,7 +158,7 @@ final class Turns {
     }
 
     T conclude() {
-      requireNonNull(changes).committed(promoter.soon(), promoter::expect);
+      requireNonNull(changes).committed(promoter.horizon(), promoter::expect);
       committed.accept(changes.releases());
       return requireNonNull(result);
     }

@@ -27,7 +27,7 @@ public final class KeyCache {
 
   public KeyCache(MemoryBudget budget) {
     long capacity = Math.min(100_000, budget.limit() / 6 / BYTES_PER_KEY);
-    this.memory = budget.share();
+    this.memory = budget.standingShare();
     this.keys =
         new LinkedHashMap<>(16, 0.75f, true) {
           @Override

@@ -60,10 +60,12 @@ public final class StoredKey {
     return requireNonNull(state.window());
   }
 
+  /** Whether it has the same window as the other, with more events. */
   boolean isNewerThan(StoredKey other) {
-    return serial > other.serial
-        || (serial == other.serial
-            && (row == null || (other.row != null && row.count > other.row.count)));
+    return row != null
+        && other.row != null
+        && row.serial == other.row.serial
+        && row.count > other.row.count;
   }
 
   boolean hasSameRowsAs(StoredKey other) {

@@ -44,6 +44,7 @@ public final class WindowChanges implements WindowStore {
   private final List<StoredKey> idleAtFirst = new ArrayList<>();
   private final List<UUID> postponed = new ArrayList<>();
   private final Map<Entity, Set<WindowKey>> byEntity = new HashMap<>();
+  private boolean trustedCache;
   private UUID lastJoined = new UUID(0, 0);
 
   public record Entity(String source, String id) {}
@@ -70,6 +71,7 @@ public final class WindowChanges implements WindowStore {
       StoredKey cached = cache.get(arrival.keyId());
       boolean guesses =
           !turn.isLocked() && (cached == null ? cache.absent : cache.current).isGood();
+      trustedCache |= guesses && cached != null;
       (guesses ? keys : toRead)
           .computeIfAbsent(
               arrival.keyId(), id -> guesses && cached != null ? cached : blank(arrival));
@@ -221,6 +223,9 @@ public final class WindowChanges implements WindowStore {
   /** For a turn that did not commit, or may not have. */
   public void abandon() {
     cache.forget(keys.keySet());
+    if (trustedCache) {
+      cache.current.wouldHaveBeen(false);
+    }
   }
 
   private void judgeGuesses(Collection<StoredKey> read) {

@@ -17,6 +17,7 @@ class MemoryBudgetTest {
   void largeSharesGetRoomInTheOrderOfAskingHoweverLargeTheyAre() {
     MemoryBudget.Share first = budget.share();
     MemoryBudget.Share huge = budget.share();
+    budget.standingShare().force(MB);
     first.force(6 * MB);
     CompletableFuture<Void> hugeFits = huge.resize(50 * MB);
     CompletableFuture<Void> laterFits = budget.share().resize(MB);
@@ -28,7 +29,7 @@ class MemoryBudgetTest {
 
     huge.close();
     assertThat(laterFits).isDone();
-    assertThat(budget.used()).isEqualTo(MB);
+    assertThat(budget.used()).isEqualTo(2 * MB);
   }
 
   @Test

@@ -67,7 +67,7 @@ class DatabaseAwayTest {
     DatabaseAddress database = TestPostgres.newDatabase();
     try (DatabaseProxy proxy = new DatabaseProxy(database);
         TestGateway gateway = TestGateway.start(proxy.address(), CONFIG, Map.of())) {
-      proxy.cutCommits(Integer.MAX_VALUE);
+      proxy.cutCommits(Integer.MAX_VALUE, "INSERT");
       Wait.until(
           () -> {
             assertThat(gateway.post("/ingest/s", event("k", 1)).status()).isEqualTo(503);
@@ -100,7 +100,7 @@ class DatabaseAwayTest {
                 () ->
                     vanished.run(
                         sql -> {
-                          sql.execute("SELECT take_turn(); SELECT FROM sinks FOR UPDATE");
+                          sql.execute("SELECT lock_turn(); SELECT FROM sinks FOR UPDATE");
                           proxy.freeze();
                           locked.countDown();
                         }),

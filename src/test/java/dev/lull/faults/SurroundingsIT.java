@@ -52,6 +52,7 @@ class SurroundingsIT {
 
         assertThat(receiver.awaitTaken(100)).hasSize(100);
         assertThat(two.get("/inbox/extract").list("events")).hasSize(100);
+        assertThat(one.items("/history?entity_id=k1")).isNotEmpty();
         assertThat(one.sql("SHOW enable_seqscan"))
             .as("what other clients of the pool find")
             .containsExactly("on");

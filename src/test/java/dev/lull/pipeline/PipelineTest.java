@@ -106,7 +106,8 @@ class PipelineTest {
 
   @Test
   void aClockThatIsSetBackDelaysNoWindow() {
-    gateway.start(DEBOUNCE).play("3600:A").at(3602).jumpTo(Timeline.at(2)).turn();
+    gateway.start(DEBOUNCE).play("3600:A").at(3604.95).turn();
+    gateway.jumpTo(Timeline.at(4.95)).turn();
 
     assertThat(describe(gateway.finish())).isEqualTo("5:A@3600");
   }

@@ -24,7 +24,9 @@ class QuarantineTest {
             .mapToObj(n -> Timeline.event("e" + n, "k" + n % 50, 0, String.valueOf(n)))
             .toList(),
         false);
-    gateway.finish();
+    for (int second = 5; second < 80; second++) {
+      gateway.at(second).turn();
+    }
     quarantined =
         gateway.database.transaction(
             sql ->

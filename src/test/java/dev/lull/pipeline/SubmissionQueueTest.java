@@ -20,7 +20,7 @@ class SubmissionQueueTest {
     }
     queue.add(submission("quiet", 1));
 
-    assertThat(queue.take())
+    assertThat(queue.take(10_000))
         .extracting(Submission::source)
         .containsExactly("flood", "quiet", "flood");
   }

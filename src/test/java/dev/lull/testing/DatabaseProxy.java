@@ -31,6 +31,7 @@ public final class DatabaseProxy implements AutoCloseable {
   private final AtomicInteger commitsToCut = new AtomicInteger();
   private final AtomicInteger trips = new AtomicInteger();
   private final AtomicBoolean answered = new AtomicBoolean(true);
+  private volatile String wantedTag = "";
   private volatile CountDownLatch thawed = new CountDownLatch(0);
 
   public DatabaseProxy(DatabaseAddress target) throws IOException {
@@ -47,6 +48,12 @@ public final class DatabaseProxy implements AutoCloseable {
 
   /** The next commits happen, but their connections break before the gateway hears of it. */
   public void cutCommits(int count) {
+    cutCommits(count, "");
+  }
+
+  /** Only those whose answer has this command tag too. A trip that only reads also commits. */
+  public void cutCommits(int count, String tag) {
+    wantedTag = tag;
     commitsToCut.set(count);
   }
 
@@ -113,7 +120,9 @@ public final class DatabaseProxy implements AutoCloseable {
         }
         int tail = Math.min(count, 20);
         boolean commit =
-            fromServer && new String(buffer, count - tail, tail, UTF_8).contains("COMMIT");
+            fromServer
+                && new String(buffer, count - tail, tail, UTF_8).contains("COMMIT")
+                && new String(buffer, 0, count, UTF_8).contains(wantedTag);
         if (commit && commitsToCut.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
           break;
         }
