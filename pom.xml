@@ -26,6 +26,8 @@
   <properties>
     <java.version>17</java.version>
     <start-class>dev.lull.cli.Main</start-class>
+    <!-- Tests are too short to repay the optimizing compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <!-- The embedded server. Its major version is part of the data format. -->
     <postgres.version>18.4.0</postgres.version>
     <!-- The jar holds the building platform's binaries; -Dpostgres.platform picks another's. -->

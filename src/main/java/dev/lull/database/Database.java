@@ -152,7 +152,17 @@ public final class Database implements AutoCloseable {
    */
   public void send(Trip trip) {
     try (Connection connection = pool.getConnection()) {
-      trip.run(connection, preamble, List.of("COMMIT"));
+      // The driver's own BEGIN is answered apart, which costs both sides a wake-up.
+      connection.setAutoCommit(true);
+      try {
+        trip.run(
+            connection,
+            Stream.concat(Stream.of("BEGIN"), preamble.stream()).toList(),
+            List.of("COMMIT"));
+      } catch (SQLException | RuntimeException | VirtualMachineError failure) {
+        rollBack(connection);
+        throw failure;
+      }
     } catch (SQLException e) {
       throw noting(new DatabaseException("the database failed", e));
     }
@@ -182,6 +192,16 @@ public final class Database implements AutoCloseable {
   public void close() {
     reserved.forEach(Database::close);
     pool.close();
+  }
+
+  /** Does nothing if the transaction has ended. */
+  private void rollBack(Connection connection) {
+    try {
+      connection.setAutoCommit(false);
+      connection.rollback();
+    } catch (SQLException broken) {
+      pool.evictConnection(connection);
+    }
   }
 
   private DatabaseException noting(DatabaseException failure) {
