@@ -38,7 +38,7 @@ public final class Database implements AutoCloseable {
   private static final String SETTINGS =
       """
       SELECT set_config(name, value, %s) FROM (VALUES
-        ('search_path', '%s'),
+        ('search_path', '%s, ' || current_setting('search_path')),
         ('lock_timeout', '2s'), ('statement_timeout', '15s'),
         ('idle_in_transaction_session_timeout', '8s'),
         ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),

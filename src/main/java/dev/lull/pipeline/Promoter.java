@@ -72,7 +72,7 @@ final class Promoter {
   Runnable scan(Turn turn, Trip reads, WindowChanges changes) {
     Instant now = turn.now();
     noticeChanges(now);
-    if (!upcoming.isEmpty() || now.isBefore(restUntil) || now.isBefore(nextScan(now))) {
+    if (!upcoming.isEmpty() || now.isBefore(restUntil) || now.isBefore(nextScan())) {
       return () -> {};
     }
     Instant until = now.plus(AHEAD);
@@ -165,11 +165,11 @@ final class Promoter {
   Duration untilDue() {
     Instant now = node.now();
     noticeChanges(now);
-    Instant due = upcoming.isEmpty() ? Times.later(nextScan(now), restUntil) : upcoming.first().at;
+    Instant due = upcoming.isEmpty() ? Times.later(nextScan(), restUntil) : upcoming.first().at;
     return Duration.between(now, Times.earlier(Times.later(due, now), now.plusSeconds(1)));
   }
 
-  private Instant nextScan(Instant now) {
+  private Instant nextScan() {
     if (!reads()) {
       return Instant.MAX;
     }
