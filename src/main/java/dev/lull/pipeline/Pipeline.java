@@ -142,7 +142,7 @@ public final class Pipeline implements AutoCloseable {
   /** What an open window would release if it closed now. */
   public Optional<Event> preview(UUID window) {
     return new WindowReader(rules.catalog())
-        .preview(Turn.optimistic(database, rules.catalog(), node), window);
+        .preview(Turn.optimistic(database, rules.catalog(), node, false), window);
   }
 
   /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */

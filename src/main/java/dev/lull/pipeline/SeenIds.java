@@ -42,7 +42,7 @@ final class SeenIds {
    * Unless it can take the ids to be new, it adds a read. Run the result once that has been sent.
    */
   Runnable load(Trip reads, List<UUID> ids, Guess allNew) {
-    if (ids.isEmpty() || (allNew.isGood() && !turn.isLocked())) {
+    if (ids.isEmpty() || (allNew.isGood() && turn.mayGuess())) {
       return () -> {};
     }
     reads.forEach(

@@ -69,14 +69,22 @@ final class Turns {
         && !(failure instanceof DatabaseException refusal && refusal.isUnavailable());
   }
 
+  /**
+   * A turn that is overtaken first reads afresh, since one under the lock stalls the other nodes.
+   */
   <T> T run(Work<T> work) {
-    try {
-      Catalog catalog = catalog();
-      return attempt(work, body -> body.accept(Turn.optimistic(database, catalog, node)));
-    } catch (Turn.NeedsLock | DatabaseException e) {
-      rethrowUnlessOvertaken(e);
-      return runLocked(work);
+    for (boolean mayGuess : new boolean[] {true, false}) {
+      try {
+        Catalog catalog = catalog();
+        return attempt(
+            work, body -> body.accept(Turn.optimistic(database, catalog, node, mayGuess)));
+      } catch (Turn.NeedsLock e) {
+        break;
+      } catch (DatabaseException e) {
+        rethrowUnlessOvertaken(e);
+      }
     }
+    return runLocked(work);
   }
 
   <T> T runLocked(Work<T> work) {

@@ -21,6 +21,7 @@ public final class Turn {
 
   private final Consumer<Trip> sender;
   private final boolean locked;
+  private final boolean mayGuess;
   private final Catalog catalog;
   private final Instant now;
   private Trip writes = new Trip();
@@ -32,20 +33,22 @@ public final class Turn {
     }
   }
 
-  private Turn(Consumer<Trip> sender, boolean locked, Catalog catalog, Instant now) {
+  private Turn(
+      Consumer<Trip> sender, boolean locked, boolean mayGuess, Catalog catalog, Instant now) {
+    this.mayGuess = mayGuess;
     this.sender = sender;
     this.locked = locked;
     this.catalog = catalog;
     this.now = now;
   }
 
-  public static Turn optimistic(Database database, Catalog catalog, Node node) {
-    return new Turn(database::send, false, catalog, node.now());
+  public static Turn optimistic(Database database, Catalog catalog, Node node, boolean mayGuess) {
+    return new Turn(database::send, false, mayGuess, catalog, node.now());
   }
 
   public static Turn locked(Sql sql, Catalog catalog, Node node) {
     sql.send(new Trip().update(TAKE, catalog.era(), node.now()));
-    return new Turn(sql::send, true, catalog, node.now());
+    return new Turn(sql::send, true, false, catalog, node.now());
   }
 
   /** Only the lock, for work that reads all that it goes by. */
@@ -62,8 +65,9 @@ public final class Turn {
     return catalog;
   }
 
-  public boolean isLocked() {
-    return locked;
+  /** Whether it may go by rows that it has not read. */
+  public boolean mayGuess() {
+    return mayGuess;
   }
 
   public void read(Trip reads) {

@@ -69,8 +69,7 @@ public final class WindowChanges implements WindowStore {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
       StoredKey cached = cache.get(arrival.keyId());
-      boolean guesses =
-          !turn.isLocked() && (cached == null ? cache.absent : cache.current).isGood();
+      boolean guesses = turn.mayGuess() && (cached == null ? cache.absent : cache.current).isGood();
       trustedCache |= guesses && cached != null;
       (guesses ? keys : toRead)
           .computeIfAbsent(
