@@ -55,6 +55,11 @@ export async function timeAdminCalls(figures, gateway, { events }) {
   await time(`GET /api/events?${range}`, undefined, "GET /api/events, since and until");
   for (const route of [
     `GET /api/events/${middle}`,
+    "GET /api/history?event_id=event-1",
+    "GET /api/history?event_id=absent",
+    "GET /api/history?entity_id=doc-1",
+    "GET /api/history?entity_id=absent",
+    "GET /api/refused",
     "GET /api/seen?event_id=absent",
     "GET /api/rejected",
     "GET /api/status",

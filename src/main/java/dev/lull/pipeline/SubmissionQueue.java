@@ -13,7 +13,11 @@ import java.util.concurrent.RejectedExecutionException;
 /** Requests that wait for the writer, and the batch that it is committing. Sources take turns. */
 final class SubmissionQueue {
 
-  private static final int BATCH_CHARS = 4 << 20;
+  private static final int BATCH_CHARS = 1 << 20;
+
+  /** A request up to this size does not wait for larger ones of other sources. */
+  private static final int SMALL_CHARS = 16 << 10;
+
   static final int BATCH_EVENTS = 10_000;
 
   /** Senders hear within five seconds that the gateway is overloaded or its database away. */
@@ -45,17 +49,25 @@ final class SubmissionQueue {
   synchronized List<Submission> take(int maxEvents) {
     List<Submission> batch = new ArrayList<>();
     int size = 0;
+    int small = 0;
     int events = 0;
-    while (!rotation.isEmpty() && size < BATCH_CHARS && events < maxEvents) {
+    Deque<Deque<Submission>> passedOver = new ArrayDeque<>();
+    while (!rotation.isEmpty() && events < maxEvents) {
       Deque<Submission> ofSource = rotation.remove();
+      if (size >= BATCH_CHARS && (ofSource.element().size > SMALL_CHARS || small >= BATCH_CHARS)) {
+        passedOver.add(ofSource);
+        continue;
+      }
       Submission next = ofSource.remove();
       if (!ofSource.isEmpty()) {
         rotation.add(ofSource);
       }
+      small += next.size <= SMALL_CHARS ? next.size : 0;
       batch.add(next);
       size += next.size;
       events += next.events.size();
     }
+    passedOver.descendingIterator().forEachRemaining(rotation::addFirst);
     taken = batch;
     return batch;
   }

@@ -25,6 +25,18 @@ class SubmissionQueueTest {
         .containsExactly("flood", "quiet", "flood");
   }
 
+  @Test
+  void aSmallRequestGoesWithTheNextBatchAndLargeOnesKeepTheirOrder() {
+    SubmissionQueue queue = new SubmissionQueue();
+    List.of("a", "b", "c").forEach(source -> queue.add(submission(source, 200_000)));
+    queue.add(submission("quiet", 1));
+
+    assertThat(queue.take(Integer.MAX_VALUE))
+        .extracting(Submission::source)
+        .containsExactly("a", "quiet");
+    assertThat(queue.take(Integer.MAX_VALUE)).extracting(Submission::source).containsExactly("b");
+  }
+
   private static Submission submission(String source, int events) {
     return new Submission(
         new SourceRules(source, Duration.ZERO, List.of()),
