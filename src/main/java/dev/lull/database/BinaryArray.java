@@ -2,7 +2,11 @@ package dev.lull.database;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lull.json.Json;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
 
@@ -11,10 +15,20 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
 
   private static final int HEADER_BYTES = 5 * Integer.BYTES;
 
+  private static final int LONG_TEXT = 256 << 10;
+
   private final int elementType;
   private final int count;
   private ByteBuffer elements;
   private boolean allNull = true;
+
+  /** Encoded only into the driver's own buffer, which spares two copies of each. */
+  private final List<LongText> longTexts = new ArrayList<>(0);
+
+  private int longBytes;
+
+  /** {@code offset} is where it belongs among the other elements. */
+  private record LongText(int offset, String text) {}
 
   BinaryArray(String arrayType, int elementType, int count) {
     this.elementType = elementType;
@@ -34,13 +48,25 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
     next(bytes.length).put(bytes);
   }
 
+  void add(Json json) {
+    if (json.length() < LONG_TEXT) {
+      add(json.toString());
+      return;
+    }
+    int length = json.byteLength();
+    allNull = false;
+    longTexts.add(
+        new LongText(withRoomFor(Integer.BYTES).putInt(length).position(), json.toString()));
+    longBytes += length;
+  }
+
   void addNull() {
     withRoomFor(Integer.BYTES).putInt(-1);
   }
 
   @Override
   public int lengthInBytes() {
-    return HEADER_BYTES + (allNull ? 0 : elements.position());
+    return HEADER_BYTES + (allNull ? 0 : elements.position() + longBytes);
   }
 
   @Override
@@ -48,13 +74,20 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
     int dimensions = 1;
     int mayHaveNulls = 1;
     int firstIndex = 1;
-    ByteBuffer.wrap(bytes, offset, lengthInBytes())
-        .putInt(dimensions)
-        .putInt(mayHaveNulls)
-        .putInt(elementType)
-        .putInt(allNull ? 0 : count)
-        .putInt(firstIndex)
-        .put(elements.array(), 0, lengthInBytes() - HEADER_BYTES);
+    ByteBuffer out =
+        ByteBuffer.wrap(bytes, offset, lengthInBytes())
+            .putInt(dimensions)
+            .putInt(mayHaveNulls)
+            .putInt(elementType)
+            .putInt(allNull ? 0 : count)
+            .putInt(firstIndex);
+    int copied = 0;
+    for (LongText text : longTexts) {
+      out.put(elements.array(), copied, text.offset - copied);
+      UTF_8.newEncoder().encode(CharBuffer.wrap(text.text), out, true);
+      copied = text.offset;
+    }
+    out.put(elements.array(), copied, out.remaining());
   }
 
   @Override

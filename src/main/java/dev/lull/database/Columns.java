@@ -87,7 +87,7 @@ public final class Columns<T> {
   }
 
   public Columns<T> json(Function<T, @Nullable Json> column) {
-    return add("_json", Oid.JSON, column, (json, array) -> array.add(json.toString()));
+    return add("_json", Oid.JSON, column, (json, array) -> array.add(json));
   }
 
   List<PGobject> arrays() {

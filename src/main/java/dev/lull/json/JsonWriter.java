@@ -13,7 +13,9 @@ public final class JsonWriter {
   private JsonWriter() {}
 
   static String write(@Nullable Object value) {
-    return append(value, new StringBuilder()).toString();
+    // A builder that has to grow doubles, which for a whole body is too much.
+    int capacity = value instanceof String text ? quotedLength(text) : 16;
+    return append(value, new StringBuilder(capacity)).toString();
   }
 
   public static StringBuilder append(@Nullable Object value, StringBuilder out) {
@@ -52,12 +54,25 @@ public final class JsonWriter {
     int copied = 0;
     for (int at = 0; at < text.length(); at++) {
       char c = text.charAt(at);
-      if (c < ' ' || c == '"' || c == '\\' || Text.isLoneSurrogate(text, at)) {
+      if (needsEscape(text, at)) {
         out.append(text, copied, at).append(escape(c));
         copied = at + 1;
       }
     }
     return (copied == 0 ? out.append(text) : out.append(text, copied, text.length())).append('"');
+  }
+
+  private static int quotedLength(String text) {
+    int length = text.length() + 2;
+    for (int at = 0; at < text.length(); at++) {
+      length += needsEscape(text, at) ? escape(text.charAt(at)).length() - 1 : 0;
+    }
+    return length;
+  }
+
+  private static boolean needsEscape(String text, int at) {
+    char c = text.charAt(at);
+    return c < ' ' || c == '"' || c == '\\' || Text.isLoneSurrogate(text, at);
   }
 
   private static String escape(char c) {

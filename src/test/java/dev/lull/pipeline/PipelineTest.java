@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.database.Tallies;
+import dev.lull.event.Envelope;
 import dev.lull.event.Event;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
@@ -14,6 +15,7 @@ import dev.lull.testing.Wait;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -152,6 +154,18 @@ class PipelineTest {
     assertThat(gateway.pipeline.cancel(gateway.openWindows())).isOne();
 
     assertThat(describe(gateway.play("11:B").finish())).isEqualTo("10:A@0 16:B@11");
+  }
+
+  @Test
+  void longPayloadsAreStoredExactlyAmongShortOnes() {
+    List<Event> events =
+        Stream.of("a", "é€😀x".repeat(100_000), "b", "c".repeat(300_000))
+            .map(text -> event("e", "k", 0, "'" + text + "'"))
+            .toList();
+
+    gateway.start("").send(events, false);
+
+    assertThat(gateway.released()).extracting(Envelope::event).isEqualTo(events);
   }
 
   @Test

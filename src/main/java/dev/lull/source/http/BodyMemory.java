@@ -6,8 +6,10 @@ import dev.lull.concurrent.MemoryBudget;
 import dev.lull.concurrent.Threads;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives requests their memory, from their first byte until they are answered. One that does not fit
- * waits, and the oldest goes first. That one may also go over the budget, one request at a time:
- * otherwise bodies that have each arrived in part could wait for one another for ever.
+ * waits, and the oldest goes first. If no other is about to finish, that one may also go over the
+ * budget: otherwise bodies that have each arrived in part could wait for one another for ever.
  */
 final class BodyMemory {
 
@@ -30,6 +32,9 @@ final class BodyMemory {
       new PriorityQueue<>(Comparator.comparingLong(share -> share.arrival));
   private volatile boolean contended;
   private boolean overBudget;
+
+  /** Large requests that have arrived whole, and so will free their memory unaided. */
+  private final Set<Share> finishing = new HashSet<>();
 
   BodyMemory(MemoryBudget budget, Duration longestWait) {
     this.budget = budget;
@@ -54,6 +59,7 @@ final class BodyMemory {
     CompletableFuture<Boolean> await(long bytes) {
       CompletableFuture<Boolean> next = new CompletableFuture<>();
       synchronized (BodyMemory.this) {
+        finishing.remove(this);
         wanted = bytes;
         turn = next;
         waiting.add(this);
@@ -64,11 +70,22 @@ final class BodyMemory {
           .whenCompleteAsync((granted, failure) -> leaveQueue(), resuming);
     }
 
+    /** Notes that its body is all there. */
+    void arrived() {
+      if (held > SMALL) {
+        synchronized (BodyMemory.this) {
+          finishing.add(this);
+        }
+      }
+    }
+
     void release() {
+      boolean large = held > SMALL;
       part.force(0);
       held = 0;
-      if (contended || unlimited) {
+      if (contended || unlimited || large) {
         synchronized (BodyMemory.this) {
+          finishing.remove(this);
           if (unlimited) {
             unlimited = false;
             overBudget = false;
@@ -99,7 +116,7 @@ final class BodyMemory {
   private void admit() {
     for (Share oldest = waiting.peek(); oldest != null; oldest = waiting.peek()) {
       if (!oldest.reserve(oldest.wanted)) {
-        if (overBudget) {
+        if (overBudget || !finishing.isEmpty()) {
           break;
         }
         overBudget = true;

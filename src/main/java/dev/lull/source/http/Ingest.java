@@ -127,6 +127,7 @@ public final class Ingest {
     }
 
     private CompletableFuture<Reply> schedule(byte[] raw) {
+      share.arrived();
       boolean compressed = exchange.header("Content-Encoding") != null;
       if (cheap && raw.length <= SMALL_BODY && !compressed) {
         return take(raw);
