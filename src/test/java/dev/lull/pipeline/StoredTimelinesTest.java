@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.event.Envelope;
 import dev.lull.event.Event;
+import dev.lull.history.History;
+import dev.lull.history.HistoryItem;
 import dev.lull.testing.RandomRule;
 import dev.lull.testing.Timeline;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -62,6 +65,45 @@ class StoredTimelinesTest {
           .as("seed %d, %s", seed, rule)
           .isEqualTo(byKey(Timeline.simulate(Timeline.rules(yaml), events)));
       assertThat(gateway.number("SELECT count(*) FROM pending_parts")).isZero();
+      if (seed % 4 == 0) {
+        checkFates(events, seed);
+      }
+    }
+  }
+
+  /** Each event ends with one fate, and is said to be released exactly if the log has it. */
+  private static void checkFates(List<Event> events, int seed) {
+    List<Envelope> log = gateway.released();
+    for (Event event : events) {
+      List<HistoryItem> story = new History(gateway.database).ofEvent(null, event.id());
+      List<Long> own =
+          log.stream()
+              .filter(out -> out.event().id().matches(event.id() + "(:first|:last)?"))
+              .map(Envelope::id)
+              .toList();
+
+      if (own.isEmpty()) {
+        assertThat(story)
+            .as("seed %d, %s", seed, event)
+            .singleElement()
+            .satisfies(
+                item -> {
+                  assertThat(item.fate()).isIn("folded", "reverted", "repeat", "late");
+                  assertThat(
+                          log.stream()
+                              .filter(
+                                  out ->
+                                      Objects.equals(out.id(), item.event())
+                                          && out.event().entityId().equals(event.entityId())))
+                      .hasSize(item.fate().equals("folded") ? 1 : 0);
+                });
+      } else {
+        assertThat(story)
+            .as("seed %d, %s", seed, event)
+            .filteredOn(item -> item.fate().equals("released"))
+            .extracting(HistoryItem::event)
+            .isEqualTo(own);
+      }
     }
   }
 
@@ -85,7 +127,7 @@ class StoredTimelinesTest {
       }
       while (next < end) {
         int count = 1 + random.nextInt(end - next);
-        receipts.add(gateway.submit(events.subList(next, next + count), false));
+        receipts.add(gateway.submit(events.subList(next, next + count), true));
         next += count;
       }
       gateway.turn();
