@@ -163,7 +163,7 @@ public final class Backlog {
    * changed.
    */
   public boolean keepUp(Round round, LongPredicate inHand) {
-    replaying = replaying && replays.advance(round.queue);
+    replaying = replaying && hasFilter(round.state) && replays.advance(round.queue);
     return sweep.sweep(round.queue, inHand) || replaying;
   }
 

@@ -2,6 +2,7 @@ package dev.lull.delivery;
 
 import dev.lull.database.Columns;
 import dev.lull.database.Database;
+import dev.lull.database.Row;
 import dev.lull.database.Sql;
 import dev.lull.event.Envelope;
 import dev.lull.history.EventLog;
@@ -36,16 +37,19 @@ final class Replays {
             sql ->
                 sql.first(
                     "SELECT * FROM replays WHERE sink_id = ? ORDER BY through - cursor, id LIMIT 1",
-                    row ->
-                        new Replay(
-                            row.number("id"),
-                            row.number("cursor"),
-                            row.number("through"),
-                            row.flag("only_dead"),
-                            row.number("filter_id")),
+                    Replays::read,
                     queue.sinkId()));
     shortest.ifPresent(replay -> advance(queue, replay));
     return shortest.isPresent();
+  }
+
+  private static Replay read(Row row) {
+    return new Replay(
+        row.number("id"),
+        row.number("cursor"),
+        row.number("through"),
+        row.flag("only_dead"),
+        row.number("filter_id"));
   }
 
   private void advance(DeliveryQueue queue, Replay replay) {
@@ -91,17 +95,39 @@ final class Replays {
       return page.through();
     }
     List<Filter> present = FilterSpan.covering(spans, FilterSpan.OPEN);
+    List<Replay> catchUps =
+        replay.lapsed == 0
+            ? List.of()
+            : database.transaction(
+                sql ->
+                    sql.list(
+                        "SELECT * FROM replays WHERE sink_id = ? AND filter_id IS NOT NULL",
+                        Replays::read,
+                        sinkId));
     return matches.judge(
         page,
         event ->
             stillOwed.contains(event.id())
                 ? List.of()
-                : replay.lapsed == 0 ? present : passedOver(event, replay.lapsed, spans));
+                : replay.lapsed == 0 ? present : passedOver(event, replay.lapsed, spans, catchUps));
   }
 
   /** The filter that had lapsed, unless another that was in force has dealt with the event. */
-  private static List<Filter> passedOver(Envelope event, long lapsed, List<FilterSpan> spans) {
-    List<FilterSpan> others = spans.stream().filter(span -> span.id() != lapsed).toList();
+  private static List<Filter> passedOver(
+      Envelope event, long lapsed, List<FilterSpan> spans, List<Replay> catchUps) {
+    // One that has yet to catch up on the event has not dealt with it either.
+    List<FilterSpan> others =
+        spans.stream()
+            .filter(span -> span.id() != lapsed)
+            .filter(
+                span ->
+                    catchUps.stream()
+                        .noneMatch(
+                            gap ->
+                                gap.lapsed == span.id()
+                                    && event.id() > gap.cursor
+                                    && event.id() <= gap.through))
+            .toList();
     return FilterSpan.covering(others, event.id()).stream()
             .anyMatch(filter -> filter.objection(event).isEmpty())
         ? List.of()

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.delivery.DeliveryTimeline.Answer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NodesTest {
@@ -43,6 +44,26 @@ class NodesTest {
     frozen.beat();
 
     assertThat(timeline.settle().sent()).containsExactly("b1", "a1");
+  }
+
+  @Test
+  void twoSuchNodesWithOneFilterDoNotLeaveItToEachOther() {
+    timeline.start("match: both");
+    List<DeliveryTimeline.Gateway> frozen =
+        List.of(timeline.start("match: [both, new]"), timeline.start("match: [both, new]"));
+    for (DeliveryTimeline.Gateway node : frozen) {
+      node.beats = false;
+      node.heartbeat.close();
+    }
+    timeline.settle().releaseFrom("s", "new", "a1").settle();
+
+    for (DeliveryTimeline.Gateway node : frozen) {
+      node.beats = true;
+      node.beat();
+      node.threads.runDue();
+    }
+
+    assertThat(timeline.settle().sent()).containsExactly("a1");
   }
 
   @Test
