@@ -100,6 +100,8 @@ public final class Screen {
         data = path.rest().removeFrom(data);
       } else {
         meta = path.rest().removeFrom(meta);
+        // An object without "data" is its own data, and so has its meta there too.
+        data = data.find("event_type") == null ? data : path.removeFrom(data);
       }
     }
     return new Event(event.id(), event.type(), event.entityId(), event.occurredAt(), data, meta);

@@ -39,6 +39,15 @@ class ScreenTest {
   }
 
   @Test
+  void metaIsAlsoRedactedInAnEventThatIsItsOwnData() {
+    Event event =
+        TrialSource.of("type: http\nredact: meta.ip")
+            .event(json("{'event_type':'login','meta':{'ip':'1.2.3.4'}}"));
+
+    assertThat(event.toString()).doesNotContain("1.2.3.4");
+  }
+
+  @Test
   void dropWhenSeesWhatIsThenRedactedAndItsErrorsDoNotQuoteThat() {
     TrialSource source = TrialSource.of("type: http\nredact: data.drop\ndrop_when: data.drop");
 

@@ -96,8 +96,9 @@ final class Poller implements Fetcher.Session {
 
   private void readPage() throws InterruptedException {
     Request request = settings.request.fill(name -> JsonValues.of(position.value()));
+    QuerySecrets secrets = new QuerySecrets(request.url());
     if (!position.isBetweenPolls()) {
-      request = request.to(URI.create(position.next()));
+      request = request.to(URI.create(secrets.restore(position.next())));
     }
     visited.add(request.url());
     String key = "page:" + position.page();
@@ -109,12 +110,13 @@ final class Poller implements Fetcher.Session {
     // The bytes, their text, and that again without its white space.
     progress.reserve(4L * response.body().length);
     Json page = response.status() == 304 ? unchanged(known, response) : read(asked, response);
-    String next = page.at("next").asText();
+    String next = secrets.restore(page.at("next").asText());
+    page = page(asked, page.at("etag"), page.at("modified"), page.at("value"), secrets.hide(next));
     URI url = next.isEmpty() ? null : resolve(request.url(), next);
     position =
         position.advance(
             page.at("value"),
-            url == null || visited.contains(url) ? "" : url.toString(),
+            url == null || visited.contains(url) ? "" : secrets.hide(url.toString()),
             progress.now());
     progress.moveCursor(position.toJson());
     if (!page.equals(stored)) {

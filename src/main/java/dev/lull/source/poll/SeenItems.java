@@ -5,6 +5,7 @@ import dev.lull.json.JsonValues;
 import dev.lull.source.Draft;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
+import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,16 +63,27 @@ final class SeenItems {
     return count;
   }
 
+  private static boolean isEvent(Draft draft) {
+    try {
+      draft.toIncoming("");
+      return true;
+    } catch (InvalidInputException e) {
+      return false;
+    }
+  }
+
   private Item identify(Draft draft) {
     Json today = Json.object("day", position.day());
-    if (draft.flaw == null && !draft.id.asText().isEmpty()) {
-      return new Item(ITEM + Text.fingerprint(draft.id.asText()), today, draft);
+    // An item that is rejected must not count as seen once the map is mended.
+    boolean sound = isEvent(draft);
+    if (sound && !draft.id.asText().isEmpty()) {
+      return new Item(ITEM + Text.fingerprint(draft.idScope, draft.id.asText()), today, draft);
     }
     UUID content =
         Text.fingerprint(
             JsonValues.canonical(
                 Json.of(List.of(draft.type, draft.entity, draft.time, draft.data))),
-            draft.flaw == null ? "" : "rejected");
+            sound ? "" : "rejected");
     if (!isList) {
       // A document that goes back to what it once was has changed again.
       return new Item("document:" + position.page(), Json.object("is", content.toString()), draft);

@@ -10,12 +10,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Ties each signed value to the first body that it came with, so that a captured signature cannot
  * vouch for another. Only values with a good and recent signature get here, which bounds them.
  */
 final class Nonces {
+
+  private static final Map<Duration, Nonces> BY_LIFETIME = new ConcurrentHashMap<>();
 
   private final Duration lifetime;
 
@@ -26,6 +29,11 @@ final class Nonces {
 
   Nonces(Duration lifetime) {
     this.lifetime = lifetime;
+  }
+
+  /** One for the whole process, so that a reload forgets none. */
+  static Nonces lasting(Duration lifetime) {
+    return BY_LIFETIME.computeIfAbsent(lifetime, Nonces::new);
   }
 
   void bind(String nonce, byte[] body, Instant now) {

@@ -149,7 +149,7 @@ final class Signing {
     tolerance = scheme.require(TOLERANCE);
     require = scheme.find(REQUIRE).orElse(null);
     nonce = scheme.find(NONCE).orElse(null);
-    nonces = new Nonces(tolerance.multipliedBy(2));
+    nonces = Nonces.lasting(tolerance.multipliedBy(2));
     if (signed.stream().anyMatch(Template::isConstant)) {
       throw scheme.error(SIGNED, "has nothing of the request in it; the body is \"#{raw}\"");
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.lull.event.Event;
 import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
@@ -242,6 +243,46 @@ class HttpPollTest {
     assertThat(Links.next("<a>; rel=\"next-archive\"")).isEmpty();
     assertThat(Links.resolve(URI.create("http://me:pw@host/a/b?x=1"), "?x={2}"))
         .hasToString("http://host/a/b?x=%7B2%7D");
+  }
+
+  @Test
+  void idsThatDifferOnlyInTheirScopeAreTwoItems() {
+    api.serve("/items", "[{'repo':'a','id':1},{'repo':'b','id':1}]");
+    fetch.restart(
+        polling(
+            "/items",
+            "map: {split: body, event_id: item.id, id_scope: item.repo, data: item.repo}"));
+
+    assertThat(poll()).containsExactly("a", "b");
+  }
+
+  @Test
+  void anItemThatWasRejectedComesOnceTheMapIsMended() {
+    String map = "map: {split: body, event_id: item.id, data: item.id, entity_id: %s}";
+    api.serve("/items", "[{'id':1,'owner':{'name':'a'}}]");
+    fetch.restart(polling("/items", map.formatted("item.owner")));
+    fetch.poll();
+    api.serve("/items", "[{'id':1,'owner':{'name':'a'},'seen':true}]");
+    fetch.restart(polling("/items", map.formatted("item.owner.name")));
+
+    assertThat(fetch.poll()).extracting(Event::entityId).containsExactly("a");
+  }
+
+  @Test
+  void aKeyThatTheServerHandsBackInALinkIsNotStored() {
+    api.serve(
+        "/items?api_key=hunter2",
+        "[{'id':1}]",
+        "Link",
+        "</items?api_key=hunter2&page=2>; rel=next");
+    api.serve("/items?api_key=hunter2&page=2", "[{'id':2}]");
+    fetch.restart(polling("/items?api_key=hunter2", BY_ID));
+    fetch.step();
+
+    assertThat(fetch.cursor() + " " + fetch.snapshots())
+        .contains("page=2")
+        .doesNotContain("hunter2");
+    assertThat(poll()).containsExactly("1", "2");
   }
 
   private List<String> poll() {

@@ -46,7 +46,9 @@ record Sample(
   }
 
   String bodyAt(long time) {
-    return body.replace('\'', '"').replace("NOW", "" + time).replace("MAILGUN", hex(time + "t1"));
+    return body.replace('\'', '"')
+        .replace("NOW", "" + time)
+        .replace("MAILGUN", hex(time + "t" + time));
   }
 
   String[] headers(String sent, long time) throws Exception {
@@ -235,7 +237,7 @@ record Sample(
         of(
             "mailgun",
             secret,
-            "{'signature':{'timestamp':'NOW','token':'t1','signature':'MAILGUN'},'event-data':{'id':'e1','event':'opened','timestamp':1767225600.0,'recipient':'a@example.com','message':{'headers':{'message-id':'m1'}}}}",
+            "{'signature':{'timestamp':'NOW','token':'tNOW','signature':'MAILGUN'},'event-data':{'id':'e1','event':'opened','timestamp':1767225600.0,'recipient':'a@example.com','message':{'headers':{'message-id':'m1'}}}}",
             (b, t) -> List.of(),
             200,
             "mailgun.opened m1:a@example.com " + time,

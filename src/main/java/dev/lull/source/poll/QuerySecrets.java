@@ -1,0 +1,42 @@
+package dev.lull.source.poll;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.http.client.Request;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The credentials in a URL's query. Servers hand them back in links to next pages, which are
+ * stored.
+ */
+final class QuerySecrets {
+
+  private final Map<String, String> standIns = new HashMap<>();
+
+  QuerySecrets(URI configured) {
+    for (String field : requireNonNullElse(configured.getRawQuery(), "").split("&", -1)) {
+      String[] parts = field.split("=", 2);
+      if (parts.length == 2 && !parts[1].isEmpty() && Request.isCredential(parts[0])) {
+        standIns.put(field, parts[0] + "=~secret~");
+      }
+    }
+  }
+
+  String hide(String link) {
+    String hidden = link;
+    for (Map.Entry<String, String> secret : standIns.entrySet()) {
+      hidden = hidden.replace(secret.getKey(), secret.getValue());
+    }
+    return hidden;
+  }
+
+  String restore(String hidden) {
+    String link = hidden;
+    for (Map.Entry<String, String> secret : standIns.entrySet()) {
+      link = link.replace(secret.getValue(), secret.getKey());
+    }
+    return link;
+  }
+}
