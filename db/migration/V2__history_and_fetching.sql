@@ -80,12 +80,14 @@ ALTER TABLE events
   ADD closed_by    text,
   ADD window_id    uuid,
   ADD window_count bigint,
-  ADD opened_at    timestamptz;
+  ADD opened_at    timestamptz,
+  ADD merged       boolean;
 CREATE INDEX events_window ON events (window_id) WHERE window_count > 1 OR closed_by = 'opened';
 COMMENT ON COLUMN events.rule IS 'The rule that released it, if any.';
 COMMENT ON COLUMN events.closed_by IS 'What made that rule release it.';
 COMMENT ON COLUMN events.window_id IS 'Its window. That of a lone event is found by event_id instead.';
 COMMENT ON COLUMN events.window_count IS 'How many events the window had taken.';
+COMMENT ON COLUMN events.merged IS 'True if its data is a merge of the window''s events.';
 COMMENT ON COLUMN events.opened_at IS 'The window''s first_seen_at.';
 
 ALTER TABLE seen_ids

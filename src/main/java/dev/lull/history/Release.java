@@ -17,7 +17,8 @@ public record Release(
     String source, @Nullable String laneKey, Event event, @Nullable Origin origin) {
 
   /** The window that it came from. */
-  public record Origin(String rule, String closedBy, UUID window, long count, Instant openedAt) {}
+  public record Origin(
+      String rule, String closedBy, UUID window, long count, Instant openedAt, boolean merged) {}
 
   /** As it is delivered, but for the id and the time that the log gives it. */
   Envelope envelope(long id, int sourceId, Instant createdAt, @Nullable Long lane) {

@@ -1,8 +1,5 @@
 package dev.lull.retention;
 
-import dev.lull.coalesce.Policy;
-import dev.lull.coalesce.Rule;
-import dev.lull.coalesce.SourceRules;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
 import dev.lull.pipeline.Pipeline;
@@ -12,8 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Removes an entity's data from every table, in one transaction. */
@@ -28,18 +23,11 @@ public final class Eraser {
   private final Database database;
   private final Pipeline pipeline;
   private final Refusals refusals;
-  private final Supplier<List<SourceRules>> sources;
 
-  /** The last gives the rules of the present configuration. */
-  public Eraser(
-      Database database,
-      Pipeline pipeline,
-      Refusals refusals,
-      Supplier<List<SourceRules>> sources) {
+  public Eraser(Database database, Pipeline pipeline, Refusals refusals) {
     this.database = database;
     this.pipeline = pipeline;
     this.refusals = refusals;
-    this.sources = sources;
   }
 
   /** A dry run gives the same counts, and changes nothing. */
@@ -57,7 +45,7 @@ public final class Eraser {
           Set<UUID> joined = joinedWindows(sql, subject);
           forgetKeys(sql, subject, counts);
           new WindowErasure(sql, subject, counts).erase(windows, joined);
-          events.erase(sql, joined, mergingRules(source), counts);
+          events.erase(sql, joined, counts);
           eraseRecords(sql, subject, counts);
           if (dryRun) {
             sql.execute("ROLLBACK TO before_erasing");
@@ -66,15 +54,6 @@ public final class Eraser {
               counts.removed(),
               Stream.concat(counts.notes().stream(), OUT_OF_REACH.stream()).toList());
         });
-  }
-
-  private Set<String> mergingRules(String source) {
-    return sources.get().stream()
-        .filter(rules -> rules.name().equals(source))
-        .flatMap(rules -> rules.rules().stream())
-        .filter(rule -> rule.policy().aggregation() == Policy.Aggregation.MERGE)
-        .map(Rule::name)
-        .collect(Collectors.toSet());
   }
 
   /** The windows that took its events under a key that is not the entity. */
@@ -88,7 +67,8 @@ public final class Eraser {
 
   /**
    * A remembered key does not name its entity. It is the entity's if it spells it, as the usual
-   * keys do, or if one of the entity's windows had it: a window's id starts as its key's does.
+   * keys do, or if one of the entity's windows had it: a window's id starts as its key's does. A
+   * key that ends in the entity is spared if it is another entity's id.
    */
   private static void forgetKeys(Sql sql, Subject subject, Counts counts) {
     String entity = subject.entity();
@@ -102,7 +82,10 @@ public final class Eraser {
               UNION SELECT NULL, window_id FROM fates WHERE %1$s)
             DELETE FROM remembered_keys
             WHERE source = ? AND (
-              ? IN (key, substr(key, strpos(key, ':') + 1))
+              key = ?
+              OR (substr(key, strpos(key, ':') + 1) = ? AND NOT EXISTS (
+                SELECT FROM events e
+                WHERE left(e.entity_id, 100) COLLATE "C" = left(key, 100) AND e.entity_id = key OFFSET 0))
               OR key IN (SELECT event_type || ':' || ? FROM own)
               OR left(id::text, 18) IN (SELECT left(window_id::text, 18) FROM own))
             """
@@ -117,6 +100,7 @@ public final class Eraser {
             entity,
             subject.source(),
             subject.source(),
+            entity,
             entity,
             entity));
   }

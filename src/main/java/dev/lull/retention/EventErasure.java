@@ -42,7 +42,7 @@ final class EventErasure {
     return new EventErasure(subject, head, mentioning(sql, subject, 0));
   }
 
-  void erase(Sql sql, Set<UUID> joinedWindows, Set<String> mergingRules, Counts counts) {
+  void erase(Sql sql, Set<UUID> joinedWindows, Counts counts) {
     Set<Long> gone =
         new HashSet<>(
             sql.list(
@@ -51,10 +51,9 @@ final class EventErasure {
                 subject.arguments()));
     List<Long> merged =
         sql.list(
-            "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND rule = ANY (?)",
+            "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND merged",
             row -> row.number("id"),
-            Columns.ofUuids(joinedWindows),
-            Columns.of(mergingRules).text(rule -> rule));
+            Columns.ofUuids(joinedWindows));
     if (!merged.isEmpty()) {
       gone.addAll(merged);
       counts

@@ -116,8 +116,7 @@ class Web {
 
   @Bean
   Eraser eraser(Gateway gateway) {
-    return new Eraser(
-        gateway.database, gateway.pipeline, gateway.refusals, () -> gateway.config().rules());
+    return new Eraser(gateway.database, gateway.pipeline, gateway.refusals);
   }
 
   @Bean

@@ -3,6 +3,7 @@ package dev.lull.window;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.coalesce.Edge;
+import dev.lull.coalesce.Policy;
 import dev.lull.coalesce.Window;
 import dev.lull.coalesce.WindowKey;
 import dev.lull.concurrent.MemoryBudget;
@@ -196,6 +197,7 @@ public final class Releases {
             Text.word(crossed.edge.closedBy()),
             crossed.window,
             window.count(),
-            window.firstSeenAt()));
+            window.firstSeenAt(),
+            window.policy().aggregation() == Policy.Aggregation.MERGE));
   }
 }
