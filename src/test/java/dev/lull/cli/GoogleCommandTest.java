@@ -36,7 +36,12 @@ class GoogleCommandTest {
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
-    terminal = new Terminal(new PipedInputStream(keyboard), new PrintWriter(out), new PrintWriter(err, true), Map.of());
+    terminal =
+        new Terminal(
+            new PipedInputStream(keyboard),
+            new PrintWriter(out),
+            new PrintWriter(err, true),
+            Map.of());
     client = google.writeClient(folder.resolve("client.json"));
     token = folder.resolve("data/token.json");
   }
@@ -59,25 +64,31 @@ class GoogleCommandTest {
     assertThat(command.join()).isZero();
     assertThat(err.toString()).isEmpty();
     assertThat(out.toString()).doesNotContain(TokenStandIn.CLIENT_SECRET, "refresh-");
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(token))).isEqualTo("rw-------");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(token)))
+        .isEqualTo("rw-------");
 
     String longId = "c_" + "0".repeat(64) + "@group.calendar.google.com";
     google.calendar.addCalendar(longId);
     google.calendar.addCalendar("team");
-    assertThat(run("list-calendars", "--token-file", token.toString(), "--api-url", google.url())).isZero();
-    assertThat(out.toString()).contains("Name of team", "owner   " + longId + "\n", "owner   primary\n");
+    assertThat(run("list-calendars", "--token-file", token.toString(), "--api-url", google.url()))
+        .isZero();
+    assertThat(out.toString())
+        .contains("Name of team", "owner   " + longId + "\n", "owner   primary\n");
   }
 
   @Test
   void takesAPastedRedirectAndNamesWhatWasNotGranted() throws IOException {
     CompletableFuture<Integer> command = auth("gmail,calendar");
-    String redirect = google.tokens.consent(consentPage(), "https://www.googleapis.com/auth/calendar.readonly");
+    String redirect =
+        google.tokens.consent(consentPage(), "https://www.googleapis.com/auth/calendar.readonly");
     keyboard.write(("4/only-the-code\n \"" + redirect + "\" \n").getBytes(UTF_8));
     keyboard.flush();
 
     assertThat(command.join()).isZero();
-    assertThat(err.toString()).contains("Paste the whole address", "calendar.readonly was not granted");
-    assertThat(run("list-calendars", "--token-file", token.toString(), "--api-url", google.url())).isOne();
+    assertThat(err.toString())
+        .contains("Paste the whole address", "calendar.readonly was not granted");
+    assertThat(run("list-calendars", "--token-file", token.toString(), "--api-url", google.url()))
+        .isOne();
     assertThat(err.toString()).contains("calendar among its --scopes");
   }
 
@@ -102,22 +113,36 @@ class GoogleCommandTest {
     google.writeToken(client, "gmail");
     assertThat(auth("gmail").join()).isOne();
 
-    assertThat(err.toString()).contains("did you mean \"gmail\"", "would overwrite", "does not describe an OAuth client");
+    assertThat(err.toString())
+        .contains("did you mean \"gmail\"", "would overwrite", "does not describe an OAuth client");
     assertThat(out.toString()).isEmpty();
   }
 
   private CompletableFuture<Integer> auth(String scopes) {
     return CompletableFuture.supplyAsync(
-        () -> run("auth", "--credentials-file", client.toString(), "--scopes", scopes, "--token", token.toString()));
+        () ->
+            run(
+                "auth",
+                "--credentials-file",
+                client.toString(),
+                "--scopes",
+                scopes,
+                "--token",
+                token.toString()));
   }
 
   private int run(String... arguments) {
-    return Main.run(terminal, Stream.concat(Stream.of("google"), Stream.of(arguments)).toArray(String[]::new));
+    return Main.run(
+        terminal, Stream.concat(Stream.of("google"), Stream.of(arguments)).toArray(String[]::new));
   }
 
   private String consentPage() {
     Wait.until(() -> assertThat(out.toString()).contains("paste"));
-    return out.toString().lines().filter(line -> line.startsWith(google.url())).findFirst().orElseThrow();
+    return out.toString()
+        .lines()
+        .filter(line -> line.startsWith(google.url()))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static int visit(String address) throws IOException {
