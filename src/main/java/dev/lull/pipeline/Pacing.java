@@ -53,9 +53,11 @@ final class Pacing {
   }
 
   Duration untilNext(long nanoTime) {
-    long spacing = Math.max(turn.least - roundTrip.least, LEAST_SPACING.toNanos());
-    return spacing > roundTrip.least
-        ? NEVER
-        : Duration.ofNanos(Math.max(0, startedAt + spacing - nanoTime));
+    long inDatabase = turn.least - roundTrip.least;
+    if (roundTrip.least < Math.max(LEAST_SPACING.toNanos(), inDatabase / 2)) {
+      return NEVER;
+    }
+    long spacing = Math.max(inDatabase, LEAST_SPACING.toNanos());
+    return Duration.ofNanos(Math.max(0, startedAt + spacing - nanoTime));
   }
 }

@@ -12,7 +12,9 @@ class PacingTest {
   @CsvSource({
     "a database 1 ms away, 1100, 1700, PT0.0006S",
     "a database 5 ms away with a slow disk, 5000, 7500, PT0.0025S",
+    "a database 1 ms away that also stores ids, 1100, 2400, PT0.0013S",
     "a near database, 60, 450, PT1M",
+    "a near database on a busy machine, 400, 700, PT1M",
     "a database 1 ms away with a slow disk, 1100, 4000, PT1M"
   })
   void turnsOverlapOnlyToHideTheNetwork(
