@@ -1,13 +1,12 @@
 package dev.lull.pipeline;
 
-import dev.lull.text.Times;
 import dev.lull.window.StoredKey;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -16,67 +15,55 @@ import org.jspecify.annotations.Nullable;
 /** Windows that are about to close, by deadline, and the alarm of the promoter that closes them. */
 final class DueQueue {
 
-  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
-
-  private final NavigableSet<Due> inOrder =
-      new TreeSet<>(Comparator.comparing(Due::at).thenComparing(Due::keyId));
-  private final Map<UUID, Due> byKey = new HashMap<>();
-  private final Runnable wake;
-  private Instant alarm = Instant.MIN;
-
-  /** {@code at} is when to look at it, which is before its deadline if that has moved since. */
-  record Due(Instant at, StoredKey key) {
-    UUID keyId() {
-      return key.key().id();
-    }
-  }
+  final Alarm alarm;
+  private final NavigableSet<StoredKey> inOrder =
+      new TreeSet<>(Comparator.comparing(DueQueue::deadline).thenComparing(key -> key.key().id()));
+  private final Map<UUID, StoredKey> byKey = new HashMap<>();
+  private long chars;
 
   DueQueue(Runnable wake) {
-    this.wake = wake;
+    this.alarm = new Alarm(wake);
   }
 
-  void add(Instant at, StoredKey key) {
-    Due due = new Due(at, key);
-    byKey.put(due.keyId(), due);
-    inOrder.add(due);
-    wakeBy(at);
+  void add(StoredKey key) {
+    byKey.put(key.key().id(), key);
+    inOrder.add(key);
+    chars += key.window().size();
+    alarm.wakeBy(deadline(key));
   }
 
-  @Nullable Due remove(UUID keyId) {
-    Due due = byKey.remove(keyId);
-    if (due != null) {
-      inOrder.remove(due);
+  @Nullable StoredKey remove(UUID keyId) {
+    StoredKey key = byKey.remove(keyId);
+    if (key != null) {
+      inOrder.remove(key);
+      chars -= key.window().size();
     }
-    return due;
+    return key;
   }
 
-  Stream<Due> dueBy(Instant now) {
-    return inOrder.stream().takeWhile(due -> !due.at.isAfter(now));
+  Stream<StoredKey> dueBy(Instant now) {
+    return inOrder.stream().takeWhile(key -> !deadline(key).isAfter(now));
   }
 
   Instant first() {
-    return inOrder.isEmpty() ? Instant.MAX : inOrder.first().at;
+    return inOrder.isEmpty() ? Instant.MAX : deadline(inOrder.first());
   }
 
-  int size() {
-    return byKey.size();
+  Set<UUID> keyIds() {
+    return byKey.keySet();
+  }
+
+  long chars() {
+    return chars;
   }
 
   void clear() {
     inOrder.clear();
     byKey.clear();
+    chars = 0;
   }
 
-  /** How long the promoter is to sleep, unless something earlier comes up. */
-  Duration sleep(Instant now, Instant until) {
-    alarm = Times.earlier(Times.later(until, now), now.plus(LONGEST_SLEEP));
-    return Duration.between(now, alarm);
-  }
-
-  void wakeBy(Instant time) {
-    if (time.isBefore(alarm)) {
-      alarm = Instant.MIN;
-      wake.run();
-    }
+  private static Instant deadline(StoredKey key) {
+    return key.window().flushAt();
   }
 }

@@ -23,7 +23,6 @@ final class GroupCommitter {
   private static final Duration IDLE = Duration.ofMinutes(1);
 
   private final Turns turns;
-  private final Promoter promoter;
   private final Suspects suspects;
   private final RulesInForce rules;
   private final SubmissionQueue queue;
@@ -39,13 +38,11 @@ final class GroupCommitter {
 
   GroupCommitter(
       Turns turns,
-      Promoter promoter,
       Suspects suspects,
       RulesInForce rules,
       SubmissionQueue queue,
       Executor answering) {
     this.turns = turns;
-    this.promoter = promoter;
     this.suspects = suspects;
     this.rules = rules;
     this.queue = queue;
@@ -68,7 +65,7 @@ final class GroupCommitter {
       }
     }
     try (Claims.Claim claim = turns.claims().open()) {
-      List<Submission> batch = queue.take(promoter.allowance(), claim);
+      List<Submission> batch = queue.take(claim);
       if (!batch.isEmpty()) {
         run(batch);
       }
@@ -82,7 +79,6 @@ final class GroupCommitter {
     pacing.started(start);
     underWay += counted;
     try {
-      batch.forEach(submission -> promoter.spend(submission.events.size()));
       commit(batch);
       pacing.turnTook(System.nanoTime() - start);
     } catch (Admission.ClosesLargeWindow large) {

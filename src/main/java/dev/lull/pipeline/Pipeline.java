@@ -52,6 +52,7 @@ public final class Pipeline implements AutoCloseable {
   private final ActivityLog activity = new ActivityLog();
   private final RecentArrivals recent = new RecentArrivals(MemoryBudget.process());
   private final Loop writing = new Loop("ingest", GroupCommitter.WRITERS, this::commitOnce);
+  private final Loop scanning = new Loop("reading windows", this::scanOnce);
   private final Loop promoting = new Loop("promotion", this::promoteOnce);
   private final Loop promotingLarge =
       new Loop("promotion of large windows", this::promoteLargeOnce);
@@ -61,6 +62,7 @@ public final class Pipeline implements AutoCloseable {
   private final RulesInForce rules;
   private final Turns turns;
   private final GroupCommitter committer;
+  private final Scanner scanner;
   private final Promoter promoter;
   private final Promoter ofLarge;
   private final List<Loop> loops;
@@ -77,7 +79,7 @@ public final class Pipeline implements AutoCloseable {
       MeterRegistry registry,
       Executor answering) {
     // Sinks and operators cannot use up the connections of ingest and of the heartbeat.
-    this.ingest = database.reserve(GroupCommitter.WRITERS + 3);
+    this.ingest = database.reserve(GroupCommitter.WRITERS + 4);
     this.beating = database.reserve(1);
     this.database = database;
     this.node = node;
@@ -85,17 +87,26 @@ public final class Pipeline implements AutoCloseable {
     this.meters = new RuleMeters(registry);
     this.heartbeat = new Heartbeat(beating, node, Deadlines::after);
     this.rules = new RulesInForce(ingest, node, this::forgetEvents);
-    Upcoming upcoming = new Upcoming(node, promoting::wake, promotingLarge::wake);
+    Upcoming upcoming = new Upcoming(node, scanning::wake, promoting::wake, promotingLarge::wake);
     this.turns = new Turns(ingest, node, heartbeat, rules, upcoming, this::count);
     this.queue = new SubmissionQueue(turns.claims(), writing::wake);
     Suspects suspects = new Suspects(turns);
+    this.scanner = new Scanner(node, turns, upcoming);
     this.promoter =
-        new Promoter(node, turns, upcoming, upcoming.ordinary, suspects, queue::lookAgain);
-    this.ofLarge = new Promoter(node, turns, upcoming, upcoming.large, suspects, queue::lookAgain);
-    this.committer = new GroupCommitter(turns, promoter, suspects, rules, queue, answering);
+        new Promoter(
+            node,
+            turns,
+            upcoming,
+            upcoming.ordinary,
+            suspects,
+            closed -> queue.keepPaceWith(closed, upcoming.isBehind()));
+    this.ofLarge =
+        new Promoter(node, turns, upcoming, upcoming.large, suspects, closed -> queue.lookAgain());
+    this.committer = new GroupCommitter(turns, suspects, rules, queue, answering);
     this.loops =
         List.of(
             writing,
+            scanning,
             promoting,
             promotingLarge,
             new Loop("the ingest deadline", () -> queue.giveUpOnce(node.isAlive())),
@@ -229,6 +240,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** One step of each loop that takes turns, for a pipeline that was not started. */
   void runOnce() {
+    scanOnce();
     promoteOnce();
     promoteLargeOnce();
     while (queue.isWorthALook()) {
@@ -238,6 +250,10 @@ public final class Pipeline implements AutoCloseable {
 
   Duration commitOnce() {
     return turns.guarded(committer::runOnce);
+  }
+
+  Duration scanOnce() {
+    return turns.guarded(scanner::runOnce);
   }
 
   Duration promoteOnce() {

@@ -23,6 +23,8 @@ final class SubmissionQueue {
   /** So much is worth a commit of its own, however near the database is. */
   private static final int WORTH_A_TURN = 64 << 10;
 
+  private static final int LEAST_ALLOWANCE = 100;
+
   /** Bounds the search for requests that need not wait. */
   private static final int MOST_PASSED_OVER = 1000;
 
@@ -40,6 +42,9 @@ final class SubmissionQueue {
 
   private final Set<Submission> taken = new HashSet<>();
   private boolean worthALook;
+
+  /** How many more events may be taken. */
+  private long allowance = Long.MAX_VALUE;
 
   /** Of the requests that have come since the last look. */
   private long newChars;
@@ -82,15 +87,27 @@ final class SubmissionQueue {
   }
 
   /**
+   * While promotion is behind, fewer events are taken than it closes windows, so that no flood
+   * outruns it.
+   */
+  synchronized void keepPaceWith(int windowsClosed, boolean isBehind) {
+    allowance =
+        isBehind && windowsClosed > 0
+            ? Math.max(LEAST_ALLOWANCE, windowsClosed / 2)
+            : Long.MAX_VALUE;
+    lookAgain();
+  }
+
+  /**
    * Takes and claims what waits, within bounds, and without waiting for more. It passes over a
    * request that shares anything with another turn, or with an earlier request that still waits.
    */
-  synchronized List<Submission> take(int maxEvents, Claims.Claim claim) {
+  synchronized List<Submission> take(Claims.Claim claim) {
     List<Submission> batch = new ArrayList<>();
     List<Submission> passedOver = new ArrayList<>();
     int chars = 0;
     int events = 0;
-    boolean full = maxEvents <= 0;
+    boolean full = allowance <= 0;
     try (Claims.Claim waiting = claims.open()) {
       while (!full && !rotation.isEmpty() && passedOver.size() < MOST_PASSED_OVER) {
         Submission next = next();
@@ -100,7 +117,7 @@ final class SubmissionQueue {
           chars += next.size;
           events += next.events.size();
           full =
-              next.goesAlone || chars >= BATCH_CHARS || events >= Math.min(maxEvents, BATCH_EVENTS);
+              next.goesAlone || chars >= BATCH_CHARS || events >= Math.min(allowance, BATCH_EVENTS);
         } else {
           waiting.add(next.names);
           passedOver.add(next);
@@ -109,6 +126,7 @@ final class SubmissionQueue {
     }
     putBack(passedOver);
     taken.addAll(batch);
+    allowance -= events;
     worthALook = false;
     newChars = full && !rotation.isEmpty() ? WORTH_A_TURN : 0;
     if (!batch.isEmpty() && (full || passedOver.stream().anyMatch(other -> other.goesAlone))) {

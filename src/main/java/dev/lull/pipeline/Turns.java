@@ -77,6 +77,12 @@ final class Turns {
         && !(failure instanceof DatabaseException refusal && refusal.isUnavailable());
   }
 
+  /** Whether one window can be to blame for a failure. */
+  static boolean mayBeOfAWindow(Throwable failure) {
+    return !(failure instanceof DatabaseException refusal
+        && (refusal.isUnavailable() || refusal.isConflict() || refusal.isOfTheStatement()));
+  }
+
   /** Runs a step under the mutex, which every other method needs. */
   <T> T guarded(Supplier<T> step) {
     mutex.lock();

@@ -12,7 +12,13 @@ import dev.lull.window.WindowReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +30,14 @@ final class Upcoming {
   private static final Duration AHEAD = Duration.ofMillis(200);
   private static final Duration HALF_AHEAD = AHEAD.dividedBy(2);
   private static final Duration POLL_WHILE_OPEN = Duration.ofSeconds(1);
+  private static final Duration BEHIND = Duration.ofMillis(500);
 
   final DueQueue ordinary;
   final DueQueue large;
+
+  /** That of the {@link Scanner}. */
+  final Alarm alarm;
+
   private final Node node;
 
   /** Among several nodes one reads the table, or they would race for every window. */
@@ -34,10 +45,13 @@ final class Upcoming {
 
   private final Throttle fullScan = new Throttle(Duration.ofSeconds(1));
 
-  /** Every window that wakes up to here is in a queue, so scans start here. */
+  /** Windows that close after the horizon, but whose rows wake before it, where no scan looks. */
+  private final Map<UUID, StoredKey> extended = new HashMap<>();
+
+  /** Every window that wakes before this is known, so scans start here. */
   private Instant horizon = Instant.EPOCH;
 
-  /** The first to wake after that. */
+  /** The first to wake after those. It is the horizon itself if the last scan was cut short. */
   private Instant nextWake = Instant.EPOCH;
 
   private boolean cutShort;
@@ -48,25 +62,23 @@ final class Upcoming {
   /** While a scan is under way, the keys that other turns commit, which it may or may not see. */
   private @Nullable Deque<StoredKey> duringScan;
 
-  Upcoming(Node node, Runnable wakeOrdinary, Runnable wakeLarge) {
+  Upcoming(Node node, Runnable wakeScanner, Runnable wakeOrdinary, Runnable wakeLarge) {
     this.node = node;
+    this.alarm = new Alarm(wakeScanner);
     this.ordinary = new DueQueue(wakeOrdinary);
     this.large = new DueQueue(wakeLarge);
-    this.reading = node.lease("promoter", wakeOrdinary);
+    this.reading = node.lease("promoter", wakeScanner);
   }
 
-  /** Reads the next windows, if it is time to. */
+  /** Reads the next windows, and postpones the rows of those that wake too early. */
   @SuppressWarnings("ReferenceEquality") // Starting over replaces the list, which voids the scan.
-  void scan(Turn turn, WindowChanges changes, int limit) {
+  void scan(Turn turn, WindowChanges changes, boolean withEvents) {
     Instant now = turn.now();
-    if (now.isBefore(nextScan(limit))) {
-      return;
-    }
-    Instant until = now.plus(AHEAD);
     Deque<StoredKey> meanwhile = new ArrayDeque<>();
     duringScan = meanwhile;
     WindowReader.Scan scan =
-        new WindowReader(turn.catalog()).scan(turn, start(now), until, limit, !cutShort);
+        new WindowReader(turn.catalog())
+            .scan(turn, start(now), now.plus(AHEAD), cutShort ? queued() : List.of(), withEvents);
     if (duringScan != meanwhile) {
       return;
     }
@@ -75,19 +87,18 @@ final class Upcoming {
     cutShort = scan.nextWake().equals(scan.through());
     horizon = scan.through();
     nextWake = scan.nextWake();
-    for (StoredKey key : scan.windows()) {
-      remove(key);
-      expectOrPostpone(key, changes);
-    }
+    scan.windows().forEach(this::place);
     meanwhile.forEach(this::note);
-    ordinary.wakeBy(nextScan(limit));
+    extended.values().stream().filter(key -> !expect(key)).forEach(changes::postpone);
+    extended.clear();
   }
 
-  /** For a window that was looked at before its deadline. */
-  void expectOrPostpone(StoredKey key, WindowChanges changes) {
-    if (!expect(key)) {
-      changes.postpone(key);
-    }
+  /** Takes these keys as they are now, after another node may have changed them. */
+  void reread(Turn turn, Collection<UUID> keyIds) {
+    List<StoredKey> open = new WindowReader(turn.catalog()).ofKeys(turn, keyIds);
+    keyIds.forEach(this::remove);
+    open.forEach(this::place);
+    alarm.wakeBy(nextScan());
   }
 
   /** Takes a key as a turn has just committed it. */
@@ -95,13 +106,16 @@ final class Upcoming {
     if (duringScan != null) {
       duringScan.add(key);
     }
-    DueQueue.Due known = remove(key);
-    if (known != null && key.isOlderThan(known.key())) {
+    StoredKey known = remove(key.key().id());
+    if (known != null && key.isOlderThan(known)) {
       // A turn that closed a key which it had not claimed can tell of it after its next window.
-      queueOf(known.key()).add(known.at(), known.key());
-    } else if (key.flushAt() != null && !expect(key) && known != null) {
-      // Its row still wakes before the horizon, where no scan would find it.
-      queueOf(key).add(known.at(), key);
+      place(known);
+    } else if (known != null && key.flushAt() != null) {
+      place(key);
+    } else if (known != null) {
+      alarm.wakeBy(nextScan());
+    } else if (key.flushAt() != null) {
+      expect(key);
     }
   }
 
@@ -110,14 +124,22 @@ final class Upcoming {
     return reads() ? horizon : Instant.EPOCH;
   }
 
+  /** Whether an ordinary window is long overdue, be it read or not. */
+  boolean isBehind() {
+    return Times.earlier(ordinary.first(), cutShort ? horizon : Instant.MAX)
+        .isBefore(node.now().minus(BEHIND));
+  }
+
   /** For when what it has read may no longer be so. */
   void startOver() {
     ordinary.clear();
     large.clear();
+    extended.clear();
     duringScan = null;
+    cutShort = false;
     horizon = Instant.EPOCH;
     nextWake = Instant.EPOCH;
-    ordinary.wakeBy(Instant.EPOCH);
+    alarm.wakeBy(Instant.EPOCH);
   }
 
   /** What it has read says nothing once the clock is set back, or a peer has come or gone. */
@@ -129,12 +151,12 @@ final class Upcoming {
     lookedAt = now;
   }
 
-  Instant nextScan(int limit) {
-    if (!reads() || duringScan != null || ordinary.size() >= limit) {
+  /** It reads one batch while the promoter closes another, and no further ahead. */
+  Instant nextScan() {
+    if (!reads()
+        || ordinary.keyIds().size() > WindowReader.BATCH
+        || ordinary.chars() > WindowReader.BATCH_CHARS + Releases.LARGE_WINDOW) {
       return Instant.MAX;
-    }
-    if (cutShort) {
-      return horizon;
     }
     // Another node may open a window at any time. Alone, polling is only a safety net.
     Duration poll = nextWake.equals(Instant.MAX) ? node.pollInterval() : POLL_WHILE_OPEN;
@@ -157,27 +179,38 @@ final class Upcoming {
     return hadPeers ? Times.earlier(horizon, now.minus(AHEAD.multipliedBy(2))) : horizon;
   }
 
+  /** For an open window whose row wakes before the horizon. */
+  private void place(StoredKey key) {
+    remove(key.key().id());
+    if (!expect(key) && reads()) {
+      extended.put(key.key().id(), key);
+    }
+  }
+
   /** Notes an open window's deadline. Returns false if that is left to a later scan. */
   private boolean expect(StoredKey key) {
     Instant flushAt = key.window().flushAt();
     if (!flushAt.isAfter(reads() ? horizon : node.now().plus(AHEAD))) {
-      queueOf(key).add(flushAt, key);
+      (key.window().size() > Releases.LARGE_WINDOW ? large : ordinary).add(key);
       return true;
     }
     if (flushAt.isBefore(nextWake)) {
       nextWake = flushAt;
-      ordinary.wakeBy(nextScan(Integer.MAX_VALUE));
+      alarm.wakeBy(nextScan());
     }
     return false;
   }
 
-  private DueQueue.@Nullable Due remove(StoredKey key) {
-    DueQueue.Due due = ordinary.remove(key.key().id());
-    return due != null ? due : large.remove(key.key().id());
+  private @Nullable StoredKey remove(UUID keyId) {
+    StoredKey key = ordinary.remove(keyId);
+    if (key == null) {
+      key = large.remove(keyId);
+    }
+    return key != null ? key : extended.remove(keyId);
   }
 
-  private DueQueue queueOf(StoredKey key) {
-    return key.window().size() > Releases.LARGE_WINDOW ? large : ordinary;
+  private List<UUID> queued() {
+    return Stream.concat(ordinary.keyIds().stream(), large.keyIds().stream()).toList();
   }
 
   private boolean reads() {

@@ -109,10 +109,6 @@ public final class WindowChanges implements WindowStore {
     postponed.add(key.key.id());
   }
 
-  public boolean postponesAny() {
-    return !postponed.isEmpty();
-  }
-
   /** The window that the last held event went into. */
   public UUID lastJoined() {
     return lastJoined;

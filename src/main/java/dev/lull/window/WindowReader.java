@@ -31,10 +31,18 @@ import org.jspecify.annotations.Nullable;
 /** Reads keys' states. Payloads stay in the tables until their windows are about to close. */
 public final class WindowReader {
 
+  /** How many windows are read, and closed, at a time. */
+  public static final int BATCH = 2000;
+
+  public static final int BATCH_CHARS = 4 << 20;
+
   private static final String STATE =
       """
       id, serial, source, rule, key, policy_id, count, size AS window_size, first_seen_at, last_seen_at, flush_at,
       quiet_at, cap_at, held_since, value_before, value, newest_at, forget_at, entity_id""";
+
+  private static final String OF_KEYS =
+      "SELECT " + STATE + " FROM pending_events WHERE id = ANY (?)";
 
   /** The open windows of sources {@code ?} that hold entities {@code ?}. */
   static final String OF_ENTITIES =
@@ -44,18 +52,16 @@ public final class WindowReader {
         WHERE left(entity_id, 100) COLLATE "C" = left(entity, 100) AND entity_id = entity AND source = of_source
         OFFSET 0) found""";
 
-  private static final int SCAN_CHARS = 4 << 20;
-
   private static final String WAKING =
       Sql.upToSize(
-          SCAN_CHARS,
+          BATCH_CHARS,
           """
           SELECT %s, wake_at, event_type, event_id, occurred_at, CASE WHEN wanted THEN size ELSE 0 END AS size,
                  CASE WHEN wanted THEN meta END AS meta, CASE WHEN wanted THEN data END AS data
           FROM pending_events, LATERAL (SELECT flush_at <= ? AND size <= %d AS wanted) held
-          WHERE wake_at BETWEEN ? AND ? ORDER BY wake_at LIMIT ?
+          WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT %d
           """
-              .formatted(STATE, Releases.LARGE_WINDOW));
+              .formatted(STATE, Releases.LARGE_WINDOW, BATCH));
 
   private final Catalog catalog;
 
@@ -73,10 +79,10 @@ public final class WindowReader {
   }
 
   /**
-   * The first windows that wake in a span. Ordinary ones that close in it have their held events.
-   * Unless it {@code looksBeyond}, it takes the next to wake right after the span.
+   * The first windows that wake in a span, but for those of the keys that are known. {@code
+   * withEvents}, ordinary ones that close in it have their held events.
    */
-  public Scan scan(Turn turn, Instant from, Instant until, int limit, boolean looksBeyond) {
+  public Scan scan(Turn turn, Instant from, Instant until, List<UUID> known, boolean withEvents) {
     record Waking(StoredKey key, Instant at, int chars) {}
     Trip trip = new Trip();
     Supplier<List<Waking>> waking =
@@ -87,13 +93,13 @@ public final class WindowReader {
                     row.jsonOrNull("data") == null ? key(row) : whole(row, List.of()),
                     row.instant("wake_at"),
                     row.integer("size")),
-            // The last resort after a failure, which must not fail on a held event as well.
-            limit == 1 ? Instant.EPOCH : until,
+            withEvents ? until : Instant.EPOCH,
             from,
             until,
-            limit);
+            Columns.ofUuids(known));
+    // While there is a backlog to work through, the next scan follows at once anyway.
     Supplier<List<Instant>> next =
-        looksBeyond
+        known.isEmpty()
             ? trip.list(
                 "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
                 row -> row.instant("wake_at"),
@@ -102,11 +108,19 @@ public final class WindowReader {
     turn.read(trip);
     List<Waking> found = waking.get();
     List<StoredKey> windows = found.stream().map(Waking::key).toList();
-    if (found.size() == limit || found.stream().mapToLong(Waking::chars).sum() >= SCAN_CHARS) {
+    if (found.size() == BATCH || found.stream().mapToLong(Waking::chars).sum() >= BATCH_CHARS) {
       Instant last = found.get(found.size() - 1).at;
       return new Scan(windows, last, last);
     }
     return new Scan(windows, until, next.get().stream().findFirst().orElse(Instant.MAX));
+  }
+
+  /** The open windows of these keys. */
+  public List<StoredKey> ofKeys(Turn turn, Collection<UUID> keyIds) {
+    Trip trip = new Trip();
+    Supplier<List<StoredKey>> found = trip.list(OF_KEYS, this::key, Columns.ofUuids(keyIds));
+    turn.read(trip);
+    return found.get();
   }
 
   /** Those of these windows that are still open, by their own ids. */
@@ -173,9 +187,7 @@ public final class WindowReader {
     }
     if (!keys.isEmpty()) {
       trip.forEach(
-          "SELECT " + STATE + " FROM pending_events WHERE id = ANY (?)",
-          row -> keys.put(row.uuid("id"), key(row)),
-          Columns.ofUuids(keys.keySet()));
+          OF_KEYS, row -> keys.put(row.uuid("id"), key(row)), Columns.ofUuids(keys.keySet()));
     }
   }
 

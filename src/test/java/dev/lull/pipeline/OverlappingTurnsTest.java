@@ -62,10 +62,24 @@ class OverlappingTurnsTest {
     gateway.start("strategy: debounce, window: 5");
     gateway.send(List.of(event("large", text(2_000_000)), event("small", "1")), false);
 
-    gateway.at(6).pipeline.promoteOnce();
+    gateway.at(6).pipeline.scanOnce();
+    gateway.pipeline.promoteOnce();
     assertThat(released()).containsExactly("small");
     gateway.turn();
     assertThat(released()).containsExactly("small", "large");
+  }
+
+  @Test
+  void ofWindowsThatAreAllDueAtOnceOneBatchIsReadAheadOfTheOneThatCloses() {
+    gateway.start("schedule: '0 * * * *', timezone: UTC, strategy: batch");
+    gateway.send(IntStream.range(0, 4500).mapToObj(n -> event("k" + n, "1")).toList(), false);
+    gateway.at(3600);
+
+    IntStream.range(0, 3).forEach(n -> gateway.pipeline.scanOnce());
+    IntStream.range(0, 3).forEach(n -> gateway.pipeline.promoteOnce());
+    assertThat(released()).hasSize(4000);
+    gateway.turn();
+    assertThat(released()).hasSize(4500).doesNotHaveDuplicates();
   }
 
   @Test

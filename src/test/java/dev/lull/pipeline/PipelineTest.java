@@ -88,9 +88,9 @@ class PipelineTest {
 
   @Test
   void afterAnOutageOtherWindowsKeepTheirDeadlines() {
-    gateway.start(DEBOUNCE).play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
+    gateway.start(DEBOUNCE).play("0:A").at(2).jumpTo(Timeline.at(100));
 
-    assertThat(describe(gateway.released())).isEqualTo("100:A@0");
+    assertThat(describe(gateway.finish())).isEqualTo("100:A@0");
   }
 
   @Test
@@ -99,10 +99,9 @@ class PipelineTest {
         .start("strategy: batch, schedule: '1 0 * * *', timezone: UTC")
         .play("0:A")
         .at(2)
-        .jumpTo(Timeline.at(100))
-        .turn();
+        .jumpTo(Timeline.at(100));
 
-    assertThat(describe(gateway.released())).isEqualTo("100:A@0");
+    assertThat(describe(gateway.finish())).isEqualTo("100:A@0");
     assertThat(gateway.released().get(0).closedBy()).isEqualTo("schedule");
   }
 

@@ -54,7 +54,7 @@ class SubmissionQueueTest {
   }
 
   private List<String> take(Claims.Claim claim) {
-    return queue.take(Integer.MAX_VALUE, claim).stream()
+    return queue.take(claim).stream()
         .map(taken -> taken.source() + " " + taken.events.get(0).event().entityId())
         .toList();
   }
