@@ -34,7 +34,6 @@ export const NEIGHBOURS = {
   "A merge of 1,800,000 members": async ({ stage, gateway, database, round }) => {
     const perLayer = stage.scaled(75_000);
     for (let layer = 0; layer < LAYERS; layer++) {
-      // As text, since building an object of this size would stall the healthy traffic's sender.
       const members = Array.from({ length: perLayer }, (_, n) => `"k${layer * perLayer + n}":1`);
       const body = `{"event_type":"wide","entity_id":"${round}","data":{${members.join()}}}`;
       await insist(gateway.ingestUrl("wide"), body);
@@ -42,25 +41,25 @@ export const NEIGHBOURS = {
     await untilCount(database, "events WHERE source = 'wide' AND entity_id = $1", [round], 1);
   },
 
-  "60 entities on which the receiver hangs": async ({ stage, gateway, receiver, round }) => {
+  "60 entities on which the receiver hangs": async ({ stage, gateway, healthy, round }) => {
     const entities = entityIds(`hang-${round}`, 60);
-    receiver.hangOn(entities);
+    await healthy("hangOn", entities);
     await postAllOf(gateway, "busy", entities);
     await sleep(stage.scaled(12) * 1000);
-    receiver.hangOn([]);
-    await receiver.untilSeen(entities);
+    await healthy("hangOn", []);
+    await healthy("untilSeen", entities);
   },
 
-  "A flood of 8,000 events to a 50 ms receiver": async ({ stage, gateway, receiver, round }) => {
+  "A flood of 8,000 events to a 50 ms receiver": async ({ stage, gateway, healthy, round }) => {
     const entities = entityIds(`slow-${round}`, stage.scaled(BURST));
     await postAllOf(gateway, "busy", entities);
-    await receiver.untilSeen(entities);
+    await healthy("untilSeen", entities);
   },
 
-  "A replay of as many": async ({ gateway, receiver, past }) => {
-    receiver.forget(past);
+  "A replay of as many": async ({ gateway, healthy, past }) => {
+    await healthy("forget", past);
     await gateway.call("POST /api/sinks/out/replay", { from_id: 1, to_id: past.length });
-    await receiver.untilSeen(past);
+    await healthy("untilSeen", past);
   },
 
   "2 MB to each of 300 sources at once": async ({ stage, gateway, database, round }) => {
