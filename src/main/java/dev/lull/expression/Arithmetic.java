@@ -24,8 +24,12 @@ final class Arithmetic {
       throw new InvalidInputException(
           "cannot add " + Values.kind(left) + " and " + Values.kind(right));
     }
-    budget.make(Values.size(left) + Values.size(right));
-    return Values.text(left).concat(Values.text(right));
+    return concat(Values.text(left), Values.text(right), budget);
+  }
+
+  static String concat(String first, String second, Budget budget) {
+    budget.make((long) first.length() + second.length(), first, second);
+    return first.concat(second);
   }
 
   static Number apply(

@@ -1,5 +1,6 @@
 package dev.lull.expression;
 
+import dev.lull.json.Json;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,22 +13,37 @@ import org.jspecify.annotations.Nullable;
  */
 final class BoundedList extends AbstractList<@Nullable Object> {
 
+  /** What an element takes on the heap beside its text. */
+  private static final int ELEMENT_BYTES = 72;
+
   private final List<@Nullable Object> elements = new ArrayList<>();
   private long characters;
+  private long bytes;
 
   void append(@Nullable Object element, Budget budget) {
     Object kept =
-        element instanceof Map || element instanceof List ? Values.json(element) : element;
+        element instanceof Map || element instanceof List
+            ? Values.json(element).detached()
+            : element;
     long added = Values.ELEMENT_SIZE + Values.size(kept);
     characters += added;
     budget.checkSize(characters);
     budget.scan(added);
+    long taken =
+        ELEMENT_BYTES
+            + (kept instanceof String || kept instanceof Json ? Memory.bytes(kept.toString()) : 0);
+    bytes += taken;
+    Memory.hold(taken);
     elements.add(kept);
   }
 
   /** See {@link Values#size}. */
   long characters() {
     return characters;
+  }
+
+  long bytes() {
+    return bytes;
   }
 
   @Override

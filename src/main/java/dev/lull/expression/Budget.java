@@ -51,9 +51,10 @@ final class Budget {
     }
   }
 
-  /** Pays for making a value of this size. */
-  void make(long size) {
-    checkSize(size);
-    scan(size);
+  /** Pays for a text of this length, before it is put together from these. */
+  void make(long length, String... parts) {
+    checkSize(length);
+    scan(length);
+    Memory.require(Memory.bytes(length, parts));
   }
 }

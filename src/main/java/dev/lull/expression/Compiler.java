@@ -55,7 +55,7 @@ final class Compiler {
   }
 
   Node compile(SpelNode node) {
-    return names.resolved(start(node));
+    return names.resolved(start(node)).counted();
   }
 
   private Node start(SpelNode node) {
@@ -106,7 +106,7 @@ final class Compiler {
     if (field != null) {
       return names.member(from, field);
     }
-    Node target = names.resolved(from);
+    Node target = names.resolved(from).counted();
     if (step instanceof Indexer) {
       Node index = compile(step.getChild(0));
       return e ->

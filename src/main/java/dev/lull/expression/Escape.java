@@ -26,6 +26,10 @@ public enum Escape {
   JSON;
 
   public String apply(String text) {
+    return this == PLAIN ? text : BoundedText.changed(text, this::escape);
+  }
+
+  private String escape(String text) {
     return switch (this) {
       case PLAIN -> text;
       case URL -> URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");

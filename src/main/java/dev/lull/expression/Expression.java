@@ -16,7 +16,8 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
  * A read-only expression in SpEL's syntax, in which a missing field is null at any depth. Spring
- * only parses it. Lull evaluates it, without reflection and within a {@link Budget}.
+ * only parses it. Lull evaluates it, without reflection and within a {@link Budget} and its {@link
+ * Memory}.
  */
 public final class Expression {
 
@@ -76,7 +77,7 @@ public final class Expression {
   }
 
   public Json evaluate(Scope scope) {
-    return Values.json(value(scope));
+    return Memory.counted(() -> Values.json(value(scope)));
   }
 
   /** The result as null, text, a number, a boolean, bytes, a map or a list. */
@@ -86,8 +87,11 @@ public final class Expression {
 
   /** Text as it is, null as null, and anything else as JSON. */
   public @Nullable String text(Scope scope) {
-    Object value = value(scope);
-    return value == null ? null : Values.text(value);
+    return Memory.<@Nullable String>counted(
+        () -> {
+          Object value = value(scope);
+          return value == null ? null : Values.text(value);
+        });
   }
 
   /** Evaluates a condition. Null does not hold. */
@@ -139,7 +143,7 @@ public final class Expression {
 
   private @Nullable Object run(Evaluation evaluation) {
     try {
-      return node.evaluate(evaluation);
+      return Memory.<@Nullable Object>counted(() -> node.evaluate(evaluation));
     } catch (RuntimeException | StackOverflowError e) {
       // Methods and regular expressions run on a sender's text, and can fail in any way.
       throw new InvalidInputException("\"" + brief() + "\" failed: " + describe(e));

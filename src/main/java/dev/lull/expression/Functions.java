@@ -96,7 +96,9 @@ final class Functions {
       for (Node argument : arguments) {
         values.add(argument.evaluate(evaluation));
       }
-      evaluation.budget.spend(Values.size(values));
+      long size = Values.size(values);
+      evaluation.budget.spend(size);
+      Memory.require(2 * size);
       return Values.of(function.apply(evaluation.scope, values));
     };
   }
@@ -107,24 +109,28 @@ final class Functions {
       return value;
     }
     budget.spend(text.length());
+    // Leaving out its white space makes a copy, by way of pieces.
+    Memory.hold(2 * Memory.bytes(text));
     return JsonValues.of(JsonReader.parse(text));
   }
 
   private static String toJson(@Nullable Object value, Budget budget) {
     String json = Values.json(value).toString();
-    budget.make(json.length());
+    budget.checkSize(json.length());
     return json;
   }
 
   /** Null elements are left out. */
   private static String join(Object list, @Nullable Object separator, Budget budget) {
-    StringBuilder joined = new StringBuilder();
+    BoundedText joined = new BoundedText();
     String between = Values.text(separator);
     String before = "";
     for (Object element : Values.list(list)) {
       budget.scan(Values.ELEMENT_SIZE + between.length());
       if (Values.of(element) != null) {
-        budget.checkSize(joined.append(before).append(Values.text(element)).length());
+        joined.add(before);
+        joined.add(Values.text(element));
+        budget.checkSize(joined.length());
         before = between;
       }
     }

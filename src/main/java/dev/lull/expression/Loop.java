@@ -45,8 +45,10 @@ final class Loop {
       return null;
     }
     BoundedList results = new BoundedList();
+    long before = Memory.held();
     for (Object element : elements(container, texts)) {
       results.append(Values.plain(visit(element, evaluation)), evaluation.budget);
+      Memory.keepOnly(results, before);
     }
     return results;
   }
@@ -61,6 +63,7 @@ final class Loop {
       requireKeys(list, evaluation.budget);
     }
     BoundedList all = new BoundedList();
+    long before = Memory.held();
     Object one = null;
     for (Object element : elements(container, texts)) {
       if (Values.isTrue(visit(element, evaluation))) {
@@ -70,6 +73,7 @@ final class Loop {
         }
         if (which == '?') {
           all.append(one, evaluation.budget);
+          Memory.keepOnly(all, before);
         }
       }
     }
@@ -156,12 +160,15 @@ final class Loop {
 
   /** One object of the members of several, whose names all differ. */
   private static @Nullable Object merged(List<?> objects) {
-    StringBuilder text = new StringBuilder("{");
+    BoundedText text = new BoundedText();
+    text.add("{");
     for (Object object : objects) {
       String one = Values.json(object).toString();
-      text.append(text.length() > 1 ? "," : "").append(one, 1, one.length() - 1);
+      text.add(text.length() > 1 ? "," : "");
+      text.add(one, 1, one.length() - 1);
     }
-    return Values.of(Json.trusted(text.append('}').toString()));
+    text.add("}");
+    return Values.of(Json.trusted(text.toString()));
   }
 
   /** An object's member as a loop sees it. Any other name would be null for every member. */

@@ -9,6 +9,25 @@ interface Node {
 
   @Nullable Object evaluate(Evaluation evaluation);
 
+  /** Whether its value is there already: a constant, or a path into the scope, which keeps it. */
+  default boolean makesNothing() {
+    return false;
+  }
+
+  /** The same, with its result counted in the evaluation's {@link Memory}. */
+  default Node counted() {
+    if (makesNothing()) {
+      return this;
+    }
+    return evaluation -> {
+      long before = Memory.held();
+      Object value = evaluate(evaluation);
+      evaluation.budget.scan(value instanceof String text ? text.length() : 0);
+      Memory.keepOnly(value, before);
+      return value;
+    };
+  }
+
   static boolean areConstant(List<Node> nodes) {
     return nodes.stream().allMatch(Constant.class::isInstance);
   }
@@ -18,6 +37,11 @@ interface Node {
     @Override
     public @Nullable Object evaluate(Evaluation evaluation) {
       return value;
+    }
+
+    @Override
+    public boolean makesNothing() {
+      return true;
     }
   }
 }

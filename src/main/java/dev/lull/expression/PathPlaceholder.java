@@ -84,7 +84,10 @@ final class PathPlaceholder implements Placeholder {
 
   @Override
   public @Nullable Object value(Expression.Scope scope) {
-    Object from = start.value(scope);
+    return Memory.<@Nullable Object>counted(() -> find(start.value(scope)));
+  }
+
+  private @Nullable Object find(@Nullable Object from) {
     Found whole = new Found(from, path);
     return whole.any || alone ? whole.result() : upToDash(from, whole);
   }
@@ -114,13 +117,13 @@ final class PathPlaceholder implements Placeholder {
   /** What is at a path: one value, or with a {@code *} the text of each, a line each. */
   private final class Found {
     private final List<String> steps;
-    private final @Nullable StringBuilder lines;
+    private final @Nullable BoundedText lines;
     private @Nullable Object value;
     boolean any;
 
     Found(@Nullable Object from, List<String> steps) {
       this.steps = steps;
-      this.lines = steps.contains("*") ? new StringBuilder() : null;
+      this.lines = steps.contains("*") ? new BoundedText() : null;
       follow(from, 0);
     }
 
@@ -132,7 +135,8 @@ final class PathPlaceholder implements Placeholder {
       Object parent = Values.of(from);
       if (step == steps.size()) {
         if (lines != null) {
-          lines.append(any ? "\n" : "").append(text(parent));
+          lines.add(any ? "\n" : "");
+          lines.add(text(parent));
         }
         value = parent;
         any = true;

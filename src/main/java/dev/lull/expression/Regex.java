@@ -34,18 +34,24 @@ final class Regex {
 
   String replace(String text, String replacement, boolean all, Budget budget) {
     Matcher found = matcher(text, budget);
-    StringBuilder out = new StringBuilder();
+    if (!found.find()) {
+      return text;
+    }
+    long bytesPerCharacter = Memory.BUILDER_COPIES * Memory.bytes(1, text, replacement);
     long references = replacement.chars().filter(c -> c == '$').count();
-    boolean more = found.find();
-    while (more) {
+    StringBuilder out = new StringBuilder();
+    int copied = 0;
+    do {
       budget.spend(STEPS_PER_MATCH + replacement.length());
       // Each reference to a group may copy all of the text.
-      budget.checkSize(references * longestGroup(found));
+      long inserted = replacement.length() + references * longestGroup(found);
+      long kept = (long) out.length() + text.length() - copied - (found.end() - found.start());
+      budget.checkSize(inserted);
+      Memory.require(bytesPerCharacter * (kept + inserted));
       found.appendReplacement(out, replacement);
       budget.checkSize(out.length());
-      more = all && found.find();
-    }
-    budget.scan(out.length());
+      copied = found.end();
+    } while (all && found.find());
     return found.appendTail(out).toString();
   }
 

@@ -45,14 +45,16 @@ public final class Template {
 
   /** The text of each placeholder. What is missing is empty. */
   public List<String> values(Scope scope) {
-    return placeholders.stream().map(part -> Values.text(part.value(scope))).toList();
+    return Memory.counted(() -> values(scope, Escape.PLAIN));
   }
 
   /** The text with these in place of the placeholders. */
   public String with(List<String> values) {
-    StringBuilder out = new StringBuilder(literals.get(0));
+    BoundedText out = new BoundedText();
+    out.add(literals.get(0));
     for (int i = 0; i < values.size(); i++) {
-      out.append(values.get(i)).append(literals.get(i + 1));
+      out.add(values.get(i));
+      out.add(literals.get(i + 1));
     }
     return out.toString();
   }
@@ -63,31 +65,18 @@ public final class Template {
 
   /** The text, with each value escaped and the rest as it was written. */
   public String text(Scope scope, Escape escape) {
-    if (isConstant()) {
-      return literals.get(0);
-    }
-    List<String> values = new ArrayList<>(placeholders.size());
-    for (Placeholder placeholder : placeholders) {
-      values.add(escape.apply(Values.text(placeholder.value(scope))));
-    }
-    return with(values);
+    return isConstant() ? literals.get(0) : Memory.counted(() -> with(values(scope, escape)));
   }
 
   /** Like {@link #text}, but a placeholder that stands alone keeps its type. */
   public Json value(Scope scope) {
-    return Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope));
+    return Memory.counted(
+        () -> Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope)));
   }
 
   /** The text in UTF-8, in pieces. A value that is bytes is a piece as it is, and is not copied. */
   public List<byte[]> bytes(Scope scope) {
-    List<byte[]> pieces = new ArrayList<>(2 * literals.size());
-    pieces.add(literals.get(0).getBytes(UTF_8));
-    for (int i = 0; i < placeholders.size(); i++) {
-      Object value = placeholders.get(i).value(scope);
-      pieces.add(value instanceof byte[] bytes ? bytes : Values.text(value).getBytes(UTF_8));
-      pieces.add(literals.get(i + 1).getBytes(UTF_8));
-    }
-    return pieces;
+    return Memory.counted(() -> pieces(scope));
   }
 
   public boolean isConstant() {
@@ -108,6 +97,25 @@ public final class Template {
   public boolean isCheap() {
     return placeholders.stream()
         .allMatch(part -> !(part instanceof Placeholder.Computed c) || c.expression().isCheap());
+  }
+
+  private List<String> values(Scope scope, Escape escape) {
+    List<String> values = new ArrayList<>(placeholders.size());
+    for (Placeholder placeholder : placeholders) {
+      values.add(Memory.counted(() -> escape.apply(Values.text(placeholder.value(scope)))));
+    }
+    return values;
+  }
+
+  private List<byte[]> pieces(Scope scope) {
+    List<byte[]> pieces = new ArrayList<>(2 * literals.size());
+    pieces.add(literals.get(0).getBytes(UTF_8));
+    for (int i = 0; i < placeholders.size(); i++) {
+      Object value = placeholders.get(i).value(scope);
+      pieces.add(value instanceof byte[] bytes ? bytes : Values.text(value).getBytes(UTF_8));
+      pieces.add(literals.get(i + 1).getBytes(UTF_8));
+    }
+    return pieces;
   }
 
   private static int closingBrace(String text, int from) {

@@ -1,7 +1,6 @@
 package dev.lull.expression;
 
 import java.util.Locale;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,10 +31,10 @@ record TextMethods(Call call) {
       case "compareTo" -> text.compareTo(call.text(0));
       case "compareToIgnoreCase" -> text.compareToIgnoreCase(call.text(0));
       case "substring", "subSequence" ->
-          made(text.substring(call.whole(0), call.wholeOr(1, text.length())));
-      case "concat" -> made(text.concat(call.text(0)));
+          text.substring(call.whole(0), call.wholeOr(1, text.length()));
+      case "concat" -> Arithmetic.concat(text, call.text(0), call.budget());
       case "repeat" -> {
-        call.budget().make((long) text.length() * call.whole(0));
+        call.budget().make((long) text.length() * call.whole(0), text);
         yield text.repeat(call.whole(0));
       }
       default -> onWholeText(text);
@@ -47,8 +46,9 @@ record TextMethods(Call call) {
     return switch (call.name()) {
       case "isBlank" -> text.isBlank();
       case "hashCode" -> text.hashCode();
-      case "toLowerCase" -> changeCase(text, piece -> piece.toLowerCase(Locale.ROOT));
-      case "toUpperCase" -> changeCase(text, piece -> piece.toUpperCase(Locale.ROOT));
+      // Java copies its whole result for each letter that grows, as ß does.
+      case "toLowerCase" -> BoundedText.changed(text, piece -> piece.toLowerCase(Locale.ROOT));
+      case "toUpperCase" -> BoundedText.changed(text, piece -> piece.toUpperCase(Locale.ROOT));
       case "trim" -> text.trim();
       case "strip" -> text.strip();
       case "stripLeading" -> text.stripLeading();
@@ -77,19 +77,8 @@ record TextMethods(Call call) {
       size += replacement.length() - target.length();
       at = text.indexOf(target, at + Math.max(1, target.length()));
     }
-    call.budget().make(size);
+    call.budget().make(size, text, replacement);
     return text.replace(target, replacement);
-  }
-
-  /** In pieces, since Java copies its whole result for each letter that grows, as ß does. */
-  private String changeCase(String text, Function<String, String> change) {
-    StringBuilder out = new StringBuilder(text.length());
-    for (int start = 0, end; start < text.length(); start = end) {
-      end = Math.min(text.length(), start + 256);
-      end += end < text.length() && Character.isLowSurrogate(text.charAt(end)) ? 1 : 0;
-      out.append(change.apply(text.substring(start, end)));
-    }
-    return out.toString();
   }
 
   private String formatted(String format) {
@@ -102,6 +91,7 @@ record TextMethods(Call call) {
       call.budget().checkSize(size);
     }
     call.budget().spend(size);
+    Memory.require(Memory.BUILDER_COPIES * 2 * size);
     // JSON does not tell 5 from 5.0, but Java's %f takes only the second.
     boolean decimals = format.matches("(?s)(?!.*%[^a-zA-Z%]*+[dxXo]).*");
     return String.format(
@@ -110,10 +100,5 @@ record TextMethods(Call call) {
         call.arguments().stream()
             .map(value -> decimals && value instanceof Long ? Arithmetic.decimal(value) : value)
             .toArray());
-  }
-
-  private String made(String text) {
-    call.budget().make(text.length());
-    return text;
   }
 }

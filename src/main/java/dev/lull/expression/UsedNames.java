@@ -39,9 +39,7 @@ final class UsedNames {
       members.add(name.name() + "." + field);
       Mistakes.checkMember(name.name(), field);
     }
-    return from instanceof Root
-        ? name(field)
-        : evaluation -> Containers.member(from.evaluate(evaluation), field, evaluation);
+    return from instanceof Root ? name(field) : new Field(from, field);
   }
 
   Node name(String name) {
@@ -88,6 +86,23 @@ final class UsedNames {
       Object value = evaluation.name(index);
       evaluation.missedField |= value == null;
       return value;
+    }
+
+    @Override
+    public boolean makesNothing() {
+      return true;
+    }
+  }
+
+  private record Field(Node from, String name) implements Node {
+    @Override
+    public @Nullable Object evaluate(Evaluation evaluation) {
+      return Containers.member(from.evaluate(evaluation), name, evaluation);
+    }
+
+    @Override
+    public boolean makesNothing() {
+      return from.makesNothing();
     }
   }
 

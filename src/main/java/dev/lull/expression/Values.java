@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.json.Json;
 import dev.lull.json.JsonValues;
+import dev.lull.json.JsonWriter;
 import dev.lull.text.InvalidInputException;
 import java.util.Collection;
 import java.util.Iterator;
@@ -33,7 +34,17 @@ public final class Values {
 
   /** A part of a larger value is not copied. */
   public static Json json(@Nullable Object value) {
-    return value instanceof JsonValues.View view ? view.json() : Json.of(plain(value));
+    if (value instanceof JsonValues.View view) {
+      return view.json();
+    }
+    if (value instanceof Json json) {
+      return json;
+    }
+    BoundedText out = new BoundedText();
+    JsonWriter.write(plain(value), out);
+    String written = out.toString();
+    Memory.hold(Memory.bytes(written));
+    return Json.trusted(written);
   }
 
   /** Takes a value from a scope, a function or a container. */
@@ -46,7 +57,7 @@ public final class Values {
 
   /** Bytes stay bytes only while they are passed on whole, as to a signer. */
   static @Nullable Object plain(@Nullable Object value) {
-    return value instanceof byte[] bytes ? text(bytes) : value;
+    return value instanceof byte[] bytes ? Memory.counted(() -> text(bytes)) : value;
   }
 
   /** About how many characters a value takes. */

@@ -10,7 +10,6 @@ import dev.lull.text.Text;
 import java.nio.CharBuffer;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -49,8 +48,7 @@ public final class Json {
 
   /** The same for text that is joined only when it is asked for. */
   public static Supplier<Json> later(Pieces text) {
-    List<String> pieces = text.list();
-    return () -> trusted(pieces.size() == 1 ? pieces.get(0) : String.join("", pieces));
+    return () -> trusted(text.toString());
   }
 
   /** Encodes null, text, a number, a boolean, an instant, JSON, or maps and lists of these. */
@@ -203,6 +201,11 @@ public final class Json {
   /** The same text, not copied. */
   public CharBuffer chars() {
     return CharBuffer.wrap(text, start, end);
+  }
+
+  /** Whether it is all of its text, and not a part of a larger value's. */
+  public boolean isWhole() {
+    return length() == text.length();
   }
 
   /**

@@ -41,7 +41,8 @@ public final class JsonWriter {
     return length[0];
   }
 
-  private interface Output {
+  /** Takes text in stretches. */
+  public interface Output {
     void add(String text, int start, int end);
 
     default void add(String text) {
@@ -49,7 +50,7 @@ public final class JsonWriter {
     }
   }
 
-  private static void write(@Nullable Object value, Output out) {
+  public static void write(@Nullable Object value, Output out) {
     if (value instanceof Json json) {
       out.add(json.text, json.start, json.end);
     } else if (value instanceof JsonValues.View view) {

@@ -8,6 +8,7 @@ import dev.lull.config.Kind;
 import dev.lull.config.Section;
 import dev.lull.config.Setting;
 import dev.lull.expression.Expression;
+import dev.lull.expression.Memory;
 import dev.lull.json.Json;
 import dev.lull.json.JsonValues;
 import dev.lull.source.Mapping.Field;
@@ -107,7 +108,7 @@ final class MapEntry {
       return false;
     }
     if (!splits()) {
-      events.accept(override(found, names));
+      events.accept(Memory.counted(() -> override(found, names)));
       return true;
     }
     int[] count = {0};
@@ -122,7 +123,7 @@ final class MapEntry {
           if (!found.id.asText().isEmpty()) {
             draft.id(found.id, index);
           }
-          events.accept(override(draft, item));
+          events.accept(Memory.counted(() -> override(draft, item)));
         });
     return true;
   }
@@ -234,7 +235,7 @@ final class MapEntry {
     private @Nullable Object workOut(String name) {
       Expression let = lets.get(name);
       if (let != null) {
-        return let.value(this);
+        return Memory.<@Nullable Object>cached(() -> let.value(this));
       }
       return switch (name) {
         case "body" -> found.bodyValue();

@@ -13,6 +13,15 @@ public final class WideText {
 
   private WideText() {}
 
+  public static boolean isWide(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      if (text.charAt(at) > 0xff) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Whether it goes beyond Latin-1 is asked only of a text that is too long if it does. */
   public static void check(String what, long length, BooleanSupplier isWide) {
     if (length > MAX_LENGTH && isWide.getAsBoolean()) {

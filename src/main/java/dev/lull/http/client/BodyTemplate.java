@@ -17,7 +17,6 @@ import dev.lull.json.Json;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Text;
 import java.util.Locale;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,10 +80,10 @@ final class BodyTemplate {
       this.value = scope -> Values.json(scope.get("root"));
     } else if (isXml(type) || (type.equals("text/html") && isText)) {
       this.format = Format.TEXT;
-      this.value = fromText(XmlBody.read(payload, vocabulary));
+      this.value = JsonTemplate.counted(XmlBody.read(payload, vocabulary));
     } else if (wanted == Format.FORM && text != null && !text.isAlone()) {
       this.format = Format.TEXT;
-      this.value = fromText(scope -> text.text(scope, Escape.FORM));
+      this.value = JsonTemplate.counted(scope -> text.text(scope, Escape.FORM));
     } else {
       refuseMismatch(payload, wanted);
       this.format = wanted;
@@ -145,10 +144,6 @@ final class BodyTemplate {
     if (format == Format.FORM && !isText && !payload.isMap()) {
       throw payload.error("a form needs names and values, as in {text: \"#{data.text}\"}");
     }
-  }
-
-  private static JsonTemplate fromText(Function<Scope, String> text) {
-    return scope -> Json.of(text.apply(scope));
   }
 
   /** A list repeats its name, and an object is its JSON text. */

@@ -1,11 +1,11 @@
 package dev.lull.http.client;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lull.config.Setting;
 import dev.lull.config.Templates;
+import dev.lull.expression.BoundedText;
 import dev.lull.expression.Escape;
 import dev.lull.expression.Expression.Scope;
+import dev.lull.expression.Memory;
 import dev.lull.expression.Template;
 import dev.lull.expression.Vocabulary;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class XmlBody {
       Template text = Templates.text(setting, vocabulary);
       return scope -> Escape.XML.apply(text.text(scope));
     }
-    List<Function<Scope, String>> elements = new ArrayList<>();
+    List<Function<Scope, String>> parts = new ArrayList<>();
     setting
         .entries()
         .forEach(
@@ -63,10 +63,12 @@ final class XmlBody {
               }
               for (Setting item : value.isList() ? value.list() : List.of(value)) {
                 Function<Scope, String> inner = content(item, vocabulary);
-                elements.add(scope -> "<" + name + ">" + inner.apply(scope) + "</" + name + ">");
+                parts.add(scope -> "<" + name + ">");
+                parts.add(scope -> Memory.counted(() -> inner.apply(scope)));
+                parts.add(scope -> "</" + name + ">");
               }
             });
-    return scope -> elements.stream().map(element -> element.apply(scope)).collect(joining());
+    return scope -> BoundedText.join(parts.stream().map(part -> part.apply(scope)).toList());
   }
 
   private static void refuseMarkup(Setting payload, String text) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lull.config.Kind;
 import dev.lull.config.Setting;
 import dev.lull.expression.Expression.Scope;
+import dev.lull.expression.Memory;
 import dev.lull.expression.Template;
 import dev.lull.expression.Vocabulary;
 import dev.lull.json.Json;
@@ -87,13 +88,14 @@ final class CommandLine {
   /** The text of each word's placeholders, if a process can be given it. */
   private List<List<String>> values(Json root) {
     Scope scope = Scope.of(root);
-    List<List<String>> values = words.stream().map(word -> word.values(scope)).toList();
-    String all = values.stream().flatMap(List::stream).collect(joining());
-    if (all.indexOf(0) >= 0) {
+    List<List<String>> values =
+        Memory.counted(() -> words.stream().map(word -> word.values(scope)).toList());
+    List<String> all = values.stream().flatMap(List::stream).toList();
+    if (all.stream().anyMatch(value -> value.indexOf(0) >= 0)) {
       throw new InvalidInputException(
           "a placeholder's text has a NUL, which no argument can hold; read the event from standard input");
     }
-    int bytes = all.getBytes(UTF_8).length;
+    long bytes = all.stream().mapToLong(value -> value.getBytes(UTF_8).length).sum();
     if (bytes > MAX_BYTES) {
       throw new InvalidInputException(
           "the placeholders make the command too long (%d bytes); read the event from standard input"
