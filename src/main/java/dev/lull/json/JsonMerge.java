@@ -1,6 +1,6 @@
 package dev.lull.json;
 
-import java.util.ArrayList;
+import dev.lull.text.Pieces;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -16,7 +16,6 @@ public final class JsonMerge {
 
   private static final int ROOT = 0;
   private static final int NONE = 0;
-  private static final int PIECE = 1 << 16;
 
   private final Json[] layers;
 
@@ -36,8 +35,7 @@ public final class JsonMerge {
   /** Random, so that no sender can choose names that collide. */
   private final long seed = ThreadLocalRandom.current().nextLong();
 
-  private final List<String> pieces = new ArrayList<>();
-  private final StringBuilder piece = new StringBuilder();
+  private final Pieces out = new Pieces();
 
   private JsonMerge(List<Json> objects) {
     layers = objects.toArray(Json[]::new);
@@ -56,11 +54,10 @@ public final class JsonMerge {
     if (first == layers.size()) {
       return layers.isEmpty() ? Json.NULL : layers.get(first - 1);
     }
-    List<String> pieces = new JsonMerge(layers.subList(first, layers.size())).merge();
-    return Json.trusted(String.join("", pieces));
+    return Json.trusted(new JsonMerge(layers.subList(first, layers.size())).merge().toString());
   }
 
-  private List<String> merge() {
+  private Pieces merge() {
     for (int i = 0; i < layers.length; i++) {
       lay(layers[i], starts[i] - layers[i].start, layers[i].start, ROOT);
     }
@@ -74,8 +71,7 @@ public final class JsonMerge {
       }
     }
     write(ROOT, firstChild, nextSibling);
-    pieces.add(piece.toString());
-    return pieces;
+    return out;
   }
 
   /**
@@ -132,22 +128,18 @@ public final class JsonMerge {
   }
 
   private void write(int parent, Ints firstChild, Ints nextSibling) {
-    piece.append('{');
+    out.add("{");
     for (int member = firstChild.get(parent); member != NONE; member = nextSibling.get(member)) {
       Json name = name(member);
-      piece.append(name.text, name.start, name.end + 1);
       if (holdsObject(name)) {
+        out.add(name.text, name.start, name.end + 1);
         write(member, firstChild, nextSibling);
       } else {
-        piece.append(name.text, name.end + 1, layers[layerOf(member)].valueAt(name.end + 1).end);
+        out.add(name.text, name.start, layers[layerOf(member)].valueAt(name.end + 1).end);
       }
-      piece.append(nextSibling.get(member) == NONE ? "" : ",");
-      if (piece.length() > PIECE) {
-        pieces.add(piece.toString());
-        piece.setLength(0);
-      }
+      out.add(nextSibling.get(member) == NONE ? "" : ",");
     }
-    piece.append('}');
+    out.add("}");
   }
 
   private boolean isLeftBehind(int member) {
