@@ -21,10 +21,12 @@ public final class Sql {
 
   private final DataSource dataSource;
   private final JdbcTemplate jdbc;
+  private final JdbcClient client;
 
   Sql(DataSource dataSource) {
     this.dataSource = dataSource;
     this.jdbc = new JdbcTemplate(dataSource);
+    this.client = JdbcClient.create(jdbc);
   }
 
   /** Cuts an ordered query with a {@code size} column short once it has given that much. */
@@ -74,9 +76,11 @@ public final class Sql {
     return jdbc.update(statement, bind(arguments));
   }
 
-  /** A statement with {@code :named} parameters. The caller makes their text storable. */
+  /**
+   * A statement with {@code :named} parameters. The caller makes text storable, and restores it.
+   */
   public JdbcClient.StatementSpec named(String statement) {
-    return JdbcClient.create(jdbc).sql(statement);
+    return client.sql(statement);
   }
 
   public void execute(String statements) {

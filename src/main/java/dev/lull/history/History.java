@@ -3,7 +3,6 @@ package dev.lull.history;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.database.Columns;
 import dev.lull.database.Database;
 import dev.lull.database.Sql;
 import dev.lull.history.Records.Found;
@@ -132,25 +131,19 @@ public final class History {
         source != null
             ? List.of(source)
             : sql.list("SELECT name FROM sources", row -> row.text("name"));
-    Columns<UUID> hashes =
-        Columns.ofUuids(sources.stream().map(name -> Text.fingerprint(name, "", id)).toList());
-    return sql.list(
-        """
-        SELECT (SELECT name FROM sources WHERE id = source_id) AS source, seen_at, outcome, rule, window_id, resent
-        FROM (SELECT * FROM seen_ids WHERE id = ANY (?) UNION SELECT * FROM seen_ids WHERE plain_id = ANY (?)) found
-        ORDER BY seen_at DESC LIMIT ?
-        """,
-        row ->
-            new Seen(
-                row.text("source"),
-                row.instant("seen_at"),
-                row.textOrNull("outcome"),
-                row.textOrNull("rule"),
-                Records.uuidOrNull(row, "window_id"),
-                row.integer("resent")),
-        hashes,
-        hashes,
-        MAX_PER_ID);
+    return sql.named(
+            """
+            SELECT (SELECT name FROM sources WHERE id = source_id) AS source, seen_at AS at, outcome, rule,
+                   window_id AS window, resent
+            FROM (SELECT * FROM seen_ids WHERE id = ANY (:ids) UNION SELECT * FROM seen_ids WHERE plain_id = ANY (:ids)) found
+            ORDER BY seen_at DESC LIMIT :limit
+            """)
+        .param(
+            "ids",
+            sources.stream().map(name -> Text.fingerprint(name, "", id)).toArray(UUID[]::new))
+        .param("limit", MAX_PER_ID)
+        .query(Seen.class)
+        .list();
   }
 
   /** Takes from the released events, which are oldest first, those that this one became. */
@@ -173,8 +166,9 @@ public final class History {
   private static HistoryItem fate(Seen seen, Records records) {
     String outcome = requireNonNullElse(seen.outcome, "");
     if (List.of("repeat", "late", "dropped").contains(outcome)) {
+      String rule = seen.rule == null ? null : Text.restore(seen.rule);
       return HistoryItem.note(
-          seen.at, seen.source, seen.rule, outcome, Wording.noted(outcome, seen.rule, 1), 1, null);
+          seen.at, seen.source, rule, outcome, Wording.noted(outcome, rule, 1), 1, null);
     }
     if (outcome.equals("erased")) {
       return HistoryItem.note(seen.at, seen.source, null, "cancelled", "It was erased.", 1, null);

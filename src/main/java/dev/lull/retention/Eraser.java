@@ -7,7 +7,6 @@ import dev.lull.source.fetch.FetchControl;
 import dev.lull.source.http.Refusals;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Spelling;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -51,7 +50,10 @@ public final class Eraser {
           sql.takeAsLongAsNeeded();
           sql.execute("SAVEPOINT before_erasing");
           Counts counts = new Counts();
-          Set<UUID> joined = joinedWindows(sql, subject);
+          // These took its events under a key that is not the entity.
+          Set<UUID> joined =
+              subject.values(
+                  sql, "SELECT window_id FROM fates WHERE fate = 'held' AND %s", UUID.class);
           forgetKeys(sql, subject, counts);
           new WindowErasure(sql, subject, counts).erase(windows, joined);
           events.erase(sql, joined, counts);
@@ -63,15 +65,6 @@ public final class Eraser {
               counts.removed(),
               Stream.concat(counts.notes().stream(), OUT_OF_REACH.stream()).toList());
         });
-  }
-
-  /** The windows that took its events under a key that is not the entity. */
-  private static Set<UUID> joinedWindows(Sql sql, Subject subject) {
-    return new HashSet<>(
-        subject
-            .statement(sql, "SELECT window_id FROM fates WHERE fate = 'held' AND %s")
-            .query((row, number) -> row.getObject(1, UUID.class))
-            .list());
   }
 
   /**

@@ -26,9 +26,9 @@ final class EventErasure {
 
   private final Subject subject;
   private final long searchedThrough;
-  private final List<Long> mentions;
+  private final Set<Long> mentions;
 
-  private EventErasure(Subject subject, long searchedThrough, List<Long> mentions) {
+  private EventErasure(Subject subject, long searchedThrough, Set<Long> mentions) {
     this.subject = subject;
     this.searchedThrough = searchedThrough;
     this.mentions = mentions;
@@ -43,11 +43,7 @@ final class EventErasure {
 
   void erase(Sql sql, Set<UUID> joinedWindows, Counts counts) {
     Set<Long> gone =
-        new HashSet<>(
-            subject
-                .statement(sql, "SELECT id FROM events WHERE %s")
-                .query((row, number) -> row.getLong(1))
-                .list());
+        new HashSet<>(subject.values(sql, "SELECT id FROM events WHERE %s", Long.class));
     List<Long> merged =
         sql.list(
             "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND merged",
@@ -83,18 +79,16 @@ final class EventErasure {
         "events", sql.update("DELETE FROM events WHERE id = ANY (?)", Columns.ofNumbers(gone)));
   }
 
-  private static List<Long> mentioning(Sql sql, Subject subject, long after) {
+  private static Set<Long> mentioning(Sql sql, Subject subject, long after) {
     // Comparing the pair keeps the planner to events_collected, and off the primary key.
-    return sql.list(
+    return subject.values(
+        sql,
         """
-        SELECT id FROM events
-        WHERE (source, id) > (?, ?) AND source = ? AND strpos(meta::text, '"items":') > 0 AND strpos(meta::text, ?) > 0
-        """,
-        row -> row.number("id"),
-        subject.source(),
-        after,
-        subject.source(),
-        subject.marker());
+        SELECT id FROM events WHERE source = :source AND strpos(meta::text, '"items":') > 0
+          AND strpos(meta::text, :marker) > 0 AND (source, id) > (:source, %d)
+        """
+            .formatted(after),
+        Long.class);
   }
 
   private boolean isCollected(Event event) {
@@ -134,20 +128,18 @@ final class EventErasure {
       meta.keySet().retainAll(RULES_META);
       left = Items.standingIn(items.get(items.size() - 1), left.data(), Json.of(meta));
     }
-    sql.update(
+    List<Json> erased = all.stream().filter(subject::owns).toList();
+    sql.forEach(
         """
-        UPDATE events SET (size, event_type, entity_id, event_id, occurred_at, data, meta) =
-          (SELECT * FROM unnest(?, ?, ?, ?, ?, ?, ?))
-        WHERE id = ?
+        WITH changed AS (
+          UPDATE events SET (size, event_type, entity_id, event_id, occurred_at, data, meta) =
+            (SELECT * FROM unnest(?, ?, ?, ?, ?, ?, ?))
+          WHERE id = ? RETURNING window_id)
+        SELECT * FROM changed WHERE window_id IS NOT NULL
         """,
+        row -> Items.recordErased(sql, subject.source(), row.uuid("window_id"), erased),
         EventColumns.add(Columns.of(List.of(left)).number(it -> (long) it.size()), it -> it),
         id);
-    List<Json> erased = all.stream().filter(subject::owns).toList();
-    sql.first(
-            "SELECT window_id FROM events WHERE id = ? AND window_id IS NOT NULL",
-            row -> row.uuid("window_id"),
-            id)
-        .ifPresent(window -> Items.recordErased(sql, subject.source(), window, erased));
     counts.add("items of collected events", erased.size());
     return true;
   }

@@ -8,8 +8,6 @@ import dev.lull.event.Event;
 import dev.lull.history.EventColumns;
 import dev.lull.history.WindowId;
 import dev.lull.json.Json;
-import dev.lull.text.Text;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -19,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Erases an entity from open and quarantined windows, and leaves them to the other entities. */
 final class WindowErasure {
-
-  private static final String COLUMNS =
-      "id, serial, entity_id = :entity AS holds_it, rule, count, first_seen_at";
 
   private static final String SAME_FIRST_HALF =
       """
@@ -34,14 +29,7 @@ final class WindowErasure {
   private final Subject subject;
   private final Counts counts;
 
-  private record Stored(
-      String table,
-      UUID keyId,
-      long serial,
-      boolean holdsIt,
-      String rule,
-      long count,
-      Instant openedAt) {
+  private record Stored(String table, UUID keyId, long serial, boolean holdsIt, long count) {
 
     UUID id() {
       return WindowId.of(keyId, serial);
@@ -60,11 +48,10 @@ final class WindowErasure {
   /** The windows, of any source, with a part that may be the entity's. */
   static Set<UUID> search(Sql sql, Subject subject) {
     sql.takeAsLongAsNeeded();
-    return new HashSet<>(
-        sql.list(
-            "SELECT DISTINCT window_id FROM pending_parts WHERE strpos(item::text, ?) > 0",
-            row -> row.uuid("window_id"),
-            subject.marker()));
+    return subject.values(
+        sql,
+        "SELECT DISTINCT window_id FROM pending_parts WHERE strpos(item::text, :marker) > 0",
+        UUID.class);
   }
 
   void erase(Set<UUID> mentioning, Set<UUID> joined) {
@@ -81,20 +68,16 @@ final class WindowErasure {
   }
 
   private List<Stored> read(String table, String condition, Collection<UUID> ids) {
+    String query =
+        """
+        SELECT '%1$s' AS table, id AS key_id, serial, (entity_id = :entity) IS TRUE AS holds_it, count
+        FROM %1$s WHERE %2$s
+        """;
     return subject
-        .statement(sql, "SELECT " + COLUMNS + " FROM " + table + " WHERE " + condition)
+        .statement(sql, query.formatted(table, condition))
         .param("low", withSecondHalf(ids, 0))
         .param("high", withSecondHalf(ids, -1))
-        .query(
-            (row, number) ->
-                new Stored(
-                    table,
-                    row.getObject("id", UUID.class),
-                    row.getLong("serial"),
-                    row.getBoolean("holds_it"),
-                    Text.restore(row.getString("rule")),
-                    row.getLong("count"),
-                    row.getTimestamp("first_seen_at").toInstant()))
+        .query(Stored.class)
         .list();
   }
 
@@ -103,7 +86,6 @@ final class WindowErasure {
   }
 
   private void erase(Stored window, boolean isShared) {
-
     List<Part> parts =
         sql.list(
             "SELECT position, item FROM pending_parts WHERE window_id = ? ORDER BY position",
@@ -130,64 +112,64 @@ final class WindowErasure {
           .add(
               "A window under a shared key went whole, since it held no other entity's event apart from this one's.");
     }
-    sql.update("DELETE FROM pending_parts WHERE window_id = ?", window.id());
-    sql.update(
-        "DELETE FROM %s WHERE id = ? AND serial = ?".formatted(window.table),
-        window.keyId,
-        window.serial);
-    sql.update(
-        "INSERT INTO fates (at, count, fate, source, rule, window_id, opened_at) VALUES (now(), ?, 'cancelled', ?, ?, ?, ?)",
-        window.count,
-        subject.source(),
-        window.rule,
-        window.id(),
-        window.openedAt);
+    change(
+        window,
+        List.of(),
+        """
+        DELETE FROM pending_parts WHERE window_id = :window;
+        WITH gone AS (DELETE FROM %s WHERE id = :key AND serial = :serial RETURNING count, source, rule, first_seen_at)
+        INSERT INTO fates (at, count, fate, source, rule, window_id, opened_at)
+        SELECT now(), count, 'cancelled', source, rule, :window, first_seen_at FROM gone
+        """);
     counts.add("windows", 1);
   }
 
-  /** The next part's position follows from the count, so those that are left close ranks. */
+  /**
+   * The next part's position follows from the count, so those that are left close ranks. They go by
+   * way of negative positions, since each must be unique at every moment.
+   */
   private void keepOnly(Stored window, List<Part> left) {
-    UUID id = window.id();
-    String itsRow = " WHERE id = ? AND serial = ?";
-    sql.update(
+    change(
+        window,
+        left,
         """
         WITH gone AS (
-          DELETE FROM pending_parts WHERE window_id = ? AND position NOT IN (SELECT unnest(?))
+          DELETE FROM pending_parts WHERE window_id = :window AND position NOT IN (SELECT unnest(:kept))
           RETURNING octet_length(data::text) AS bytes)
-        UPDATE %s SET count = ?, size = greatest(1, size - (SELECT coalesce(sum(bytes), 0) FROM gone))
-        """
-                .formatted(window.table)
-            + itsRow,
-        id,
-        Columns.of(left).number(Part::position),
-        left.size(),
-        window.keyId,
-        window.serial);
-    // By way of negative ones, since a position must be unique at every moment.
-    sql.update(
-        """
+        UPDATE %s SET count = cardinality(:kept), size = greatest(1, size - (SELECT coalesce(sum(bytes), 0) FROM gone))
+        WHERE id = :key AND serial = :serial;
         UPDATE pending_parts SET position = -place
-        FROM unnest(?) WITH ORDINALITY AS kept(former, place) WHERE window_id = ? AND position = former
-        """,
-        Columns.of(left).number(Part::position),
-        id);
-    sql.update("UPDATE pending_parts SET position = -position WHERE window_id = ?", id);
+        FROM unnest(:kept) WITH ORDINALITY AS kept(former, place) WHERE window_id = :window AND position = former;
+        UPDATE pending_parts SET position = -position WHERE window_id = :window
+        """);
     if (window.holdsIt) {
       Json data =
           sql.one(
               "SELECT data FROM pending_parts WHERE window_id = ? AND position = ?",
               row -> row.json("data"),
-              id,
+              window.id(),
               left.size());
       Event held =
           Items.standingIn(requireNonNull(left.get(left.size() - 1).item), data, Json.EMPTY_OBJECT);
       sql.update(
-          "UPDATE %s SET (event_type, entity_id, event_id, occurred_at, data, meta) = (SELECT * FROM unnest(?, ?, ?, ?, ?, ?))"
-                  .formatted(window.table)
-              + itsRow,
+          """
+          UPDATE %s SET (event_type, entity_id, event_id, occurred_at, data, meta) = (SELECT * FROM unnest(?, ?, ?, ?, ?, ?))
+          WHERE id = ? AND serial = ?
+          """
+              .formatted(window.table),
           EventColumns.add(Columns.of(List.of(held)), event -> event),
           window.keyId,
           window.serial);
     }
+  }
+
+  /** Runs statements in which {@code %s} is the window's table. */
+  private void change(Stored window, List<Part> kept, String statements) {
+    sql.named(statements.formatted(window.table))
+        .param("window", window.id())
+        .param("key", window.keyId)
+        .param("serial", window.serial)
+        .param("kept", kept.stream().mapToLong(Part::position).toArray())
+        .update();
   }
 }
