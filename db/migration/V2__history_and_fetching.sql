@@ -105,6 +105,19 @@ COMMENT ON COLUMN events.window_count IS 'How many events the window had taken.'
 COMMENT ON COLUMN events.merged IS 'True if its data is a merge of the window''s events.';
 COMMENT ON COLUMN events.opened_at IS 'The window''s first_seen_at.';
 
+-- Filled in the background, so that neither an upgrade nor a turn waits for it.
+CREATE TABLE event_summaries (
+  block       bigint NOT NULL,
+  source      text NOT NULL,
+  event_types text[]
+);
+CREATE INDEX event_summaries_block ON event_summaries (block);
+ALTER TABLE gateway ADD summarized_below bigint NOT NULL DEFAULT 0;
+COMMENT ON TABLE event_summaries IS 'The sources and types that each block of events may have, by which a search passes over the others.';
+COMMENT ON COLUMN event_summaries.block IS 'The id of each of its events, divided by 10,000.';
+COMMENT ON COLUMN event_summaries.event_types IS 'Null means any.';
+COMMENT ON COLUMN gateway.summarized_below IS 'The events with lower ids are in event_summaries.';
+
 ALTER TABLE seen_ids
   ADD plain_id  uuid,
   ADD outcome   text,

@@ -14,6 +14,7 @@ import dev.lull.history.EventColumns;
 import dev.lull.history.ReleaseTimes;
 import dev.lull.http.Problem;
 import dev.lull.json.Json;
+import dev.lull.retention.EventSummaries;
 import dev.lull.source.LullFormat;
 import dev.lull.text.Times;
 import io.swagger.v3.oas.annotations.Operation;
@@ -69,7 +70,7 @@ class EventsApi {
       @RequestParam @Nullable String until,
       @RequestParam @Nullable Long after,
       @RequestParam(defaultValue = "100") int limit) {
-    Search search = newestFirst("events", after).filter("source = ?", source).type(eventType);
+    Search search = new Search("events", "id DESC").filter("source = ?", source).type(eventType);
     if (entityId != null) {
       search.within(Sql.indexedEquals("entity_id"), entityId, entityId);
     }
@@ -84,9 +85,14 @@ class EventsApi {
           if (since != null) {
             search.within("id >= ?", ReleaseTimes.firstSince(sql, Times.instant(since)));
           }
+          long before = requireNonNullElse(after, Long.MAX_VALUE);
           if (until != null) {
-            search.within("id <= ?", ReleaseTimes.lastBefore(sql, Times.instant(until)));
+            before = Math.min(before, ReleaseTimes.lastBefore(sql, Times.instant(until)) + 1);
           }
+          if (source != null || eventType != null) {
+            before = EventSummaries.searchBelow(sql, before, source, eventType);
+          }
+          search.within("id < ?", before);
           return search.page(
               sql, limit, row -> EventColumns.envelope(row).toJson(), row -> row.text("id"));
         });
@@ -114,7 +120,8 @@ class EventsApi {
       @RequestParam @Nullable Long after,
       @RequestParam(defaultValue = "100") int limit) {
     Search search =
-        newestFirst("rejected_events", after)
+        new Search("rejected_events", "id DESC")
+            .within("id < ?", requireNonNullElse(after, Long.MAX_VALUE))
             .filter("source = ?", source)
             .lookUpText("entity_id", entityId)
             .lookUpText("event_id", eventId)
@@ -132,10 +139,6 @@ class EventsApi {
             .map(source -> LullFormat.dedupeId(source.name(), eventId))
             .toList();
     return new Page<>(database.transaction(sql -> sightings.findByHashes(hashes)), null);
-  }
-
-  private static Search newestFirst(String table, @Nullable Long after) {
-    return new Search(table, "id DESC").within("id < ?", requireNonNullElse(after, Long.MAX_VALUE));
   }
 
   private static Rejected rejected(Row row) {

@@ -25,8 +25,7 @@ abstract class ListCommand extends ClientCommand {
             () ->
                 terminal()
                     .err()
-                    .println(
-                        "Still searching. Only an entity, an id or a time is found by index."));
+                    .println("Still searching. An entity, an id or a time is found faster."));
     if (items.size() <= limit) {
       return items;
     }

@@ -127,6 +127,7 @@ final class EventErasure {
     if (subject.entity().equals(event.entityId())) {
       meta.keySet().retainAll(RULES_META);
       left = Items.standingIn(items.get(items.size() - 1), left.data(), Json.of(meta));
+      EventSummaries.allowAnyType(sql, id, subject.source());
     }
     List<Json> erased = all.stream().filter(subject::owns).toList();
     sql.forEach(

@@ -42,10 +42,6 @@ final class EventTrimmer {
     return scanning;
   }
 
-  long scannedThrough() {
-    return scannedThrough;
-  }
-
   private void goBackToFreed(Sql sql) {
     Instant now = sql.now();
     List<Integer> present = sql.list("SELECT id FROM sinks", row -> row.integer("id"));

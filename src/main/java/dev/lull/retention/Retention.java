@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Removes what is no longer needed, a small batch a transaction. Any node may run it. */
+/**
+ * Removes what is no longer needed and summarizes the events that stay, a small batch a
+ * transaction. Any node may run it.
+ */
 public final class Retention {
 
   static final int BATCH = 2000;
@@ -48,9 +51,14 @@ public final class Retention {
 
   /** Returns how long to wait before the next run. */
   public Duration runOnce() {
-    database.run(Tallies::compact);
+    boolean summarized =
+        database.transaction(
+            sql -> {
+              Tallies.compact(sql);
+              return EventSummaries.addNext(sql);
+            });
     behind = (behind || trimming.allows()) && trimAll();
-    return behind ? Duration.ZERO : IDLE;
+    return behind || summarized ? Duration.ZERO : IDLE;
   }
 
   /** Returns whether there is more. */
@@ -75,6 +83,7 @@ public final class Retention {
                 + ")");
     return List.of(
         TRIM_FATES.formatted(kept, BATCH),
+        trim("event_summaries", EventSummaries.EMPTY),
         trim("rejected_events", "created_at < now() - " + kept),
         trim("refused_requests", "at < now() - " + kept),
         trim("pull_batches", "created_at < now() - interval '7 days'"),

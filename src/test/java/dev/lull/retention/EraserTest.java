@@ -87,6 +87,9 @@ class EraserTest {
     assertThat(each(event.at("meta", "items").elements().toList(), "entity_id"))
         .containsExactly("bob", "dave");
     assertThat(tablesWith("carol")).isEmpty();
+    assertThat(gateway.sql("SELECT source FROM event_summaries WHERE event_types IS NULL"))
+        .as("it now has the type of another item, which a search must not pass over")
+        .contains("s");
   }
 
   @Test

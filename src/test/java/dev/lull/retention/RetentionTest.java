@@ -1,5 +1,6 @@
 package dev.lull.retention;
 
+import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
 import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
@@ -9,6 +10,7 @@ import dev.lull.database.Database;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.time.Duration;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +54,9 @@ class RetentionTest {
         EventTrimmer trimmer = new EventTrimmer(database, Duration.ofDays(30));
         trimmer.trimSome();
         trimmer.trimSome();
-        assertThat(trimmer.scannedThrough()).as("held events are passed over once").isEqualTo(4502);
+        // It is told nothing of this, so "owed" goes only if held events are read again and again.
+        gateway.sql("DELETE FROM deliveries");
+        trimmer.trimSome();
 
         gateway.admin("DELETE", "/sinks/inbox/dead", "");
         trimmer.trimSome();
@@ -104,6 +108,39 @@ class RetentionTest {
           .containsExactly("young");
       assertThat(gateway.sql("SELECT rule FROM remembered_keys")).containsExactly("kept");
       Wait.until(() -> assertThat(gateway.sql("SELECT change FROM tallies")).containsExactly("1"));
+    }
+  }
+
+  @Test
+  void aSearchPassesOverSummarizedBlocksAndMissesNothing() {
+    try (TestGateway gateway = TestGateway.start(SOURCE)) {
+      age(
+          gateway,
+          """
+          INSERT INTO events (id, created_at, source_id, size, source, event_type, event_id, data, meta)
+          OVERRIDING SYSTEM VALUE
+          SELECT id, now() - interval '1 day' * days, 1, 1, source, type, id, '{}', '{}' FROM (
+            VALUES (1, 31, 's', 'old'), (19999, 1, 's', 'rare.a'), (20000, 1, 'other', 'rare.b'),
+                   (70000, 1, 's', 'usual'), (80000, 1, 's', 'rare.c')
+            UNION ALL SELECT 40000 + n, 1, 'many', 'type' || n FROM generate_series(1, 501) n
+          ) AS added (id, days, source, type)
+          """);
+
+      try (Database database = Database.open(gateway.database())) {
+        BiFunction<String, String, Long> start =
+            (source, type) ->
+                database.transaction(sql -> EventSummaries.searchBelow(sql, 80_000, source, type));
+        assertThat(start.apply("s", "absent")).isZero();
+        assertThat(start.apply("s", "rare.*")).isEqualTo(20_000);
+        assertThat(start.apply("other", null)).isEqualTo(30_000);
+        assertThat(start.apply(null, "absent")).as("too many types to list").isEqualTo(50_000);
+      }
+      assertThat(each(gateway.events("event_type=rare.*"), "id"))
+          .containsExactly("19999", "20000", "80000");
+      assertThat(each(gateway.events("source=s&after=70000"), "id")).containsExactly("19999");
+
+      age(gateway, "UPDATE events SET created_at = now() - interval '31 days' WHERE id < 70000");
+      assertThat(gateway.sql("SELECT block FROM event_summaries")).containsExactly("7");
     }
   }
 
