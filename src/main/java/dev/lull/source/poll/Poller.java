@@ -95,7 +95,9 @@ final class Poller implements Fetcher.Session {
 
   private void readPage() {
     Request request = settings.request.fill(name -> JsonValues.of(position.value()));
-    QuerySecrets secrets = new QuerySecrets(request.url());
+    // Not of that request: in page_token=#{cursor} the value is no secret, and moves with each
+    // page.
+    QuerySecrets secrets = new QuerySecrets(settings.request.fill(name -> null).url());
     if (!position.isBetweenPolls()) {
       request = request.to(URI.create(secrets.restore(position.next())));
     }

@@ -285,6 +285,18 @@ class HttpPollTest {
     assertThat(poll()).containsExactly("1", "2");
   }
 
+  @Test
+  void aCursorThatIsNamedLikeASecretStaysInALinkAsTheServerWroteIt() {
+    fetch.restart(polling("/items?sync_token=#{cursor}", BY_ID + ", cursor: 'body[0].id'"));
+    api.serve("/items?sync_token=", "[{'id':1}]");
+    poll();
+    api.serve("/items?sync_token=1", "[{'id':3}]", "Link", "<?sync_token=1&page=2>; rel=next");
+    api.serve("/items?sync_token=1&page=2", "[{'id':2}]");
+    api.serve("/items?sync_token=3&page=2", "[]");
+
+    assertThat(poll()).containsExactly("3", "2");
+  }
+
   private List<String> poll() {
     return fetch.poll().stream().map(event -> event.data().asText()).toList();
   }
