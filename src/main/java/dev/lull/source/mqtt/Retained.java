@@ -1,5 +1,7 @@
 package dev.lull.source.mqtt;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
@@ -9,20 +11,16 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a retained message that the broker replays has been seen before. A live message
- * does not say whether it was retained, so each topic has two snapshots: its last live message and
- * its last replay. Both hold only digests, of the topic too.
+ * Tells whether a retained message that the broker replays is news. A live message does not say
+ * whether it was retained, so a topic's snapshot is of its last message of either kind. It holds
+ * only digests, of the topic too.
  */
 final class Retained {
 
-  private static final String LIVE = "live:";
-  private static final String REPLAYED = "replayed:";
-
-  /** Topics may be without number, as when each has an order's id in it. */
+  /** For live messages, whose topics may be without number, as when each has an order's id. */
   private static final int KEPT_DAYS = 30;
 
   private static final int MAX_UNWRITTEN = 20_000;
@@ -46,10 +44,7 @@ final class Retained {
     known.clear();
     known.putAll(
         progress.snapshots(
-            messages.stream()
-                .filter(Message::isReplay)
-                .flatMap(replay -> Stream.of(LIVE, REPLAYED).map(kind -> key(kind, replay.topic())))
-                .toList()));
+            messages.stream().filter(Message::isReplay).map(it -> key(it.topic())).toList()));
   }
 
   void sawLive(Message message) {
@@ -59,14 +54,15 @@ final class Retained {
   /** Notes a replay, and tells whether it is unlike what its topic last had. */
   boolean isNew(Message replay) {
     digestLatest();
-    String digest = digest(replay);
-    String live = unwritten.getOrDefault(replay.topic(), stored(key(LIVE, replay.topic())));
-    String key = key(REPLAYED, replay.topic());
-    if (digest.equals(stored(key))) {
-      return false;
+    String key = key(replay.topic());
+    Json snapshot = Json.object("digest", digest(replay));
+    Json stored = requireNonNullElse(known.put(key, snapshot), Json.NULL);
+    if (!snapshot.equals(stored)) {
+      progress.remember(key, null, snapshot);
     }
-    known.put(key, write(key, digest));
-    return !digest.equals(live);
+    String last =
+        requireNonNullElse(unwritten.remove(replay.topic()), stored.at("digest").asText());
+    return !last.equals(snapshot.at("digest").asText());
   }
 
   /**
@@ -78,12 +74,18 @@ final class Retained {
     if (inFlood && unwritten.size() < MAX_UNWRITTEN) {
       return;
     }
-    unwritten.forEach((topic, digest) -> write(key(LIVE, topic), digest));
+    long today = Duration.ofSeconds(progress.now().getEpochSecond()).toDays();
+    unwritten.forEach(
+        (topic, digest) ->
+            progress.remember(key(topic), null, Json.object("digest", digest, "day", today)));
     unwritten.clear();
-    long today = today();
     if (sweptOn != today) {
       sweptOn = today;
-      sweep = Sweep.forgetting(progress, LIVE, live -> live.at("day").asLong() < today - KEPT_DAYS);
+      sweep =
+          Sweep.forgetting(
+              progress,
+              "",
+              last -> last.at("day").isNumber() && last.at("day").asLong() < today - KEPT_DAYS);
     }
     if (sweep != null && sweep.step()) {
       sweep = null;
@@ -99,22 +101,8 @@ final class Retained {
     latest.clear();
   }
 
-  private Json write(String key, String digest) {
-    Json snapshot = Json.object("digest", digest, "day", today());
-    progress.remember(key, null, snapshot);
-    return snapshot;
-  }
-
-  private String stored(String key) {
-    return known.getOrDefault(key, Json.NULL).at("digest").asText();
-  }
-
-  private long today() {
-    return Duration.ofSeconds(progress.now().getEpochSecond()).toDays();
-  }
-
-  private static String key(String kind, String topic) {
-    return kind + Text.fingerprint(topic);
+  private static String key(String topic) {
+    return Text.fingerprint(topic).toString();
   }
 
   private static String digest(Message message) {

@@ -91,7 +91,7 @@ final class Subscriptions {
         "session",
         "the broker had lost Lull's session at %s, so what was published while Lull was away is lost, but for retained messages"
             .formatted(progress.now().truncatedTo(ChronoUnit.SECONDS)),
-        "have the broker keep sessions across its restarts; in Mosquitto, set \"persistence true\"");
+        "have the broker keep sessions for longer than Lull is away, and across its restarts; in Mosquitto, set \"persistence true\"");
   }
 
   private void check(String filter, CompletableFuture<Boolean> answer) {

@@ -15,12 +15,23 @@ class RetainedTest {
   private final InMemoryFetch fetch = new InMemoryFetch(null);
 
   @Test
-  void aReplayIsNewIfItIsNeitherTheLastLiveMessageNorTheLastReplay() {
-    assertThat(newOnAConnection(replay("a"), live("b"))).containsExactly("a");
-    assertThat(newOnAConnection(replay("a"))).as("b was not retained").isEmpty();
-    assertThat(newOnAConnection(replay("b"))).as("or it was").isEmpty();
+  void aReplayIsNewIfItIsUnlikeItsTopicsLastMessage() {
+    assertThat(newOnAConnection(replay("closed"), live("open"))).containsExactly("closed");
+
+    assertThat(newOnAConnection(replay("closed"))).as("it went back").containsExactly("closed");
+    assertThat(newOnAConnection(replay("closed"), live("open"))).isEmpty();
+    assertThat(newOnAConnection(replay("open"))).isEmpty();
     assertThat(newOnAConnection(live("c"), replay("c"))).isEmpty();
     assertThat(newOnAConnection(replay("d"), replay("d"))).containsExactly("d");
+  }
+
+  @Test
+  void aReplayIsNeverForgotten() {
+    newOnAConnection(replay("a"));
+    fetch.advance(Duration.ofDays(400));
+    newOnAConnection();
+
+    assertThat(newOnAConnection(replay("a"))).isEmpty();
   }
 
   @Test
