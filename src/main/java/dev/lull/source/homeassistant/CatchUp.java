@@ -21,10 +21,12 @@ import java.util.stream.Stream;
  */
 final class CatchUp {
 
+  static final String HISTORY = "history/history_during_period";
+
   /** The recorder writes to its database every five seconds, unless it is told otherwise. */
   private static final Duration RECORDER_LAG = Duration.ofSeconds(6);
 
-  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
+  static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final Duration ANSWER_WITHIN = Duration.ofMinutes(1);
 
   /**
@@ -58,9 +60,9 @@ final class CatchUp {
     return done;
   }
 
-  /** How long to wait for messages at most, before {@link #nextRequest} has something to do. */
+  /** How long to wait for messages at most, before there may be something to ask. */
   Duration patience() {
-    return listedAt.isPresent() && !done ? BETWEEN_TRIES : ANSWER_WITHIN;
+    return done ? ANSWER_WITHIN : BETWEEN_TRIES;
   }
 
   /** Returns whether it has taken the change, to release it later. */
@@ -107,7 +109,7 @@ final class CatchUp {
     return Optional.of(
         Json.object(
             "type",
-            "history/history_during_period",
+            HISTORY,
             "entity_ids",
             asked,
             "start_time",

@@ -1,5 +1,7 @@
 package dev.lull.source.homeassistant;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
@@ -10,13 +12,15 @@ import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
  * One connection: it signs in, subscribes, and only then asks for all states, so that no change
- * falls between the two.
+ * falls between the two. While Home Assistant is starting it lacks entities and its history, so
+ * that question waits.
  */
 final class Conversation implements Fetcher.Session {
 
@@ -26,9 +30,7 @@ final class Conversation implements Fetcher.Session {
   /** A refused token stays refused, and each try counts towards a ban of this machine. */
   private static final Duration AFTER_REFUSAL = Duration.ofDays(1);
 
-  private static final int FEATURES = 1;
-  private static final int SUBSCRIPTION = 2;
-  private static final int STATES = 3;
+  private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
   private final Socket socket;
   private final String token;
@@ -36,7 +38,13 @@ final class Conversation implements Fetcher.Session {
   private final Entities entities;
   private final CatchUp catchUp;
   private final List<Change> changes = new ArrayList<>();
-  private int lastId = STATES;
+  private final Instant openedAt;
+
+  /** The types of the commands whose results are still to come, by their ids. */
+  private final Map<Long, String> unanswered = new HashMap<>();
+
+  private long lastId;
+  private Instant askIfStartedAt = Instant.MAX;
   private Instant silentSince;
   private boolean listed;
   private boolean pinged;
@@ -47,7 +55,8 @@ final class Conversation implements Fetcher.Session {
     this.progress = progress;
     this.entities = entities;
     this.catchUp = new CatchUp(progress, entities);
-    this.silentSince = progress.now();
+    this.openedAt = progress.now();
+    this.silentSince = openedAt;
   }
 
   @Override
@@ -67,6 +76,10 @@ final class Conversation implements Fetcher.Session {
       }
     }
     passChangesOn();
+    if (progress.now().isAfter(askIfStartedAt)) {
+      askIfStartedAt = Instant.MAX;
+      command(Json.object("type", "get_config"));
+    }
     Optional<Json> request = catchUp.nextRequest();
     if (request.isPresent()) {
       command(request.get());
@@ -88,7 +101,7 @@ final class Conversation implements Fetcher.Session {
               "Home Assistant refused the access token",
               "make a long-lived access token on your profile page there, set access_token, and reload",
               AFTER_REFUSAL);
-      case "result" -> result(message);
+      case "result", "pong" -> result(message);
       case "event" -> changes.add(Change.of(message.at("event", "data")));
       default -> {}
     }
@@ -97,28 +110,49 @@ final class Conversation implements Fetcher.Session {
   private void subscribe() throws InterruptedException {
     // Home Assistant cuts off a client whose messages pile up, and several to a frame drain faster.
     Json features = Json.object("coalesce_messages", 1);
-    socket.send(Json.object("id", FEATURES, "type", "supported_features", "features", features));
-    socket.send(
-        Json.object("id", SUBSCRIPTION, "type", "subscribe_events", "event_type", "state_changed"));
-    socket.send(Json.object("id", STATES, "type", "get_states"));
+    command(Json.object("type", "supported_features", "features", features));
+    command(Json.object("type", "subscribe_events", "event_type", "state_changed"));
+    command(Json.object("type", "get_config"));
   }
 
-  private void result(Json message) {
-    long id = message.at("id").asLong();
+  private void result(Json message) throws InterruptedException {
+    Json result = message.at("result");
     boolean succeeded = message.at("success").equals(Json.of(true));
     passChangesOn();
-    if (id > STATES && succeeded) {
-      catchUp.recorded(message.at("result"));
-    } else if (id > STATES) {
-      catchUp.doWithoutHistory();
-    } else if (!succeeded && id != FEATURES) {
+    switch (requireNonNullElse(unanswered.remove(message.at("id").asLong()), "")) {
+      case "subscribe_events" -> require(succeeded, message);
+      case "get_config" -> listOnceStarted(result.at("state").asText());
+      case "get_states" -> {
+        require(succeeded, message);
+        listed = true;
+        catchUp.listed(result);
+      }
+      case CatchUp.HISTORY -> {
+        if (succeeded) {
+          catchUp.recorded(result);
+        } else {
+          catchUp.doWithoutHistory();
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private static void require(boolean succeeded, Json message) {
+    if (!succeeded) {
       throw new FetchException(
           "Home Assistant refused a command: "
               + Text.brief(message.at("error", "message").asText(), 200),
           "check that the token's user may read states, and see Home Assistant's log");
-    } else if (id == STATES) {
-      listed = true;
-      catchUp.listed(message.at("result"));
+    }
+  }
+
+  private void listOnceStarted(String state) throws InterruptedException {
+    if (state.matches("NOT_RUNNING|STARTING")
+        && progress.now().isBefore(openedAt.plus(LONGEST_START))) {
+      askIfStartedAt = progress.now().plus(CatchUp.BETWEEN_TRIES);
+    } else {
+      command(Json.object("type", "get_states"));
     }
   }
 
@@ -139,6 +173,7 @@ final class Conversation implements Fetcher.Session {
   private void command(Json command) throws InterruptedException {
     Map<String, Json> members = command.members();
     members.put("id", Json.of(++lastId));
+    unanswered.put(lastId, command.at("type").asText());
     socket.send(Json.of(members));
   }
 

@@ -9,11 +9,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +37,10 @@ final class Entities {
   private final boolean keepsValues;
   private final List<String> keptAttributes;
   private final double thresholdMeters;
+
+  /** The followed entities that this connection has seen. */
+  private final Set<String> met = new HashSet<>();
+
   private Instant heardUntil;
 
   Entities(Progress progress, List<String> globs, double thresholdMeters) {
@@ -78,12 +84,22 @@ final class Entities {
   void changed(List<Change> changes) {
     Map<String, Json> snapshots =
         snapshots(changes.stream().map(change -> change.after().entity()).toList());
-    changes.forEach(change -> follow(change.before(), change.after(), snapshots));
+    for (Change change : changes) {
+      String entity = change.after().entity();
+      if (met.add(entity) && snapshots.containsKey(entity)) {
+        progress.warn(
+            entity,
+            entity + " was missing when Lull connected, so its history was not read",
+            "its state was compared with its snapshot, but states in between may be lost; give it a unique id, so that Home Assistant lists it from the start");
+      }
+      follow(change.before(), change.after(), snapshots);
+    }
   }
 
   /** Takes an entity's states from the history, and then those that this connection has seen. */
   void replay(Stream<State> missed, List<State> seen, Map<String, Json> snapshots) {
     State first = seen.get(0);
+    met.add(first.entity());
     if (!baselined.matches(first.entity()) && first.isKnown()) {
       remember(first, snapshots);
     }
@@ -201,7 +217,7 @@ final class Entities {
       progress.warn(
           "entity_ids",
           "no entity matched " + String.join(", ", idle) + " when Lull connected",
-          "check the spelling in entity_ids, unless Home Assistant was still starting");
+          "check the spelling in entity_ids");
     }
   }
 }

@@ -42,6 +42,8 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
           Set.of("id", "type", "features"),
           "subscribe_events",
           Set.of("id", "type", "event_type"),
+          "get_config",
+          Set.of("id", "type"),
           "get_states",
           Set.of("id", "type"),
           "history/history_during_period",
@@ -62,6 +64,8 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
   final List<Json> historyRequests = new CopyOnWriteArrayList<>();
   volatile boolean hasHistory = true;
   volatile boolean frozen;
+  volatile boolean starting;
+  final AtomicInteger configRequests = new AtomicInteger();
   volatile Runnable beforeStates = () -> {};
 
   private final CompletableFuture<Void> started = new CompletableFuture<>();
@@ -211,6 +215,10 @@ public final class FakeHomeAssistant extends WebSocketServer implements AutoClos
       case "supported_features" -> client.coalesces = true;
       case "subscribe_events" -> client.subscription = id;
       case "history/history_during_period" -> result = history(message);
+      case "get_config" -> {
+        result = Json.object("state", starting ? "NOT_RUNNING" : "RUNNING");
+        configRequests.incrementAndGet();
+      }
       case "get_states" -> {
         beforeStates.run();
         result = List.copyOf(states.values());

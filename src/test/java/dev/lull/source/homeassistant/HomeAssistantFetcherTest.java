@@ -139,6 +139,46 @@ class HomeAssistantFetcherTest {
   }
 
   @Test
+  void aHomeAssistantThatIsStartingIsWaitedForSoThatAllItsEntitiesGetTheirHistory() {
+    home.set(DOOR, "off");
+    home.set("light.hall", "off");
+    fetch.poll();
+    fetch.restart();
+    List.of("on", "off").forEach(value -> home.set(DOOR, value));
+    home.remove(DOOR);
+    home.starting = true;
+
+    fetch.stepUntil(
+        () -> {
+          fetch.advance(Duration.ofSeconds(1));
+          home.set("light.hall", "off");
+          return home.configRequests.get() > 2;
+        });
+    home.set(DOOR, "unavailable");
+    home.starting = false;
+    fetch.advance(Duration.ofSeconds(1));
+
+    assertThat(changes(fetch.poll())).containsExactly("door off>on", "door on>off");
+    assertThat(fetch.warnings()).isEmpty();
+  }
+
+  @Test
+  void anEntityThatAppearsOnlyAfterTheStartIsReported() {
+    home.set(DOOR, "off");
+    fetch.poll();
+    fetch.restart();
+    home.remove(DOOR);
+    fetch.poll();
+
+    home.set("light.new", "on");
+    home.set(DOOR, "on");
+
+    assertThat(changes(fetch.await(2))).containsExactly("new >on", "door off>on");
+    assertThat(fetch.warnings()).doesNotContainKey("light.new");
+    assertThat(fetch.warnings().get(DOOR)).contains("its history was not read");
+  }
+
+  @Test
   void aLaggingRecorderIsWaitedForAndNewChangesDoNotOvertakeIt() {
     home.set(DOOR, "off");
     fetch.poll();
