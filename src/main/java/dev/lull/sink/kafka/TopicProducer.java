@@ -32,8 +32,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicProducer {
 
-  private static final int BATCH_BYTES = 256 << 10;
-  private static final int LEAST_BUFFER_BYTES = 8 << 20;
+  private static final int BATCH_BYTES = 64 << 10;
+
+  /**
+   * The lists under way are in the memory budget, but the producer keeps what it has used of its
+   * buffer after them. So that is small, unless one record needs more.
+   */
+  private static final int BUFFER_BYTES = 1 << 20;
 
   private final Connection connection;
   private final RecordWriter writer;
@@ -150,7 +155,7 @@ final class TopicProducer {
     settings.putIfAbsent("linger.ms", 1);
     settings.putIfAbsent("batch.size", Math.min(BATCH_BYTES, limits.room()));
     settings.putIfAbsent("max.request.size", limits.maxBytes());
-    settings.putIfAbsent("buffer.memory", Math.max(LEAST_BUFFER_BYTES, 2L * limits.maxBytes()));
+    settings.putIfAbsent("buffer.memory", Math.max(BUFFER_BYTES, limits.maxBytes()));
     settings.putIfAbsent("max.block.ms", 10_000);
     if (settings.putIfAbsent("request.timeout.ms", 10_000) == null) {
       settings.putIfAbsent("delivery.timeout.ms", 30_000);

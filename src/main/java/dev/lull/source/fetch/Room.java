@@ -67,7 +67,7 @@ public final class Room implements AutoCloseable {
    * more could wait for one another for ever. So one that must wait gives its part up, and asks for
    * the most that it may come to need.
    */
-  void await(long bytes, long most) {
+  public void await(long bytes, long most) {
     CompletableFuture<Void> granted;
     synchronized (this) {
       if (closed || tryHold(bytes)) {
@@ -91,7 +91,7 @@ public final class Room implements AutoCloseable {
   }
 
   /** Holds exactly this much, for what is in the heap already. */
-  synchronized void force(long bytes) {
+  public synchronized void force(long bytes) {
     if (!closed) {
       share.force(bytes);
       held = bytes;

@@ -19,11 +19,13 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -40,12 +42,20 @@ final class KafkaSession implements Fetcher.Session {
   /** How long a step waits for records, so that the source soon notices when it is to stop. */
   private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
 
+  /** The same while it holds memory that others may be waiting for. */
+  private static final Duration LONGEST_POLL_OF_BACKLOG = Duration.ofMillis(100);
+
+  /** A record is in the heap as it was fetched, as bytes of its own, as text and as an event. */
+  private static final int HEAP_PER_BYTE = 6;
+
   private final KafkaSource source;
   private final Progress progress;
   private final Offsets offsets;
   private final Topics topics;
   private final Consumer<byte[], byte[]> consumer;
   private final GroupOffsets group;
+  private final long fetchBytes;
+  private long leaders;
   private Json stored;
   private long nextLookUp = System.nanoTime();
   private List<String> missing = List.of();
@@ -62,8 +72,9 @@ final class KafkaSession implements Fetcher.Session {
     settings.put("enable.auto.commit", false);
     settings.put("auto.offset.reset", "none");
     settings.putIfAbsent("allow.auto.create.topics", false);
-    settings.putIfAbsent("max.poll.records", 5000);
-    settings.putIfAbsent("fetch.max.bytes", 4 << 20);
+    settings.putIfAbsent("max.poll.records", 20_000);
+    settings.putIfAbsent("fetch.max.bytes", 1 << 20);
+    this.fetchBytes = Long.parseLong(String.valueOf(settings.get("fetch.max.bytes")).strip());
     settings.putIfAbsent("default.api.timeout.ms", 10_000);
     this.consumer =
         new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
@@ -89,7 +100,7 @@ final class KafkaSession implements Fetcher.Session {
         followTopics();
       }
       try {
-        consumer.poll(LONGEST_POLL).forEach(this::take);
+        poll().forEach(this::take);
       } catch (OffsetOutOfRangeException e) {
         recover(e);
       }
@@ -115,6 +126,24 @@ final class KafkaSession implements Fetcher.Session {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /**
+   * The consumer reads its sockets only within a poll, so a backlog stays with the brokers until
+   * there is room for a fetch from each. A source that has caught up holds none while it waits.
+   */
+  private ConsumerRecords<byte[], byte[]> poll() {
+    long behind =
+        consumer.assignment().stream().filter(at -> consumer.currentLag(at).orElse(1) > 0).count();
+    long expected = HEAP_PER_BYTE * fetchBytes * Math.min(behind, leaders);
+    progress.room().await(expected, expected);
+    var records = consumer.poll(behind > 0 ? LONGEST_POLL_OF_BACKLOG : LONGEST_POLL);
+    long bytes = 0;
+    for (var record : records) {
+      bytes += Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+    }
+    progress.room().force(HEAP_PER_BYTE * bytes);
+    return records;
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record) {
@@ -157,6 +186,12 @@ final class KafkaSession implements Fetcher.Session {
         offsets.restart(name, "");
       }
     }
+    leaders =
+        found.values().stream()
+            .flatMap(topic -> topic.partitions().stream())
+            .map(TopicPartitionInfo::leader)
+            .distinct()
+            .count();
     reportMissing(found);
     if (!offsets.toJson().equals(before) || !all.equals(consumer.assignment())) {
       consumer.assign(all);

@@ -53,6 +53,18 @@ class KafkaTransportTest {
   }
 
   @Test
+  void aListLargerThanTheBufferIsWrittenWithRecordsUpToTheTopicsLimit() throws Exception {
+    String topic = kafka.newTopic(2);
+    List<Envelope> events =
+        IntStream.range(0, 6)
+            .mapToObj(id -> envelope(id, "e" + id, "'" + "x".repeat(id % 2 * 1_048_000) + "'"))
+            .toList();
+
+    assertThat(send(transport(kafka.brokers(), topic, ""), events)).isEqualTo(Attempt.DELIVERED);
+    assertThat(kafka.read(topic)).hasSize(6);
+  }
+
+  @Test
   void keyIsAnExpressionOrATemplateAndPayloadIsJson() throws Exception {
     String topic = kafka.newTopic(1);
     List<Envelope> events = List.of(envelope(1, "door", "5"));

@@ -36,7 +36,8 @@ public final class InMemoryFetch implements AutoCloseable {
   private final TreeMap<String, Json> snapshots = new TreeMap<>();
   private final Map<String, String> entities = new HashMap<>();
   private final Map<String, String> warnings = new LinkedHashMap<>();
-  private final Room room = new Room(new MemoryBudget(64 << 20));
+  public final MemoryBudget budget = new MemoryBudget(64 << 20);
+  private final Room room = new Room(budget);
   private Fetcher fetcher;
   private Json cursor = Json.NULL;
   private String origin;
@@ -77,6 +78,8 @@ public final class InMemoryFetch implements AutoCloseable {
     } catch (RuntimeException e) {
       restart();
       throw e;
+    } finally {
+      room.force(0);
     }
   }
 

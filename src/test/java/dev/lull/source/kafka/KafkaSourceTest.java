@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.config.ConfigFile;
 import dev.lull.event.Event;
 import dev.lull.source.fetch.FetchException;
@@ -15,6 +16,7 @@ import dev.lull.testing.TestKafka;
 import dev.lull.testing.Wait;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -123,6 +125,28 @@ class KafkaSourceTest {
 
       assertThat(types(fetch.await(2))).containsExactly("first", "second");
       assertThat(fetch.warnings().values()).singleElement().asString().contains("made anew");
+    }
+  }
+
+  @Test
+  void onlyABacklogWaitsForMemory() throws Exception {
+    String topic = kafka.newTopic(1);
+    send(topic, 0, "backlog");
+    try (InMemoryFetch fetch = fetch(topic, "");
+        MemoryBudget.Share neighbour = fetch.budget.share()) {
+      long free = fetch.budget.limit() / 100;
+      neighbour.force(fetch.budget.limit() - 2 * free);
+      var reading = CompletableFuture.supplyAsync(() -> fetch.await(1));
+
+      // A large share that would fit is refused only while another waits.
+      Wait.until(() -> assertThat(fetch.budget.hasRoomFor(free)).isFalse());
+      assertThat(reading).isNotDone();
+      neighbour.force(0);
+      assertThat(types(reading.get())).containsExactly("backlog");
+
+      neighbour.force(fetch.budget.limit());
+      send(topic, 0, "live");
+      assertThat(types(fetch.await(1))).containsExactly("live");
     }
   }
 
