@@ -15,7 +15,11 @@ import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Timeline;
 import dev.lull.testing.Wait;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +62,7 @@ class LullStreamTest {
     String source = "coalesce: " + rules;
 
     try (var gateway = TestGateway.start(yaml(in, source, fromGateway));
-        var stream = start(yaml(in, source, fromStream), "one")) {
+        var stream = start(yaml(in, source, fromStream))) {
       for (String out : List.of(fromGateway, fromStream)) {
         Wait.until(
             () ->
@@ -75,7 +79,7 @@ class LullStreamTest {
   }
 
   @Test
-  void aNewInstanceRestoresWindowsAndIdsAndFollowsNewPartitions() {
+  void anInstanceWithAnOldFolderRestoresWindowsAndIdsAndFollowsNewPartitions() throws Exception {
     String in = "later-" + kafka.newTopic(1);
     String out = kafka.newTopic(1);
     String yaml =
@@ -83,12 +87,12 @@ class LullStreamTest {
             in,
             "start: latest, coalesce: {match: e, strategy: batch, window: 1h, aggregation: collect, max_count: 2}",
             out);
-    try (var stream = start(yaml, "first")) {
+    try (var stream = start(yaml)) {
       Wait.until(() -> assertThat(client.get("/healthcheck").detail()).contains("no topic " + in));
     }
     kafka.create(in, 1, Map.of());
     kafka.send(in, 0, event("too old"));
-    try (var stream = start(yaml, "first")) {
+    try (var stream = start(yaml)) {
       Wait.until(() -> assertThat(client.get("/healthcheck").status()).isEqualTo(200));
       kafka.send(in, 0, event("a"), "not JSON");
       Wait.until(() -> assertThat(read(out + "-rejected")).hasSize(1));
@@ -99,8 +103,12 @@ class LullStreamTest {
             new ConfigEntry("max.message.bytes", "2000000"), AlterConfigOp.OpType.SET);
     await(kafka.admin().incrementalAlterConfigs(Map.of(topic(in), List.of(raise))).all());
     Wait.until(() -> assertThat(maxBytes(in)).isEqualTo(2_000_000));
-    try (var stream = start(yaml, "second")) {
+    Path state = folder.resolve(out).resolve("0_0");
+    Path marker = Files.createFile(state.resolve("marker"));
+    Files.setLastModifiedTime(state, FileTime.from(Instant.now().minus(Duration.ofHours(13))));
+    try (var stream = start(yaml)) {
       Wait.until(() -> assertThat(client.metric("lull_stream_running")).isOne());
+      assertThat(marker).as("Kafka may have forgotten deletions since").doesNotExist();
       assertThat(client.metric("lull_open_windows{rule=\"e\",source=\"s\"}")).isOne();
       await(kafka.admin().createPartitions(Map.of(in, NewPartitions.increaseTo(2))).all());
       kafka.send(in, 1, event("a"), event("b"));
@@ -111,7 +119,7 @@ class LullStreamTest {
 
     // As Kafka does when the stream has not run for a week.
     Wait.until(() -> await(kafka.admin().deleteConsumerGroups(List.of(out)).all()));
-    try (var stream = start(yaml, "second")) {
+    try (var stream = start(yaml)) {
       Wait.until(() -> assertThat(client.get("/healthcheck").detail()).contains("but no offsets"));
     }
   }
@@ -163,12 +171,12 @@ class LullStreamTest {
         .formatted(kafka.brokers(), in, source, out);
   }
 
-  private LullStream start(String yaml, String stateFolder) {
+  private LullStream start(String yaml) {
     ConfigFile file =
         new ConfigFile(
             "test",
             yaml + "server: {port: " + client.port() + "}",
-            Map.of("STATE", folder.resolve(stateFolder).toString()));
+            Map.of("STATE", folder.toString()));
     return new LullStream(StreamConfig.read(file)).start();
   }
 
