@@ -27,8 +27,7 @@ import java.util.stream.Collectors;
  */
 public final class Fetchers implements AutoCloseable {
 
-  /** How often pushes are passed on. A tick with none takes no query. */
-  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_PUSHES = Duration.ofSeconds(1);
 
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
@@ -80,7 +79,9 @@ public final class Fetchers implements AutoCloseable {
 
   /** The same for a push, without waiting. All the pushes of a second cause one poll. */
   public void pollSoon(String source) {
-    pushed.add(source);
+    if (pushed.add(source)) {
+      loop.wake();
+    }
   }
 
   /** Deletes what a source has stored, even one that is no longer configured. */
@@ -112,12 +113,18 @@ public final class Fetchers implements AutoCloseable {
     if (leases.isEmpty()) {
       return Duration.ofHours(1);
     }
-    Duration patience = pushed.isEmpty() ? context.node().pollInterval() : TICK;
-    if (lookNow || System.nanoTime() - lookedAt >= patience.toNanos()) {
+    if (lookNow || untilNextLook().isNegative()) {
       readRequests(wanted);
       stopUnwanted(wanted);
     }
-    return runners.values().stream().map(Runner::startIfDue).reduce(TICK, Times::shorter);
+    return runners.values().stream()
+        .map(Runner::startIfDue)
+        .reduce(untilNextLook(), Times::shorter);
+  }
+
+  private Duration untilNextLook() {
+    Duration interval = pushed.isEmpty() ? context.node().pollInterval() : BETWEEN_PUSHES;
+    return interval.minusNanos(System.nanoTime() - lookedAt);
   }
 
   private void stopUnwanted(Map<String, FetchingSource> wanted) {
