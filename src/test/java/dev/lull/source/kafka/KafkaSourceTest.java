@@ -139,7 +139,12 @@ class KafkaSourceTest {
       var reading = CompletableFuture.supplyAsync(() -> fetch.await(1));
 
       // A large share that would fit is refused only while another waits.
-      Wait.until(() -> assertThat(fetch.budget.hasRoomFor(free)).isFalse());
+      Wait.until(
+          () -> {
+            try (MemoryBudget.Share trial = fetch.budget.share()) {
+              assertThat(trial.tryResize(free)).isFalse();
+            }
+          });
       assertThat(reading).isNotDone();
       neighbour.force(0);
       assertThat(types(reading.get())).containsExactly("backlog");
