@@ -59,7 +59,7 @@ final class Outbox {
     this.ready = new ReadyRuns(sink);
     this.clock = backlog.clock();
     this.threads = threads;
-    this.leaseIsHeld = backlog::isStillHeld;
+    this.leaseIsHeld = backlog.lease()::isStillHeld;
     this.wakeWorker = wakeWorker;
     this.slots = new Slots(transport, health);
     this.timer = threads.timer("Sending to sink " + backlog.name(), this::tick);

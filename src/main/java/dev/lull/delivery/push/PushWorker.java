@@ -89,20 +89,22 @@ final class PushWorker implements Queuing {
     outbox.stop(STOP_GRACE);
     job.close();
     try {
-      for (int tries = 0; tries < 3 && backlog.isHeld() && !outbox.results().isEmpty(); tries++) {
+      for (int tries = 0;
+          tries < 3 && backlog.lease().isHeld() && !outbox.results().isEmpty();
+          tries++) {
         runOnce();
       }
     } catch (DatabaseException e) {
       log.warn("Sink {} may repeat its last deliveries: {}", backlog.name(), e.getMessage());
     }
     outbox.close();
-    backlog.stop();
+    backlog.lease().withdraw();
     memory.close();
   }
 
   private Duration runOnce() {
     try {
-      if (!backlog.isHeld()) {
+      if (!backlog.lease().isHeld()) {
         wasHeld = false;
         backlog.invalidate();
         rewind(List.of());

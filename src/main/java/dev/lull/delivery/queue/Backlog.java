@@ -1,9 +1,7 @@
 package dev.lull.delivery.queue;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.lull.cluster.Lease;
 import dev.lull.database.DatabaseException;
 import dev.lull.database.Trip;
 import dev.lull.delivery.DeliveryCounters;
@@ -16,9 +14,6 @@ import dev.lull.event.Envelope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -43,8 +38,8 @@ public final class Backlog {
       """;
 
   private final Sink sink;
-  private final Expiry expiry;
   private final SinkContext context;
+  private final SinkLease lease;
   private final SinkClock clock;
   private final DeliveryCounters counters;
   private final Replays replays;
@@ -54,9 +49,7 @@ public final class Backlog {
   private final AtomicReference<@Nullable SinkState> state = new AtomicReference<>();
 
   private final AtomicLong invalidations = new AtomicLong();
-  private volatile @Nullable Lease lease;
   private volatile Runnable wake = () -> {};
-  private volatile long epoch;
   private boolean replaying;
   private long committedThrough;
 
@@ -77,8 +70,8 @@ public final class Backlog {
 
   public Backlog(Sink sink, Expiry expiry, SinkContext context) {
     this.sink = sink;
-    this.expiry = expiry;
     this.context = context;
+    this.lease = new SinkLease(sink.name(), context);
     this.clock = new SinkClock(context.clock());
     this.counters = new DeliveryCounters(sink.name(), context.registry());
     this.replays = new Replays(context);
@@ -88,26 +81,12 @@ public final class Backlog {
   /** Bids for the sink's lease. The job that makes the rounds is woken whenever it has work. */
   public void start(SinkThreads.Job job) {
     wake = job::wake;
-    lease = context.node().lease("sink " + sink.name(), this::reread);
+    lease.bid(this::reread);
     job.wake();
   }
 
-  public void stop() {
-    Optional.ofNullable(lease).ifPresent(Lease::close);
-  }
-
-  /** Whether this is the one node that delivers, replays and expires the sink's events. */
-  public boolean isHeld() {
-    Lease current = lease;
-    return current != null && current.isHeld();
-  }
-
-  /**
-   * Whether it has been all along since the sink was last read, so that what was read is still to
-   * be sent.
-   */
-  public boolean isStillHeld() {
-    return isHeld() && requireNonNull(lease).epoch() == epoch;
+  public SinkLease lease() {
+    return lease;
   }
 
   /** Has the next round begin by reading the sink again. */
@@ -121,7 +100,7 @@ public final class Backlog {
    * the sink had changed, so that nothing was done.
    */
   public boolean round(Consumer<Round> work) {
-    return round(() -> read(new Trip(), last -> {}), SinkState::failingSince, work);
+    return round(() -> read(context.database()::send), SinkState::failingSince, work);
   }
 
   /**
@@ -157,24 +136,6 @@ public final class Backlog {
   public boolean isBehind() {
     SinkState known = state.get();
     return known == null || (known.cursor() < context.log().head() && known.hasFilter());
-  }
-
-  /**
-   * Reads events that the sink owes. The ids of any that cannot be read are left out, and become
-   * dead letters in the round.
-   */
-  public List<Envelope> read(DeliveryQueue queue, List<Long> ids) {
-    Map<Long, Envelope> found = context.reader().byIds(ids);
-    queue.giveUpOn(
-        ids.stream()
-            .filter(id -> !found.containsKey(id))
-            .map(DeliveryQueue.Dead::unreadable)
-            .toList());
-    return ids.stream().map(found::get).filter(Objects::nonNull).toList();
-  }
-
-  public boolean hasExpired(Round round, String type, Instant queuedAt) {
-    return expiry.hasExpired(type, queuedAt, round.queue.time().real());
   }
 
   public String name() {
@@ -230,36 +191,19 @@ public final class Backlog {
     }
   }
 
-  /**
-   * A new holder raises the sink's version before it does anything, which fails all rounds that a
-   * former one plans. So the lease is checked only here, after the version has been read, and not
-   * in each round.
-   */
   private SinkState readAsHolder(Consumer<SinkState> reread) {
-    Lease held = requireNonNull(lease);
-    long holding = held.epoch();
-    Trip trip = new Trip();
-    if (holding != epoch) {
-      trip.update("UPDATE sinks SET version = version + 1 WHERE name = ?", sink.name());
-    }
-    try {
-      SinkState read = read(trip, last -> held.fence(last, holding));
-      reread.accept(read);
-      epoch = holding;
-      return read;
-    } catch (DatabaseException e) {
-      if (e.isConflict()) {
-        held.noteLost();
-      }
-      throw e;
-    }
+    long epoch = lease.epoch();
+    SinkState read = read(trip -> lease.send(trip, epoch));
+    reread.accept(read);
+    lease.noteRead(epoch);
+    return read;
   }
 
-  private SinkState read(Trip trip, Consumer<Trip> check) {
+  private SinkState read(Consumer<Trip> send) {
     long seen = invalidations.get();
+    Trip trip = new Trip();
     Supplier<SinkState> found = SinkState.read(trip, sink.name());
-    check.accept(trip);
-    context.database().send(trip);
+    send.accept(trip);
     SinkState read = found.get();
     state.set(read);
     if (invalidations.get() != seen) {

@@ -3,6 +3,8 @@ package dev.lull.sink.pull;
 import dev.lull.database.Columns;
 import dev.lull.database.Sql;
 import dev.lull.delivery.DeliveryOutcome;
+import dev.lull.delivery.EventReader;
+import dev.lull.delivery.Expiry;
 import dev.lull.delivery.queue.Backlog;
 import dev.lull.delivery.queue.DeliveryQueue;
 import dev.lull.event.Envelope;
@@ -13,6 +15,8 @@ import dev.lull.text.Patterns;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,12 +39,16 @@ final class PullBatches {
           + " WHERE sink_id = ? AND event > ? AND event_type LIKE ?";
 
   private final Backlog backlog;
+  private final Expiry expiry;
+  private final EventReader reader;
 
   /** An event that can be handed out. Its payload has not been read. */
   record Waiting(long event, int size, String type, Instant queuedAt) {}
 
-  PullBatches(Backlog backlog) {
+  PullBatches(Backlog backlog, Expiry expiry, EventReader reader) {
     this.backlog = backlog;
+    this.expiry = expiry;
+    this.reader = reader;
   }
 
   /** Empty if all of them have expired. */
@@ -110,11 +118,12 @@ final class PullBatches {
     DeliveryQueue queue = round.queue();
     List<Long> expired = new ArrayList<>();
     List<Long> ids = new ArrayList<>();
-    oldest.forEach(
-        each ->
-            (backlog.hasExpired(round, each.type, each.queuedAt) ? expired : ids).add(each.event));
+    for (Waiting each : oldest) {
+      boolean isLate = expiry.hasExpired(each.type, each.queuedAt, queue.time().real());
+      (isLate ? expired : ids).add(each.event);
+    }
     queue.end(DeliveryOutcome.EXPIRED, expired);
-    List<Envelope> events = backlog.read(queue, ids);
+    List<Envelope> events = read(queue, ids);
     if (events.isEmpty()) {
       return Optional::empty;
     }
@@ -150,6 +159,17 @@ final class PullBatches {
                 id.get().get(0),
                 events.stream().map(Envelope::toJson).toList(),
                 remaining.get().get(0)));
+  }
+
+  /** Those that cannot be read are left out, and become dead letters. */
+  private List<Envelope> read(DeliveryQueue queue, List<Long> ids) {
+    Map<Long, Envelope> found = reader.byIds(ids);
+    queue.giveUpOn(
+        ids.stream()
+            .filter(id -> !found.containsKey(id))
+            .map(DeliveryQueue.Dead::unreadable)
+            .toList());
+    return ids.stream().map(found::get).filter(Objects::nonNull).toList();
   }
 
   /** Makes rounds until one commits, and gives what {@code work} says it came to. */

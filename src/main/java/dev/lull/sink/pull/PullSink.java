@@ -58,6 +58,10 @@ public final class PullSink implements SinkType {
     return new PullWorker(this, new Backlog(sink, expiry, context), context);
   }
 
+  Expiry expiry() {
+    return expiry;
+  }
+
   Map<String, Endpoint> routes(Consumer<PullCall> calls) {
     return Map.of(
         extractPath, guarded("GET", exchange -> calls.accept(PullCall.extract(exchange))),

@@ -50,7 +50,7 @@ final class PullWorker implements Queuing {
     this.sink = sink;
     this.backlog = backlog;
     this.context = context;
-    this.batches = new PullBatches(backlog);
+    this.batches = new PullBatches(backlog, sink.expiry(), context.reader());
     this.job = context.threads().job("Sink " + backlog.name(), this::runOnce);
   }
 
@@ -79,7 +79,7 @@ final class PullWorker implements Queuing {
   public void close() {
     job.close();
     serve(false);
-    backlog.stop();
+    backlog.lease().withdraw();
   }
 
   private void add(PullCall call) {
@@ -91,7 +91,7 @@ final class PullWorker implements Queuing {
     serve(mayHaveMore || backlog.isBehind() || polling.allows());
     mayHaveMore = false;
     Duration idle = SinkThreads.UNTIL_WOKEN;
-    if (backlog.isHeld()) {
+    if (backlog.lease().isHeld()) {
       backlog.round(
           round ->
               mayHaveMore =
