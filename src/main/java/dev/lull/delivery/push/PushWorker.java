@@ -1,7 +1,6 @@
 package dev.lull.delivery.push;
 
 import dev.lull.cluster.Node;
-import dev.lull.concurrent.MemoryBudget;
 import dev.lull.database.DatabaseException;
 import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.SinkThreads;
@@ -30,9 +29,6 @@ final class PushWorker implements Queuing {
 
   private static final Logger log = LoggerFactory.getLogger(PushWorker.class);
 
-  private static final long READ_CHARS = 2 << 20;
-  private static final long SMALLEST_READ = 16 << 10;
-  private static final long LITTLE_IN_HAND = 512 << 10;
   private static final Duration UNTIL_MEMORY = Duration.ofMillis(50);
   private static final Duration STOP_GRACE = Duration.ofSeconds(10);
 
@@ -43,8 +39,7 @@ final class PushWorker implements Queuing {
   private final DueReader due;
   private final RunLoader loader;
   private final Outbox outbox;
-  private final MemoryBudget budget;
-  private final MemoryBudget.Share memory;
+  private final OutboxMemory memory;
   private final SinkThreads.Job job;
 
   /** Lanes that were found with another first event than the one in hand, as after a skip. */
@@ -65,8 +60,7 @@ final class PushWorker implements Queuing {
     this.health = new SinkHealth(sink.retries(), sink.transport().concurrency());
     this.due = new DueReader(sink);
     this.loader = new RunLoader(sink, context);
-    this.budget = context.budget();
-    this.memory = budget.share();
+    this.memory = new OutboxMemory(context.budget());
     this.job = context.threads().job("Sink " + backlog.name(), this::runOnce);
     this.node = context.node();
     this.outbox = new Outbox(sink, backlog, health, context.threads(), job::wake);
@@ -99,7 +93,7 @@ final class PushWorker implements Queuing {
     }
     outbox.close();
     backlog.lease().withdraw();
-    memory.close();
+    memory.keep(0);
   }
 
   private Duration runOnce() {
@@ -126,7 +120,7 @@ final class PushWorker implements Queuing {
       throw failure;
     } finally {
       afterCommit = () -> {};
-      memory.force(2 * outbox.size());
+      memory.keep(outbox.size());
     }
   }
 
@@ -207,11 +201,12 @@ final class PushWorker implements Queuing {
 
   private Supplier<DueReader.Found> read(DeliveryQueue queue) {
     Map<Integer, Integer> shares = due.shares(outbox, queue.time().now());
-    long chars = shares.isEmpty() ? 0 : reserve();
-    if (chars == 0 && outbox.size() < LITTLE_IN_HAND) {
+    long chars = shares.isEmpty() ? 0 : memory.reserveRead(outbox.size());
+    lacksMemory = chars == 0 && !shares.isEmpty();
+    if (lacksMemory) {
       // What was read ahead for one flow must not leave another with nothing.
       shares.keySet().removeIf(flow -> outbox.readyRuns(flow) > 0);
-      chars = shares.isEmpty() || !budget.hasRoomFor(2 * SMALLEST_READ) ? 0 : SMALLEST_READ;
+      chars = shares.isEmpty() ? 0 : memory.reserveSmallRead(outbox.size());
     }
     return chars == 0
         ? () -> DueReader.Found.NOTHING
@@ -224,18 +219,8 @@ final class PushWorker implements Queuing {
   private Supplier<DueReader.Found> probe(DeliveryQueue queue) {
     boolean newest = health.probe(queue.time().now()) % 2 == 1 || hasNewEvent;
     hasNewEvent = false;
-    return due.probe(queue, newest, Math.max(SMALLEST_READ, reserve()));
-  }
-
-  /** How many characters a read may bring. Each may take two bytes. */
-  private long reserve() {
-    long held = outbox.size();
-    long chars = READ_CHARS;
-    while (chars >= SMALLEST_READ && !memory.tryResize(2 * (held + chars))) {
-      chars /= 4;
-    }
-    lacksMemory = chars < SMALLEST_READ;
-    return lacksMemory ? 0 : chars;
+    long chars = Math.max(OutboxMemory.SMALLEST_READ, memory.reserveRead(outbox.size()));
+    return due.probe(queue, newest, chars);
   }
 
   /**
@@ -255,8 +240,8 @@ final class PushWorker implements Queuing {
         && health.failingSince() == null
         && !round.isPaused()
         && !node.hasPeers()
-        && memory.tryResize(
-            2 * (outbox.size() + entries.stream().mapToLong(DeliveryQueue.Entry::size).sum()));
+        && memory.reserve(
+            outbox.size() + entries.stream().mapToLong(DeliveryQueue.Entry::size).sum());
   }
 
   private void take(Run run, boolean probe) {
