@@ -117,6 +117,17 @@ class FairnessTest {
   }
 
   @Test
+  void twoSourcesThatBothHaveMoreShareAllOfAHardLimitEqually() {
+    timeline.start("concurrency: 8");
+    timeline.answer(call -> Answer.OK.after(ofMillis(250)));
+
+    timeline.release(names("a", 50)).releaseFrom("other", "e", names("b", 50)).until(2);
+
+    assertThat(timeline.log()).filteredOn(call -> call.startsWith("1 a")).hasSize(4 * 4);
+    assertThat(timeline.log()).filteredOn(call -> call.startsWith("1 b")).hasSize(4 * 4);
+  }
+
+  @Test
   void aReceiverThatIsAlwaysSlowNeverGetsMoreThanItsSlots() {
     timeline.start("concurrency: 2, spare: 10");
     timeline.answer(call -> Answer.OK.after(ofSeconds(2)));

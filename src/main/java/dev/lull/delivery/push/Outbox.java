@@ -211,19 +211,16 @@ final class Outbox {
   }
 
   private @Nullable Shipment choose(SinkClock.Time time) {
-    Slots.Room room = slots.room(time.now());
-    if (room == Slots.Room.ANY || (room == Slots.Room.NEWEST && health.isDown())) {
-      return ready.take(
-          flow -> mayGo(flow) && slots.areOpenTo(flow, time.now()), slots::heldBy, time);
-    }
-    Shipment ofQuietFlow =
+    Instant now = time.now();
+    boolean isDown = health.isDown();
+    Shipment next =
         ready.take(
-            flow -> Flow.isFirstAttempt(flow) && mayGo(flow) && slots.haveOneKeptFor(flow),
+            flow -> (!isDown || flow == Flow.PROBES) && slots.admit(flow, now),
             slots::heldBy,
             time);
-    return ofQuietFlow == null && room == Slots.Room.NEWEST
+    return next == null && !isDown && slots.admitNewest(now)
         ? ready.takeNewest(slots::isNewerThanAll, time)
-        : ofQuietFlow;
+        : next;
   }
 
   private boolean mayStart(Instant now) {
@@ -231,11 +228,6 @@ final class Outbox {
         && !now.isBefore(nextStart)
         && !now.isBefore(health.quietUntil())
         && leaseIsHeld.getAsBoolean();
-  }
-
-  private boolean mayGo(int flow) {
-    return flow == Flow.PROBES
-        || (!health.isDown() && (flow != Flow.RETRIES || slots.haveRoomForRetry()));
   }
 
   private Instant nextTick(Instant now) {

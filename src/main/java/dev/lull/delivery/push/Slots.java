@@ -1,14 +1,16 @@
 package dev.lull.delivery.push;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.delivery.Attempt.Verdict;
 import dev.lull.delivery.Outgoing;
 import dev.lull.delivery.Transport;
+import dev.lull.delivery.queue.Flow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The attempts that are under way, and whether another may start. Nothing tells beforehand which
@@ -17,20 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slots {
 
-  /** What the next attempt may carry. */
-  enum Room {
-    NONE,
-    /**
-     * Only the newest run, if it is {@linkplain #isNewerThanAll newer than all} that are under way.
-     * If that hangs too, those that came with it take no more slots, and later ones still find one.
-     */
-    NEWEST,
-    ANY
-  }
-
   /** When an attempt hangs, as long as none has succeeded to compare it with. */
   private static final Duration FIRST_HANG = Duration.ofMillis(500);
 
+  /** A flow counts as one that shares the sink until this long after its last attempt began. */
   private static final Duration SHARED_FOR = Duration.ofSeconds(10);
 
   private final SinkHealth health;
@@ -41,13 +33,18 @@ final class Slots {
   /** In the order of their starts. */
   private final Map<Outgoing, Shipment> inFlight = new LinkedHashMap<>();
 
-  private final Map<Integer, Integer> byFlow = new HashMap<>();
+  private final Map<Integer, Use> flows = new HashMap<>();
   private int retries;
-  private @Nullable Integer lastFlow;
-  private Instant sharedUntil = Instant.MIN;
 
-  /** A receiver that keeps answering while more waits gets a kept slot back with each success. */
-  private int earned;
+  /** What a flow has of the slots. */
+  private static final class Use {
+    int held;
+
+    /** Starts from what it holds, and grows with each success while more waits and none fails. */
+    int earned;
+
+    Instant lastStart = Instant.MIN;
+  }
 
   Slots(Transport transport, SinkHealth health) {
     this.health = health;
@@ -60,45 +57,35 @@ final class Slots {
     return inFlight.isEmpty();
   }
 
-  Room room(Instant now) {
-    int taken = inFlight.size();
-    int allowed = health.slots();
-    if (allowed < concurrency) {
-      return taken < allowed ? Room.ANY : Room.NONE;
+  /** Whether a flow's next attempt may start. */
+  boolean admit(int flow, Instant now) {
+    // Retries get half of the slots, so that entities which keep failing leave room for the rest.
+    if (areAllTaken() || (flow == Flow.RETRIES && retries >= Math.max(1, health.slots() / 2))) {
+      return false;
     }
-    if (taken < usual || taken >= concurrency + spare) {
-      return taken < usual ? Room.ANY : Room.NONE;
+    int kept = inFlight.size() - usual;
+    if (kept < 0) {
+      return true;
     }
-    Instant hangIfBefore = now.minus(health.hangsAfter().orElse(FIRST_HANG));
-    if (spare > 0 && health.hangsAfter().isPresent()) {
-      return hang(taken - usual + 1, hangIfBefore) ? Room.ANY : Room.NONE;
+    if (spare == 0) {
+      return heldBy(flow) < fairShare(flow, now);
     }
-    if (hang(usual, hangIfBefore)) {
-      earned = 0;
-      return Room.NEWEST;
-    }
-    return taken < Math.min(concurrency, usual + earned) ? Room.ANY : Room.NONE;
+    // A spare slot stands in for one that hangs. Before any success, all may just be slow.
+    return (flow == Flow.PROBES || health.hangsAfter().isPresent()) && hang(kept + 1, now);
+  }
+
+  /**
+   * Whether the newest run may start though its flow may not, provided that it is {@linkplain
+   * #isNewerThanAll newer than all} that are under way. If it hangs too, those that came with it
+   * take no more slots, and later ones still find one.
+   */
+  boolean admitNewest(Instant now) {
+    return !areAllTaken() && (spare == 0 || health.hangsAfter().isEmpty()) && hang(usual, now);
   }
 
   int heldBy(int flow) {
-    return byFlow.getOrDefault(flow, 0);
-  }
-
-  /** Under a hard limit, no flow earns the kept slots while others use the sink too. */
-  boolean areOpenTo(int flow, Instant now) {
-    return spare > 0 || heldBy(flow) < usual || now.isAfter(sharedUntil);
-  }
-
-  /** A source that holds next to none may have a kept slot, whatever another's attempts do. */
-  boolean haveOneKeptFor(int flow) {
-    return byFlow.size() > (byFlow.containsKey(flow) ? 1 : 0)
-        && inFlight.size() < health.slots()
-        && heldBy(flow) < Math.max(1, concurrency / 16);
-  }
-
-  /** Retries get half of the slots, so that entities which keep failing leave room for the rest. */
-  boolean haveRoomForRetry() {
-    return retries < Math.max(1, health.slots() / 2);
+    Use use = flows.get(flow);
+    return use == null ? 0 : use.held;
   }
 
   boolean isNewerThanAll(Run run) {
@@ -109,31 +96,53 @@ final class Slots {
 
   void take(Shipment shipment) {
     inFlight.put(shipment.outgoing(), shipment);
-    if (lastFlow != null && lastFlow != shipment.flow()) {
-      sharedUntil = shipment.startedAt().plus(SHARED_FOR);
-    }
-    lastFlow = shipment.flow();
-    byFlow.merge(shipment.flow(), 1, Integer::sum);
+    Use use = flows.computeIfAbsent(shipment.flow(), first -> new Use());
+    use.held++;
+    use.lastStart = shipment.startedAt();
+    Instant since = shipment.startedAt().minus(SHARED_FOR);
+    flows.values().removeIf(other -> other.held == 0 && other.lastStart.isBefore(since));
     retries += shipment.isRetry() ? 1 : 0;
   }
 
   void free(Result result, boolean moreWaits) {
-    inFlight.remove(result.shipment().outgoing());
-    byFlow.compute(
-        result.shipment().flow(), (flow, held) -> held == null || held == 1 ? null : held - 1);
-    retries -= result.shipment().isRetry() ? 1 : 0;
-    if (result.attempt().verdict() == Verdict.DELIVERED) {
-      earned = moreWaits ? Math.min(concurrency, earned + 1) : 0;
-    }
+    Shipment shipment = result.shipment();
+    inFlight.remove(shipment.outgoing());
+    Use use = requireNonNull(flows.get(shipment.flow()));
+    use.earned =
+        moreWaits && result.attempt().verdict() == Verdict.DELIVERED
+            ? Math.min(concurrency, Math.max(use.earned, use.held) + 1)
+            : 0;
+    use.held--;
+    retries -= shipment.isRetry() ? 1 : 0;
   }
 
   void cancelAll() {
     inFlight.keySet().forEach(Outgoing::cancel);
   }
 
-  private boolean hang(int count, Instant ifBefore) {
-    return inFlight.values().stream()
-        .limit(count)
-        .allMatch(shipment -> shipment.startedAt().isBefore(ifBefore));
+  private boolean areAllTaken() {
+    int allowed = health.slots();
+    return inFlight.size() >= (allowed < concurrency ? allowed : concurrency + spare);
+  }
+
+  /**
+   * Under a hard limit, a flow may take kept slots until it holds this many in all: a few, or what
+   * it has earned while the receiver answers, up to an equal part.
+   */
+  private int fairShare(int flow, Instant now) {
+    int few = flow == Flow.RETRIES ? 0 : Math.max(1, concurrency / 16);
+    Use use = flows.get(flow);
+    return use == null || hang(usual, now)
+        ? few
+        : Math.max(few, Math.min(use.earned, concurrency / flows.size()));
+  }
+
+  /** Whether so many attempts hang. */
+  private boolean hang(int count, Instant now) {
+    Instant ifBefore = now.minus(health.hangsAfter().orElse(FIRST_HANG));
+    return inFlight.size() >= count
+        && inFlight.values().stream()
+            .limit(count)
+            .allMatch(shipment -> shipment.startedAt().isBefore(ifBefore));
   }
 }
