@@ -9,7 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.delivery.DeliveryTimeline.Answer;
+import dev.lull.delivery.node.Sinks;
 import dev.lull.delivery.operator.SinkStatuses;
+import dev.lull.http.Endpoint;
+import dev.lull.testing.Wait;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class NodesTest {
@@ -146,6 +152,60 @@ class NodesTest {
 
     assertThat(timeline.release("b2").until(10).sent()).containsExactly("a1", "b2");
     assertThat(timeline.states("a1")).containsExactly("delivered");
+  }
+
+  @Test
+  void aReloadClosesNoSinkBeforeItHasTheRequestThatIsOnItsWayThere() throws Exception {
+    Sinks sinks = timeline.start().sinks;
+    Thread reload = new Thread(() -> sinks.configure(List.of()));
+    List<String> steps = new CopyOnWriteArrayList<>();
+    class Served implements SinkType, SinkType.Running {
+      @Override
+      public String target() {
+        return "/out/";
+      }
+
+      @Override
+      public boolean queues() {
+        return false;
+      }
+
+      @Override
+      public Running open(Sink sink, SinkContext context) {
+        return this;
+      }
+
+      @Override
+      public void start() {}
+
+      @Override
+      public Map<String, Endpoint> routes() {
+        return Map.of(
+            target(),
+            exchange -> {
+              reload.start();
+              Wait.until(
+                  () ->
+                      assertThat(reload.getState())
+                          .isIn(Thread.State.WAITING, Thread.State.TERMINATED));
+              steps.add("served");
+            });
+      }
+
+      @Override
+      public void hangUp() {
+        steps.add("hung up");
+      }
+
+      @Override
+      public void close() {}
+    }
+    sinks.configure(List.of(new Sink("out", "test", Filter.ALL, new Served(), "")));
+
+    sinks.routes().get("/out/").serve(null);
+    reload.join();
+
+    assertThat(steps).containsExactly("served", "hung up");
   }
 
   @Test

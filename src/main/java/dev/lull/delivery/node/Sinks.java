@@ -10,6 +10,7 @@ import dev.lull.delivery.queue.Backlog;
 import dev.lull.delivery.queue.Queuing;
 import dev.lull.delivery.queue.SinkState;
 import dev.lull.http.Endpoint;
+import dev.lull.http.Exchange;
 import dev.lull.http.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +22,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** The sinks at work on this node. */
 public final class Sinks implements AutoCloseable {
@@ -28,6 +31,10 @@ public final class Sinks implements AutoCloseable {
   private final SinkContext context;
   private final SinkThreads.Job logWatch;
   private final SinkThreads.Job sinkWatch;
+
+  /** Requests hold it while they are handed to a sink, so that none reaches one that has closed. */
+  private final ReadWriteLock routing = new ReentrantReadWriteLock();
+
   private volatile Map<String, Open> open = Map.of();
   private List<Sink> registered = List.of();
 
@@ -66,7 +73,7 @@ public final class Sinks implements AutoCloseable {
         next.put(sink.name(), new Open(sink, running, running.routes()));
       }
     }
-    open = next;
+    replace(next);
     close(former.values());
     opened.forEach(SinkType.Running::start);
 
@@ -80,8 +87,7 @@ public final class Sinks implements AutoCloseable {
         (name, sink) ->
             sink.routes
                 .keySet()
-                .forEach(
-                    path -> routes.put(path, exchange -> endpoint(name, path).serve(exchange))));
+                .forEach(path -> routes.put(path, exchange -> serve(name, path, exchange))));
     return routes;
   }
 
@@ -140,10 +146,25 @@ public final class Sinks implements AutoCloseable {
     }
   }
 
-  private Endpoint endpoint(String sink, String path) {
-    return Optional.ofNullable(open.get(sink))
-        .map(found -> found.routes.get(path))
-        .orElseThrow(() -> Problem.notFound("there is no longer a sink at this path"));
+  private void replace(Map<String, Open> sinks) {
+    routing.writeLock().lock();
+    try {
+      open = sinks;
+    } finally {
+      routing.writeLock().unlock();
+    }
+  }
+
+  private void serve(String sink, String path, Exchange exchange) {
+    routing.readLock().lock();
+    try {
+      Optional.ofNullable(open.get(sink))
+          .map(found -> found.routes.get(path))
+          .orElseThrow(() -> Problem.notFound("there is no longer a sink at this path"))
+          .serve(exchange);
+    } finally {
+      routing.readLock().unlock();
+    }
   }
 
   private List<SinkType.Running> running() {
