@@ -85,7 +85,7 @@ public final class HttpClient implements AutoCloseable {
 
   private synchronized Connections connections() {
     if (connections == null) {
-      connections = new Connections(tls, proxies, timeout, CONNECTION_LIFETIME);
+      connections = new Connections(tls, proxies, CONNECTION_LIFETIME);
     }
     return connections;
   }

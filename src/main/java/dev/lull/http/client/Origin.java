@@ -58,8 +58,13 @@ public record Origin(String scheme, String host, int port) {
     return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
   }
 
-  boolean hasUsualPort() {
-    return port == usual(scheme);
+  boolean isSecure() {
+    return scheme.equals("https");
+  }
+
+  /** The host, and the port unless it is the usual one. */
+  String authority() {
+    return port == usual(scheme) ? host : host + ":" + port;
   }
 
   private static int usual(String scheme) {
@@ -73,6 +78,6 @@ public record Origin(String scheme, String host, int port) {
 
   @Override
   public String toString() {
-    return scheme + "://" + host + (hasUsualPort() ? "" : ":" + port);
+    return scheme + "://" + authority();
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.expression.Escape;
 import java.net.URI;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -15,6 +16,8 @@ import java.util.regex.Pattern;
 public final class Request {
 
   static final String FORM = "application/x-www-form-urlencoded";
+
+  static final List<String> WITH_BODY = List.of("POST", "PUT", "PATCH");
 
   private static final Pattern CREDENTIAL =
       Pattern.compile(
@@ -93,6 +96,11 @@ public final class Request {
 
   public String method() {
     return method;
+  }
+
+  /** Whether its method calls for a body, if only an empty one. */
+  boolean needsBody() {
+    return WITH_BODY.contains(method);
   }
 
   public URI url() {

@@ -41,7 +41,6 @@ public final class RequestTemplate {
 
   private static final List<String> METHODS =
       List.of("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS");
-  private static final List<String> WITH_BODY = List.of("POST", "PUT", "PATCH");
   private static final Pattern HEADER_NAME =
       Pattern.compile("(?i)(?!(content-length|transfer-encoding)$)[\\w!#$%&'*+.^`|~-]+");
   private static final int MAX_HEADER = 64 << 10;
@@ -68,7 +67,7 @@ public final class RequestTemplate {
     this.body =
         new BodyTemplate(section, vocabulary, type == null ? null : type.literals().get(0).strip());
     boolean mayHaveBody =
-        !method.isConstant() || WITH_BODY.contains(method(method.literals().get(0)));
+        !method.isConstant() || Request.WITH_BODY.contains(method(method.literals().get(0)));
     if (!body.hasPayload && mayHaveBody && body.needsPayload(vocabulary.isList())) {
       throw section.error("a body of " + body.contentType + " needs a payload");
     }
@@ -104,7 +103,7 @@ public final class RequestTemplate {
             request.header(name, value);
           }
         });
-    boolean needsBody = WITH_BODY.contains(request.method());
+    boolean needsBody = request.needsBody();
     String text = needsBody || body.hasPayload ? payload(scope) : null;
     if (text != null || needsBody) {
       request.body(body.contentType, (text == null ? body.nothing() : text).getBytes(UTF_8));

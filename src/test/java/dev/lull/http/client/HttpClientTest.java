@@ -9,18 +9,23 @@ import dev.lull.testing.Certificates;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.Wait;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLServerSocket;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpClientTest {
 
@@ -64,6 +69,31 @@ class HttpClientTest {
           "ca_file: DIR/ca.pem, client_cert: DIR/client.pem, client_key: DIR/client.key",
           server.url());
       assertThat(server.calls()).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 16 << 20})
+  void aRefusedCertificateIsNoFailureOfTheRequestEvenIfItIsStillBeingWritten(int size)
+      throws Exception {
+    try (ServerSocket server =
+            loopback
+                .getServerSocketFactory()
+                .createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        HttpClient client = client("ca_file: DIR/ca.pem")) {
+      ((SSLServerSocket) server).setNeedClientAuth(true);
+      CompletableFuture<Void> refused =
+          CompletableFuture.runAsync(
+              () -> assertThatThrownBy(() -> server.accept().getInputStream().read()));
+      Request request =
+          new Request("POST", URI.create("https://127.0.0.1:" + server.getLocalPort()))
+              .body("text/plain", new byte[size]);
+
+      assertThat(
+              catchThrowableOfType(NoResponseException.class, () -> client.send(request, 0))
+                  .wasSent())
+          .isFalse();
+      refused.join();
     }
   }
 
@@ -158,6 +188,34 @@ class HttpClientTest {
   }
 
   @Test
+  void oneConnectionCarriesAnswersOfEveryFraming() throws Exception {
+    List<String> answers =
+        List.of(
+            "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 204 No Content\r\n\r\n",
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n",
+            "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\ncd",
+            "HTTP/1.0 200 OK\r\n\r\nef");
+    try (RawServer server =
+            new RawServer(
+                (self, socket) -> {
+                  for (String answer : answers) {
+                    self.readHead(socket);
+                    RawServer.write(socket, answer);
+                  }
+                });
+        HttpClient client = client("")) {
+      for (String body : List.of("", "ab", "cd", "ef")) {
+        Request empty = new Request("POST", URI.create("http://" + server.address()));
+        assertThat(client.send(empty, 2).text()).isEqualTo(body);
+      }
+      assertThat(server.connections).hasSize(1);
+      assertThat(server.heads.get(0))
+          .startsWith("POST / HTTP/1.1")
+          .contains("Host: " + server.address(), "Content-Length: 0");
+    }
+  }
+
+  @Test
   void aNewConnectionThatIsClosedIsAFailureOfItsRequest() throws Exception {
     try (RawServer server = new RawServer(RawServer::readHead)) {
       assertThat(failure("", "http://" + server.address()).wasSent()).isTrue();
@@ -177,7 +235,7 @@ class HttpClientTest {
               }
             })) {
       Connections connections =
-          new Connections(Tls.SYSTEM, target -> Optional.empty(), TIMEOUT, Duration.ofMillis(200));
+          new Connections(Tls.SYSTEM, target -> Optional.empty(), Duration.ofMillis(200));
       while (server.connections.size() < 2) {
         try (Deadline deadline = new Deadline(TIMEOUT)) {
           connections.exchange(request("http://" + server.address()), 0, deadline);
