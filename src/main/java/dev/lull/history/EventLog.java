@@ -149,9 +149,7 @@ public final class EventLog {
             cursor,
             maxRows);
     database.send(trip);
-    if (tail.endsBy(cursor)) {
-      tail.add(cursor, page.get());
-    }
+    tail.add(cursor, page.get());
     return page.get();
   }
 

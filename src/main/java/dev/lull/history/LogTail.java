@@ -11,7 +11,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The newest stretch of the event log, with no event missing, so that sinks need not read it back.
+ * The newest events of the log, so that sinks need not read them back. It may have gaps: writers
+ * hand over what they have committed in any order, and other nodes' events come only with a read.
  */
 final class LogTail {
 
@@ -20,29 +21,34 @@ final class LogTail {
 
   private final MemoryBudget.Share memory;
   private final long most;
-  private final NavigableMap<Long, LogEntry> byId = new TreeMap<>();
-
-  // It has every event above the first of these, up to the second.
-  private long after;
-  private long through;
+  private final NavigableMap<Long, Link> byId = new TreeMap<>();
   private long bytes;
+
+  /** No event up to this id is taken again, since it may have been read before it was changed. */
+  private long forgotten;
+
+  /** There is no event between the id {@code previous} and the entry. */
+  private record Link(long previous, LogEntry entry) {
+    long weight() {
+      return entry.size() + OVERHEAD;
+    }
+  }
 
   LogTail(MemoryBudget budget) {
     this.memory = budget.standingShare();
-    this.most = Math.min(budget.limit() / 8, 16 << 20);
+    this.most = Math.min(budget.limit() / 8, 64 << 20);
   }
 
-  /** Takes all the events that follow an id. If they leave a gap, it starts anew with them. */
-  synchronized void add(long previous, List<LogEntry> entries) {
-    if (previous > through) {
-      forgetThrough(previous);
-    }
+  /** Takes the events that come next after an id. */
+  synchronized void add(long after, List<LogEntry> entries) {
+    long previous = after;
     for (LogEntry entry : entries) {
-      if (entry.id() > through) {
-        byId.put(entry.id(), entry);
-        through = entry.id();
-        bytes += weight(entry);
+      if (entry.id() > forgotten) {
+        Link link = new Link(previous, entry);
+        Link replaced = byId.put(entry.id(), link);
+        bytes += link.weight() - (replaced == null ? 0 : replaced.weight());
       }
+      previous = entry.id();
     }
     while (bytes > most) {
       dropOldest();
@@ -54,48 +60,41 @@ final class LogTail {
     while (!byId.isEmpty() && byId.firstKey() <= id) {
       dropOldest();
     }
-    after = Math.max(after, id);
-    through = Math.max(through, id);
+    forgotten = Math.max(forgotten, id);
     memory.force(bytes);
   }
 
   synchronized void startAfter(long id) {
     forgetThrough(Long.MAX_VALUE);
-    after = id;
-    through = id;
+    forgotten = id;
   }
 
-  /** Whether the events that come next after this id are the ones to add. */
-  synchronized boolean endsBy(long id) {
-    return through <= id;
-  }
-
-  /** Empty unless it has what follows the cursor. */
+  /** What follows the cursor, up to the first gap. */
   synchronized List<LogEntry> after(long cursor, int maxRows, int maxChars) {
     List<LogEntry> page = new ArrayList<>();
+    long last = cursor;
     long chars = 0;
-    for (LogEntry entry :
-        cursor < after ? List.<LogEntry>of() : byId.tailMap(cursor, false).values()) {
-      if (page.size() == maxRows || chars >= maxChars) {
+    for (Link link : byId.tailMap(cursor, false).values()) {
+      if (link.previous > last || page.size() == maxRows || chars >= maxChars) {
         break;
       }
-      page.add(entry);
-      chars += entry.size();
+      page.add(link.entry);
+      last = link.entry.id();
+      chars += link.entry.size();
     }
     return page;
   }
 
   synchronized Optional<Envelope> find(long id) {
-    return Optional.ofNullable(byId.get(id)).filter(LogEntry::whole).map(LogEntry::envelope);
+    return Optional.ofNullable(byId.get(id))
+        .map(Link::entry)
+        .filter(LogEntry::whole)
+        .map(LogEntry::envelope);
   }
 
   private void dropOldest() {
-    LogEntry oldest = requireNonNull(byId.pollFirstEntry()).getValue();
-    after = oldest.id();
-    bytes -= weight(oldest);
-  }
-
-  private static long weight(LogEntry entry) {
-    return entry.size() + OVERHEAD;
+    Link oldest = requireNonNull(byId.pollFirstEntry()).getValue();
+    forgotten = oldest.entry.id();
+    bytes -= oldest.weight();
   }
 }
