@@ -127,11 +127,20 @@ public final class MemoryBudget {
       boolean fits =
           bytes > SMALL
               ? others + bytes <= limit || largeOthers == 0
-              : others - largeOthers + Math.min(largeOthers, limit) + bytes <= limit + limit / 2;
+              : others - largeOthers + Math.min(largeOthers, limit) + bytes
+                  <= limit + reserveFor(bytes);
       if (fits) {
         set(bytes);
       }
       return fits;
+    }
+
+    /**
+     * The smaller a share, the more of the reserve is open to it. So the beginnings of many large
+     * bodies cannot shut out a request that really is small.
+     */
+    private long reserveFor(long bytes) {
+      return limit / 2 - limit / 4 * bytes / SMALL;
     }
 
     private long large(long bytes) {

@@ -37,7 +37,16 @@ class MemoryBudgetTest {
     budget.share().force(50 * MB);
 
     assertThat(IntStream.range(0, 100).filter(n -> budget.share().tryResize(MB / 4)).count())
-        .isEqualTo(20);
+        .isEqualTo(10);
+  }
+
+  @Test
+  void sharesOfOneSizeLeaveRoomForSmallerOnes() {
+    budget.share().force(50 * MB);
+    for (long size : new long[] {256 << 10, 32 << 10, 2 << 10}) {
+      assertThat(IntStream.range(0, 1000).filter(n -> budget.share().tryResize(size)).count())
+          .isBetween(10L, 999L);
+    }
   }
 
   @Test
