@@ -20,6 +20,8 @@ map:
       body.repository.uuid + (':pullrequest:' + body.pullrequest.id ?: ':issue:' + body.issue.id
       ?: ':status:' + commit + ':' + status.key ?: ':commit:' + body.commit.hash
       ?: ':fork:' + body.fork.uuid ?: (event.matches('repo:(created|updated|deleted|transfer|imported)') ? '' : null))
+    # What is taken back still has the time at which it was made, which other changes may have followed.
     occurred_at: >-
-      (event.endsWith('deleted') ? null : #latest({body.pullrequest.updated_on, body.issue.updated_on,
-      body.comment.updated_on, status.updated_on})) ?: received_at
+      (event.matches('.*(deleted|removed|unapproved|resolved|reopened)') ? null
+      : #latest({body.pullrequest.updated_on, body.issue.updated_on, body.comment.updated_on,
+      body.approval.date, body.changes_request.date, status.updated_on})) ?: received_at

@@ -19,14 +19,18 @@ map:
   - let:
       topic: "headers['X-Shopify-Topic']"
       resource: "topic.startsWith('customer.') ? 'customers' : topic.split('/')[0]"
-      # Some topics put the thing under its name.
-      inner: "body[resource.replaceFirst('s$', '')]"
+      kind: "resource.replaceFirst('s(_one_time)?$', '$1')"
+      # Some topics put the thing under its name, and some have only its id, under a name of their own.
+      inner: "body[kind] ?: body['original_' + kind] ?: body[kind + '_merges'][kind]"
+      named: >-
+        resource.startsWith('customers') ? (body.customerId ?: body.customer_id)
+        : {orders: body.order_edit.order_id ?: body.order_id, inventory_shipments: body.shipment_id,
+        locales: body.locale}[resource]
       id: >-
         resource == 'checkouts' ? (body.token ?: body.id)
         : resource == 'inventory_levels' ? body.inventory_item_id + ':' + body.location_id
-        : #text(body.id ?: body.order_edit.order_id ?: inner.id['#text'] ?: inner.id ?: inner.admin_graphql_api_id
-        ?: inner.product_id ?: inner.collection_id ?: body.admin_graphql_api_id
-        ?: (resource == 'customers' ? body.customerId : null) ?: headers['X-Shopify-Resource-Id'])
+        : #text(body.id ?: inner.id['#text'] ?: inner.id ?: inner.admin_graphql_api_id ?: inner.product_id
+        ?: inner.collection_id ?: body.admin_graphql_api_id ?: named ?: headers['X-Shopify-Resource-Id'])
     event_type: "'shopify.' + topic.replace('/', '.') + ('.' + headers['X-Shopify-Action'] ?: '')"
     event_id: "headers['X-Shopify-Webhook-Id']"
     entity_id: "headers['X-Shopify-Shop-Domain'] + ':' + resource + ':' + #text(id).split('/')[-1]"

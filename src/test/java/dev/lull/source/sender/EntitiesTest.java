@@ -72,6 +72,16 @@ class EntitiesTest {
   }
 
   @Test
+  void aBitbucketReviewIsDatedByItselfAndNotByItsPullRequest() {
+    Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+
+    assertThat(bitbucketTime("approved", "approval")).isEqualTo("2026-01-02T00:00:00Z");
+    assertThat(bitbucketTime("changes_request_created", "changes_request"))
+        .isEqualTo("2026-01-02T00:00:00Z");
+    assertThat(bitbucketTime("unapproved", "approval")).isAfterOrEqualTo(start);
+  }
+
+  @Test
   void stripesTiesGoCreatedUpdatedDeleted() {
     assertThat(Stream.of("created", "updated", "deleted"))
         .map(
@@ -124,6 +134,14 @@ class EntitiesTest {
 
   private static Instant gitHubTime(String event, String body) {
     return source("github").event(body, "X-GitHub-Event: " + event).occurredAt();
+  }
+
+  private static Instant bitbucketTime(String action, String review) {
+    String body =
+        "{'pullrequest':{'updated_on':'2026-01-01T00:00:00+00:00'},'%s':{'date':'2026-01-02T00:00:00+00:00'}}";
+    return source("bitbucket")
+        .event(json(body, review), "X-Event-Key: pullrequest:" + action)
+        .occurredAt();
   }
 
   private static TrialSource source(String preset) {
