@@ -50,6 +50,16 @@ final class Browser implements AutoCloseable {
     driver = new ChromeDriver(service, options);
   }
 
+  /** In pages opened from now on, timers of two seconds and no others end after 200 ms. */
+  void hurryRefreshes() {
+    String script =
+        """
+        const wait = setTimeout;
+        setTimeout = (task, millis) => wait(task, millis === 2000 ? 200 : millis);
+        """;
+    driver.executeCdpCommand("Page.addScriptToEvaluateOnNewDocument", Map.of("source", script));
+  }
+
   void open(String url) {
     driver.get(url);
   }

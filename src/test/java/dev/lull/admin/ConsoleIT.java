@@ -65,6 +65,7 @@ class ConsoleIT {
     browser = new Browser();
     receiver = new Receiver();
     gateway = TestGateway.start(CONFIG.formatted(receiver.url()));
+    browser.hurryRefreshes();
     browser.open(gateway.url());
     signIn();
   }
@@ -333,10 +334,13 @@ class ConsoleIT {
   }
 
   @Test
-  void everyPageFitsAPhone() {
-    gateway.ingest("held", event("long".repeat(200), 1));
-    gateway.ingest("plain", event("long".repeat(200), 1));
-    browser.setWidth(360);
+  void everyPageFitsAPhoneAndTheNarrowestScreenWithTables() {
+    String word = "long".repeat(200);
+    gateway.ingest("held", event(word, 1));
+    gateway.ingest("plain", json("{'event_type':'%1$s','entity_id':'%1$s'}", word));
+    String journey = "event?id=" + gateway.events("entity_id=" + word).get(0).at("id");
+    String cutOff =
+        "[...document.querySelectorAll('html, nav, .table')].filter(e => e.scrollWidth > e.clientWidth).length";
     for (String route :
         List.of(
             "",
@@ -344,15 +348,17 @@ class ConsoleIT {
             "live",
             "released",
             "rejected",
+            journey,
             "sources",
             "sinks",
             "nodes",
             "playground")) {
       visit(route);
       Wait.until(() -> assertThat(browser.texts("main").get(0)).doesNotContain("Loading"));
-      assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
-          .as(route)
-          .isEqualTo(true);
+      for (int width : List.of(360, 860)) {
+        browser.setWidth(width);
+        assertThat(browser.evaluate(cutOff)).as("%s at %d", route, width).isEqualTo(0L);
+      }
     }
     browser.setWidth(0);
   }
