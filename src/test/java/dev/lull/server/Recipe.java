@@ -73,9 +73,8 @@ final class Recipe implements AutoCloseable {
     // A new era has the gateway drop the deadlines that it knew.
     gateway.sql(
         "SELECT lock_turn(); UPDATE gateway SET era = era + 1; UPDATE pending_events SET flush_at = now(), wake_at = now()");
-    // Flushing a window that does not exist takes a turn, so it notices now and not at its next
-    // poll.
-    gateway.admin("POST", "/pending/flush", Client.json("{'ids':['%s']}", UUID.randomUUID()));
+    // This takes a turn under the lock, so the gateway notices now and not at its next poll.
+    gateway.admin("POST", "/quarantined/retry", Client.json("{'ids':['%s']}", UUID.randomUUID()));
     Wait.until(
         () ->
             assertThat(gateway.sql("SELECT key FROM pending_events WHERE flush_at < now()"))
