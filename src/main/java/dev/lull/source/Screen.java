@@ -89,7 +89,7 @@ public final class Screen {
       return error;
     }
     return error.substring(0, end)
-        + "cannot be read; the cause is withheld since it may quote what is private, and \"lull check --request\" shows it";
+        + "cannot be read; the cause is withheld since it may quote what is private; for a request, \"lull check --request\" shows it";
   }
 
   private Event redact(Event event) {
