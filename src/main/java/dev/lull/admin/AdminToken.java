@@ -27,7 +27,7 @@ public final class AdminToken {
   public static Credential credential(ServerSettings server, DatabaseSettings database) {
     String token =
         server.adminToken() == null ? generated(file(database.folder())) : server.adminToken();
-    return (exchange, body) -> {
+    return exchange -> {
       String presented = Token.presented(exchange, "Bearer");
       if (presented == null) {
         throw Problem.unauthorized("send the admin token as \"Authorization: Bearer ...\"");

@@ -25,7 +25,7 @@ public final class AccessPolicy {
   /** The keys of a sink that serves requests. */
   public static final Keys KEYS = Keys.of(Token.KEY, AUTH);
 
-  private static final Credential OPEN = (request, body) -> {};
+  private static final Credential OPEN = request -> {};
 
   private final ServerSettings server;
   private final List<Section> unspoken = new ArrayList<>();

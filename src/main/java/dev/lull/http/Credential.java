@@ -9,7 +9,7 @@ import java.security.MessageDigest;
 public interface Credential {
 
   /** Throws a 401 that says what is wrong, and never what would be right. */
-  void check(RequestHead request, byte[] rawBody);
+  void check(RequestHead request);
 
   /** Compares in constant time. */
   static boolean same(String expected, String presented) {

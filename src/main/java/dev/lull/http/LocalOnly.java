@@ -21,7 +21,7 @@ final class LocalOnly implements Credential {
   }
 
   @Override
-  public void check(RequestHead request, byte[] rawBody) {
+  public void check(RequestHead request) {
     if (!request.isFromThisMachine()) {
       throw refuse("came from another machine");
     }

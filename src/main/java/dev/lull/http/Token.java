@@ -52,7 +52,7 @@ public final class Token implements Credential {
   }
 
   @Override
-  public void check(RequestHead request, byte[] rawBody) {
+  public void check(RequestHead request) {
     // Any place may hold it: Pub/Sub sends a Bearer token of its own beside the one in the URL.
     if (is(presented(request, "Bearer"))
         || is(basicPassword(request))

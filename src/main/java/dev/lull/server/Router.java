@@ -82,7 +82,7 @@ final class Router extends Handler.Wrapper {
   }
 
   private void toSpring(Exchange exchange) {
-    adminCredential.check(exchange, new byte[0]);
+    adminCredential.check(exchange);
     exchange
         .response()
         .getHeaders()

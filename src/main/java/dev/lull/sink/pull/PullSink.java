@@ -71,7 +71,7 @@ public final class PullSink implements SinkType {
   private Endpoint guarded(String method, Endpoint endpoint) {
     return exchange -> {
       exchange.requireMethod(method);
-      credential.check(exchange, new byte[0]);
+      credential.check(exchange);
       endpoint.serve(exchange);
     };
   }

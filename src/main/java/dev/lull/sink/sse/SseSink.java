@@ -103,7 +103,7 @@ public final class SseSink implements SinkType {
       }
     }
     exchange.requireMethod("GET");
-    credential.check(exchange, new byte[0]);
+    credential.check(exchange);
     Optional<String> lastId =
         Optional.ofNullable(exchange.header("Last-Event-ID"))
             .filter(id -> !id.isEmpty())

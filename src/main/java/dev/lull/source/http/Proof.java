@@ -15,7 +15,7 @@ public interface Proof {
   record OfHead(Credential credential) implements Proof {
     @Override
     public void check(Inbound request) {
-      credential.check(request.head(), request.raw());
+      credential.check(request.head());
     }
   }
 

@@ -52,7 +52,7 @@ record TokenProof(Token token, JsonPath place) implements Proof {
         return;
       }
     }
-    token.check(request.head(), request.raw());
+    token.check(request.head());
   }
 
   @Override
