@@ -3,6 +3,7 @@ package dev.lull.server;
 import dev.lull.concurrent.Threads;
 import java.util.concurrent.Executor;
 import org.eclipse.jetty.io.AbstractConnection;
+import org.eclipse.jetty.io.ManagedSelector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /**
@@ -11,6 +12,8 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
  * <p>After each answer Jetty hands its connection to the pool, to look for the next request, and so
  * wakes a thread for every event. No handler blocks, so that can queue up behind the batch's other
  * answers instead. By then the next request has often arrived, and the selector is spared as well.
+ * The selector's own jobs, of opening and closing a connection, go the same way. A burst of
+ * connections would otherwise have it wait while a thread is started for each.
  */
 final class WebThreads extends QueuedThreadPool {
 
@@ -27,7 +30,8 @@ final class WebThreads extends QueuedThreadPool {
 
   @Override
   public void execute(Runnable job) {
-    if (job instanceof AbstractConnection) {
+    if (job instanceof AbstractConnection
+        || job.getClass().getEnclosingClass() == ManagedSelector.class) {
       answering.execute(job);
     } else {
       super.execute(job);
