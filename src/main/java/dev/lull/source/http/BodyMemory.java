@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class BodyMemory {
 
   /** Up to this size a request passes those that wait, if it fits. */
-  private static final long SMALL = 256 << 10;
+  static final long SMALL = 256 << 10;
 
   /** How many times the budget one request and the sinks may take together. */
   private static final long MOST_BUDGETS = 3;

@@ -32,6 +32,7 @@ final class BodyReader implements Runnable {
   private final List<byte[]> pieces = new ArrayList<>(1);
 
   private long length;
+  private boolean isLarge;
   private @Nullable Problem refusal;
   private Content.@Nullable Chunk waiting;
 
@@ -90,11 +91,18 @@ final class BodyReader implements Runnable {
     long size = length + chunk.remaining();
     // The pieces, and the array into which they are joined.
     long needed = 2 * size + PIECE_OVERHEAD * pieces.size();
-    if (refusal != null || size > maxBody || memory.tryHold(needed)) {
+    // One that will not stay small queues with the large at once. So it leaves the reserve to the
+    // small, and the rest of it is not read on the thread that serves all connections.
+    boolean turnsLarge =
+        !isLarge && Footprint.forBody(Math.max(size, request.getLength())) > BodyMemory.SMALL;
+    if (refusal != null || size > maxBody || (!turnsLarge && memory.tryHold(needed))) {
       return true;
     }
+    isLarge |= turnsLarge;
     waiting = chunk;
-    memory.await(needed).thenAccept(this::resume);
+    memory
+        .await(isLarge ? Math.max(needed, BodyMemory.SMALL + 1) : needed)
+        .thenAccept(this::resume);
     return false;
   }
 

@@ -34,9 +34,14 @@ final class Footprint {
     return new Footprint(bytes -> true);
   }
 
+  /** The least that a body of this length will take. */
+  static long forBody(long length) {
+    return COPIES * length;
+  }
+
   void ofBody(int length) {
     body = length;
-    require(COPIES * body, 0);
+    require(forBody(body), 0);
   }
 
   void ofEvents(long size, int count) {
