@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,23 +36,20 @@ public final class EventReader {
   /**
    * The events after a cursor and up to {@code through}.
    *
-   * @param unreadable if so, that last id is all there is, and there is no envelope for it
+   * @param unreadable if so, that last id is all there is, and there is no entry for it
    */
-  public record Page(List<Envelope> events, long through, boolean unreadable) {}
+  public record Page(List<LogEntry> entries, long through, boolean unreadable) {}
 
   EventReader(Database database, EventLog events) {
     this.database = database;
     this.events = events;
   }
 
-  /** The next events, of those after a cursor and up to an id that is known to be committed. */
+  /**
+   * The next events, of those after a cursor and up to an id that is known to be committed. Whoever
+   * needs the payload of a large one makes room for it, and asks {@link #byIds}.
+   */
   public Page after(long cursor, long last, int maxEvents, int maxChars) {
-    return after(cursor, last, maxEvents, maxChars, event -> true);
-  }
-
-  /** The same, but a large event that is not {@code wanted} comes without its data and meta. */
-  public Page after(
-      long cursor, long last, int maxEvents, int maxChars, Predicate<Envelope> wanted) {
     List<LogEntry> entries;
     try {
       entries = events.after(cursor, maxEvents, maxChars);
@@ -64,20 +60,9 @@ public final class EventReader {
               sql ->
                   sql.number("SELECT least(min(id), ?) FROM events WHERE id > ?", last, cursor)));
     }
-    List<Envelope> page = new ArrayList<>(entries.size());
-    for (LogEntry entry : entries) {
-      if (entry.id() > last) {
-        return new Page(page, last, false);
-      }
-      if (!entry.whole() && wanted.test(entry.envelope())) {
-        if (page.isEmpty()) {
-          return pageOf(entry.id());
-        }
-        break;
-      }
-      page.add(entry.envelope());
-    }
-    return new Page(page, page.isEmpty() ? last : page.get(page.size() - 1).id(), false);
+    List<LogEntry> page = entries.stream().takeWhile(entry -> entry.id() <= last).toList();
+    boolean reachesLast = page.isEmpty() || page.size() < entries.size();
+    return new Page(page, reachesLast ? last : page.get(page.size() - 1).id(), false);
   }
 
   /** Those of the events that are there and can be read. */
@@ -99,13 +84,11 @@ public final class EventReader {
     return found;
   }
 
-  public boolean isInMemory(long id) {
-    return events.recent(id).isPresent();
-  }
-
   private Page pageOf(long id) {
     List<Envelope> one = alone(id);
-    return new Page(requireNonNullElse(one, List.of()), id, one == null);
+    return one == null
+        ? new Page(List.of(), id, true)
+        : new Page(one.stream().map(LogEntry::of).toList(), id, false);
   }
 
   /** Throws until the event has failed often enough, and then gives null. */

@@ -40,15 +40,23 @@ public record Envelope(
   }
 
   public Json toJson() {
-    StringBuilder out = new StringBuilder(event.size() + 256).append("{\"id\":").append(orNull(id));
+    StringBuilder out = new StringBuilder(256).append("{\"id\":").append(orNull(id));
     JsonWriter.quote(event.id(), out.append(",\"event_id\":"));
     JsonWriter.quote(event.type(), out.append(",\"event_type\":"));
     JsonWriter.append(event.entityId(), out.append(",\"entity_id\":"));
     JsonWriter.append(createdAt, out.append(",\"created_at\":"));
     JsonWriter.append(event.occurredAt(), out.append(",\"occurred_at\":"));
-    out.append(",\"data\":").append(event.data());
-    JsonWriter.append(origin(), out.append(",\"source\":"));
-    return Json.trusted(out.append(",\"meta\":").append(event.meta()).append('}').toString());
+    StringBuilder source = JsonWriter.append(origin(), new StringBuilder(64));
+    // Unlike a builder, this copies a large payload only once.
+    return Json.trusted(
+        out
+            + ",\"data\":"
+            + event.data()
+            + ",\"source\":"
+            + source
+            + ",\"meta\":"
+            + event.meta()
+            + "}");
   }
 
   @Override

@@ -8,8 +8,10 @@ import dev.lull.json.Json;
 /**
  * An event as readers pass it in the log. A large one comes without its data and meta, so that it
  * costs only those who want it.
+ *
+ * @param size that of the whole event
  */
-public record LogEntry(Envelope envelope, boolean whole) {
+public record LogEntry(Envelope envelope, int size) {
 
   static final int LARGEST_WHOLE = 1 << 20;
 
@@ -22,13 +24,13 @@ public record LogEntry(Envelope envelope, boolean whole) {
           .formatted(LARGEST_WHOLE);
 
   static LogEntry read(Row row) {
-    return new LogEntry(EventColumns.envelope(row), row.integer("size") <= LARGEST_WHOLE);
+    return new LogEntry(EventColumns.envelope(row), row.integer("size"));
   }
 
-  static LogEntry of(Envelope envelope) {
+  public static LogEntry of(Envelope envelope) {
     Event event = envelope.event();
     if (event.size() <= LARGEST_WHOLE) {
-      return new LogEntry(envelope, true);
+      return new LogEntry(envelope, event.size());
     }
     return new LogEntry(
         new Envelope(
@@ -46,14 +48,14 @@ public record LogEntry(Envelope envelope, boolean whole) {
             envelope.rule(),
             envelope.closedBy(),
             envelope.lane()),
-        false);
+        event.size());
   }
 
   public long id() {
     return envelope.id();
   }
 
-  int size() {
-    return envelope.event().size();
+  public boolean whole() {
+    return size <= LARGEST_WHOLE;
   }
 }

@@ -30,7 +30,7 @@ final class LogTail {
   /** There is no event between the id {@code previous} and the entry. */
   private record Link(long previous, LogEntry entry) {
     long weight() {
-      return entry.size() + OVERHEAD;
+      return entry.envelope().event().size() + OVERHEAD;
     }
   }
 

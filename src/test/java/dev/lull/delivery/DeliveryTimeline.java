@@ -91,6 +91,7 @@ final class DeliveryTimeline {
     final SteppedThreads threads = new SteppedThreads(() -> now);
     final Heartbeat heartbeat = new Heartbeat(DATABASE, node, (gap, sql) -> {});
     final EventLog log = new EventLog(DATABASE);
+    final MemoryBudget budget = new MemoryBudget(64 << 20);
     final Sinks sinks;
     List<Sink> configured = List.of();
     boolean beats = true;
@@ -103,7 +104,7 @@ final class DeliveryTimeline {
                   DATABASE,
                   node,
                   log,
-                  new MemoryBudget(64 << 20),
+                  budget,
                   new SimpleMeterRegistry(),
                   () -> now.plus(clockError),
                   threads,

@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.delivery.Attempt.Verdict;
 import dev.lull.delivery.DeliveryTimeline.Answer;
 import java.util.stream.Stream;
@@ -197,6 +198,21 @@ class FairnessTest {
     whileDamaged("9", timeline::settle);
 
     assertThat(timeline.sent()).containsExactlyInAnyOrder("a1", "large1", "b1");
+  }
+
+  @Test
+  void aLargeEventWaitsForRoomAndHoldsBackOnlyItsEntity() {
+    MemoryBudget.Share neighbour = timeline.start("").budget.share();
+    timeline.release("x1");
+    neighbour.force(30 << 20);
+    timeline.store("s", "e", "a1", "b1");
+    sql("UPDATE events SET size = 24000000 WHERE event_id = 'a1'");
+
+    timeline.release("a2").until(1).release("a3", "c1").until(2);
+    neighbour.close();
+
+    assertThat(timeline.until(3).log())
+        .containsExactly("0 x1", "0 b1", "1 c1", "2 a1", "2 a2", "2 a3");
   }
 
   @Test

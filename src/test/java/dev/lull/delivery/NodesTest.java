@@ -13,6 +13,7 @@ import dev.lull.delivery.node.Sinks;
 import dev.lull.delivery.operator.SinkStatuses;
 import dev.lull.http.Endpoint;
 import dev.lull.testing.Wait;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -123,6 +124,23 @@ class NodesTest {
     gateway.threads.runDue();
 
     assertThat(timeline.sent()).containsExactly("a1", "a2", "a3");
+  }
+
+  @Test
+  void anEventThatWasReadAheadIsSentOnlyAfterTheLastIsRecordedAndIfItIsStillOwed() {
+    timeline.start("");
+    List<Long> owedAtEachCall = new ArrayList<>();
+    timeline.answer(
+        call -> {
+          owedAtEachCall.add(number("SELECT min(event) FROM deliveries"));
+          return Answer.OK.after(ofSeconds(1));
+        });
+    timeline.release("a1", "a2", "a3", "a4", "a5", "a6").until(2);
+
+    timeline.control().skip("out", 5);
+
+    assertThat(timeline.until(9).log()).containsExactly("0 a1", "1 a2", "2 a3", "3 a4", "4 a6");
+    assertThat(owedAtEachCall).containsExactly(1L, 2L, 3L, 4L, 6L);
   }
 
   @Test

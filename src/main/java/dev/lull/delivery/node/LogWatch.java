@@ -47,11 +47,9 @@ final class LogWatch {
       following.forEach(backlog -> backlog.pass(head, head, Set.of()));
     } else if (position < head) {
       EventReader.Page page =
-          context
-              .reader()
-              .after(position, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS, event -> false);
+          context.reader().after(position, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS);
       Set<Filter.Labels> labels = new HashSet<>();
-      page.events().forEach(event -> labels.add(Filter.Labels.of(event)));
+      page.entries().forEach(entry -> labels.add(Filter.Labels.of(entry.envelope())));
       // What cannot be read is each sink's to deal with.
       long after = page.unreadable() ? page.through() : position;
       following.forEach(backlog -> backlog.pass(after, page.through(), labels));

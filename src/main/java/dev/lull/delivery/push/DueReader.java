@@ -6,6 +6,7 @@ import dev.lull.delivery.queue.DeliveryQueue;
 import dev.lull.delivery.queue.Flow;
 import dev.lull.text.Times;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,6 +24,12 @@ final class DueReader {
 
   private static final int MAX_ROWS = 4000;
   private static final int ENOUGH_CHARS = 8 << 20;
+
+  /**
+   * Where events go singly and few lanes are due, so many are read among them, so that recording
+   * one event is all that lies before the next.
+   */
+  private static final int READ_AHEAD = 64;
 
   /**
    * Each first event of a lane, as {@code h}, and then those behind it. Any cut leaves whole
@@ -72,6 +79,7 @@ final class DueReader {
   private final Set<Integer> active = new LinkedHashSet<>();
 
   private Instant nextRetry = Instant.MAX;
+  private int lanesLastFound = READ_AHEAD;
 
   /** A place in the order of due time and event. What falls due later always comes after it. */
   private record Position(Instant dueAt, long event) {
@@ -89,6 +97,11 @@ final class DueReader {
       @Nullable Instant dueAt,
       @Nullable Instant failingSince,
       @Nullable Instant requeuedAt) {
+
+    /** What tells its run from others. */
+    long key() {
+      return lane == null ? event : lane;
+    }
 
     static Owed read(Row row) {
       return new Owed(
@@ -109,6 +122,17 @@ final class DueReader {
   /** Rows in the order of their runs. If they are {@code cut}, the last run may have more. */
   record Found(List<Owed> rows, boolean cut) {
     static final Found NOTHING = new Found(List.of(), false);
+
+    List<List<Owed>> runs() {
+      List<List<Owed>> runs = new ArrayList<>();
+      for (Owed row : rows) {
+        if (row.dueAt != null) {
+          runs.add(new ArrayList<>(1));
+        }
+        runs.get(runs.size() - 1).add(row);
+      }
+      return runs;
+    }
   }
 
   DueReader(PushSink sink) {
@@ -141,7 +165,11 @@ final class DueReader {
    * empty.
    */
   boolean hasFoundAll() {
-    return active.isEmpty() && nextRetry.equals(Instant.MAX);
+    return hasFoundAllDue() && nextRetry.equals(Instant.MAX);
+  }
+
+  boolean hasFoundAllDue() {
+    return active.isEmpty();
   }
 
   Instant nextRetry() {
@@ -184,7 +212,7 @@ final class DueReader {
                     .number(share -> (long) share.getValue()),
                 queue.sinkId(),
                 now,
-                sink.depth(),
+                sink.depth() > 1 ? sink.depth() : Math.max(1, READ_AHEAD / lanesLastFound),
                 slack(),
                 maxRows,
                 maxChars,
@@ -246,6 +274,9 @@ final class DueReader {
         positions.put(row.flow, new Position(row.dueAt, row.event));
         lanes.merge(row.flow, 1, Integer::sum);
       }
+    }
+    if (!lanes.isEmpty()) {
+      lanesLastFound = found.cut ? READ_AHEAD : lanes.values().stream().reduce(0, Integer::sum);
     }
     shares.forEach(
         (flow, share) -> {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -107,11 +108,14 @@ final class Outbox {
    * own.
    */
   synchronized void follow(Matches followed, Instant now, boolean allInHand) {
-    for (int i = 0; i < followed.entries().size(); i++) {
-      DeliveryQueue.Entry entry = followed.entries().get(i);
-      Envelope event = followed.envelopes().get(i);
-      Delivery delivery = new Delivery(event, 0, DeliveryQueue.NO_LIMIT, event.createdAt());
+    for (DeliveryQueue.Entry entry : followed.entries()) {
       Run held = inHand.get(entry.key());
+      Envelope event = followed.envelope(entry);
+      if (event == null) {
+        Optional.ofNullable(held).ifPresent(run -> run.setWhole(false));
+        continue;
+      }
+      Delivery delivery = new Delivery(event, 0, DeliveryQueue.NO_LIMIT, event.createdAt());
       if (held == null && allInHand) {
         Run run =
             new Run(
@@ -125,9 +129,10 @@ final class Outbox {
     }
   }
 
-  /** Forgets the runs that wait for a slot. */
+  /** Forgets all that is not being sent, or has not been. */
   synchronized void dropReady() {
     ready.clear().forEach(this::forget);
+    inHand.values().forEach(Run::markStale);
   }
 
   /** Results stay, and their lanes wait, until they are {@link #recorded}. */

@@ -45,8 +45,12 @@ final class OutboxMemory {
 
   /** The same for a read that must not wait until what was read ahead has been sent. */
   long reserveSmallRead(long inHand) {
-    long more = Math.max(0, inHand + SMALLEST_READ - granted);
-    return beyond.tryResize(BYTES_PER_CHAR * more) ? SMALLEST_READ : 0;
+    return reserveBeyond(inHand + SMALLEST_READ) ? SMALLEST_READ : 0;
+  }
+
+  /** Whether it now has room for this many in all, with no more than the last grant lacks. */
+  boolean reserveBeyond(long chars) {
+    return chars <= granted || beyond.tryResize(BYTES_PER_CHAR * (chars - granted));
   }
 
   /** Holds exactly what is in hand, whether that is less than was reserved or more. */

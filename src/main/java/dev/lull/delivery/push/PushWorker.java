@@ -2,6 +2,7 @@ package dev.lull.delivery.push;
 
 import dev.lull.cluster.Node;
 import dev.lull.database.DatabaseException;
+import dev.lull.delivery.Attempt.Verdict;
 import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.SinkThreads;
 import dev.lull.delivery.queue.Backlog;
@@ -13,6 +14,7 @@ import dev.lull.delivery.queue.SinkState;
 import dev.lull.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +61,8 @@ final class PushWorker implements Queuing {
     this.backlog = backlog;
     this.health = new SinkHealth(sink.retries(), sink.transport().concurrency());
     this.due = new DueReader(sink);
-    this.loader = new RunLoader(sink, context);
     this.memory = new OutboxMemory(context.budget());
+    this.loader = new RunLoader(sink, context.reader(), memory);
     this.job = context.threads().job("Sink " + backlog.name(), this::runOnce);
     this.node = context.node();
     this.outbox = new Outbox(sink, backlog, health, context.threads(), job::wake);
@@ -110,9 +112,6 @@ final class PushWorker implements Queuing {
       afterCommit.run();
 
       outbox.startAttempts();
-      if (outbox.size() == 0) {
-        loader.dropReadAhead();
-      }
       return idle();
     } catch (RuntimeException | VirtualMachineError failure) {
       // Rows may have been passed over whose runs were never made.
@@ -148,6 +147,7 @@ final class PushWorker implements Queuing {
     }
     List<Result> results = outbox.results();
     settle(queue, results);
+    List<Run> goingOn = successors(results, queue.time().now());
     List<DeliveryQueue.Entry> entries = round.followed().entries();
     entries.forEach(entry -> due.expect(entry.flow()));
     hasNewEvent |= !entries.isEmpty();
@@ -165,10 +165,11 @@ final class PushWorker implements Queuing {
     afterCommit =
         () -> {
           outbox.recorded(results.size());
+          goingOn.forEach(run -> outbox.add(run.head().flow(), run));
           if (!early) {
             outbox.follow(round.followed(), queue.time().now(), false);
           }
-          loader.load(queue.sinkId(), found.get()).forEach(run -> take(run, probes));
+          take(found.get(), probes);
         };
   }
 
@@ -179,13 +180,12 @@ final class PushWorker implements Queuing {
     settlement.write(queue);
     due.retryAt(settlement.firstRetry());
     boolean isDown = health.isDown();
-    boolean startOver = isDown != wasDown || !unreadable.isEmpty();
+    boolean startOver =
+        isDown != wasDown || !unreadable.isEmpty() || loader.hasRoomAgain(outbox.size());
     wasDown = isDown;
     for (Result result : results) {
       startOver |= result.kind() == Result.Kind.UNSENT && !result.shipment().deliveries().isEmpty();
       for (Run run : result.shipment().runs()) {
-        due.expect(run.head().flow());
-        due.expect(run.head().origin());
         startOver |= overtaken.remove(run.key());
       }
     }
@@ -197,6 +197,28 @@ final class PushWorker implements Queuing {
       queue.makeRetriesDue();
       due.expect(Flow.RETRIES);
     }
+  }
+
+  /**
+   * The runs that go on with their next events. The other lanes' are to be read, and so take their
+   * turns behind any that the database still has.
+   */
+  private List<Run> successors(List<Result> results, Instant now) {
+    boolean mayGoOn = sink.depth() == 1 && due.hasFoundAllDue() && !wasDown;
+    List<Run> goingOn = new ArrayList<>();
+    for (Result result : results) {
+      for (Run run : result.shipment().runs()) {
+        Run rest =
+            mayGoOn && result.attempt().verdict() == Verdict.DELIVERED ? run.rest(now) : null;
+        if (rest == null) {
+          due.expect(run.head().flow());
+          due.expect(run.head().origin());
+        } else {
+          goingOn.add(rest);
+        }
+      }
+    }
+    return goingOn;
   }
 
   private Supplier<DueReader.Found> read(DeliveryQueue queue) {
@@ -236,7 +258,9 @@ final class PushWorker implements Queuing {
         && entries.size() <= outbox.capacity() - outbox.ready()
         && round.takesAll()
         && due.hasFoundAll()
+        && !round.followed().hasLarge()
         && !loader.hasUnreadable()
+        && !loader.hasPassedOver()
         && health.failingSince() == null
         && !round.isPaused()
         && !node.hasPeers()
@@ -244,12 +268,18 @@ final class PushWorker implements Queuing {
             outbox.size() + entries.stream().mapToLong(DeliveryQueue.Entry::size).sum());
   }
 
-  private void take(Run run, boolean probe) {
-    Run held = outbox.inHand(run.key());
-    if (held == null) {
+  private void take(DueReader.Found found, boolean probe) {
+    List<List<DueReader.Owed>> fresh = new ArrayList<>();
+    for (List<DueReader.Owed> rows : found.runs()) {
+      Run held = outbox.inHand(rows.get(0).key());
+      if (held == null) {
+        fresh.add(rows);
+      } else if (held.head().event() != rows.get(0).event()) {
+        overtaken.add(held.key());
+      }
+    }
+    for (Run run : loader.load(fresh, found.cut(), outbox.size())) {
       outbox.add(probe ? Flow.PROBES : run.head().flow(), run);
-    } else if (held.head().event() != run.head().event()) {
-      overtaken.add(run.key());
     }
   }
 
@@ -263,6 +293,9 @@ final class PushWorker implements Queuing {
     Instant now = backlog.clock().read().now();
     if (state == null || state.paused() || stopping) {
       return stopping ? SinkThreads.UNTIL_WOKEN : backlog.idle();
+    }
+    if (loader.hasPassedOver()) {
+      return Times.shorter(backlog.idle(), UNTIL_MEMORY);
     }
     if (loader.hasUnreadable() || (!wasDown && !due.shares(outbox, now).isEmpty())) {
       return lacksMemory ? UNTIL_MEMORY : Duration.ZERO;

@@ -26,6 +26,7 @@ final class Run {
   private final List<Delivery> deliveries = new ArrayList<>(1);
   private final Map<Long, DeliveryOutcome> dropped = new HashMap<>(0);
   private boolean whole;
+  private boolean stale;
   private long size;
 
   /**
@@ -75,6 +76,22 @@ final class Run {
 
   void setWhole(boolean whole) {
     this.whole = whole;
+  }
+
+  /** The events behind its first may no longer be owed, as after a skip or an erasure. */
+  void markStale() {
+    stale = true;
+  }
+
+  /** What is left once its first event has been delivered, if that can go on without a read. */
+  @Nullable Run rest(Instant now) {
+    if (stale || deliveries.size() < 2 || head.flow != head.origin) {
+      return null;
+    }
+    Run rest =
+        new Run(new Head(deliveries.get(1).id(), head.key, head.flow, head.origin, now, null));
+    deliveries.subList(1, deliveries.size()).forEach(rest::add);
+    return rest;
   }
 
   /** Takes out what has expired or is superseded. */

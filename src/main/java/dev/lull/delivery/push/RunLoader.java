@@ -1,44 +1,37 @@
 package dev.lull.delivery.push;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.database.Columns;
-import dev.lull.database.Sql;
-import dev.lull.database.Trip;
 import dev.lull.delivery.EventReader;
-import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.queue.DeliveryQueue;
 import dev.lull.delivery.queue.Flow;
 import dev.lull.event.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
-/** Makes runs of the rows that a round has found, by giving each its event. */
+/** Makes runs of the rows that a round has found, by giving each its event if there is room. */
 final class RunLoader {
 
-  private static final int READ_AHEAD = 64;
-  private static final int READ_AHEAD_CHARS = 64 << 10;
-
   private final PushSink sink;
-  private final SinkContext context;
+  private final EventReader reader;
+  private final OutboxMemory memory;
   private final List<DeliveryQueue.Dead> unreadable = new ArrayList<>();
 
-  /**
-   * The next events of lanes whose events had to be fetched, so that recording one is the only trip
-   * before the next.
-   */
-  private Map<Long, Envelope> ahead = Map.of();
+  /** The size of the smallest run that was passed over for lack of room, or 0. */
+  private long passedOver;
 
-  RunLoader(PushSink sink, SinkContext context) {
+  RunLoader(PushSink sink, EventReader reader, OutboxMemory memory) {
     this.sink = sink;
-    this.context = context;
+    this.reader = reader;
+    this.memory = memory;
   }
 
+  /** For when all is to be found again. */
   void forget() {
-    ahead = Map.of();
     unreadable.clear();
+    passedOver = 0;
   }
 
   /** The first events of lanes that it could not read, and has not told of before. */
@@ -48,98 +41,80 @@ final class RunLoader {
     return taken;
   }
 
-  /** For when the sink has nothing in hand. */
-  void dropReadAhead() {
-    ahead = Map.of();
-  }
-
   boolean hasUnreadable() {
     return !unreadable.isEmpty();
   }
 
-  List<Run> load(int sinkId, DueReader.Found found) {
-    List<DueReader.Owed> rows = found.rows();
-    Map<Long, Envelope> events = events(sinkId, rows);
-    List<Run> runs = new ArrayList<>();
-    Run run = null;
-    for (DueReader.Owed row : rows) {
-      Envelope event = events.get(row.event());
-      if (event == null) {
-        if (row.dueAt() != null) {
-          unreadable.add(DeliveryQueue.Dead.unreadable(row.event()));
-        } else if (run != null) {
-          run.setWhole(false);
-        }
-        run = null;
-        continue;
-      }
+  boolean hasPassedOver() {
+    return passedOver > 0;
+  }
 
-      if (row.dueAt() != null) {
-        int origin = row.requeuedAt() == null ? event.sourceId() : Flow.REPLAYS;
-        run =
-            new Run(
-                new Run.Head(
-                    row.event(),
-                    requireNonNullElse(row.lane(), row.event()),
-                    row.flow(),
-                    origin,
-                    row.dueAt(),
-                    row.failingSince()));
-        runs.add(run);
-      }
-      if (run != null) {
-        run.add(
-            new Delivery(
-                event,
-                row.attempts(),
-                row.listLimit(),
-                requireNonNullElse(row.requeuedAt(), event.createdAt())));
-        int depth =
-            sink.supersedes()
-                ? sink.depth()
-                : Math.min(sink.depth(), run.deliveries().get(0).listLimit());
-        run.setWhole(row.lane() == null || run.deliveries().size() < depth);
-      }
+  /** Whether a run that was passed over would fit now. */
+  boolean hasRoomAgain(long inHand) {
+    return hasPassedOver() && memory.reserve(inHand + passedOver);
+  }
+
+  /** If the rows were {@code cut}, the last run may have more. */
+  List<Run> load(List<List<DueReader.Owed>> found, boolean cut, long inHand) {
+    // Only the last run can be more than the read had reserved, but by any amount.
+    long needed = inHand + found.stream().mapToLong(RunLoader::size).sum();
+    int fitting = found.size();
+    if (fitting > 0 && !memory.reserveBeyond(needed) && !memory.reserve(needed)) {
+      long size = Math.max(1, size(found.get(--fitting)));
+      passedOver = hasPassedOver() ? Math.min(passedOver, size) : size;
     }
-    if (run != null && found.cut()) {
-      run.setWhole(false);
+    Map<Long, Envelope> events =
+        reader.byIds(
+            found.stream()
+                .limit(fitting)
+                .flatMap(List::stream)
+                .map(DueReader.Owed::event)
+                .toList());
+    List<Run> runs = new ArrayList<>(fitting);
+    for (int at = 0; at < fitting; at++) {
+      List<DueReader.Owed> rows = found.get(at);
+      if (events.containsKey(rows.get(0).event())) {
+        runs.add(run(rows, events, cut && at == found.size() - 1));
+      } else {
+        unreadable.add(DeliveryQueue.Dead.unreadable(rows.get(0).event()));
+      }
     }
     return runs;
   }
 
-  private Map<Long, Envelope> events(int sinkId, List<DueReader.Owed> rows) {
-    EventReader reader = context.reader();
-    List<Long> ids = rows.stream().map(DueReader.Owed::event).toList();
-    if (ids.stream().allMatch(ahead::containsKey)) {
-      return ahead;
+  private Run run(List<DueReader.Owed> rows, Map<Long, Envelope> events, boolean cut) {
+    DueReader.Owed head = rows.get(0);
+    int origin =
+        head.requeuedAt() == null
+            ? requireNonNull(events.get(head.event())).sourceId()
+            : Flow.REPLAYS;
+    Run run =
+        new Run(
+            new Run.Head(
+                head.event(),
+                head.key(),
+                head.flow(),
+                origin,
+                requireNonNull(head.dueAt()),
+                head.failingSince()));
+    for (DueReader.Owed row : rows) {
+      Envelope event = events.get(row.event());
+      if (event == null) {
+        return run;
+      }
+      run.add(
+          new Delivery(
+              event,
+              row.attempts(),
+              row.listLimit(),
+              requireNonNullElse(row.requeuedAt(), event.createdAt())));
     }
-    List<DueReader.Owed> stored =
-        rows.stream().filter(row -> !reader.isInMemory(row.event())).toList();
-    if (sink.depth() == 1 && !stored.isEmpty() && stored.size() < READ_AHEAD / 4) {
-      ahead = reader.byIds(behind(sinkId, stored));
-    }
-    Map<Long, Envelope> events =
-        reader.byIds(ids.stream().filter(id -> !ahead.containsKey(id)).toList());
-    events.putAll(ahead);
-    return events;
+    int depth = sink.supersedes() ? sink.depth() : Math.min(sink.depth(), head.listLimit());
+    run.setWhole(!cut && (head.lane() == null || rows.size() < depth));
+    return run;
   }
 
-  private List<Long> behind(int sinkId, List<DueReader.Owed> heads) {
-    Trip trip = new Trip();
-    Supplier<List<Long>> ids =
-        trip.list(
-            Sql.upToSize(
-                READ_AHEAD_CHARS,
-                """
-                SELECT behind.* FROM unnest(?, ?) AS head (event, lane), LATERAL (
-                  SELECT event, size FROM deliveries WHERE lane = head.lane AND event >= head.event AND sink_id + 0 = ?
-                  ORDER BY event LIMIT ?) behind
-                """),
-            row -> row.number("event"),
-            Columns.of(heads).number(DueReader.Owed::event).number(DueReader.Owed::lane),
-            sinkId,
-            READ_AHEAD / heads.size());
-    context.database().send(trip);
-    return ids.get();
+  private static long size(List<DueReader.Owed> rows) {
+    return rows.stream().mapToLong(DueReader.Owed::size).sum();
   }
 }

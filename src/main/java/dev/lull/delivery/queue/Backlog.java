@@ -10,17 +10,14 @@ import dev.lull.delivery.Filter;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkContext;
 import dev.lull.delivery.SinkThreads;
-import dev.lull.event.Envelope;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -217,21 +214,14 @@ public final class Backlog {
   }
 
   private Round begin(SinkState known, @Nullable Instant failingSince) {
-    Matches followed = new Matches(known.id(), 0);
+    Matches followed = new Matches(context, known.id(), 0);
     long through = known.cursor();
     long head = context.log().head();
     if (through < head && known.hasFilter()) {
-      Function<Envelope, List<Filter>> filters =
-          event -> FilterSpan.covering(known.filters(), event.id());
-      Predicate<Envelope> wanted =
-          event ->
-              filters.apply(event).stream().anyMatch(one -> one.mayTake(Filter.Labels.of(event)));
       through =
           followed.judge(
-              context
-                  .reader()
-                  .after(through, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS, wanted),
-              filters);
+              context.reader().after(through, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS),
+              event -> FilterSpan.covering(known.filters(), event.id()));
     }
     SinkClock.Time time = clock.read();
     Trip trip = new Trip();

@@ -1,14 +1,20 @@
 package dev.lull.delivery.queue;
 
+import dev.lull.concurrent.MemoryBudget;
 import dev.lull.delivery.EventReader;
 import dev.lull.delivery.Filter;
+import dev.lull.delivery.SinkContext;
 import dev.lull.event.Envelope;
+import dev.lull.history.LogEntry;
 import dev.lull.text.InvalidInputException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a sink's filters make of a stretch of the log. No transaction is open while they run. */
 public final class Matches {
@@ -25,10 +31,14 @@ public final class Matches {
   /** Spreads ids over all bits, to give each sink and each replay lanes of its own. */
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
+  /** Large events are judged one at a time, since all sinks come to each at the same moment. */
+  private static final Object JUDGING_LARGE = new Object();
+
+  private final SinkContext context;
   private final long laneSalt;
   private final boolean isReplay;
   private final List<DeliveryQueue.Entry> entries = new ArrayList<>();
-  private final List<Envelope> envelopes = new ArrayList<>();
+  private final Map<Long, Envelope> envelopes = new HashMap<>();
   private final List<DeliveryQueue.Dead> dead = new ArrayList<>();
   private int judged;
 
@@ -36,7 +46,8 @@ public final class Matches {
    * A replay keeps its own events in order, and neither waits for nor holds back live ones, which
    * have replay 0.
    */
-  Matches(int sinkId, long replayId) {
+  Matches(SinkContext context, int sinkId, long replayId) {
+    this.context = context;
     this.laneSalt = (replayId << Integer.SIZE | sinkId) * GOLDEN_RATIO;
     this.isReplay = replayId != 0;
   }
@@ -47,8 +58,14 @@ public final class Matches {
    */
   long judge(EventReader.Page page, Function<Envelope, List<Filter>> filters) {
     long deadline = System.nanoTime() + PAGE_TIME.toNanos();
-    for (Envelope event : page.events()) {
-      judge(event, filters.apply(event));
+    for (LogEntry event : page.entries()) {
+      judged++;
+      List<Filter> covering = filters.apply(event.envelope());
+      if (event.whole() || !needPayload(covering, event)) {
+        judge(event, event.envelope(), covering);
+      } else {
+        judgeLarge(event, covering);
+      }
       if (System.nanoTime() - deadline > 0) {
         return event.id();
       }
@@ -59,8 +76,27 @@ public final class Matches {
     return page.through();
   }
 
-  private void judge(Envelope envelope, List<Filter> filters) {
-    judged++;
+  private static boolean needPayload(List<Filter> filters, LogEntry event) {
+    Filter.Labels labels = Filter.Labels.of(event.envelope());
+    return filters.stream().anyMatch(filter -> filter.hasCondition() && filter.mayTake(labels));
+  }
+
+  /** It does not wait for room, since the round that it holds up may be what frees some. */
+  private void judgeLarge(LogEntry event, List<Filter> filters) {
+    synchronized (JUDGING_LARGE) {
+      try (MemoryBudget.Share memory = context.budget().share()) {
+        memory.force(2L * event.size());
+        Envelope whole = context.reader().byIds(List.of(event.id())).get(event.id());
+        if (whole == null) {
+          dead.add(DeliveryQueue.Dead.unreadable(event.id()));
+        } else {
+          judge(event, whole, filters);
+        }
+      }
+    }
+  }
+
+  private void judge(LogEntry event, Envelope envelope, List<Filter> filters) {
     String error = null;
     for (Filter filter : filters) {
       try {
@@ -71,9 +107,11 @@ public final class Matches {
               new DeliveryQueue.Entry(
                   envelope.id(),
                   isReplay ? Flow.REPLAYS : envelope.sourceId(),
-                  envelope.event().size(),
+                  event.size(),
                   lane == null ? null : lane ^ laneSalt));
-          envelopes.add(envelope);
+          if (event.whole()) {
+            envelopes.put(event.id(), envelope);
+          }
           return;
         }
       } catch (InvalidInputException e) {
@@ -93,9 +131,13 @@ public final class Matches {
     return entries.size() < judged;
   }
 
-  /** The event of each entry. */
-  public List<Envelope> envelopes() {
-    return envelopes;
+  /** The event of an entry, unless it is large. */
+  public @Nullable Envelope envelope(DeliveryQueue.Entry entry) {
+    return envelopes.get(entry.event());
+  }
+
+  public boolean hasLarge() {
+    return envelopes.size() < entries.size();
   }
 
   /** The events that are to be queued or become dead letters. */

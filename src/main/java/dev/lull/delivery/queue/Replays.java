@@ -9,6 +9,7 @@ import dev.lull.delivery.Filter;
 import dev.lull.delivery.SinkContext;
 import dev.lull.event.Envelope;
 import dev.lull.history.EventLog;
+import dev.lull.history.LogEntry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,14 @@ final class Replays {
 
   private static final int PAGE_EVENTS = 1000;
 
+  private final SinkContext context;
   private final Database database;
   private final EventReader reader;
 
   private record Replay(long id, long cursor, long through, boolean onlyDead) {}
 
   Replays(SinkContext context) {
+    this.context = context;
     this.database = context.database();
     this.reader = context.reader();
   }
@@ -51,7 +54,7 @@ final class Replays {
   }
 
   private void advance(DeliveryQueue queue, Replay replay, List<Filter> present) {
-    Matches matches = new Matches(queue.sinkId(), replay.id);
+    Matches matches = new Matches(context, queue.sinkId(), replay.id);
     long through =
         replay.onlyDead
             ? matchDead(queue, replay, present, matches)
@@ -112,7 +115,7 @@ final class Replays {
 
     long through =
         matches.judge(
-            new EventReader.Page(events, last, false),
+            new EventReader.Page(events.stream().map(LogEntry::of).toList(), last, false),
             event -> filterFailed.getOrDefault(event.id(), false) ? present : List.of(Filter.ALL));
     Set<Long> taken = Set.copyOf(matches.ids());
     List<Long> refused =

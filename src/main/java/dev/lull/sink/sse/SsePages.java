@@ -8,9 +8,11 @@ import dev.lull.concurrent.Throttle;
 import dev.lull.delivery.DeliveryCounters;
 import dev.lull.delivery.DeliveryOutcome;
 import dev.lull.delivery.EventReader;
+import dev.lull.delivery.Filter;
 import dev.lull.delivery.Sink;
 import dev.lull.delivery.SinkContext;
 import dev.lull.event.Envelope;
+import dev.lull.history.LogEntry;
 import dev.lull.text.InvalidInputException;
 import dev.lull.text.Patterns;
 import java.io.ByteArrayOutputStream;
@@ -95,7 +97,19 @@ final class SsePages {
       }
       cachedBytes -= requireNonNull(byStart.remove(oldestFirst.remove())).bytes.capacity();
     }
-    Page page = read(cursor, head);
+    EventReader.Page events = context.reader().after(cursor, head, PAGE_EVENTS, PAGE_CHARS);
+    List<Long> large = new ArrayList<>();
+    long largeChars = 0;
+    for (LogEntry entry : events.entries()) {
+      if (!entry.whole() && sink.filter().mayTake(Filter.Labels.of(entry.envelope()))) {
+        large.add(entry.id());
+        largeChars += entry.size();
+      }
+    }
+    if (!memory.tryResize(cachedBytes + beingWritten + PAGE_CHARS + 2 * largeChars)) {
+      return null;
+    }
+    Page page = encode(cursor, events, context.reader().byIds(large));
     byStart.put(cursor, page);
     oldestFirst.add(cursor);
     cachedBytes += page.bytes.capacity();
@@ -115,12 +129,12 @@ final class SsePages {
     setBeingWritten(0);
   }
 
-  private Page read(long cursor, long head) {
-    EventReader.Page events = context.reader().after(cursor, head, PAGE_EVENTS, PAGE_CHARS);
+  private Page encode(long cursor, EventReader.Page events, Map<Long, Envelope> large) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<Entry> entries = new ArrayList<>();
-    for (Envelope envelope : events.events()) {
-      if (takes(envelope)) {
+    for (LogEntry entry : events.entries()) {
+      Envelope envelope = entry.whole() ? entry.envelope() : large.get(entry.id());
+      if (envelope != null && takes(envelope)) {
         int start = bytes.size();
         bytes.writeBytes(
             SseClient.frame("message", envelope.id(), envelope.toJson()).getBytes(UTF_8));
@@ -128,7 +142,7 @@ final class SsePages {
       }
     }
     // Read after the events, so that whatever retention took from among them is known.
-    boolean hasHoles = events.events().size() < events.through() - cursor;
+    boolean hasHoles = events.entries().size() < events.through() - cursor;
     long trimmedThrough =
         hasHoles
             ? context
