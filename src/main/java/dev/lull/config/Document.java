@@ -21,6 +21,9 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  */
 final class Document {
 
+  static final String LEADING_TAG =
+      "YAML reads a leading ! as a tag; put the whole value in quotes";
+
   private static final Pattern CUT_AT_HASH =
       Pattern.compile(
           "[:-]?\\h+#(\\{|(root|input|number|this)\\b|(json|toJson|join|truncate|time)\\()");
@@ -91,7 +94,7 @@ final class Document {
       return Optional.of("YAML reads # as the start of a comment; put the whole value in quotes");
     }
     if (scalar.getTag().getValue().startsWith("!") && !scalar.getTag().equals(Tag.ENV_TAG)) {
-      return Optional.of("YAML reads a leading ! as a tag; put the whole value in quotes");
+      return Optional.of(LEADING_TAG);
     }
     if (scalar.isPlain() && scalar.getValue().matches("(?s)[\u201c\u2018].*[\u201d\u2019]")) {
       return Optional.of(

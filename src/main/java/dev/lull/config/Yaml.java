@@ -46,6 +46,7 @@ final class Yaml extends ParserImpl {
   private final ConfigFile file;
   private final Map<Anchor, Size> anchored = new HashMap<>();
   private final Deque<Open> open = new ArrayDeque<>();
+  private Optional<Mark> lastStart = Optional.empty();
   private int values;
   private int characters;
 
@@ -66,12 +67,15 @@ final class Yaml extends ParserImpl {
             .setBufferSize(file.text().length() + 2)
             .build();
     StreamReader text = new StreamReader(settings, file.text());
+    Yaml parser = new Yaml(file, settings, text);
     try {
-      return new Composer(settings, new Yaml(file, settings, text)).getSingleNode().orElse(null);
+      return new Composer(settings, parser).getSingleNode().orElse(null);
     } catch (YamlEngineException e) {
       throw new YamlMistake(file).explain(e);
     } catch (NumberFormatException unfinishedEscape) {
       throw new YamlMistake(file).badEscape(text.getLine() + 1);
+    } catch (IllegalArgumentException badTag) {
+      throw file.error(line(parser.lastStart), Document.LEADING_TAG);
     }
   }
 
@@ -82,6 +86,7 @@ final class Yaml extends ParserImpl {
   @Override
   public Event next() {
     Event event = super.next();
+    lastStart = event.getStartMark();
     if (event instanceof ScalarEvent scalar) {
       Size size = new Size(1, scalar.getValue().length(), 0);
       scalar.getAnchor().ifPresent(anchor -> anchored.put(anchor, size));

@@ -25,6 +25,8 @@ class YamlTest {
           a: 1 / b: "x / c: 2 / d: 3 => 2 => a quote is opened here
           a: 1 / b: "x / c: 2 / d: "y" => 2 => a quote is opened here
           a: 1 / b: 'x / c: 'y' => 2 => a quote is opened here
+          a: 1 / b: !x%20 / c: 2 => 2 => a leading ! as a tag
+          a: 1 / b: !Aa:%8 => 2 => a leading ! as a tag
           a: [x, y / b: 1 / c: 2 => 1 => the [ on this line is not closed
           a: 1 / b: {x: 1 / c: 2 => 2 => the { on this line is not closed
           a: 1 / b: [x => 2 => the [ on this line is not closed
