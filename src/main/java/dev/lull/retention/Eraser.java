@@ -107,6 +107,7 @@ public final class Eraser {
                 "UPDATE fates SET entity_id = NULL WHERE window_id IS NOT NULL AND fate <> 'held' AND %s")
             .update());
     counts.add("history records", subject.statement(sql, "DELETE FROM fates WHERE %s").update());
+    EventSummaries.erase(sql, subject);
     counts.add("snapshots", FetchControl.erase(sql, subject.source(), subject.entity()));
     counts.add("bodies of refused requests", Refusals.clearBodies(sql, subject.source()));
   }

@@ -73,6 +73,15 @@ public final class EventSummaries {
     return sql.update(ADD_NEXT) > 0;
   }
 
+  /** A type may spell an entity, as one that is made from a topic or a path does. */
+  static void erase(Sql sql, Subject subject) {
+    subject
+        .statement(
+            sql,
+            "UPDATE event_summaries SET event_types = NULL WHERE source = :source AND strpos(array_to_string(event_types, ' '), :entity) > 0")
+        .update();
+  }
+
   /** For a stored event that is given another type. */
   static void allowAnyType(Sql sql, long event, String source) {
     sql.update("INSERT INTO event_summaries VALUES (?, ?, NULL)", event / BLOCK, source);

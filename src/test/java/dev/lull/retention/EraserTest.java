@@ -49,6 +49,7 @@ class EraserTest {
     Stream.of("held", "held", "state", "digest").forEach(type -> send(type, "alice"));
     gateway.post("/ingest/s", json("{'event_type':'e','occurred_at':'alice'}"));
     gateway.ingest("other", Client.event("alice", 1).replace("alice", "alicia"));
+    gateway.sql("INSERT INTO event_summaries VALUES (7, 's', '{plain,user.alice.updated}')");
 
     Json dry = erase("alice", true);
     assertThat(tablesWith("alice"))
@@ -87,7 +88,9 @@ class EraserTest {
     assertThat(each(event.at("meta", "items").elements().toList(), "entity_id"))
         .containsExactly("bob", "dave");
     assertThat(tablesWith("carol")).isEmpty();
-    assertThat(gateway.sql("SELECT source FROM event_summaries WHERE event_types IS NULL"))
+    assertThat(
+            gateway.sql(
+                "SELECT source FROM event_summaries WHERE block = 0 AND event_types IS NULL"))
         .as("it now has the type of another item, which a search must not pass over")
         .contains("s");
   }
