@@ -1,5 +1,6 @@
 package dev.lull.database;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.json.Json;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The present row of a result. */
 public final class Row {
+
+  private static final int LONG_TEXT = 1 << 20;
 
   private final ResultSet results;
 
@@ -42,7 +45,12 @@ public final class Row {
   }
 
   public Json json(String column) {
-    return Json.trusted(read(() -> results.getString(column)));
+    // The driver's own decoding takes five times the size of a text beyond Latin-1.
+    byte[] stored = read(() -> results.getBytes(column));
+    return Json.trusted(
+        stored.length > LONG_TEXT
+            ? Text.decode(stored, UTF_8)
+            : read(() -> results.getString(column)));
   }
 
   public String text(String column) {
