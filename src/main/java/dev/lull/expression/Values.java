@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What expressions compute with: null, text, numbers, booleans, lists and maps. */
 public final class Values {
 
-  /** About what an element takes in memory, beside its text. */
+  /** What an element adds to a list's size, beside its text. */
   static final int ELEMENT_SIZE = 24;
 
   private Values() {}

@@ -10,6 +10,7 @@ import dev.lull.config.Templates;
 import dev.lull.expression.Escape;
 import dev.lull.expression.Expression.Scope;
 import dev.lull.expression.JsonTemplate;
+import dev.lull.expression.Memory;
 import dev.lull.expression.Template;
 import dev.lull.expression.Values;
 import dev.lull.expression.Vocabulary;
@@ -93,16 +94,7 @@ final class BodyTemplate {
 
   /** The body; null if the payload is null, or there is neither a payload nor a {@code root}. */
   @Nullable String fill(Scope scope) {
-    Json filled = value.value(scope);
-    if (filled.isNull()) {
-      return null;
-    }
-    return switch (format) {
-      case JSON -> filled.toString();
-      case TEXT -> filled.asText();
-      case NDJSON -> each(filled).map(line -> line + "\n").collect(joining());
-      case FORM -> form(filled);
-    };
+    return Memory.<@Nullable String>counted(() -> write(value.value(scope)));
   }
 
   /** What stands for a payload that is null, where a request must have a body. */
@@ -114,6 +106,18 @@ final class BodyTemplate {
   boolean needsPayload(boolean rootIsList) {
     return isXml(contentType.toLowerCase(Locale.ROOT).replaceFirst("\\s*;.*", ""))
         || (format == Format.FORM && rootIsList);
+  }
+
+  private @Nullable String write(Json filled) {
+    if (filled.isNull()) {
+      return null;
+    }
+    return switch (format) {
+      case JSON -> filled.toString();
+      case TEXT -> filled.asText();
+      case NDJSON -> each(filled).map(line -> line + "\n").collect(joining());
+      case FORM -> form(filled);
+    };
   }
 
   private static @Nullable Format implied(String type) {
@@ -161,11 +165,12 @@ final class BodyTemplate {
   }
 
   private static void addField(String name, Json value, StringBuilder form) {
-    form.append(form.isEmpty() ? "" : "&").append(Request.field(name, value.asText()));
+    String field = Request.field(name, value.asText());
     // A long name before a long list would multiply.
-    if (form.length() > MAX_FORM) {
+    if (form.length() + field.length() > MAX_FORM) {
       throw new InvalidInputException("the form would be larger than 32 MB");
     }
+    form.append(form.isEmpty() ? "" : "&").append(field);
   }
 
   private static Stream<Json> each(Json value) {
