@@ -107,16 +107,20 @@ final class Upcoming {
       duringScan.add(key);
     }
     StoredKey known = remove(key.key().id());
-    if (known != null && key.isOlderThan(known)) {
+    if (known == null) {
+      if (key.flushAt() != null) {
+        expect(key);
+      }
+      return;
+    }
+    if (key.isOlderThan(known)) {
       // A turn that closed a key which it had not claimed can tell of it after its next window.
       place(known);
-    } else if (known != null && key.flushAt() != null) {
-      place(key);
-    } else if (known != null) {
-      alarm.wakeBy(nextScan());
     } else if (key.flushAt() != null) {
-      expect(key);
+      place(key);
     }
+    // There may be room for another batch now.
+    alarm.wakeBy(nextScan());
   }
 
   /** Windows that close by then are sure to be closed here, so their events are worth keeping. */
@@ -126,7 +130,7 @@ final class Upcoming {
 
   /** Whether an ordinary window is long overdue, be it read or not. */
   boolean isBehind() {
-    return Times.earlier(ordinary.first(), cutShort ? horizon : Instant.MAX)
+    return Times.earlier(ordinary.first(), cutShort && reads() ? horizon : Instant.MAX)
         .isBefore(node.now().minus(BEHIND));
   }
 

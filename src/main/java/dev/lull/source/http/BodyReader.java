@@ -28,7 +28,7 @@ final class BodyReader implements Runnable {
   private final BodyMemory.Share memory;
   private final CompletableFuture<byte[]> result = new CompletableFuture<>();
 
-  /** Memory follows what has come, and not the declared length, so an idle client is cheap. */
+  /** Memory follows what has come, and not the declared length, so a silent client takes none. */
   private final List<byte[]> pieces = new ArrayList<>(1);
 
   private long length;
