@@ -121,7 +121,7 @@ class PendingApi {
   @Operation(summary = "Show an open window, with the data that it would release now")
   @GetMapping("/{id}")
   OpenWindow showWindow(@PathVariable UUID id) {
-    Optional<Event> release = pipeline.preview(id);
+    Optional<Event> release = pipeline.windows().preview(id);
     return release
         .flatMap(
             event ->
@@ -138,13 +138,13 @@ class PendingApi {
   @Operation(summary = "Close windows now, and release what they hold")
   @PostMapping("/flush")
   Closed flush(@RequestBody Windows windows) {
-    return close(windows, pipeline::flush);
+    return close(windows, pipeline.windows()::flush);
   }
 
   @Operation(summary = "Discard windows, and the events that they hold")
   @PostMapping("/cancel")
   Closed cancel(@RequestBody Windows windows) {
-    return close(windows, pipeline::cancel);
+    return close(windows, pipeline.windows()::cancel);
   }
 
   private Closed close(Windows windows, ToIntFunction<List<UUID>> how) {

@@ -55,13 +55,13 @@ class QuarantineApi {
           "Try again to release quarantined windows. Those that fail again stay, and are not counted")
   @PostMapping("/retry")
   PendingApi.Counted retryQuarantined(@RequestBody Quarantined windows) {
-    return new PendingApi.Counted(pipeline.retryQuarantined(ids(windows)));
+    return new PendingApi.Counted(pipeline.windows().retryQuarantined(ids(windows)));
   }
 
   @Operation(summary = "Discard quarantined windows, and the events that they hold")
   @PostMapping("/discard")
   PendingApi.Counted discardQuarantined(@RequestBody Quarantined windows) {
-    return new PendingApi.Counted(pipeline.discardQuarantined(ids(windows)));
+    return new PendingApi.Counted(pipeline.windows().discardQuarantined(ids(windows)));
   }
 
   private List<UUID> ids(Quarantined windows) {

@@ -121,7 +121,6 @@ final class Records {
    * An item that is {@code released} or {@code folded} names the event that stands for them all.
    */
   Optional<HistoryItem> window(UUID id) {
-
     Optional<Found> open =
         waiting(WindowId.MATCHES, WindowId.arguments(id)).stream()
             .findFirst()
@@ -145,7 +144,7 @@ final class Records {
                             : end));
   }
 
-  static @Nullable UUID uuidOrNull(Row row, String column) {
+  private static @Nullable UUID uuidOrNull(Row row, String column) {
     return row.textOrNull(column) == null ? null : row.uuid(column);
   }
 

@@ -3,39 +3,26 @@ package dev.lull.pipeline;
 import dev.lull.cluster.Heartbeat;
 import dev.lull.cluster.Node;
 import dev.lull.coalesce.SourceRules;
-import dev.lull.coalesce.WindowKey;
-import dev.lull.coalesce.Windows;
 import dev.lull.concurrent.Loop;
 import dev.lull.concurrent.MemoryBudget;
 import dev.lull.database.Database;
 import dev.lull.database.DatabaseException;
 import dev.lull.database.Sql;
-import dev.lull.database.Trip;
-import dev.lull.event.Event;
 import dev.lull.event.Incoming;
 import dev.lull.history.EventLog;
 import dev.lull.metrics.RuleMeters;
 import dev.lull.window.Catalog;
 import dev.lull.window.Deadlines;
 import dev.lull.window.Releases;
-import dev.lull.window.SetAside;
-import dev.lull.window.StoredKey;
 import dev.lull.window.Turn;
-import dev.lull.window.WindowReader;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -144,51 +131,8 @@ public final class Pipeline implements AutoCloseable {
     return submission.receipt;
   }
 
-  /** Closes windows now, by their own ids, and returns how many of them were open. */
-  public int flush(Collection<UUID> windows) {
-    return closeByHand(windows, Windows::flush);
-  }
-
-  /** Discards windows with their events, and returns how many of them were open. */
-  public int cancel(Collection<UUID> windows) {
-    int cancelled = closeByHand(windows, Windows::cancel);
-    log.info("Cancelled {} open windows by hand", cancelled);
-    return cancelled;
-  }
-
-  /** What an open window would release if it closed now. */
-  public Optional<Event> preview(UUID window) {
-    return new WindowReader(rules.catalog())
-        .preview(Turn.optimistic(database::send, rules.catalog(), node, false), window);
-  }
-
-  /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */
-  public int retryQuarantined(Collection<UUID> windows) {
-    int released = 0;
-    for (UUID window : windows) {
-      try {
-        released +=
-            byHand((turn, changes) -> SetAside.retry(turn, changes.releases(), window)) ? 1 : 0;
-      } catch (RuntimeException | OutOfMemoryError failure) {
-        if (!Turns.mayRunAgain(failure)) {
-          throw failure;
-        }
-        log.warn("Window {} still cannot be closed", window);
-      }
-    }
-    return released;
-  }
-
-  public int discardQuarantined(Collection<UUID> windows) {
-    int discarded =
-        byHand(
-            (turn, changes) ->
-                (int)
-                    Set.copyOf(windows).stream()
-                        .filter(window -> SetAside.discard(turn, window))
-                        .count());
-    log.info("Discarded {} quarantined windows by hand", discarded);
-    return discarded;
+  public WindowControl windows() {
+    return new WindowControl(database, node, rules, turns);
   }
 
   /**
@@ -271,29 +215,6 @@ public final class Pipeline implements AutoCloseable {
 
   Duration watchOnce() {
     return rules.watchOnce();
-  }
-
-  private interface Closing {
-    void close(Windows windows, WindowKey key, Instant now);
-  }
-
-  private int closeByHand(Collection<UUID> ids, Closing closing) {
-    Turns.Work<Integer> work =
-        (turn, changes) -> {
-          Trip reads = new Trip();
-          Supplier<List<StoredKey>> found = new WindowReader(turn.catalog()).open(reads, ids);
-          turn.read(reads);
-          List<StoredKey> open = new ArrayList<>(found.get());
-          open.sort(Comparator.comparing(key -> key.window().flushAt()));
-          Windows windows = new Windows(changes);
-          open.forEach(key -> closing.close(windows, changes.add(key).key(), turn.now()));
-          return open.size();
-        };
-    return turns.guarded(() -> turns.run(work));
-  }
-
-  private <T> T byHand(Turns.Work<T> work) {
-    return turns.guarded(() -> turns.runLocked(work));
   }
 
   private void forgetEvents() {

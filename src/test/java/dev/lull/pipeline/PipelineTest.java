@@ -141,7 +141,7 @@ class PipelineTest {
   void flushingByHandReleasesEvenARevertedValue() {
     gateway.start(ON_VALUE + ", initial: A").play("0:B 1:A");
 
-    assertThat(gateway.pipeline.flush(gateway.openWindows())).isOne();
+    assertThat(gateway.pipeline.windows().flush(gateway.openWindows())).isOne();
 
     assertThat(describe(gateway.play("2:A").finish())).isEqualTo("1:A@1x2");
   }
@@ -150,7 +150,7 @@ class PipelineTest {
   void aCancelledValueCountsAsAChangeWhenItComesAgain() {
     gateway.start(ON_VALUE).play("0:A 10:B");
 
-    assertThat(gateway.pipeline.cancel(gateway.openWindows())).isOne();
+    assertThat(gateway.pipeline.windows().cancel(gateway.openWindows())).isOne();
 
     assertThat(describe(gateway.play("11:B").finish())).isEqualTo("10:A@0 16:B@11");
   }

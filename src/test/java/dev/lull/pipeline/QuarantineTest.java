@@ -52,19 +52,19 @@ class QuarantineTest {
   @Test
   void itStaysUntilARetryWorksAndSparesItsKeysNextWindow() {
     gateway.send(List.of(Timeline.event("next", "k17", 0, "0")), false);
-    assertThat(gateway.pipeline.retryQuarantined(quarantined)).isZero();
+    assertThat(gateway.pipeline.windows().retryQuarantined(quarantined)).isZero();
     gateway.execute("ALTER TABLE events DROP CONSTRAINT poison");
 
-    assertThat(gateway.pipeline.retryQuarantined(quarantined)).isOne();
+    assertThat(gateway.pipeline.windows().retryQuarantined(quarantined)).isOne();
     assertThat(gateway.finish().subList(49, 51))
         .extracting(out -> out.event().data().toString())
         .containsExactly("[17,67]", "[0]");
-    assertThat(gateway.pipeline.retryQuarantined(quarantined)).isZero();
+    assertThat(gateway.pipeline.windows().retryQuarantined(quarantined)).isZero();
   }
 
   @Test
   void discardingItLeavesOnlyItsFate() {
-    assertThat(gateway.pipeline.discardQuarantined(quarantined)).isOne();
+    assertThat(gateway.pipeline.windows().discardQuarantined(quarantined)).isOne();
     assertThat(
             gateway.number(
                 "SELECT (SELECT count(*) FROM pending_parts) + (SELECT count(*) FROM quarantined_windows)"))

@@ -80,7 +80,7 @@ class StoredOrderTest {
     List<UUID> listed = gateway.start("strategy: debounce, window: 5").play("0:A").openWindows();
     gateway.play("10:B");
 
-    assertThat(gateway.pipeline.cancel(listed)).isZero();
+    assertThat(gateway.pipeline.windows().cancel(listed)).isZero();
     assertThat(Timeline.describe(gateway.finish())).isEqualTo("10:A@0 15:B@10");
   }
 
