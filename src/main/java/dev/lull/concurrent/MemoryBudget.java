@@ -43,13 +43,6 @@ public final class MemoryBudget {
     return used;
   }
 
-  /** Whether a new share could have this much now. */
-  public boolean hasRoomFor(long bytes) {
-    try (Share trial = share()) {
-      return trial.tryResize(bytes);
-    }
-  }
-
   public Share share() {
     return new Share(false);
   }
