@@ -129,7 +129,7 @@ final class Outbox {
     }
   }
 
-  /** Forgets all that is not being sent, or has not been. */
+  /** Forgets the runs that wait for a slot, and lets none of the others go on. */
   synchronized void dropReady() {
     ready.clear().forEach(this::forget);
     inHand.values().forEach(Run::markStale);
