@@ -13,6 +13,9 @@ import dev.lull.expression.Expression.Scope;
 import dev.lull.expression.Template;
 import dev.lull.expression.Vocabulary;
 import dev.lull.text.InvalidInputException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -44,6 +47,7 @@ public final class RequestTemplate {
   private static final Pattern HEADER_NAME =
       Pattern.compile("(?i)(?!(content-length|transfer-encoding)$)[\\w!#$%&'*+.^`|~-]+");
   private static final int MAX_HEADER = 64 << 10;
+  private static final int LONG_TEXT = 1 << 20;
 
   private final Template method;
   private final UrlTemplate url;
@@ -106,7 +110,7 @@ public final class RequestTemplate {
     boolean needsBody = request.needsBody();
     String text = needsBody || body.hasPayload ? payload(scope) : null;
     if (text != null || needsBody) {
-      request.body(body.contentType, (text == null ? body.nothing() : text).getBytes(UTF_8));
+      request.body(body.contentType, utf8(text == null ? body.nothing() : text));
     }
     return request;
   }
@@ -117,6 +121,28 @@ public final class RequestTemplate {
     } catch (InvalidInputException e) {
       throw e.at("payload");
     }
+  }
+
+  /** For wide text, {@code getBytes} alone takes three bytes a character before it knows better. */
+  static byte[] utf8(String text) {
+    if (text.length() < LONG_TEXT) {
+      return text.getBytes(UTF_8);
+    }
+    // A lone surrogate is sent as one question mark.
+    int length =
+        text.codePoints()
+            .map(
+                c ->
+                    c < 0x80 || Character.getType(c) == Character.SURROGATE
+                        ? 1
+                        : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4)
+            .sum();
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    UTF_8
+        .newEncoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .encode(CharBuffer.wrap(text), bytes, true);
+    return bytes.array();
   }
 
   private static <T> T in(String key, Supplier<T> work) {

@@ -29,6 +29,13 @@ import org.w3c.dom.Element;
 class RequestTemplateTest {
 
   @Test
+  void aLongBodyIsEncodedLikeAShortOne() {
+    String text = "a".repeat(1 << 20) + "\u00e9\u20ac\ud83d\ude00\ud83d.\ude00\ud83d";
+
+    assertThat(RequestTemplate.utf8(text)).isEqualTo(text.getBytes(UTF_8));
+  }
+
+  @Test
   void aValueStaysInItsSegmentAndParameter() {
     RequestTemplate template = read("url: 'https://api.test/é/#{entity_id}/x?a=#{entity_id}&b=1'");
 
