@@ -25,23 +25,25 @@ public final class EventSummaries {
 
   /**
    * Ids become visible in order, so a block is whole once there is a later event. It waits for that
-   * one to be a minute old, and so does not compete with a burst. Two nodes may both add a block,
-   * which does no harm.
+   * one to be a minute old, and so does not compete with a burst. It adds nothing after another
+   * node has added the block, or after an erasure, whose events its snapshot would still have.
    */
   private static final String ADD_NEXT =
       """
       WITH next AS (
-        SELECT block, block * %1$d AS low, (block + 1) * %1$d AS high
-        FROM (SELECT (SELECT min(id) FROM events WHERE id >= summarized_below) / %1$d AS block FROM gateway OFFSET 0) first
+        SELECT block, block * %1$d AS low, (block + 1) * %1$d AS high, erasures
+        FROM (SELECT (SELECT min(id) FROM events WHERE id >= summarized_below) / %1$d AS block, erasures
+              FROM gateway OFFSET 0) first
         WHERE (SELECT created_at FROM events WHERE id >= (block + 1) * %1$d ORDER BY id LIMIT 1)
               NOT BETWEEN now() - interval '1 minute' AND now() + interval '1 minute'),
-      added AS (
-        INSERT INTO event_summaries
-        SELECT (SELECT block FROM next), source, CASE WHEN count(*) <= %2$d THEN array_agg(event_type) END
-        FROM (SELECT DISTINCT source, event_type FROM events
-              WHERE id >= (SELECT low FROM next) AND id < (SELECT high FROM next)) kinds
-        GROUP BY source)
-      UPDATE gateway SET summarized_below = greatest(summarized_below, high) FROM next
+      taken AS (
+        UPDATE gateway SET summarized_below = high FROM next
+        WHERE summarized_below < high AND gateway.erasures = next.erasures RETURNING next.*)
+      INSERT INTO event_summaries
+      SELECT (SELECT block FROM taken), source, CASE WHEN count(*) <= %2$d THEN array_agg(event_type) END
+      FROM (SELECT DISTINCT source, event_type FROM events
+            WHERE id >= (SELECT low FROM taken) AND id < (SELECT high FROM taken)) kinds
+      GROUP BY source
       """
           .formatted(BLOCK, MAX_TYPES);
 

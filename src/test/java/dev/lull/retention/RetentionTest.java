@@ -10,6 +10,7 @@ import dev.lull.database.Database;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -142,6 +143,38 @@ class RetentionTest {
       age(gateway, "UPDATE events SET created_at = now() - interval '31 days' WHERE id < 70000");
       assertThat(gateway.sql("SELECT block FROM event_summaries")).containsExactly("7");
     }
+  }
+
+  @Test
+  void aSummaryThatWaitedForAnErasureHasNothingOfWhatWasErased() {
+    TestGateway stopped = TestGateway.start(SOURCE);
+    stopped.close();
+    stopped.sql(
+        """
+        INSERT INTO events (id, created_at, source_id, size, source, event_type, event_id, data, meta)
+        OVERRIDING SYSTEM VALUE
+        SELECT id, now() - interval '1 day', 1, 1, 's', type, id, '{}', '{}'
+        FROM (VALUES (1, 'alice'), (2, 'bob'), (10000, 'later')) AS added (id, type)
+        """);
+    String waiting =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+
+    try (Database database = Database.open(stopped.database())) {
+      database
+          .transaction(
+              sql -> {
+                sql.execute(
+                    "UPDATE gateway SET erasures = erasures + 1; DELETE FROM events WHERE id = 1");
+                var summary =
+                    CompletableFuture.runAsync(() -> database.run(EventSummaries::addNext));
+                Wait.until(() -> assertThat(stopped.sql(waiting)).containsExactly("1"));
+                return summary;
+              })
+          .join();
+      database.run(EventSummaries::addNext);
+    }
+
+    assertThat(stopped.sql("SELECT event_types FROM event_summaries")).containsExactly("{bob}");
   }
 
   private static void age(TestGateway gateway, String statements) {
