@@ -113,6 +113,8 @@ final class Connection {
 
   /** For one that is between requests. */
   void close() {
+    // Before TLS 1.3, closing would otherwise wait without limit for the server to do the same.
+    Closer.closeQuietly(socket::shutdownInput);
     Closer.closeQuietly(http);
     Closer.closeQuietly(socket);
   }

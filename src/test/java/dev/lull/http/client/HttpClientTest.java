@@ -11,6 +11,7 @@ import dev.lull.testing.Receiver;
 import dev.lull.testing.Wait;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 import org.junit.jupiter.api.BeforeAll;
@@ -212,6 +215,26 @@ class HttpClientTest {
       assertThat(server.heads.get(0))
           .startsWith("POST / HTTP/1.1")
           .contains("Host: " + server.address(), "Content-Length: 0");
+    }
+  }
+
+  @Test
+  void closingDoesNotWaitForAServerThatHasFallenSilent() throws Exception {
+    try (ServerSocket server =
+            loopback
+                .getServerSocketFactory()
+                .createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        HttpClient client = client("ca_file: DIR/ca.pem")) {
+      ((SSLServerSocket) server).setEnabledProtocols(new String[] {"TLSv1.2"});
+      FutureTask<Response> answer =
+          new FutureTask<>(
+              () -> client.send(request("https://127.0.0.1:" + server.getLocalPort()), 0));
+      new Thread(answer).start();
+
+      try (Socket socket = server.accept()) {
+        RawServer.write(socket, "HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n");
+        assertThat(answer.get(30, TimeUnit.SECONDS).status()).isEqualTo(204);
+      }
     }
   }
 
