@@ -107,6 +107,8 @@ final class SsePages {
       }
     }
     if (!memory.tryResize(cachedBytes + beingWritten + PAGE_CHARS + 2 * largeChars)) {
+      // Two sinks that each kept their pages could wait for each other for ever.
+      dropPages();
       return null;
     }
     Page page = encode(cursor, events, context.reader().byIds(large));
@@ -123,10 +125,15 @@ final class SsePages {
   }
 
   void clear() {
+    beingWritten = 0;
+    dropPages();
+  }
+
+  private void dropPages() {
     byStart.clear();
     oldestFirst.clear();
     cachedBytes = 0;
-    setBeingWritten(0);
+    memory.force(beingWritten);
   }
 
   private Page encode(long cursor, EventReader.Page events, Map<Long, Envelope> large) {
