@@ -95,7 +95,7 @@ final class PushWorker implements Queuing {
     }
     outbox.close();
     backlog.lease().withdraw();
-    memory.keep(0);
+    memory.close();
   }
 
   private Duration runOnce() {
@@ -180,8 +180,7 @@ final class PushWorker implements Queuing {
     settlement.write(queue);
     due.retryAt(settlement.firstRetry());
     boolean isDown = health.isDown();
-    boolean startOver =
-        isDown != wasDown || !unreadable.isEmpty() || loader.hasRoomAgain(outbox.size());
+    boolean startOver = isDown != wasDown || !unreadable.isEmpty() || loader.hasRoomAgain();
     wasDown = isDown;
     for (Result result : results) {
       startOver |= result.kind() == Result.Kind.UNSENT && !result.shipment().deliveries().isEmpty();

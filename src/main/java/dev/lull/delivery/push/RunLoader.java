@@ -49,9 +49,9 @@ final class RunLoader {
     return passedOver > 0;
   }
 
-  /** Whether a run that was passed over would fit now. */
-  boolean hasRoomAgain(long inHand) {
-    return hasPassedOver() && memory.reserve(inHand + passedOver);
+  /** Queues for the room that a run lacked, and returns whether that has come. */
+  boolean hasRoomAgain() {
+    return hasPassedOver() && memory.queueFor(passedOver);
   }
 
   /** If the rows were {@code cut}, the last run may have more. */
@@ -59,9 +59,10 @@ final class RunLoader {
     // Only the last run can be more than the read had reserved, but by any amount.
     long needed = inHand + found.stream().mapToLong(RunLoader::size).sum();
     int fitting = found.size();
-    if (fitting > 0 && !memory.reserveBeyond(needed) && !memory.reserve(needed)) {
-      long size = Math.max(1, size(found.get(--fitting)));
-      passedOver = hasPassedOver() ? Math.min(passedOver, size) : size;
+    long last = fitting == 0 ? 0 : size(found.get(fitting - 1));
+    if (last > 0 && !memory.reserveFound(needed, last)) {
+      fitting--;
+      passedOver = hasPassedOver() ? Math.min(passedOver, last) : last;
     }
     Map<Long, Envelope> events =
         reader.byIds(

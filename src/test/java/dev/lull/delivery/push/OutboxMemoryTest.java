@@ -3,6 +3,7 @@ package dev.lull.delivery.push;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.concurrent.MemoryBudget;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class OutboxMemoryTest {
@@ -27,5 +28,26 @@ class OutboxMemoryTest {
 
     memory.keep(0);
     assertThat(budget.used()).isEqualTo(6 * MB);
+  }
+
+  @Test
+  void aLargeEventGetsItsTurnThoughOthersAlwaysWait() {
+    MemoryBudget budget = new MemoryBudget(10 * MB);
+    OutboxMemory memory = new OutboxMemory(budget);
+    MemoryBudget.Share earlier = budget.share();
+    earlier.force(9 * MB);
+    assertThat(memory.reserveFound(MB, MB)).isFalse();
+    assertThat(memory.queueFor(MB)).isFalse();
+    CompletableFuture<Void> later = budget.share().resize(9 * MB);
+
+    earlier.close();
+
+    assertThat(memory.queueFor(MB)).isTrue();
+    assertThat(memory.reserveFound(MB, MB)).isTrue();
+    memory.keep(MB);
+    assertThat(budget.used()).isEqualTo(2 * MB);
+    assertThat(later).isNotDone();
+    memory.close();
+    assertThat(later).isDone();
   }
 }
