@@ -1,13 +1,12 @@
 package dev.lull.expression;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.expression.Expression.Scope;
 import dev.lull.json.Json;
-import java.nio.file.Path;
+import dev.lull.testing.OwnHeap;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -16,18 +15,7 @@ class MemoryTest {
 
   @Test
   void manyCopiesOfAHugeTextAreRefusedBeforeTheyFillTheHeapAndAFewAreMade() throws Exception {
-    Process small =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx64m",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                InSmallHeap.class.getName())
-            .redirectErrorStream(true)
-            .start();
-
-    assertThat(new String(small.getInputStream().readAllBytes(), UTF_8)).endsWith("passed");
+    assertThat(OwnHeap.run(InSmallHeap.class, "-Xmx64m", "-XX:+UseSerialGC")).endsWith("passed");
   }
 
   /** Its text is as large as a body may be beside the heap, so it holds under any -Xmx. */

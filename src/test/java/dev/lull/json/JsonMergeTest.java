@@ -3,7 +3,7 @@ package dev.lull.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
+import dev.lull.testing.OwnHeap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -45,17 +45,7 @@ class JsonMergeTest {
 
   @Test
   void aWindowOfTheLargestSizeMergesInHalfOfASmallHeap() throws Exception {
-    Process merge =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
-                "-cp",
-                System.getProperty("java.class.path"),
-                WideLayers.class.getName())
-            .redirectErrorStream(true)
-            .start();
-
-    assertThat(merge.getInputStream()).hasContent("1800000 members");
+    assertThat(OwnHeap.run(WideLayers.class, "-Xmx128m").strip()).isEqualTo("1800000 members");
   }
 
   /** 24 layers of 75,000 distinct members, 23 MB in all. */

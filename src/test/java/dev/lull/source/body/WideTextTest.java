@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.expression.Expression;
 import dev.lull.json.Json;
+import dev.lull.testing.OwnHeap;
 import dev.lull.text.WideText;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -16,18 +16,7 @@ class WideTextTest {
 
   @Test
   void aLongTextBeyondLatin1IsRefusedBeforeItFillsTheHeapAndAnyOtherIsRead() throws Exception {
-    Process small =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx64m",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                InSmallHeap.class.getName())
-            .redirectErrorStream(true)
-            .start();
-
-    assertThat(new String(small.getInputStream().readAllBytes(), UTF_8)).endsWith("passed");
+    assertThat(OwnHeap.run(InSmallHeap.class, "-Xmx64m", "-XX:+UseSerialGC")).endsWith("passed");
   }
 
   static final class InSmallHeap {
