@@ -54,7 +54,7 @@ final class Pacing {
 
   Duration untilNext(long nanoTime) {
     long inDatabase = turn.least - roundTrip.least;
-    if (roundTrip.least < Math.max(LEAST_SPACING.toNanos(), inDatabase / 2)) {
+    if (roundTrip.least < Math.max(LEAST_SPACING.toNanos(), inDatabase * 2 / 3)) {
       return NEVER;
     }
     long spacing = Math.max(inDatabase, LEAST_SPACING.toNanos());
