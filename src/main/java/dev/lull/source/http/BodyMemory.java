@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BodyMemory {
 
-  /** Up to this size a request passes those that wait, if it fits. */
+  /** Up to this size a request passes those that wait, as soon as it fits. */
   static final long SMALL = 256 << 10;
 
   /** How many times the budget one request and the sinks may take together. */
@@ -42,6 +42,11 @@ final class BodyMemory {
   private final AtomicLong heldByRequests = new AtomicLong();
   private final Queue<Share> waiting =
       new PriorityQueue<>(Comparator.comparingLong(share -> share.place));
+
+  /** Those of them that want little, the least first. */
+  private final Queue<Share> waitingSmall =
+      new PriorityQueue<>(Comparator.comparingLong(share -> share.wanted));
+
   private volatile boolean contended;
   private boolean lookingAgain;
   private volatile @Nullable Share overBudget;
@@ -97,6 +102,9 @@ final class BodyMemory {
         askedAt = System.nanoTime();
         turn = next;
         waiting.add(this);
+        if (bytes <= SMALL) {
+          waitingSmall.add(this);
+        }
         admit();
       }
       return next.completeOnTimeout(false, longestWait.toMillis(), TimeUnit.MILLISECONDS)
@@ -168,10 +176,21 @@ final class BodyMemory {
       return !arrived && nanoTime - place - nanosWaited >= slowAfter.toNanos();
     }
 
+    private void grant() {
+      dequeue();
+      noteProgress();
+      requireNonNull(turn).complete(true);
+    }
+
+    private void dequeue() {
+      waiting.remove(this);
+      waitingSmall.remove(this);
+    }
+
     private void leaveQueue() {
       synchronized (BodyMemory.this) {
         nanosWaited += System.nanoTime() - askedAt;
-        waiting.remove(this);
+        dequeue();
         admit();
       }
     }
@@ -181,6 +200,11 @@ final class BodyMemory {
     if (overBudget != null && budget.used() <= budget.limit()) {
       overBudget = null;
     }
+    for (Share small = waitingSmall.peek();
+        small != null && small.reserve(small.wanted);
+        small = waitingSmall.peek()) {
+      small.grant();
+    }
     for (Share next = next(); next != null; next = next()) {
       boolean granted =
           (!next.equals(overBudget) && next.reserve(next.wanted))
@@ -188,9 +212,7 @@ final class BodyMemory {
       if (!granted) {
         break;
       }
-      waiting.remove(next);
-      next.noteProgress();
-      requireNonNull(next.turn).complete(true);
+      next.grant();
     }
     contended = !waiting.isEmpty();
     Share over = overBudget;

@@ -135,6 +135,27 @@ class BodyMemoryTest {
     assertThat(memory.new Share().await(25 * MB).join()).isTrue();
   }
 
+  @Test
+  void aSmallRequestThatHadToWaitDoesNotWaitForTheLargeOnesBeforeIt() {
+    BodyMemory memory = memory(Duration.ofMinutes(1));
+    BodyMemory.Share first = memory.new Share();
+    assertThat(first.tryHold(budget.limit())).isTrue();
+    first.arrived();
+    budget.standingShare().force(budget.limit());
+    BodyMemory.Share second = memory.new Share();
+    second.arrived();
+    CompletableFuture<Boolean> large = second.await(budget.limit());
+    CompletableFuture<Boolean> later = memory.new Share().await(budget.limit());
+    CompletableFuture<Boolean> small = memory.new Share().await(2000);
+
+    first.release();
+
+    assertThat(List.of(small, large))
+        .allSatisfy(
+            turn -> assertThat(turn).succeedsWithin(Duration.ofSeconds(10)).isEqualTo(true));
+    assertThat(later).isNotDone();
+  }
+
   private BodyMemory memory(Duration longestWait) {
     return new BodyMemory(budget, longestWait, Duration.ofMinutes(1));
   }
