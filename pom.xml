@@ -25,7 +25,7 @@
 
   <properties>
     <java.version>17</java.version>
-    <start-class>dev.lull.cli.Main</start-class>
+    <start-class>dev.lull.app.cli.Main</start-class>
     <!-- Tests are too short to repay the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
     <!-- The embedded server. Its major version is part of the data format. -->

@@ -20,17 +20,21 @@ class ArchitectureTest {
 
   @Test
   void packagesHaveNoCycles() {
-    slices().matching("dev.lull.(*)..").should().beFreeOfCycles().check(LULL);
+    slices()
+        .matching("dev.lull.[engine|rules|support|app].(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(LULL);
   }
 
   @Test
   void theRulesKnowNoFrameworkDatabaseOrClock() {
     noClasses()
         .that()
-        .resideInAPackage("dev.lull.coalesce")
+        .resideInAPackage("dev.lull.rules.coalesce")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("org.springframework..", "java.sql..", "dev.lull.database..")
+        .resideInAnyPackage("org.springframework..", "java.sql..", "dev.lull.support.database..")
         .orShould()
         .callMethod(Instant.class, "now")
         .orShould()
@@ -45,28 +49,31 @@ class ArchitectureTest {
 
   @Test
   void thePartsOfDeliveryHaveNoCycles() {
-    slices().matching("dev.lull.delivery.(*)..").should().beFreeOfCycles().check(LULL);
-    keepApart(List.of("dev.lull.delivery"), "dev.lull.delivery.*..");
+    slices().matching("dev.lull.sink.delivery.(*)..").should().beFreeOfCycles().check(LULL);
+    keepApart(List.of("dev.lull.sink.delivery"), "dev.lull.sink.delivery.*..");
   }
 
   @Test
   void deliveryKnowsNoTransportAndNoSource() {
     keepApart(
-        List.of("dev.lull.delivery.."),
-        "dev.lull.sink..",
+        List.of("dev.lull.sink.delivery.."),
+        "dev.lull.sink",
+        "dev.lull.sink.[command|kafka|pull|sse|webhook]..",
         "dev.lull.source..",
-        "dev.lull.http.client..");
+        "dev.lull.support.http.client..");
   }
 
   @Test
   void theWritePathKnowsNeitherSourcesNorSinks() {
     keepApart(
         List.of(
-            "dev.lull.pipeline..", "dev.lull.window..", "dev.lull.history..", "dev.lull.cluster.."),
+            "dev.lull.engine.ingest..",
+            "dev.lull.engine.window..",
+            "dev.lull.engine.history..",
+            "dev.lull.engine.cluster.."),
         "dev.lull.source..",
-        "dev.lull.delivery..",
         "dev.lull.sink..",
-        "dev.lull.http..");
+        "dev.lull.support.http..");
   }
 
   @Test
@@ -76,6 +83,7 @@ class ArchitectureTest {
         .resideInAnyPackage("dev.lull.sink.*..", "dev.lull.source.*..")
         .and()
         .resideOutsideOfPackages(
+            "dev.lull.sink.delivery..",
             "dev.lull.sink.pull",
             "dev.lull.sink.sse",
             "dev.lull.source.fetch",
@@ -86,10 +94,10 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "dev.lull.database..",
-            "dev.lull.pipeline..",
-            "dev.lull.cluster..",
-            "dev.lull.delivery.*..")
+            "dev.lull.support.database..",
+            "dev.lull.engine.ingest..",
+            "dev.lull.engine.cluster..",
+            "dev.lull.sink.delivery.*..")
         .check(LULL);
   }
 
@@ -97,9 +105,9 @@ class ArchitectureTest {
   void theStreamHasNoDatabase() {
     keepApart(
         List.of("dev.lull.stream.."),
-        "dev.lull.database..",
-        "dev.lull.pipeline..",
-        "dev.lull.window..");
+        "dev.lull.support.database..",
+        "dev.lull.engine.ingest..",
+        "dev.lull.engine.window..");
   }
 
   @ParameterizedTest
@@ -108,7 +116,7 @@ class ArchitectureTest {
     "com.github.difflib.., dev.lull.source.google.drive..",
     "com.hivemq.., dev.lull.source.mqtt..",
     "org.apache.kafka.streams.state.., dev.lull.stream..",
-    "com.cronutils.., dev.lull.coalesce.."
+    "com.cronutils.., dev.lull.rules.coalesce.."
   })
   void aLibraryStaysInThePackageThatNeedsIt(String library, String owner) {
     noClasses()

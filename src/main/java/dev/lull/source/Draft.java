@@ -2,13 +2,13 @@ package dev.lull.source;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
-import dev.lull.json.JsonValues;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonValues;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;

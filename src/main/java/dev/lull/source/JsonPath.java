@@ -2,9 +2,9 @@ package dev.lull.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Pieces;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

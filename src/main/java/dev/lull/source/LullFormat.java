@@ -1,6 +1,6 @@
 package dev.lull.source;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;

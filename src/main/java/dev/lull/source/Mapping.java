@@ -1,9 +1,9 @@
 package dev.lull.source;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Setting;
-import dev.lull.expression.Expression;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Setting;
+import dev.lull.support.expression.Expression;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -1,12 +1,12 @@
 package dev.lull.source;
 
-import dev.lull.coalesce.Simulation;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Times;
+import dev.lull.rules.coalesce.Simulation;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Times;
 import java.io.Reader;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,14 +1,14 @@
 package dev.lull.source;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.expression.Expression;
-import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

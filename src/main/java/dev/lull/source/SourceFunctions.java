@@ -2,14 +2,14 @@ package dev.lull.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.config.Setting;
-import dev.lull.expression.Expression;
-import dev.lull.expression.Values;
-import dev.lull.expression.Vocabulary;
 import dev.lull.source.body.BodyFormats;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
+import dev.lull.support.config.Setting;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.expression.Values;
+import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Collections;

@@ -3,9 +3,9 @@ package dev.lull.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.text.Text;
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.UUID;

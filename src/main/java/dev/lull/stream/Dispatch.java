@@ -2,15 +2,15 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.Arrival;
-import dev.lull.coalesce.Outcome;
-import dev.lull.coalesce.Route;
-import dev.lull.coalesce.RuleReader;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.kafka.TopicLimits;
-import dev.lull.text.Text;
+import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Outcome;
+import dev.lull.rules.coalesce.Route;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.kafka.TopicLimits;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

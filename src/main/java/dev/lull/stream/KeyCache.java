@@ -1,8 +1,8 @@
 package dev.lull.stream;
 
-import dev.lull.coalesce.Contents;
-import dev.lull.coalesce.KeyState;
-import dev.lull.coalesce.Window;
+import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Window;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.lull.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.coalesce.Arrival;
+import dev.lull.rules.coalesce.Arrival;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;

@@ -2,7 +2,7 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.kafka.TopicLimits;
+import dev.lull.support.kafka.TopicLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.lull.stream;
 
-import dev.lull.admin.Installation;
-import dev.lull.config.ServerSettings;
-import dev.lull.http.Exchange;
-import dev.lull.http.Problem;
-import dev.lull.http.Reply;
-import dev.lull.text.InvalidInputException;
+import dev.lull.app.admin.Installation;
+import dev.lull.support.config.ServerSettings;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.Reply;
+import dev.lull.support.text.InvalidInputException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;

@@ -1,13 +1,13 @@
 package dev.lull.stream;
 
-import dev.lull.coalesce.Arrival;
-import dev.lull.coalesce.Route;
-import dev.lull.coalesce.Rule;
-import dev.lull.coalesce.RuleReader;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.text.Text;
+import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Route;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;

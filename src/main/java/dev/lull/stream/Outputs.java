@@ -3,12 +3,12 @@ package dev.lull.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.delivery.DeliveryOutcome;
-import dev.lull.event.Envelope;
-import dev.lull.event.Event;
-import dev.lull.kafka.TopicLimits;
+import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
+import dev.lull.sink.delivery.DeliveryOutcome;
 import dev.lull.sink.kafka.RecordWriter;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.kafka.TopicLimits;
+import dev.lull.support.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import org.apache.kafka.streams.processor.api.ProcessorContext;

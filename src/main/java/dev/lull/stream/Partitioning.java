@@ -2,10 +2,10 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.Arrival;
-import dev.lull.coalesce.Rule;
-import dev.lull.config.Section;
-import dev.lull.json.Json;
+import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.support.config.Section;
+import dev.lull.support.json.Json;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Utils;
 

@@ -2,10 +2,10 @@ package dev.lull.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.kafka.TopicLimits;
-import dev.lull.text.Text;
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.support.kafka.TopicLimits;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;

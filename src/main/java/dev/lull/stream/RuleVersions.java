@@ -2,11 +2,11 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.Policy;
-import dev.lull.coalesce.Rule;
-import dev.lull.coalesce.RuleReader;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.text.Text;
+import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.support.text.Text;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

@@ -2,8 +2,8 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.SourceRules;
-import dev.lull.event.Incoming;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.event.Incoming;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.Contents;
-import dev.lull.coalesce.KeyState;
-import dev.lull.coalesce.Window;
-import dev.lull.coalesce.WindowKey;
-import dev.lull.event.Event;
+import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.rules.event.Event;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

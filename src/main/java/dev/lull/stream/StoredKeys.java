@@ -2,10 +2,10 @@ package dev.lull.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.coalesce.Arrival;
-import dev.lull.coalesce.Contents;
-import dev.lull.coalesce.KeyState;
-import dev.lull.coalesce.Window;
+import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

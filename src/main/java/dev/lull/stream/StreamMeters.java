@@ -1,10 +1,10 @@
 package dev.lull.stream;
 
-import dev.lull.concurrent.Throttle;
-import dev.lull.delivery.DeliveryOutcome;
-import dev.lull.metrics.RuleCounts;
-import dev.lull.metrics.RuleMeters;
-import dev.lull.text.Text;
+import dev.lull.engine.metrics.RuleCounts;
+import dev.lull.engine.metrics.RuleMeters;
+import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.support.concurrent.Throttle;
+import dev.lull.support.text.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

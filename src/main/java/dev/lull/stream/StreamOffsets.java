@@ -1,11 +1,11 @@
 package dev.lull.stream;
 
-import static dev.lull.kafka.Topics.await;
+import static dev.lull.support.kafka.Topics.await;
 import static java.util.function.Function.identity;
 import static java.util.stream.Collectors.toMap;
 
-import dev.lull.kafka.Topics;
 import dev.lull.source.kafka.KafkaSource;
+import dev.lull.support.kafka.Topics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

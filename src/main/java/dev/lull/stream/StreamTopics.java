@@ -1,10 +1,10 @@
 package dev.lull.stream;
 
-import static dev.lull.kafka.Topics.await;
+import static dev.lull.support.kafka.Topics.await;
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.kafka.TopicLimits;
-import dev.lull.kafka.Topics;
+import dev.lull.support.kafka.TopicLimits;
+import dev.lull.support.kafka.Topics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

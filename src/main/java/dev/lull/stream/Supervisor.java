@@ -1,8 +1,8 @@
 package dev.lull.stream;
 
-import dev.lull.concurrent.Threads;
-import dev.lull.kafka.Failure;
-import dev.lull.kafka.Topics;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.Topics;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;

@@ -1,6 +1,6 @@
 package dev.lull.stream;
 
-import dev.lull.text.Times;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;

@@ -1,6 +1,6 @@
 package dev.lull.stream;
 
-import dev.lull.metrics.RuleCounts;
+import dev.lull.engine.metrics.RuleCounts;
 
 /** One partition's counts, gathered between ticks so that its events contend for no meter. */
 final class Tally {

@@ -4,10 +4,10 @@ import static dev.lull.testing.Client.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.concurrent.Threads;
-import dev.lull.config.DatabaseAddress;
-import dev.lull.database.Database;
-import dev.lull.database.DatabaseException;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.DatabaseException;
 import dev.lull.testing.Client;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.Receiver;

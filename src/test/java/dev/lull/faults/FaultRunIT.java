@@ -3,10 +3,10 @@ package dev.lull.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.lull.database.EmbeddedPostgres;
 import dev.lull.faults.FateChecker.Fate;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.database.EmbeddedPostgres;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Receiver;

@@ -4,8 +4,8 @@ import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
-import dev.lull.json.Json;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.json.Json;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestPostgres;

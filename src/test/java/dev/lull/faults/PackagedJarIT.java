@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.config.DatabaseAddress;
-import dev.lull.database.DatabaseCopy;
-import dev.lull.database.EmbeddedPostgres;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.DatabaseCopy;
+import dev.lull.support.database.EmbeddedPostgres;
 import dev.lull.testing.Client;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Program;

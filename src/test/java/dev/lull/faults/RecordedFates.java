@@ -1,9 +1,9 @@
 package dev.lull.faults;
 
-import dev.lull.config.DatabaseAddress;
 import dev.lull.faults.FateChecker.Fate;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.text.Text;
 import dev.lull.testing.TestPostgres;
-import dev.lull.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.lull.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.concurrent.Threads;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.text.Text;
 import dev.lull.testing.Client;
-import dev.lull.text.Text;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -4,9 +4,9 @@ import static dev.lull.testing.Client.event;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
-import dev.lull.database.EmbeddedPostgres;
-import dev.lull.json.Json;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.EmbeddedPostgres;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.PgBouncer;

@@ -1,6 +1,6 @@
 package dev.lull.faults;
 
-import dev.lull.text.Text;
+import dev.lull.support.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;

@@ -2,7 +2,7 @@ package dev.lull.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.text.Text;
+import dev.lull.support.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

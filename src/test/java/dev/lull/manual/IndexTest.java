@@ -2,8 +2,8 @@ package dev.lull.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.cli.Main;
-import dev.lull.cli.Terminal;
+import dev.lull.app.cli.Main;
+import dev.lull.app.cli.Terminal;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;

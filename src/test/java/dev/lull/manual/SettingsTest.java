@@ -3,9 +3,9 @@ package dev.lull.manual;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.Schemas;
-import dev.lull.json.Json;
-import dev.lull.server.Config;
+import dev.lull.app.server.Config;
+import dev.lull.support.config.Schemas;
+import dev.lull.support.json.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

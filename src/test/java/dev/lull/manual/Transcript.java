@@ -3,8 +3,8 @@ package dev.lull.manual;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.cli.Main;
-import dev.lull.cli.Terminal;
+import dev.lull.app.cli.Main;
+import dev.lull.app.cli.Terminal;
 import dev.lull.testing.Program;
 import dev.lull.testing.Wait;
 import java.io.IOException;

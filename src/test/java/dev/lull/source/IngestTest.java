@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.lull.json.Json;
 import dev.lull.source.body.BodyFormats;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import java.io.ByteArrayOutputStream;

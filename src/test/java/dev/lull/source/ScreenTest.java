@@ -4,8 +4,8 @@ import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.slack.api.app_backend.SlackSignature;
 import com.standardwebhooks.Webhook;
-import dev.lull.json.Json;
 import dev.lull.source.body.BodyFormats;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import io.cloudevents.CloudEvent;

@@ -3,13 +3,13 @@ package dev.lull.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
-import dev.lull.server.Config;
+import dev.lull.app.server.Config;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.http.Intake;
 import dev.lull.source.http.RequestCheck;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import java.util.List;
 import java.util.Map;
 

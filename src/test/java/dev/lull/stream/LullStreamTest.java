@@ -3,11 +3,11 @@ package dev.lull.stream;
 import static dev.lull.testing.TestKafka.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Envelope;
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.RandomRule;

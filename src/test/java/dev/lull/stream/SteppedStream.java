@@ -2,11 +2,11 @@ package dev.lull.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.kafka.TopicLimits;
+import dev.lull.rules.event.Event;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.kafka.TopicLimits;
 import dev.lull.testing.Client;
 import dev.lull.testing.Timeline;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

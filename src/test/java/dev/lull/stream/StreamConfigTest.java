@@ -3,10 +3,10 @@ package dev.lull.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.coalesce.Rule;
-import dev.lull.config.ConfigFile;
-import dev.lull.config.Section;
-import dev.lull.server.Config;
+import dev.lull.app.server.Config;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Section;
 import dev.lull.testing.Timeline;
 import java.nio.file.Path;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.lull.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Wait;

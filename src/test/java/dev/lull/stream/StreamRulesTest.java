@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import dev.lull.testing.Timeline;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;

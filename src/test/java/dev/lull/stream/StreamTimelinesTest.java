@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Envelope;
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
 import dev.lull.testing.RandomRule;
 import dev.lull.testing.Timeline;
 import java.time.Duration;

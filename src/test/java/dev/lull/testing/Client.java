@@ -3,8 +3,8 @@ package dev.lull.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

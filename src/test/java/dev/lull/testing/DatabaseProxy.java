@@ -2,8 +2,8 @@ package dev.lull.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.concurrent.Threads;
-import dev.lull.config.DatabaseAddress;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.config.DatabaseAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

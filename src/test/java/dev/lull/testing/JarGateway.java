@@ -2,8 +2,8 @@ package dev.lull.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
-import dev.lull.database.EmbeddedPostgres;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

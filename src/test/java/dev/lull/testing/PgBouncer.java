@@ -2,7 +2,7 @@ package dev.lull.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
+import dev.lull.support.config.DatabaseAddress;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.lull.testing;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

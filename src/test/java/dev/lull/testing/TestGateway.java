@@ -1,8 +1,8 @@
 package dev.lull.testing;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.config.DatabaseAddress;
-import dev.lull.server.Lull;
+import dev.lull.app.server.Lull;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.DatabaseAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.lull.testing;
 
 import ch.qos.logback.classic.Level;
-import dev.lull.config.DatabaseAddress;
-import dev.lull.database.Database;
-import dev.lull.database.EmbeddedPostgres;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.lull.sink.command;
 
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,12 +1,12 @@
 package dev.lull.sink.kafka;
 
-import dev.lull.config.Keys;
-import dev.lull.config.Section;
-import dev.lull.delivery.Attempt;
-import dev.lull.delivery.Batching;
-import dev.lull.delivery.Outgoing;
-import dev.lull.delivery.Transport;
-import dev.lull.kafka.Connection;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.Batching;
+import dev.lull.sink.delivery.Outgoing;
+import dev.lull.sink.delivery.Transport;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Section;
+import dev.lull.support.kafka.Connection;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,20 +2,20 @@ package dev.lull.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.config.Templates;
-import dev.lull.event.Envelope;
-import dev.lull.expression.Expression;
-import dev.lull.expression.JsonTemplate;
-import dev.lull.expression.Template;
-import dev.lull.expression.Vocabulary;
-import dev.lull.json.Json;
-import dev.lull.kafka.Connection;
-import dev.lull.kafka.TopicLimits;
+import dev.lull.rules.event.Envelope;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.config.Templates;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.expression.JsonTemplate;
+import dev.lull.support.expression.Template;
+import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.json.Json;
+import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.TopicLimits;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

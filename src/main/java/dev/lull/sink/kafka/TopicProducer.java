@@ -1,13 +1,13 @@
 package dev.lull.sink.kafka;
 
-import dev.lull.delivery.Attempt;
-import dev.lull.delivery.Attempt.Verdict;
-import dev.lull.event.Envelope;
-import dev.lull.kafka.Connection;
-import dev.lull.kafka.Failure;
-import dev.lull.kafka.TopicLimits;
-import dev.lull.kafka.Topics;
-import dev.lull.text.InvalidInputException;
+import dev.lull.rules.event.Envelope;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.Attempt.Verdict;
+import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.TopicLimits;
+import dev.lull.support.kafka.Topics;
+import dev.lull.support.text.InvalidInputException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lull.sink.pull;
 
-import dev.lull.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -2,10 +2,10 @@ package dev.lull.sink.pull;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.http.Exchange;
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.text.Times;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Times;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -1,14 +1,14 @@
 package dev.lull.sink.pull;
 
-import dev.lull.concurrent.Throttle;
-import dev.lull.delivery.SinkContext;
-import dev.lull.delivery.SinkThreads;
-import dev.lull.delivery.queue.Backlog;
-import dev.lull.delivery.queue.Queuing;
-import dev.lull.http.Endpoint;
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.text.Times;
+import dev.lull.sink.delivery.SinkContext;
+import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.sink.delivery.queue.Backlog;
+import dev.lull.sink.delivery.queue.Queuing;
+import dev.lull.support.concurrent.Throttle;
+import dev.lull.support.http.Endpoint;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

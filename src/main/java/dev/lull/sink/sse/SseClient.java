@@ -3,9 +3,9 @@ package dev.lull.sink.sse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.http.Exchange;
-import dev.lull.http.Reply;
-import dev.lull.text.Patterns;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Reply;
+import dev.lull.support.text.Patterns;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package dev.lull.sink.sse;
 
-import dev.lull.database.DatabaseException;
-import dev.lull.delivery.DeliveryCounters;
-import dev.lull.delivery.DeliveryOutcome;
-import dev.lull.delivery.Sink;
-import dev.lull.delivery.SinkContext;
-import dev.lull.delivery.SinkThreads;
-import dev.lull.delivery.SinkType;
-import dev.lull.http.Endpoint;
-import dev.lull.text.Times;
+import dev.lull.sink.delivery.DeliveryCounters;
+import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.sink.delivery.Sink;
+import dev.lull.sink.delivery.SinkContext;
+import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.sink.delivery.SinkType;
+import dev.lull.support.database.DatabaseException;
+import dev.lull.support.http.Endpoint;
+import dev.lull.support.text.Times;
 import io.micrometer.core.instrument.Gauge;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,15 +1,15 @@
 package dev.lull.sink.webhook;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.delivery.Attempt;
-import dev.lull.delivery.Attempt.Verdict;
-import dev.lull.expression.Expression;
-import dev.lull.http.client.Response;
-import dev.lull.text.InvalidInputException;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.Attempt.Verdict;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.http.client.Response;
+import dev.lull.support.text.InvalidInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

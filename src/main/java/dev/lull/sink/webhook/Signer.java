@@ -1,13 +1,13 @@
 package dev.lull.sink.webhook;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.event.Envelope;
-import dev.lull.http.Hmac;
-import dev.lull.http.client.Request;
-import dev.lull.http.client.RequestTemplate;
-import dev.lull.text.Text;
+import dev.lull.rules.event.Envelope;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.http.Hmac;
+import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.RequestTemplate;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

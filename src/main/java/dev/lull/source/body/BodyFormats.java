@@ -2,11 +2,11 @@ package dev.lull.source.body;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;

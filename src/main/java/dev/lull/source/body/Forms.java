@@ -2,14 +2,14 @@ package dev.lull.source.body;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.event.Event;
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Pieces;
-import dev.lull.text.Text;
-import dev.lull.text.WideText;
+import dev.lull.rules.event.Event;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.WideText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package dev.lull.source.body;
 
-import dev.lull.json.Json;
-import dev.lull.text.Pieces;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Pieces;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.lull.source.body;
 
-import dev.lull.json.JsonWriter;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Pieces;
+import dev.lull.support.json.JsonWriter;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 
 /**
  * Makes JSON strings of one body's texts. A control character takes six characters there, so binary

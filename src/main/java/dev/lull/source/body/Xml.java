@@ -1,12 +1,12 @@
 package dev.lull.source.body;
 
-import dev.lull.expression.Escape;
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.json.JsonWriter;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Pieces;
-import dev.lull.text.Text;
+import dev.lull.support.expression.Escape;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonWriter;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
+import dev.lull.support.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;

@@ -2,11 +2,11 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.database.Columns;
-import dev.lull.database.Trip;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
-import dev.lull.text.Text;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Trip;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

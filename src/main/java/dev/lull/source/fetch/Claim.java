@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Sql;
-import dev.lull.json.Json;
+import dev.lull.support.database.Sql;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package dev.lull.source.fetch;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.source.Screen;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what a source found. Nobody can be told to send it again, so what is bad is kept. */

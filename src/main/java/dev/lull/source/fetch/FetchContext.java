@@ -1,8 +1,8 @@
 package dev.lull.source.fetch;
 
-import dev.lull.cluster.Node;
-import dev.lull.database.Database;
-import dev.lull.pipeline.Pipeline;
+import dev.lull.engine.cluster.Node;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.support.database.Database;
 
 /** What all sources that fetch on a node work with. */
 record FetchContext(Database database, Node node, Pipeline pipeline) {}

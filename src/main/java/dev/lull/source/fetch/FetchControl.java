@@ -1,10 +1,10 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Columns;
-import dev.lull.database.Database;
-import dev.lull.database.Sql;
-import dev.lull.database.Trip;
-import dev.lull.text.Text;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Sql;
+import dev.lull.support.database.Trip;
+import dev.lull.support.text.Text;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.text.Text;
+import dev.lull.support.text.Text;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.UnresolvedAddressException;

@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Row;
-import dev.lull.database.Sql;
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

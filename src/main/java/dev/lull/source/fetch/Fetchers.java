@@ -2,13 +2,13 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.cluster.Lease;
-import dev.lull.cluster.Node;
-import dev.lull.concurrent.Loop;
-import dev.lull.concurrent.Threads;
-import dev.lull.database.Database;
-import dev.lull.pipeline.Pipeline;
-import dev.lull.text.Times;
+import dev.lull.engine.cluster.Lease;
+import dev.lull.engine.cluster.Node;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.database.Database;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.lull.source.fetch;
 
-import dev.lull.coalesce.SourceRules;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Screen;
 
 /**

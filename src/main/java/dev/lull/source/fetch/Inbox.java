@@ -1,6 +1,6 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Trip;
-import dev.lull.text.Text;
+import dev.lull.support.database.Trip;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

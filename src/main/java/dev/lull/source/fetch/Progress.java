@@ -1,9 +1,9 @@
 package dev.lull.source.fetch;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

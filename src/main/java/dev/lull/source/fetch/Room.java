@@ -1,10 +1,10 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.http.client.HttpClient;
-import dev.lull.http.client.NoResponseException;
-import dev.lull.http.client.Request;
-import dev.lull.http.client.Response;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.http.client.NoResponseException;
+import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.Response;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

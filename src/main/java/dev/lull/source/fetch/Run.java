@@ -1,8 +1,8 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.Backoff;
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.database.DatabaseException;
+import dev.lull.support.concurrent.Backoff;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.database.DatabaseException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;

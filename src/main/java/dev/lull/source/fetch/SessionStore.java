@@ -1,9 +1,9 @@
 package dev.lull.source.fetch;
 
-import dev.lull.database.Columns;
-import dev.lull.database.Trip;
-import dev.lull.json.Json;
-import dev.lull.pipeline.Checkpoint;
+import dev.lull.engine.ingest.Checkpoint;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Trip;
+import dev.lull.support.json.Json;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

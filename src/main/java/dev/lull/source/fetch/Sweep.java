@@ -1,6 +1,6 @@
 package dev.lull.source.fetch;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.SortedMap;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;

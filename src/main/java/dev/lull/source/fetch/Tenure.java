@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
-import dev.lull.cluster.Lease;
-import dev.lull.database.Trip;
+import dev.lull.engine.cluster.Lease;
+import dev.lull.support.database.Trip;
 
 /** One unbroken holding of a source's lease. */
 record Tenure(Lease lease, long epoch) {

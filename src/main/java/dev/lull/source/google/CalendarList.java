@@ -1,11 +1,11 @@
 package dev.lull.source.google;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.http.client.HttpClient;
-import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Room;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

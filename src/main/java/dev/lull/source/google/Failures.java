@@ -1,12 +1,12 @@
 package dev.lull.source.google;
 
-import dev.lull.http.client.Response;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
 import dev.lull.source.fetch.FetchException;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
+import dev.lull.support.http.client.Response;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,12 +2,12 @@ package dev.lull.source.google;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.MeteredText;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.MeteredText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

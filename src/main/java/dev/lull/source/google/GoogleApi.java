@@ -1,14 +1,14 @@
 package dev.lull.source.google;
 
-import dev.lull.http.client.HttpClient;
-import dev.lull.http.client.NoResponseException;
-import dev.lull.http.client.Origin;
-import dev.lull.http.client.Request;
-import dev.lull.http.client.Response;
-import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Room;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.http.client.NoResponseException;
+import dev.lull.support.http.client.Origin;
+import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.Response;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Iterator;

@@ -1,14 +1,14 @@
 package dev.lull.source.google;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.http.client.HttpClient;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.http.client.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,11 +2,11 @@ package dev.lull.source.google;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.http.client.Origin;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.http.client.Origin;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.lull.source.google;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 
 /**
  * A value in a snapshot. Where {@code redact} removes it from events, only its digest is kept,

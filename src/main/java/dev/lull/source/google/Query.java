@@ -2,7 +2,7 @@ package dev.lull.source.google;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lull.expression.Escape;
+import dev.lull.support.expression.Escape;
 import java.util.Arrays;
 
 /** The path and parameters of a GET, escaped. */

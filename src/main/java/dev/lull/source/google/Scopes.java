@@ -1,7 +1,7 @@
 package dev.lull.source.google;
 
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Spelling;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Spelling;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

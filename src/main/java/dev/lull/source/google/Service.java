@@ -1,6 +1,6 @@
 package dev.lull.source.google;
 
-import dev.lull.text.Text;
+import dev.lull.support.text.Text;
 
 /** One of Google's APIs. */
 public enum Service {

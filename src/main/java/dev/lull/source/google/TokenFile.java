@@ -1,8 +1,8 @@
 package dev.lull.source.google;
 
-import dev.lull.http.client.HttpClient;
 import dev.lull.source.fetch.FetchException;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.text.InvalidInputException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

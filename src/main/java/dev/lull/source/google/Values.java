@@ -1,9 +1,9 @@
 package dev.lull.source.google;
 
-import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
-import dev.lull.text.Times;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,6 +1,6 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 
 /** What a {@code state_changed} event says. */
 record Change(State before, State after) {

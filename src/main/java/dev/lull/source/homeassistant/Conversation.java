@@ -2,13 +2,13 @@ package dev.lull.source.homeassistant;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
-import dev.lull.text.Text;
-import dev.lull.text.Times;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

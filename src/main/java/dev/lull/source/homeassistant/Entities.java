@@ -1,10 +1,10 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Patterns;
-import dev.lull.text.Text;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Patterns;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,14 +1,14 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.http.client.Tls;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.http.client.Tls;
+import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.util.List;

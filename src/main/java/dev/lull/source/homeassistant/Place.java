@@ -1,6 +1,6 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.List;
 import java.util.Optional;
 

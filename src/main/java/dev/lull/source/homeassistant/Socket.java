@@ -1,11 +1,11 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Inbox;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;

@@ -1,9 +1,9 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Times;
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

@@ -2,8 +2,8 @@ package dev.lull.source.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.concurrent.Threads;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.Threads;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -3,12 +3,12 @@ package dev.lull.source.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
 import dev.lull.source.Draft;
 import dev.lull.source.body.BodyFormats;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.net.URLDecoder;
 import java.util.Base64;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.lull.source.http;
 
-import dev.lull.http.Problem;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.http.Problem;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,13 +1,13 @@
 package dev.lull.source.http;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.source.Screen;
 import dev.lull.source.body.BodyFormats;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

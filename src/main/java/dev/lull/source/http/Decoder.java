@@ -1,13 +1,13 @@
 package dev.lull.source.http;
 
-import dev.lull.expression.Expression;
-import dev.lull.http.Token;
-import dev.lull.json.Json;
 import dev.lull.source.Draft;
 import dev.lull.source.JsonPath;
 import dev.lull.source.LullFormat;
 import dev.lull.source.Mapping;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.http.Token;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

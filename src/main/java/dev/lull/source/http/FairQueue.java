@@ -2,7 +2,7 @@ package dev.lull.source.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.concurrent.Threads;
+import dev.lull.support.concurrent.Threads;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package dev.lull.source.http;
 
-import dev.lull.http.Problem;
+import dev.lull.support.http.Problem;
 import java.util.function.LongPredicate;
 
 /**

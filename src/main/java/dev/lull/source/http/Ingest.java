@@ -1,15 +1,15 @@
 package dev.lull.source.http;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.http.Endpoint;
-import dev.lull.http.Exchange;
-import dev.lull.http.Problem;
-import dev.lull.http.Reply;
-import dev.lull.pipeline.Pipeline;
-import dev.lull.pipeline.Receipt;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.ingest.Receipt;
 import dev.lull.source.Screen;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.http.Endpoint;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.Reply;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package dev.lull.source.http;
 
-import dev.lull.coalesce.SourceRules;
-import dev.lull.http.Credential;
-import dev.lull.http.Problem;
-import dev.lull.http.Reply;
-import dev.lull.pipeline.Receipt;
+import dev.lull.engine.ingest.Receipt;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Screen;
 import dev.lull.source.http.Inbound.Step;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.http.Credential;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.Reply;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.lull.source.http;
 
-import dev.lull.http.Credential;
+import dev.lull.support.http.Credential;
 
 /**
  * A check that a request comes from a source's sender. Unlike a credential it may read the body.

@@ -2,10 +2,10 @@ package dev.lull.source.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.concurrent.Throttle;
-import dev.lull.http.Exchange;
-import dev.lull.http.Problem;
-import dev.lull.text.Text;
+import dev.lull.support.concurrent.Throttle;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Problem;
+import dev.lull.support.text.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;

@@ -3,12 +3,12 @@ package dev.lull.source.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.concurrent.Loop;
-import dev.lull.database.Columns;
-import dev.lull.database.Database;
-import dev.lull.database.DatabaseException;
-import dev.lull.database.Row;
-import dev.lull.database.Sql;
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.DatabaseException;
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,13 +1,13 @@
 package dev.lull.source.http;
 
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.http.Problem;
-import dev.lull.http.Reply;
-import dev.lull.json.Json;
-import dev.lull.pipeline.Receipt;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.engine.ingest.Receipt;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.Reply;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

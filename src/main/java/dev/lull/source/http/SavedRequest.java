@@ -3,9 +3,9 @@ package dev.lull.source.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.http.RequestHead;
 import dev.lull.source.body.BodyFormats;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.RequestHead;
+import dev.lull.support.text.InvalidInputException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.lull.source.kafka;
 
-import dev.lull.kafka.Topics;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.kafka.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

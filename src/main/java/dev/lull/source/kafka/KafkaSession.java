@@ -2,13 +2,13 @@ package dev.lull.source.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.json.Json;
-import dev.lull.kafka.Failure;
-import dev.lull.kafka.Topics;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.json.Json;
+import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.Topics;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

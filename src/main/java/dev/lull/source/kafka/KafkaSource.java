@@ -1,12 +1,12 @@
 package dev.lull.source.kafka;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.kafka.Connection;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.kafka.Connection;
 import java.util.List;
 
 /** The settings of a {@code kafka} source, which the gateway and {@code lull stream} both read. */

@@ -1,6 +1,6 @@
 package dev.lull.source.kafka;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

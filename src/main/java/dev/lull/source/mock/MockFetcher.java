@@ -1,14 +1,14 @@
 package dev.lull.source.mock;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.json.Json;
 import dev.lull.source.Draft;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
-import dev.lull.concurrent.Threads;
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.http.client.Tls;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.http.client.Tls;
 import io.reactivex.schedulers.Schedulers;
 import java.net.InetSocketAddress;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.lull.source.mqtt;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
 import java.util.List;
 import java.util.Optional;
 

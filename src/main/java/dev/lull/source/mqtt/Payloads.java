@@ -2,12 +2,12 @@ package dev.lull.source.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.json.Json;
 import dev.lull.source.Draft;
 import dev.lull.source.Mapping;
 import dev.lull.source.body.BodyFormats;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Text;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.util.Base64;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

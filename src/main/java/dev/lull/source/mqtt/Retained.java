@@ -2,10 +2,10 @@ package dev.lull.source.mqtt;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
-import dev.lull.text.Text;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.lull.source.mqtt;
 
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 
 /**

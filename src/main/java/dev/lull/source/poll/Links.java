@@ -1,8 +1,8 @@
 package dev.lull.source.poll;
 
-import dev.lull.http.client.Origin;
 import dev.lull.source.fetch.FetchException;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.client.Origin;
+import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.lull.source.poll;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -2,7 +2,7 @@ package dev.lull.source.poll;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.http.client.Request;
+import dev.lull.support.http.client.Request;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.lull.source.poll;
 
-import dev.lull.event.Incoming;
-import dev.lull.json.Canonical;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
-import dev.lull.text.Text;
+import dev.lull.support.json.Canonical;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.lull.source.sender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.http.Hmac;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.http.Hmac;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.lull.source.sender;
 
-import dev.lull.config.Key;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
 import java.util.Optional;
 
 /** A source's own keys, over those of its preset. */

@@ -2,8 +2,8 @@ package dev.lull.source.sender;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.lull.http.Problem;
-import dev.lull.text.Text;
+import dev.lull.support.http.Problem;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;

@@ -2,11 +2,11 @@ package dev.lull.source.sender;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.config.Setting;
-import dev.lull.text.InvalidInputException;
-import dev.lull.text.Spelling;
-import dev.lull.text.Text;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Setting;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Spelling;
+import dev.lull.support.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.lull.source.sender;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.http.AccessPolicy;
-import dev.lull.http.Token;
 import dev.lull.source.http.Proof;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.http.AccessPolicy;
+import dev.lull.support.http.Token;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

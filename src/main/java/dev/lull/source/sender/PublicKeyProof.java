@@ -2,12 +2,12 @@ package dev.lull.source.sender;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.text.InvalidInputException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PublicKey;

@@ -2,18 +2,18 @@ package dev.lull.source.sender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.http.Problem;
-import dev.lull.http.client.HttpClient;
-import dev.lull.http.client.Origin;
-import dev.lull.http.client.Request;
-import dev.lull.http.client.Response;
-import dev.lull.json.Json;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.http.client.Origin;
+import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.Response;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;

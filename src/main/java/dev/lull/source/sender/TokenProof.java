@@ -1,15 +1,15 @@
 package dev.lull.source.sender;
 
-import dev.lull.config.Key;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.http.Token;
-import dev.lull.json.Json;
 import dev.lull.source.JsonPath;
 import dev.lull.source.http.Decoder;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.http.Token;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

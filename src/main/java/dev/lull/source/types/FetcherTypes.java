@@ -1,11 +1,6 @@
 package dev.lull.source.types;
 
-import dev.lull.coalesce.SourceRules;
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Screen;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.FetchingSource;
@@ -17,7 +12,12 @@ import dev.lull.source.kafka.KafkaSource;
 import dev.lull.source.mock.MockFetcher;
 import dev.lull.source.mqtt.MqttFetcher;
 import dev.lull.source.poll.HttpPoll;
-import dev.lull.text.Text;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.text.Text;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

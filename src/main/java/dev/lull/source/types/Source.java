@@ -1,10 +1,10 @@
 package dev.lull.source.types;
 
-import dev.lull.coalesce.SourceRules;
-import dev.lull.http.Credential;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Screen;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
+import dev.lull.support.http.Credential;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,18 +1,18 @@
 package dev.lull.source.types;
 
-import dev.lull.coalesce.RuleReader;
-import dev.lull.coalesce.SourceRules;
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
-import dev.lull.http.AccessPolicy;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Screen;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.sender.IntakeReader;
 import dev.lull.source.sender.Presets;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.http.AccessPolicy;
 import java.time.Duration;
 import java.util.AbstractSet;
 import java.util.Iterator;

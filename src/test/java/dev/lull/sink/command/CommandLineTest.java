@@ -3,11 +3,11 @@ package dev.lull.sink.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.config.ConfigException;
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Envelope;
-import dev.lull.expression.Vocabulary;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Envelope;
+import dev.lull.support.config.ConfigException;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Hostile;
 import dev.lull.testing.Program;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package dev.lull.sink.command;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.delivery.Attempt;
-import dev.lull.delivery.Outgoing;
-import dev.lull.event.Envelope;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Envelope;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.Outgoing;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Program;
 import dev.lull.testing.Timeline;
 import dev.lull.testing.Wait;

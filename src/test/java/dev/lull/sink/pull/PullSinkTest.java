@@ -6,8 +6,8 @@ import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.json.Json;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.SseReader;
 import dev.lull.testing.TestGateway;

@@ -6,12 +6,12 @@ import static dev.lull.testing.Client.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.cluster.Node;
-import dev.lull.database.Database;
-import dev.lull.delivery.Sink;
-import dev.lull.delivery.SinkContext;
-import dev.lull.history.EventLog;
-import dev.lull.http.Exchange;
+import dev.lull.engine.cluster.Node;
+import dev.lull.engine.history.EventLog;
+import dev.lull.sink.delivery.Sink;
+import dev.lull.sink.delivery.SinkContext;
+import dev.lull.support.database.Database;
+import dev.lull.support.http.Exchange;
 import dev.lull.testing.Client;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.SseReader;

@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;

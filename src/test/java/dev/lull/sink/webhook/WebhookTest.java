@@ -2,11 +2,11 @@ package dev.lull.sink.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.delivery.Attempt;
-import dev.lull.delivery.Attempt.Verdict;
-import dev.lull.delivery.Outgoing;
-import dev.lull.event.Envelope;
+import dev.lull.rules.event.Envelope;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.Attempt.Verdict;
+import dev.lull.sink.delivery.Outgoing;
+import dev.lull.support.config.ConfigFile;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.Timeline;
 import java.net.http.HttpHeaders;

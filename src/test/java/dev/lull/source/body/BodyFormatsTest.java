@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.lull.http.Problem;
-import dev.lull.json.Json;
-import dev.lull.text.InvalidInputException;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.expression.Expression;
-import dev.lull.json.Json;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.WideText;
 import dev.lull.testing.OwnHeap;
-import dev.lull.text.WideText;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

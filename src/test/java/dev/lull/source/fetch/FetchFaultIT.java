@@ -2,11 +2,11 @@ package dev.lull.source.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
-import dev.lull.json.Json;
 import dev.lull.source.homeassistant.FakeHomeAssistant;
 import dev.lull.source.mqtt.TestBroker;
 import dev.lull.source.poll.FakeApi;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.json.Json;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.TestPostgres;

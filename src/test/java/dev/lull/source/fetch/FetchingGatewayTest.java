@@ -3,11 +3,11 @@ package dev.lull.source.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.json.Json;
-import dev.lull.server.Config;
+import dev.lull.app.server.Config;
 import dev.lull.source.homeassistant.FakeHomeAssistant;
 import dev.lull.source.poll.FakeApi;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;

@@ -1,14 +1,14 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.config.ConfigFile;
-import dev.lull.config.Section;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.source.Screen;
-import dev.lull.text.Text;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Section;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

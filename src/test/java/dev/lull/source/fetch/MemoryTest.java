@@ -2,11 +2,11 @@ package dev.lull.source.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.concurrent.Threads;
-import dev.lull.http.client.HttpClient;
-import dev.lull.http.client.Request;
 import dev.lull.source.poll.FakeApi;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.http.client.Request;
 import dev.lull.testing.Wait;
 import java.net.URI;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.lull.source.fetch;
 
-import dev.lull.concurrent.Threads;
+import dev.lull.support.concurrent.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -3,11 +3,11 @@ package dev.lull.source.google;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.gmail.GmailSource;
 import dev.lull.source.google.standin.TokenStandIn;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Receiver;
 import java.nio.file.Files;
 import java.time.Duration;

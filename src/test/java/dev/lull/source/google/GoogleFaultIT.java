@@ -2,12 +2,12 @@ package dev.lull.source.google;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.DatabaseAddress;
 import dev.lull.source.google.standin.GoogleStandIn;
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.text.Text;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
-import dev.lull.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,15 +4,15 @@ import static dev.lull.source.google.standin.DriveStandIn.BOB;
 import static dev.lull.source.google.standin.DriveStandIn.DOC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.google.standin.GoogleStandIn;
 import dev.lull.source.google.standin.Refusal;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
-import dev.lull.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.lull.source.google;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.cli.Main;
-import dev.lull.cli.Terminal;
+import dev.lull.app.cli.Main;
+import dev.lull.app.cli.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

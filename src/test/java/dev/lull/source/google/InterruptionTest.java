@@ -2,7 +2,7 @@ package dev.lull.source.google;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.InMemoryFetch;

@@ -3,14 +3,14 @@ package dev.lull.source.google;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.config.Section;
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.standin.GoogleStandIn;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Section;
+import dev.lull.support.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -2,8 +2,7 @@ package dev.lull.source.google;
 
 import static dev.lull.source.google.standin.DriveStandIn.DOC;
 
-import dev.lull.config.Section;
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.google.calendar.CalendarSource;
 import dev.lull.source.google.drive.DriveSource;
@@ -12,7 +11,8 @@ import dev.lull.source.google.standin.CalendarStandIn;
 import dev.lull.source.google.standin.DriveStandIn;
 import dev.lull.source.google.standin.GmailStandIn;
 import dev.lull.source.google.standin.GoogleStandIn;
-import dev.lull.text.Text;
+import dev.lull.support.config.Section;
+import dev.lull.support.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.concurrent.Threads;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.fetch.TlsRelay;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Certificates;
 import dev.lull.testing.Client;
 import dev.lull.testing.Wait;

@@ -2,7 +2,7 @@ package dev.lull.source.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -3,7 +3,7 @@ package dev.lull.source.http;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.testing.Wait;
 import java.time.Duration;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.http.Problem;
 import dev.lull.source.TrialSource;
+import dev.lull.support.http.Problem;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;

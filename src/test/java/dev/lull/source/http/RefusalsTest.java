@@ -4,8 +4,8 @@ import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.database.Database;
-import dev.lull.json.Json;
+import dev.lull.support.database.Database;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
 import java.time.Instant;

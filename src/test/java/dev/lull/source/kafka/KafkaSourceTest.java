@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.concurrent.MemoryBudget;
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.config.ConfigFile;
 import dev.lull.testing.Broker;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestKafka;

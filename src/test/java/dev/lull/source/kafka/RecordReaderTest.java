@@ -3,9 +3,9 @@ package dev.lull.source.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.config.ConfigFile;
-import dev.lull.event.Event;
-import dev.lull.event.Incoming;
+import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.support.config.ConfigFile;
 import dev.lull.testing.Client;
 import java.util.List;
 import java.util.Map;

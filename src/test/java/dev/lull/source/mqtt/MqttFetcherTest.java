@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.InMemoryFetch;

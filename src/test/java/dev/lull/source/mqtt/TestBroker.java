@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3BlockingClient;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3Client;
-import dev.lull.concurrent.Threads;
+import dev.lull.support.concurrent.Threads;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Program;
 import dev.lull.testing.Wait;

@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.TrialSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.http.RequestCheck;

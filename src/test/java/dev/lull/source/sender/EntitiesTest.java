@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.TrialSource;
 import java.io.IOException;
 import java.io.InputStream;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.TrialSource;
 import dev.lull.source.http.Handshake;
 import dev.lull.source.http.RequestCheck;

@@ -4,7 +4,7 @@ import static dev.lull.source.TrialSource.accepted;
 import static dev.lull.source.TrialSource.answer;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.TrialSource;
 import dev.lull.source.http.RequestCheck;
 import java.time.Instant;

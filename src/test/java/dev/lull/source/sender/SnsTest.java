@@ -7,12 +7,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.rules.event.Event;
 import dev.lull.source.TrialSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.http.RequestCheck;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;

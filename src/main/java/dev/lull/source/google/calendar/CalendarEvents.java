@@ -3,12 +3,12 @@ package dev.lull.source.google.calendar;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.google.Values;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.source.google.calendar.EntryChange.Kind;
-import dev.lull.text.Text;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.GoogleFetcher;
@@ -8,6 +7,7 @@ import dev.lull.source.google.Parts;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.source.google.calendar.CalendarSync.Position;
+import dev.lull.support.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
-import dev.lull.config.Setting;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.google.Filters;
 import dev.lull.source.google.GoogleFetcher;
 import dev.lull.source.google.Service;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.Values;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
-import dev.lull.text.Times;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,7 +1,7 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.json.Json;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.json.Json;
 import dev.lull.source.google.Kept;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

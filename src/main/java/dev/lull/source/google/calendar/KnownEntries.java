@@ -1,10 +1,10 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.Values;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

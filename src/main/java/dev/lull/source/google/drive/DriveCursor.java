@@ -2,9 +2,9 @@ package dev.lull.source.google.drive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

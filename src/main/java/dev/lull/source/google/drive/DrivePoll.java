@@ -1,6 +1,5 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.ApiException;
@@ -8,6 +7,7 @@ import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.GoogleFetcher;
 import dev.lull.source.google.Parts;
 import dev.lull.source.google.Query;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.google.Kept;
 import dev.lull.source.google.Values;
-import dev.lull.text.Text;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

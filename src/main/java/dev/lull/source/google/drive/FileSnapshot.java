@@ -1,9 +1,9 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.Kept;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 
 /**
  * What is kept of a file: enough to tell what a change did, and to describe the file once it is

@@ -1,11 +1,11 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,10 +1,10 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Values;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.json.Json;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.ApiException;
@@ -9,6 +8,7 @@ import dev.lull.source.google.Query;
 import dev.lull.source.google.drive.DriveCursor.Position;
 import dev.lull.source.google.drive.DriveCursor.Stage;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

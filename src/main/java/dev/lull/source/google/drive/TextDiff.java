@@ -4,7 +4,7 @@ import com.github.difflib.algorithm.Change;
 import com.github.difflib.algorithm.DiffAlgorithmListener;
 import com.github.difflib.algorithm.myers.MyersDiff;
 import com.github.difflib.patch.DeltaType;
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

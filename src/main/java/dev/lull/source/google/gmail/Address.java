@@ -1,6 +1,6 @@
 package dev.lull.source.google.gmail;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 
 /** A mailbox from a header such as {@code To}. Gmail has decoded the header's words already. */
 record Address(String name, String email) {

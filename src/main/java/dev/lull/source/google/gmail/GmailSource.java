@@ -1,13 +1,13 @@
 package dev.lull.source.google.gmail;
 
-import dev.lull.config.Key;
-import dev.lull.config.Keys;
-import dev.lull.config.Kind;
-import dev.lull.config.Section;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.google.Filters;
 import dev.lull.source.google.GoogleFetcher;
 import dev.lull.source.google.Service;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

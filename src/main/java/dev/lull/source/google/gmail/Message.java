@@ -1,9 +1,9 @@
 package dev.lull.source.google.gmail;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.Values;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

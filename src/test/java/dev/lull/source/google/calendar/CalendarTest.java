@@ -3,11 +3,11 @@ package dev.lull.source.google.calendar;
 import static dev.lull.source.google.standin.CalendarStandIn.attendee;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.SourceFixture;
 import dev.lull.source.google.standin.CalendarStandIn;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

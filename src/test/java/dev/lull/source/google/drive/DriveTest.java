@@ -4,11 +4,11 @@ import static dev.lull.source.google.standin.DriveStandIn.BOB;
 import static dev.lull.source.google.standin.DriveStandIn.DOC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
-import dev.lull.json.Json;
+import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.google.SourceFixture;
 import dev.lull.source.google.standin.DriveStandIn;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

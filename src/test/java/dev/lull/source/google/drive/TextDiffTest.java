@@ -3,7 +3,7 @@ package dev.lull.source.google.drive;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

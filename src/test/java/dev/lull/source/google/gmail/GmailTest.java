@@ -2,7 +2,7 @@ package dev.lull.source.google.gmail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.event.Event;
+import dev.lull.rules.event.Event;
 import dev.lull.source.google.SourceFixture;
 import dev.lull.source.google.standin.GmailStandIn;
 import dev.lull.source.google.standin.Refusal;

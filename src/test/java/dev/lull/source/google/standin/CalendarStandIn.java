@@ -1,7 +1,7 @@
 package dev.lull.source.google.standin;
 
-import dev.lull.json.Json;
 import dev.lull.source.google.standin.Call.Page;
+import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;

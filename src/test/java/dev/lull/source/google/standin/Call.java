@@ -2,7 +2,7 @@ package dev.lull.source.google.standin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.lull.source.google.standin;
 
-import dev.lull.json.Json;
+import dev.lull.support.json.Json;
 import java.util.List;
 
 /** An error answer of Google's. */

@@ -2,8 +2,8 @@ package dev.lull.source.google.standin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lull.json.Json;
-import dev.lull.json.JsonReader;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;

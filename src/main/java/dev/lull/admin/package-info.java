@@ -1,5 +1,0 @@
-/** What operators see and steer with: the admin API, the console and the metrics. */
-@NullMarked
-package dev.lull.admin;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+package dev.lull.app.admin;
+
+import java.util.List;
+import org.springframework.data.jdbc.repository.query.Query;
+import org.springframework.data.repository.Repository;
+
+/** The {@code activity} table, in which each node notes what went in and out of each rule. */
+interface ActivityRepository extends Repository<ActivityRepository.Step, Void> {
+
+  /** One rule's events over all nodes, in the step with this number. */
+  record Step(
+      String source, String rule, int number, long received, long released, long rejected) {}
+
+  /** {@code start} is in seconds since the epoch. */
+  @Query(
+      """
+      SELECT source, rule, floor((date_part('epoch', at) - :start) / :seconds)::int AS number,
+             sum(received) AS received, sum(released) AS released, sum(rejected) AS rejected
+      FROM activity WHERE at >= to_timestamp(:start) GROUP BY 1, 2, 3
+      """)
+  List<Step> sumInSteps(long start, long seconds);
+}

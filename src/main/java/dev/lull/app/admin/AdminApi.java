@@ -1,0 +1,63 @@
+package dev.lull.app.admin;
+
+import java.util.Map;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.validation.Validator;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.servlet.handler.MappedInterceptor;
+
+/** The admin API's controllers. The router checks the token. */
+@Configuration(proxyBeanMethods = false)
+@Import({
+  StatusApi.class,
+  ReloadApi.class,
+  ActivityApi.class,
+  PendingApi.class,
+  QuarantineApi.class,
+  EventsApi.class,
+  HistoryApi.class,
+  RefusedApi.class,
+  SourcesApi.class,
+  SinksApi.class,
+  PlaygroundApi.class,
+  Repositories.class,
+  BodyLimit.class,
+  ApiErrors.class,
+  ApiDescription.class
+})
+public class AdminApi {
+
+  /** Spring's settings for it. */
+  public static final Map<String, Object> PROPERTIES =
+      Map.of(
+          "spring.jackson.property-naming-strategy",
+          "SNAKE_CASE",
+          "spring.jackson.datatype.enum.write-enums-to-lowercase",
+          true,
+          "spring.jackson.deserialization.fail-on-unknown-properties",
+          true,
+          "spring.web.resources.add-mappings",
+          false,
+          "springdoc.api-docs.path",
+          "/api/openapi.json",
+          "springdoc.default-produces-media-type",
+          "application/json");
+
+  @Bean
+  MappedInterceptor knownParameters() {
+    return new MappedInterceptor(null, new KnownParameters());
+  }
+
+  /** Spring would otherwise start Hibernate Validator, which only springdoc brings along. */
+  @Bean
+  WebMvcConfigurer withoutBeanValidation() {
+    return new WebMvcConfigurer() {
+      @Override
+      public Validator getValidator() {
+        return Validator.forType(Void.class, (nothing, errors) -> {});
+      }
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package dev.lull.app.admin;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import dev.lull.engine.history.History;
+import dev.lull.engine.history.HistoryItem;
+import dev.lull.engine.retention.Eraser;
+import dev.lull.engine.retention.Erasure;
+import dev.lull.support.text.InvalidInputException;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "History")
+@RestController
+@RequestMapping("/api")
+class HistoryApi {
+
+  private final History history;
+  private final Eraser eraser;
+
+  /** The command calls the entity {@code --entity}, so that name is taken too. */
+  record EraseRequest(
+      @Nullable String source,
+      @JsonAlias("entity") @Nullable String entityId,
+      @Nullable Boolean dryRun) {}
+
+  HistoryApi(History history, Eraser eraser) {
+    this.history = history;
+    this.eraser = eraser;
+  }
+
+  @Operation(summary = "What became of an event, or of an entity's latest events, oldest first")
+  @GetMapping("/history")
+  Page<HistoryItem> findHistory(
+      @RequestParam @Nullable String source,
+      @RequestParam("event_id") @Nullable String eventId,
+      @RequestParam("entity_id") @Nullable String entityId,
+      @RequestParam(defaultValue = "100") int limit) {
+    Page.checkLimit(limit);
+    if (eventId != null && entityId == null) {
+      return new Page<>(history.ofEvent(source, eventId), null);
+    }
+    if (entityId != null && eventId == null) {
+      return new Page<>(history.ofEntity(source, entityId, limit), null);
+    }
+    throw new InvalidInputException("give either event_id or entity_id");
+  }
+
+  @Operation(summary = "Remove an entity's data from every table, for good")
+  @PostMapping("/erase")
+  Erasure erase(@RequestBody EraseRequest request) {
+    if (request.source == null || request.entityId == null || request.entityId.isEmpty()) {
+      throw new InvalidInputException("say whose data to erase, with source and entity_id");
+    }
+    return eraser.erase(request.source, request.entityId, Boolean.TRUE.equals(request.dryRun));
+  }
+}

@@ -1,0 +1,216 @@
+package dev.lull.app.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lull.engine.history.EventColumns;
+import dev.lull.engine.history.WindowId;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.rules.event.Event;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Times;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Open windows")
+@RestController
+@RequestMapping("/api/pending")
+class PendingApi {
+
+  static final int MAX_IDS = 1000;
+
+  /** A call that closes all that match answers after this, so that no client or proxy gives up. */
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
+
+  private static final String WITHOUT_DATA =
+      """
+      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, 0 AS size
+       FROM pending_events) windows""";
+
+  private final Database database;
+  private final Pipeline pipeline;
+
+  record OpenWindow(
+      UUID id,
+      String source,
+      String rule,
+      String key,
+      String strategy,
+      long count,
+      Instant firstSeenAt,
+      Instant lastSeenAt,
+      Instant flushAt,
+      String eventId,
+      String eventType,
+      @Nullable String entityId,
+      Json data,
+      Json meta) {}
+
+  record Counted(long count) {}
+
+  /** Either {@code ids}, or {@code matching} and perhaps the {@code next} of an earlier answer. */
+  record Windows(
+      @Nullable List<UUID> ids, @Nullable WindowFilter matching, @Nullable String after) {}
+
+  /** With {@code next}, more may match: pass it as {@code after}. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Closed(int count, @Nullable String next) {}
+
+  PendingApi(Database database, Pipeline pipeline) {
+    this.database = database;
+    this.pipeline = pipeline;
+  }
+
+  static List<UUID> checked(@Nullable List<UUID> ids) {
+    if (ids == null || ids.size() > MAX_IDS || ids.stream().anyMatch(Objects::isNull)) {
+      throw new InvalidInputException("ids must list up to " + MAX_IDS + " windows");
+    }
+    return ids;
+  }
+
+  @Operation(summary = "List open windows, roughly the soonest to close first")
+  @GetMapping
+  Page<OpenWindow> listWindows(
+      @RequestParam @Nullable String source,
+      @RequestParam @Nullable String rule,
+      @RequestParam @Nullable String key,
+      @RequestParam("entity_id") @Nullable String entityId,
+      @RequestParam("event_type") @Nullable String eventType,
+      @RequestParam("event_id") @Nullable String heldEventId,
+      @RequestParam @Nullable String after,
+      @RequestParam(defaultValue = "100") int limit) {
+    WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
+    return database.transaction(
+        sql ->
+            filter
+                .narrow(soonestFirst("pending_events", after), sql)
+                .page(sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::placeOf));
+  }
+
+  @Operation(summary = "Count open windows")
+  @GetMapping("/count")
+  Counted countWindows(
+      @RequestParam @Nullable String source,
+      @RequestParam @Nullable String rule,
+      @RequestParam @Nullable String key,
+      @RequestParam("entity_id") @Nullable String entityId,
+      @RequestParam("event_type") @Nullable String eventType,
+      @RequestParam("event_id") @Nullable String heldEventId) {
+    WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
+    return new Counted(database.transaction(filter::count));
+  }
+
+  @Operation(summary = "Show an open window, with the data that it would release now")
+  @GetMapping("/{id}")
+  OpenWindow showWindow(@PathVariable UUID id) {
+    Optional<Event> release = pipeline.windows().preview(id);
+    return release
+        .flatMap(
+            event ->
+                database.transaction(
+                    sql ->
+                        sql.first(
+                            "SELECT * FROM pending_events WHERE " + WindowId.MATCHES,
+                            row -> window(row, event),
+                            WindowId.arguments(id))))
+        .orElseThrow(
+            () -> Problem.notFound("no such window is open; it may have closed meanwhile"));
+  }
+
+  @Operation(summary = "Close windows now, and release what they hold")
+  @PostMapping("/flush")
+  Closed flush(@RequestBody Windows windows) {
+    return close(windows, pipeline.windows()::flush);
+  }
+
+  @Operation(summary = "Discard windows, and the events that they hold")
+  @PostMapping("/cancel")
+  Closed cancel(@RequestBody Windows windows) {
+    return close(windows, pipeline.windows()::cancel);
+  }
+
+  private Closed close(Windows windows, ToIntFunction<List<UUID>> how) {
+    WindowFilter filter = windows.matching;
+    if (filter == null) {
+      return new Closed(how.applyAsInt(checked(windows.ids)), null);
+    }
+    if (windows.ids != null) {
+      throw new InvalidInputException("give either ids or matching, not both");
+    }
+    if (windows.after == null) {
+      return closeMatching(filter, database.transaction(Sql::now), null, how);
+    }
+    String[] beganAndPlace = windows.after.split("_", 2);
+    if (beganAndPlace.length < 2) {
+      throw Place.unreadable();
+    }
+    return closeMatching(filter, Times.instant(beganAndPlace[0]), beganAndPlace[1], how);
+  }
+
+  /** It spares what has opened since it began, which its caller cannot have seen or meant. */
+  private Closed closeMatching(
+      WindowFilter filter, Instant began, @Nullable String after, ToIntFunction<List<UUID>> how) {
+    long deadline = System.nanoTime() + LONGEST_CALL.toNanos();
+    int count = 0;
+    String next = after;
+    do {
+      Search search =
+          soonestFirst(WITHOUT_DATA, next)
+              .filter("serial < ?::bigint", String.valueOf(WindowId.firstSerialAt(began)));
+      Page<UUID> page =
+          database.transaction(
+              sql ->
+                  filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, PendingApi::placeOf));
+      count += page.items().isEmpty() ? 0 : how.applyAsInt(page.items());
+      next = page.next();
+    } while (next != null && System.nanoTime() - deadline < 0);
+    return new Closed(count, next == null ? null : began + "_" + next);
+  }
+
+  /** Close to the order in which they would close by themselves. */
+  private static Search soonestFirst(String rows, @Nullable String after) {
+    Place start = Place.after(after);
+    return new Search(rows, "wake_at, id")
+        .within("wake_at >= ? AND (wake_at > ? OR id > ?)", start.time(), start.time(), start.id());
+  }
+
+  private static String placeOf(Row row) {
+    return new Place(row.instant("wake_at"), row.uuid("id")).toString();
+  }
+
+  private static OpenWindow window(Row row, Event held) {
+    return new OpenWindow(
+        WindowId.of(row),
+        row.text("source"),
+        row.text("rule"),
+        row.text("key"),
+        row.text("strategy"),
+        row.number("count"),
+        row.instant("first_seen_at"),
+        row.instant("last_seen_at"),
+        row.instant("flush_at"),
+        held.id(),
+        held.type(),
+        held.entityId(),
+        held.data(),
+        held.meta());
+  }
+}

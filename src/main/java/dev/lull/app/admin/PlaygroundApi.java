@@ -1,0 +1,167 @@
+package dev.lull.app.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.ingest.RecentArrivals;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.coalesce.Simulation;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.coalesce.Trace;
+import dev.lull.source.Recording;
+import dev.lull.source.types.Source;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.http.Problem;
+import dev.lull.support.json.JsonValues;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLWriteFeature;
+
+@Tag(name = "Playground")
+@RestController
+@RequestMapping("/api/sources/{name}")
+class PlaygroundApi {
+
+  private static final int MAX_KEYS = 30;
+
+  /** What a trial takes on the heap: for its result, and for the windows of pasted events. */
+  private static final long TRACE_BYTES = 2 << 20;
+
+  private static final long BYTES_PER_CHARACTER = 10;
+
+  private static final YAMLMapper YAML =
+      YAMLMapper.builder()
+          .disable(YAMLWriteFeature.WRITE_DOC_START_MARKER, YAMLWriteFeature.SPLIT_LINES)
+          .build();
+
+  private final Pipeline pipeline;
+  private final Installation installation;
+
+  record Rules(String yaml) {}
+
+  /** {@code events} is NDJSON or an array; without it, this node's recent arrivals are used. */
+  record Trial(@Nullable String rules, @Nullable String events) {}
+
+  record RuleTotals(
+      String rule,
+      long received,
+      long released,
+      Map<String, Long> outcomes,
+      long reverted,
+      Map<String, Long> rejections) {}
+
+  /** {@code presentTotals} are what the gateway's own rules make of the same events. */
+  record TrialResult(
+      List<RuleTotals> totals,
+      List<RuleTotals> presentTotals,
+      List<Trace.KeyTrace> keys,
+      boolean truncated,
+      List<String> notes) {}
+
+  PlaygroundApi(Pipeline pipeline, Installation installation) {
+    this.pipeline = pipeline;
+    this.installation = installation;
+  }
+
+  @Operation(summary = "A source's rules, as YAML")
+  @GetMapping("/rules")
+  Rules rules(@PathVariable String name) {
+    List<Object> written = new ArrayList<>();
+    rulesOf(name)
+        .rules()
+        .forEach(rule -> written.add(requireNonNull(JsonValues.of(rule.written()))));
+    return new Rules(written.isEmpty() ? "" : YAML.writeValueAsString(written));
+  }
+
+  @Operation(summary = "Try rules on recent events; nothing is stored or delivered")
+  @PostMapping("/simulate")
+  TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
+    SourceRules present = rulesOf(name);
+    try (MemoryBudget.Share share = MemoryBudget.process().share()) {
+      if (!share.tryResize(
+          TRACE_BYTES + BYTES_PER_CHARACTER * Objects.toString(trial.events, "").length())) {
+        throw Problem.overloaded();
+      }
+      return compare(present, trial);
+    }
+  }
+
+  private TrialResult compare(SourceRules present, Trial trial) {
+    // With no variables and no files, so that a rule cannot be made to show a secret.
+    List<Rule> tried =
+        trial.rules == null
+            ? present.rules()
+            : installation
+                .ruleReader()
+                .read(present.name(), new ConfigFile("rules", trial.rules, Map.of()).root().list());
+    Consumer<Simulation> sample = sample(present, trial.events);
+    Trace before = new Trace(0);
+    run(present.rules(), present, sample, before);
+    Trace after = new Trace(MAX_KEYS);
+    List<String> notes = run(tried, present, sample, after);
+    return new TrialResult(totals(after), totals(before), after.keys(), after.truncated(), notes);
+  }
+
+  /** Plays the same events each time, although more may have arrived meanwhile. */
+  private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
+    if (pasted != null && !pasted.isBlank()) {
+      return simulation ->
+          Recording.play(source.name(), new StringReader(pasted), simulation, count -> {});
+    }
+    List<RecentArrivals.Arrived> recent = pipeline.recent(source);
+    return simulation ->
+        recent.forEach(arrived -> simulation.accept(arrived.incoming(), arrived.at()));
+  }
+
+  /** Returns the simulation's notes. */
+  private static List<String> run(
+      List<Rule> rules, SourceRules source, Consumer<Simulation> sample, Trace trace) {
+    Simulation simulation =
+        new Simulation(
+            new SourceRules(source.name(), source.dedupeWindow(), rules), trace, envelope -> {});
+    sample.accept(simulation);
+    simulation.finish();
+    return List.copyOf(simulation.notes());
+  }
+
+  private static List<RuleTotals> totals(Trace trace) {
+    List<RuleTotals> totals = new ArrayList<>();
+    trace
+        .totals()
+        .forEach(
+            (rule, counts) ->
+                totals.add(
+                    new RuleTotals(
+                        rule,
+                        counts.received(),
+                        counts.released(),
+                        counts.outcomes(),
+                        counts.reverted(),
+                        counts.rejections())));
+    return totals;
+  }
+
+  private SourceRules rulesOf(String name) {
+    return installation.sources().stream()
+        .map(Source::name)
+        .filter(name::equals)
+        .findFirst()
+        .map(pipeline::inForce)
+        .orElseThrow(() -> Problem.notFound("there is no source \"" + name + "\""));
+  }
+}

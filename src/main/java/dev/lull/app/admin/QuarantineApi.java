@@ -1,0 +1,76 @@
+package dev.lull.app.admin;
+
+import dev.lull.app.admin.QuarantineRepository.QuarantinedWindow;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.window.Quarantine;
+import dev.lull.support.database.Database;
+import dev.lull.support.text.InvalidInputException;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Quarantined windows")
+@RestController
+@RequestMapping("/api/quarantined")
+class QuarantineApi {
+
+  private final Database database;
+  private final Pipeline pipeline;
+  private final QuarantineRepository quarantine;
+
+  /** Either {@code ids} or {@code all}. */
+  record Quarantined(@Nullable List<UUID> ids, @Nullable Boolean all) {}
+
+  QuarantineApi(Database database, Pipeline pipeline, QuarantineRepository quarantine) {
+    this.database = database;
+    this.pipeline = pipeline;
+    this.quarantine = quarantine;
+  }
+
+  @Operation(summary = "List the windows that could not be closed and were set aside, oldest first")
+  @GetMapping
+  Page<QuarantinedWindow> listQuarantined(
+      @RequestParam @Nullable String after, @RequestParam(defaultValue = "100") int limit) {
+    Place start = Place.after(after);
+    Page.checkLimit(limit);
+    List<QuarantinedWindow> found =
+        database.transaction(sql -> quarantine.findAfter(start.time(), start.id(), limit));
+    if (found.size() < limit) {
+      return new Page<>(found, null);
+    }
+    QuarantinedWindow last = found.get(limit - 1);
+    return new Page<>(found, new Place(last.quarantinedAt(), last.id()).toString());
+  }
+
+  @Operation(
+      summary =
+          "Try again to release quarantined windows. Those that fail again stay, and are not counted")
+  @PostMapping("/retry")
+  PendingApi.Counted retryQuarantined(@RequestBody Quarantined windows) {
+    return new PendingApi.Counted(pipeline.windows().retryQuarantined(ids(windows)));
+  }
+
+  @Operation(summary = "Discard quarantined windows, and the events that they hold")
+  @PostMapping("/discard")
+  PendingApi.Counted discardQuarantined(@RequestBody Quarantined windows) {
+    return new PendingApi.Counted(pipeline.windows().discardQuarantined(ids(windows)));
+  }
+
+  private List<UUID> ids(Quarantined windows) {
+    if (!Boolean.TRUE.equals(windows.all)) {
+      return PendingApi.checked(windows.ids);
+    }
+    if (windows.ids != null) {
+      throw new InvalidInputException("give either ids or all, not both");
+    }
+    return database.transaction(Quarantine::ids);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.lull.app.admin;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Applies the configuration file again, with the secrets that it names. */
+public interface Reloading {
+
+  /**
+   * What a reload did, in names such as {@code sources.github}.
+   *
+   * @param needsRestart the sections that differ from what runs, and that only a start applies
+   */
+  record Reloaded(
+      List<String> added, List<String> changed, List<String> removed, List<String> needsRestart) {
+
+    /** The same in a sentence or two. */
+    @JsonProperty
+    public String message() {
+      List<String> parts = new ArrayList<>();
+      describe(parts, "added", added);
+      describe(parts, "changed", changed);
+      describe(parts, "removed", removed);
+      return "Reloaded: %s.%s"
+          .formatted(
+              parts.isEmpty() ? "no source or sink changed" : String.join("; ", parts),
+              needsRestart.isEmpty()
+                  ? ""
+                  : " The change of " + String.join(" and ", needsRestart) + " needs a restart.");
+    }
+
+    private static void describe(List<String> parts, String verb, List<String> names) {
+      if (!names.isEmpty()) {
+        parts.add(verb + " " + String.join(", ", names));
+      }
+    }
+  }
+
+  /** An invalid file throws its error, and changes nothing. */
+  Reloaded reload();
+}

@@ -1,0 +1,115 @@
+package dev.lull.app.admin;
+
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
+import dev.lull.support.text.Patterns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A page of a large table, found by key and in bounded time whatever the filters are. */
+final class Search {
+
+  private static final int MAX_SCANNED = 20_000;
+  private static final int MAX_CHARS = 2 << 20;
+
+  private final String rows;
+  private final String order;
+  private final Conditions indexed = new Conditions();
+  private final Conditions filters = new Conditions();
+  private boolean sortsItself;
+
+  private static final class Conditions {
+    final StringJoiner text = new StringJoiner(" AND ").setEmptyValue("true");
+    final List<Object> arguments = new ArrayList<>();
+
+    void add(String condition, Object... values) {
+      text.add(condition);
+      arguments.addAll(List.of(values));
+    }
+  }
+
+  /** The rows need a {@code size} column, and an index in this order. */
+  Search(String rows, String order) {
+    this.rows = rows;
+    this.order = order;
+  }
+
+  /** A condition that the order's own index serves. */
+  Search within(String condition, Object... values) {
+    indexed.add(condition, values);
+    return this;
+  }
+
+  /** A condition that another index serves, and that few rows meet. */
+  Search lookUp(String condition, Object... values) {
+    sortsItself = true;
+    return within(condition, values);
+  }
+
+  /** That a column with a prefix index has this text. Without a value it is left out. */
+  Search lookUpText(String column, @Nullable String value) {
+    return value == null ? this : lookUp(Sql.indexedEquals(column), value, value);
+  }
+
+  /** A condition that no index serves. Without a value it is left out. */
+  Search filter(String condition, @Nullable String value) {
+    if (value != null) {
+      filters.add(condition, value);
+    }
+    return this;
+  }
+
+  Search type(@Nullable String glob) {
+    return filter("event_type LIKE ?", glob == null ? null : Patterns.like(glob));
+  }
+
+  /** Unlike a page, this looks at every row that the indexed conditions leave. */
+  long count(Sql sql) {
+    return sql.number(
+        "SELECT count(*) FROM %s WHERE %s AND %s".formatted(rows, filters.text, indexed.text),
+        arguments());
+  }
+
+  <T> Page<T> page(Sql sql, int limit, Function<Row, T> item, Function<Row, String> key) {
+    Page.checkLimit(limit);
+    // The last row scanned comes back even if it is no hit, to say where the next page starts.
+    String query =
+        """
+        SELECT * FROM (
+          SELECT *, (%s) IS TRUE AS hit, row_number() OVER () = %d AS last_scanned FROM (
+            SELECT * FROM (SELECT * FROM %s WHERE %s %s) found ORDER BY %s LIMIT %2$d) scanned
+        ) judged WHERE hit OR last_scanned LIMIT %d
+        """
+            .formatted(
+                filters.text,
+                MAX_SCANNED,
+                rows,
+                indexed.text,
+                sortsItself ? "OFFSET 0" : "",
+                order,
+                limit);
+    List<T> items = new ArrayList<>();
+    AtomicReference<@Nullable String> next = new AtomicReference<>();
+    sql.forEach(
+        Sql.upToSize(MAX_CHARS, query),
+        row -> {
+          if (row.flag("hit")) {
+            items.add(item.apply(row));
+          }
+          boolean full =
+              items.size() == limit || row.number("size_before") + row.number("size") >= MAX_CHARS;
+          next.set(full || row.flag("last_scanned") ? key.apply(row) : null);
+        },
+        arguments());
+    return new Page<>(items, next.get());
+  }
+
+  private Object[] arguments() {
+    return Stream.concat(filters.arguments.stream(), indexed.arguments.stream()).toArray();
+  }
+}

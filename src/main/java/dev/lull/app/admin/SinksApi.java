@@ -1,0 +1,162 @@
+package dev.lull.app.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.engine.history.EventColumns;
+import dev.lull.engine.history.EventLog;
+import dev.lull.engine.history.ReleaseTimes;
+import dev.lull.sink.delivery.operator.SinkControl;
+import dev.lull.sink.delivery.operator.SinkStatuses;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Sql;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Times;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Sinks")
+@RestController
+@RequestMapping("/api/sinks")
+class SinksApi {
+
+  private final Database database;
+  private final Installation installation;
+  private final SinkControl control;
+
+  record Paused(boolean paused) {}
+
+  record Count(long count) {}
+
+  /** Ids are inclusive. {@code since} is too, and {@code until} is not. A dry run only counts. */
+  record ReplayRequest(
+      @Nullable Long fromId,
+      @Nullable Long toId,
+      @Nullable String since,
+      @Nullable String until,
+      @Nullable Boolean dryRun) {}
+
+  record DeadLetter(String sink, int attempts, String lastError, Instant diedAt, Json event) {}
+
+  SinksApi(Database database, Installation installation, SinkControl control) {
+    this.database = database;
+    this.installation = installation;
+    this.control = control;
+  }
+
+  @Operation(summary = "List sinks with their backlogs")
+  @GetMapping
+  Page<SinkStatuses.SinkStatus> listSinks() {
+    return new Page<>(database.transaction(installation.sinkStatuses()::read), null);
+  }
+
+  @Operation(summary = "Stop delivering; events keep queueing")
+  @PostMapping("/{sink}/pause")
+  Paused pause(@PathVariable String sink) {
+    control.setPaused(sink, true);
+    return new Paused(true);
+  }
+
+  @Operation(summary = "Deliver again")
+  @PostMapping("/{sink}/resume")
+  Paused resume(@PathVariable String sink) {
+    control.setPaused(sink, false);
+    return new Paused(false);
+  }
+
+  @Operation(
+      summary =
+          "Delete a sink that is no longer configured, and its backlog; repeat while more is true")
+  @DeleteMapping("/{sink}")
+  SinkControl.Progress deleteSink(@PathVariable String sink) {
+    return control.delete(sink);
+  }
+
+  @Operation(summary = "Deliver a range of ids or of time again")
+  @PostMapping("/{sink}/replay")
+  SinkControl.Range replay(@PathVariable String sink, @RequestBody ReplayRequest range) {
+    if (range.fromId == null && range.since == null) {
+      throw new InvalidInputException("say where the replay starts, with from_id or since");
+    }
+    long from =
+        Math.max(
+            requireNonNullElse(range.fromId, 1L),
+            range.since == null ? 1 : find(ReleaseTimes::firstSince, range.since));
+    long to =
+        Math.min(
+            requireNonNullElse(range.toId, Long.MAX_VALUE),
+            range.until == null ? Long.MAX_VALUE : find(ReleaseTimes::lastBefore, range.until));
+    return Boolean.TRUE.equals(range.dryRun)
+        ? control.planReplay(sink, from, to)
+        : control.replay(sink, from, to);
+  }
+
+  @Operation(
+      summary =
+          "Make a dead letter of an event that waits or is being retried, so that its entity moves on")
+  @PostMapping("/{sink}/skip")
+  Count skip(@PathVariable String sink, @RequestParam long event) {
+    control.skip(sink, event);
+    return new Count(1);
+  }
+
+  @Operation(summary = "List a sink's last attempts, newest first")
+  @GetMapping("/{sink}/attempts")
+  Page<SinkStatuses.RecentAttempt> listAttempts(@PathVariable String sink) {
+    return new Page<>(
+        database.transaction(sql -> SinkStatuses.recent(sql, SinkControl.idOf(sql, sink))), null);
+  }
+
+  @Operation(summary = "List dead letters, newest event first")
+  @GetMapping("/{sink}/dead")
+  Page<DeadLetter> listDead(
+      @PathVariable String sink,
+      @RequestParam @Nullable Long after,
+      @RequestParam(defaultValue = "100") int limit) {
+    return database.transaction(
+        sql -> {
+          int sinkId = SinkControl.idOf(sql, sink);
+          return new Search(EventLog.joinedTo("dead_letters"), "event DESC")
+              .within(
+                  "sink_id = ? AND event < ?", sinkId, requireNonNullElse(after, Long.MAX_VALUE))
+              .page(
+                  sql,
+                  limit,
+                  row ->
+                      new DeadLetter(
+                          sink,
+                          row.integer("attempts"),
+                          row.text("last_error"),
+                          row.instant("died_at"),
+                          EventColumns.envelope(row).toJson()),
+                  row -> row.text("event"));
+        });
+  }
+
+  @Operation(summary = "Queue one dead letter again, or all of them")
+  @PostMapping("/{sink}/dead/retry")
+  Count retryDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
+    return new Count(control.retryDead(sink, event));
+  }
+
+  @Operation(summary = "Discard one dead letter, or all of them; repeat while more is true")
+  @DeleteMapping("/{sink}/dead")
+  SinkControl.Progress discardDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
+    return control.discardDead(sink, event);
+  }
+
+  private long find(BiFunction<Sql, Instant, Long> id, String time) {
+    return database.transaction(sql -> id.apply(sql, Times.instant(time)));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lull.app.cli;
+
+import dev.lull.app.server.Lull;
+import dev.lull.support.config.ConfigFile;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+
+@Command(description = "Run the gateway.")
+final class ServeCommand extends Subcommand {
+
+  @Override
+  public void run() {
+    boolean fromStarter = usesStarter();
+    if (fromStarter) {
+      terminal()
+          .err()
+          .println(
+              "There is no "
+                  + ConfigFile.DEFAULT_PATH
+                  + ", so this runs "
+                  + ConfigFile.STARTER_NAME
+                  + ". \"lull init\" writes it out for editing.");
+    }
+    // A file that has gone by the next reload is an error, and no reason to run the starter.
+    Lull.start(
+        () -> fromStarter ? configFile() : ConfigFile.read(configPath(), terminal().environment()),
+        lull -> {
+          Signals.stopWith(lull::close);
+          Signals.on("HUP", lull::reload);
+        });
+    // A signal ends the process, by way of the hook.
+    new CompletableFuture<Void>().join();
+  }
+}

@@ -1,0 +1,208 @@
+package dev.lull.app.server;
+
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.sink.SinkReader;
+import dev.lull.sink.delivery.Sink;
+import dev.lull.source.types.Source;
+import dev.lull.source.types.SourceReader;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.DatabaseSettings;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.ServerSettings;
+import dev.lull.support.config.Setting;
+import dev.lull.support.http.AccessPolicy;
+import dev.lull.support.kafka.StreamSettings;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Spelling;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * A whole configuration, checked. Reading it touches no network and no database.
+ *
+ * @param parts a fingerprint of all that a reload applies, under names such as {@code sinks.chat}
+ */
+public record Config(
+    String origin,
+    ServerSettings server,
+    DatabaseSettings database,
+    RuleReader ruleReader,
+    List<Source> sources,
+    List<Sink> sinks,
+    Map<String, String> parts) {
+
+  public static final Key<Section> DEFAULTS =
+      Key.of(
+          "defaults",
+          Kind.group(RuleReader.DEFAULTS),
+          "Settings of the rules that do not have their own.");
+  private static final Key<Map<String, Setting>> SOURCES =
+      Key.of("sources", Kind.byType(SourceReader::keys), "Where events come from, by name.")
+          .required();
+  private static final Key<Map<String, Setting>> SINKS =
+      Key.of("sinks", Kind.byType(SinkReader::keys), "Where released events go, by name.");
+  private static final Key<Map<String, Setting>> SINK =
+      Key.of("sink", Kind.byType(SinkReader::keys), "Another spelling of sinks.");
+
+  /** The top level of the file. */
+  public static final Keys KEYS =
+      Keys.of(
+          ServerSettings.KEY,
+          DatabaseSettings.KEY,
+          DEFAULTS,
+          SOURCES,
+          SINKS,
+          SINK,
+          StreamSettings.KEY);
+
+  public static Config read(ConfigFile file) {
+    return read(file, ServerSettings::read, DatabaseSettings::read);
+  }
+
+  private static Config read(
+      ConfigFile file,
+      Function<Section, ServerSettings> serverOf,
+      Function<Section, DatabaseSettings> databaseOf) {
+    Section root = file.root().section();
+    ServerSettings server = serverOf.apply(root.section(ServerSettings.KEY));
+    DatabaseSettings database = databaseOf.apply(root.section(DatabaseSettings.KEY));
+    RuleReader rules = new RuleReader(root.section(DEFAULTS), server.maxBody());
+    Map<String, Setting> sinkEntries = sinkEntries(root);
+    Map<String, Setting> sourceEntries = sourceEntries(root);
+    // Only "lull stream" uses it, but a mistake in it should show wherever the file is checked.
+    root.find(StreamSettings.KEY);
+    root.rejectUnknownKeys();
+    AccessPolicy access = new AccessPolicy(server);
+    List<Source> sources = new ArrayList<>();
+    sourceEntries.forEach(
+        (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
+    Set<String> ruleNames =
+        sources.stream()
+            .flatMap(source -> source.rules().rules().stream())
+            .map(Rule::name)
+            .collect(Collectors.toSet());
+    List<Sink> sinks = new ArrayList<>();
+    sinkEntries.forEach(
+        (name, entry) ->
+            sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access)));
+    access.checkNoneLeftOpen();
+    Map<String, String> parts = new LinkedHashMap<>();
+    root.setting(DEFAULTS)
+        .ifPresent(defaults -> parts.put(DEFAULTS.name(), defaults.fingerprint()));
+    sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
+    sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
+    return new Config(file.name(), server, database, rules, sources, sinks, parts);
+  }
+
+  /** One source's rules alone, for which no secret need be in the environment. */
+  public static SourceRules readRules(ConfigFile file, String source) {
+    Section root = file.root().section();
+    Map<String, Setting> sources = root.require(SOURCES);
+    Setting entry = sources.get(source);
+    if (entry == null) {
+      throw root.error(SOURCES, noSource(source, sources.keySet()));
+    }
+    return SourceReader.rules(
+        source,
+        entry.section(),
+        new RuleReader(
+            root.section(DEFAULTS), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+  }
+
+  /** Another file's sources and sinks, as they would run under this server and database. */
+  Config withSourcesAndSinksOf(ConfigFile file) {
+    return read(file, written -> server, written -> database);
+  }
+
+  List<SourceRules> rules() {
+    return sources.stream().map(Source::rules).toList();
+  }
+
+  public Source source(String name) {
+    return sources.stream()
+        .filter(source -> source.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    noSource(name, sources.stream().map(Source::name).toList())));
+  }
+
+  /** The sources with their URLs and rules, and the sinks, a line each. */
+  public List<String> summary() {
+    List<String> lines = new ArrayList<>();
+    for (Source source : sources) {
+      lines.add(
+          "Source %s (%s)%s"
+              .formatted(
+                  source.name(),
+                  source.type(),
+                  source
+                      .intake()
+                      .map(
+                          intake ->
+                              ": "
+                                  + intake.methods().get(0)
+                                  + " "
+                                  + server.localUrl()
+                                  + source.path())
+                      .orElse("")));
+      source
+          .rules()
+          .rules()
+          .forEach(rule -> lines.add("  Rule " + rule.name() + ": " + rule.policy().describe()));
+    }
+    for (Sink sink : sinks) {
+      String target =
+          sink.target().startsWith("/")
+              ? "GET " + server.localUrl() + sink.target()
+              : sink.target();
+      lines.add(
+          "Sink %s (%s) takes %s: %s".formatted(sink.name(), sink.type(), sink.filter(), target));
+    }
+    return lines;
+  }
+
+  /** The entries of {@code sources} by name, still unread. */
+  public static Map<String, Setting> sourceEntries(Section root) {
+    Map<String, Setting> entries = named(root.require(SOURCES));
+    if (entries.isEmpty()) {
+      throw root.error(SOURCES, "needs at least one source");
+    }
+    return entries;
+  }
+
+  /** The entries of {@code sinks}, under either spelling, by name and still unread. */
+  public static Map<String, Setting> sinkEntries(Section root) {
+    if (root.has(SINKS) && root.has(SINK)) {
+      throw root.error(SINK, "is another spelling of \"sinks\"; keep one of them");
+    }
+    return named(root.find(SINKS).or(() -> root.find(SINK)).orElse(Map.of()));
+  }
+
+  private static Map<String, Setting> named(Map<String, Setting> entries) {
+    entries.forEach(
+        (name, entry) -> {
+          if (!name.matches("\\w[\\w.-]{0,99}")) {
+            throw entry.error(
+                "a name is part of a URL, so it may have only letters, digits and _ . -");
+          }
+        });
+    return entries;
+  }
+
+  private static String noSource(String name, Collection<String> known) {
+    return "there is no source \"" + name + "\"" + Spelling.suggest(name, known);
+  }
+}

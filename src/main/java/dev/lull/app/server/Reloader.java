@@ -1,0 +1,100 @@
+package dev.lull.app.server;
+
+import dev.lull.app.admin.Reloading;
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.config.ConfigException;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.database.DatabaseException;
+import dev.lull.support.http.Problem;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the configuration again, hands it to the gateway, and says what differs. */
+final class Reloader implements Reloading, AutoCloseable {
+
+  private static final Logger log = LoggerFactory.getLogger(Reloader.class);
+
+  private final Supplier<ConfigFile> file;
+  private final Gateway gateway;
+  private final Loop finishing = new Loop("finishing a reload", this::finishOnce);
+
+  /** What the last reload could apply only in part, since the database was away. */
+  private @Nullable Config unfinished;
+
+  Reloader(Supplier<ConfigFile> file, Gateway gateway) {
+    this.file = file;
+    this.gateway = gateway;
+    finishing.start();
+  }
+
+  @Override
+  public synchronized Reloaded reload() {
+    try {
+      Reloaded reloaded = apply(file.get());
+      log.info(reloaded.message());
+      return reloaded;
+    } catch (ConfigException e) {
+      log.warn("Not reloaded, and nothing has changed: {}", e.getMessage());
+      throw e;
+    } catch (DatabaseException e) {
+      String delay =
+          "The file is valid, and will be applied as soon as the database answers: "
+              + e.getMessage();
+      log.warn(delay);
+      finishing.wake();
+      throw new Problem(503, delay);
+    }
+  }
+
+  @Override
+  public void close() {
+    finishing.close();
+  }
+
+  private synchronized Duration finishOnce() {
+    if (unfinished != null) {
+      log.info(configure(unfinished, List.of()).message());
+    }
+    return Duration.ofDays(1);
+  }
+
+  private Reloaded apply(ConfigFile text) {
+    Config running = gateway.config();
+    Config written = Config.read(text);
+    List<String> needsRestart = new ArrayList<>();
+    if (!written.server().equals(running.server())) {
+      needsRestart.add("server");
+    }
+    if (!written.database().equals(running.database())) {
+      needsRestart.add("database");
+    }
+    // Who gets in is judged by the address that is listened on, not by the one in the file.
+    return configure(
+        needsRestart.isEmpty() ? written : running.withSourcesAndSinksOf(text), needsRestart);
+  }
+
+  private Reloaded configure(Config next, List<String> needsRestart) {
+    Map<String, String> before = gateway.config().parts();
+    unfinished = next;
+    gateway.configure(next);
+    unfinished = null;
+
+    Map<String, String> after = next.parts();
+    return new Reloaded(
+        names(after, name -> !before.containsKey(name)),
+        names(after, name -> before.containsKey(name) && !before.get(name).equals(after.get(name))),
+        names(before, name -> !after.containsKey(name)),
+        needsRestart);
+  }
+
+  private static List<String> names(Map<String, String> parts, Predicate<String> wanted) {
+    return parts.keySet().stream().filter(wanted).toList();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.lull.app.server;
+
+import dev.lull.app.admin.AdminApi;
+import dev.lull.engine.history.History;
+import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.retention.Eraser;
+import dev.lull.sink.delivery.operator.SinkControl;
+import dev.lull.source.fetch.Fetchers;
+import dev.lull.source.http.Refusals;
+import dev.lull.support.config.ServerSettings;
+import dev.lull.support.database.Database;
+import java.time.Duration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.springdoc.core.configuration.SpringDocConfiguration;
+import org.springdoc.core.properties.SpringDocConfigProperties;
+import org.springdoc.webmvc.core.configuration.SpringDocWebMvcConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.http.converter.autoconfigure.HttpMessageConvertersAutoConfiguration;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.jetty.JettyWebServer;
+import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
+import org.springframework.boot.web.server.Shutdown;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The Spring context: Jetty, and MVC for the admin API. Naming its parts keeps the start short. */
+@Configuration(proxyBeanMethods = false)
+@Import(AdminApi.class)
+@ImportAutoConfiguration({
+  DispatcherServletAutoConfiguration.class,
+  WebMvcAutoConfiguration.class,
+  JacksonAutoConfiguration.class,
+  HttpMessageConvertersAutoConfiguration.class,
+  SpringDocConfiguration.class,
+  SpringDocConfigProperties.class,
+  SpringDocWebMvcConfiguration.class
+})
+class Web {
+
+  private static final int MAX_CONNECTIONS = 10_000;
+  private static final int MAX_HEADERS = 64 << 10;
+
+  /**
+   * While it stops, a connection may be silent for as long as a request can wait for its commit.
+   */
+  private static final Duration SILENCE_WHILE_STOPPING = Duration.ofSeconds(5);
+
+  /**
+   * Call it before closing the context. Boot waits for the requests that are under way, but lets
+   * more begin on open connections, which would be stored and then cut off unanswered.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing the context does the waiting.
+  static void turnRequestsAway(ApplicationContext context) {
+    if (((WebServerApplicationContext) context).getWebServer() instanceof JettyWebServer jetty) {
+      jetty.getServer().getDescendant(GracefulHandler.class).shutdown();
+    }
+  }
+
+  @Bean
+  JettyServletWebServerFactory jetty(ServerSettings settings, Router router, WebThreads threads) {
+    JettyServletWebServerFactory factory = new JettyServletWebServerFactory(settings.port());
+    factory.setAddress(settings.host());
+    factory.setThreadPool(threads);
+    factory.setShutdown(Shutdown.GRACEFUL);
+    factory.addServerCustomizers(
+        server -> {
+          // A fixed tree of handlers lets Jetty take the router at its word that it never blocks.
+          server.setDynamic(false);
+          router.setHandler(server.getHandler());
+          ConnectionLimit limit = new ConnectionLimit(MAX_CONNECTIONS, router);
+          server.setHandler(limit);
+          server.setErrorHandler(Router::refuse);
+          ServerConnector connector = (ServerConnector) server.getConnectors()[0];
+          limit.watch(connector);
+          connector.setAcceptQueueSize(4096);
+          connector.setShutdownIdleTimeout(SILENCE_WHILE_STOPPING.toMillis());
+          connector
+              .getConnectionFactory(HttpConnectionFactory.class)
+              .getHttpConfiguration()
+              .setRequestHeaderSize(MAX_HEADERS);
+        });
+    return factory;
+  }
+
+  @Bean(destroyMethod = "")
+  Database database(Gateway gateway) {
+    return gateway.database;
+  }
+
+  @Bean(destroyMethod = "")
+  Pipeline pipeline(Gateway gateway) {
+    return gateway.pipeline;
+  }
+
+  @Bean(destroyMethod = "")
+  Refusals refusals(Gateway gateway) {
+    return gateway.refusals;
+  }
+
+  @Bean(destroyMethod = "")
+  Fetchers fetchers(Gateway gateway) {
+    return gateway.fetchers;
+  }
+
+  @Bean
+  History history(Gateway gateway) {
+    return new History(gateway.database);
+  }
+
+  @Bean
+  Eraser eraser(Gateway gateway) {
+    return new Eraser(gateway.database, gateway.pipeline, gateway.refusals);
+  }
+
+  @Bean
+  SinkControl sinkControl(Gateway gateway) {
+    return gateway.sinks.control();
+  }
+}

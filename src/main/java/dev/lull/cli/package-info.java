@@ -1,5 +1,0 @@
-/** The command line. Only {@code serve} starts Spring. */
-@NullMarked
-package dev.lull.cli;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The nodes that share a database: heartbeats, leases, and the configuration that each runs. */
-@NullMarked
-package dev.lull.cluster;
-
-import org.jspecify.annotations.NullMarked;

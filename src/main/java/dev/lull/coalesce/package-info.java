@@ -1,5 +1,0 @@
-/** The window rules, as a pure function of a key's state, an event and the time. */
-@NullMarked
-package dev.lull.coalesce;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Background threads. */
-@NullMarked
-package dev.lull.concurrent;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reads YAML into checked values, with errors that name the file, the line and the fix. */
-@NullMarked
-package dev.lull.config;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What an operator can see of sinks and do to them, from any node. */
-@NullMarked
-package dev.lull.delivery.operator;
-
-import org.jspecify.annotations.NullMarked;

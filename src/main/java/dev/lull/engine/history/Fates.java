@@ -1,0 +1,79 @@
+package dev.lull.engine.history;
+
+import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Edge;
+import dev.lull.rules.coalesce.Outcome;
+import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.Route;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Trip;
+import dev.lull.support.text.Text;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What happened in one turn that leaves no other row. Like fates of one entity share a row. */
+public final class Fates {
+
+  private final Map<Fate, Long> counts = new LinkedHashMap<>();
+
+  private record Fate(
+      String fate,
+      String source,
+      @Nullable String rule,
+      @Nullable String entityId,
+      @Nullable UUID window,
+      @Nullable Instant openedAt) {}
+
+  /** Notes an event's outcome, unless its window or its release will tell of its entity anyway. */
+  public void arrived(String source, Route route, Outcome outcome, @Nullable UUID window) {
+    String entityId = route.event().entityId();
+    boolean untold =
+        outcome == Outcome.REPEAT
+            || outcome == Outcome.LATE
+            || outcome == Outcome.DROPPED
+            || (outcome == Outcome.HELD
+                && route instanceof Arrival arrival
+                && !arrival.rule().policy().groupsByEntity());
+    if (untold && entityId != null) {
+      String rule = route instanceof Arrival ? route.ruleName() : null;
+      counts.merge(
+          new Fate(Text.word(outcome), source, rule, entityId, window, null), 1L, Long::sum);
+    }
+  }
+
+  /** A window closed and released nothing. */
+  public void windowEnded(WindowKey key, UUID id, @Nullable String entityId, Edge edge) {
+    Window window = edge.window();
+    String fate =
+        window.policy().emit() == Policy.Emit.FIRST
+            ? "folded"
+            : edge.reverted() ? "reverted" : "cancelled";
+    counts.put(
+        new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()),
+        window.count());
+  }
+
+  public void save(Trip writes, Instant now) {
+    if (!counts.isEmpty()) {
+      writes.update(
+          """
+              INSERT INTO fates (at, count, fate, source, rule, entity_id, window_id, opened_at)
+              SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+              """,
+          now,
+          Columns.of(counts.keySet())
+              .number(counts::get)
+              .text(Fate::fate)
+              .text(Fate::source)
+              .text(Fate::rule)
+              .text(Fate::entityId)
+              .uuid(Fate::window)
+              .instant(Fate::openedAt));
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package dev.lull.engine.history;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.engine.history.Records.Found;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Sql;
+import dev.lull.support.text.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers what became of an event, or of an entity's events, from what was recorded at the time.
+ */
+public final class History {
+
+  /** More events than this with one id are not told apart. */
+  private static final int MAX_PER_ID = 100;
+
+  /** How many of an entity's notes are read. A run of like ones becomes one item. */
+  private static final int MAX_NOTES = 5000;
+
+  private static final String OF_SOURCE = " AND source = coalesce(nullif(?, ''), source)";
+  private static final String BY_ENTITY = Sql.indexedEquals("entity_id") + OF_SOURCE;
+  private static final String BY_EVENT_ID = Sql.indexedEquals("event_id") + OF_SOURCE;
+
+  private final Database database;
+
+  /** What was recorded of an event id when it arrived. */
+  private record Seen(
+      String source,
+      Instant at,
+      @Nullable String outcome,
+      @Nullable String rule,
+      @Nullable UUID window,
+      int resent) {}
+
+  public History(Database database) {
+    this.database = database;
+  }
+
+  /** The fate of each event with this id, oldest first. A null source means any. */
+  public List<HistoryItem> ofEvent(@Nullable String source, String id) {
+    String only = requireNonNullElse(source, "");
+    return database.snapshot(
+        sql -> {
+          Records records = new Records(sql);
+          List<Found> released = new ArrayList<>();
+          // Under emit: both, an id has its edge added.
+          for (String stored : List.of(id, id + ":first", id + ":last")) {
+            released.addAll(
+                records.released(
+                    BY_EVENT_ID + " ORDER BY id + 0 DESC LIMIT " + MAX_PER_ID,
+                    stored,
+                    stored,
+                    only));
+          }
+          released.sort(Comparator.comparing(found -> found.item().at()));
+          List<HistoryItem> items = new ArrayList<>();
+          for (Seen seen : seen(sql, source, id)) {
+            List<Found> own = takeOwn(seen, released);
+            own.forEach(found -> items.add(found.item().ofEvent(id, seen.resent)));
+            if (own.isEmpty()) {
+              items.add(fate(seen, records).ofEvent(id, seen.resent));
+            }
+          }
+          // These had ids that Lull made up, or that it no longer remembers.
+          released.stream()
+              .map(Found::item)
+              .filter(item -> id.equals(item.eventId()))
+              .forEach(items::add);
+          items.addAll(
+              records.rejected(
+                  BY_EVENT_ID + " ORDER BY id + 0 DESC LIMIT " + MAX_PER_ID, id, id, only));
+          return latest(items, MAX_PER_ID);
+        });
+  }
+
+  /** An entity's latest events and windows, oldest first. A null source means any. */
+  public List<HistoryItem> ofEntity(@Nullable String source, String id, int limit) {
+    String only = requireNonNullElse(source, "");
+    return database.snapshot(
+        sql -> {
+          Records records = new Records(sql);
+          List<Found> found =
+              new ArrayList<>(
+                  records.released(BY_ENTITY + " ORDER BY id DESC LIMIT ?", id, id, only, limit));
+          found.addAll(records.waiting(BY_ENTITY + " LIMIT ?", id, id, only, limit));
+          found.addAll(records.quarantined(BY_ENTITY + " LIMIT ?", id, id, only, limit));
+          Map<UUID, Long> shared = new LinkedHashMap<>();
+          for (Found note :
+              records.noted(BY_ENTITY + " ORDER BY at DESC LIMIT " + MAX_NOTES, id, id, only)) {
+            if (note.item().fate().equals("held")) {
+              shared.merge(requireNonNull(note.window()), note.item().count(), Long::sum);
+            } else {
+              found.add(note);
+            }
+          }
+          found.stream()
+              .filter(each -> !each.opensWindow())
+              .map(Found::window)
+              .forEach(shared::remove);
+          List<HistoryItem> items =
+              new ArrayList<>(found.stream().map(each -> withItsEvent(each, found)).toList());
+          shared.entrySet().stream()
+              .limit(limit)
+              .forEach(
+                  held ->
+                      records
+                          .window(held.getKey())
+                          .ifPresent(window -> items.add(partOf(window, held.getValue()))));
+          items.addAll(
+              records.rejected(BY_ENTITY + " ORDER BY id + 0 DESC LIMIT ?", id, id, only, limit));
+          List<HistoryItem> runs = joinRuns(latest(items, items.size()));
+          return latest(runs, limit).stream().map(item -> item.ofEntity(id)).toList();
+        });
+  }
+
+  /** In one snapshot, so that a window which closes meanwhile is found once. */
+  private static List<Seen> seen(Sql sql, @Nullable String source, String id) {
+    List<String> sources =
+        source != null
+            ? List.of(source)
+            : sql.list("SELECT name FROM sources", row -> row.text("name"));
+    return sql.named(
+            """
+            SELECT (SELECT name FROM sources WHERE id = source_id) AS source, seen_at AS at, outcome, rule,
+                   window_id AS window, resent
+            FROM (SELECT * FROM seen_ids WHERE id = ANY (:ids) UNION SELECT * FROM seen_ids WHERE plain_id = ANY (:ids)) found
+            ORDER BY seen_at DESC LIMIT :limit
+            """)
+        .param(
+            "ids",
+            sources.stream().map(name -> Text.fingerprint(name, "", id)).toArray(UUID[]::new))
+        .param("limit", MAX_PER_ID)
+        .query(Seen.class)
+        .list();
+  }
+
+  /** Takes from the released events, which are oldest first, those that this one became. */
+  private static List<Found> takeOwn(Seen seen, List<Found> released) {
+    List<Found> ofSource =
+        released.stream().filter(found -> found.item().source().equals(seen.source)).toList();
+    List<Found> own = List.of();
+    if (seen.window != null) {
+      own = ofSource.stream().filter(found -> seen.window.equals(found.window())).toList();
+    }
+    if (own.isEmpty() && (seen.outcome == null || seen.outcome.equals("passed"))) {
+      // The newest seen id is asked first.
+      own = ofSource.isEmpty() ? List.of() : List.of(ofSource.get(ofSource.size() - 1));
+    }
+    released.removeAll(own);
+    return own;
+  }
+
+  /** Of an event that was not released as itself. */
+  private static HistoryItem fate(Seen seen, Records records) {
+    String outcome = requireNonNullElse(seen.outcome, "");
+    if (List.of("repeat", "late", "dropped").contains(outcome)) {
+      String rule = seen.rule == null ? null : Text.restore(seen.rule);
+      return HistoryItem.note(
+          seen.at, seen.source, rule, outcome, Wording.noted(outcome, rule, 1), 1, null);
+    }
+    if (outcome.equals("erased")) {
+      return HistoryItem.note(seen.at, seen.source, null, "cancelled", "It was erased.", 1, null);
+    }
+    String unknown = seen.outcome == null ? Wording.BEFORE_HISTORY : Wording.RECORD_GONE;
+    return Optional.ofNullable(seen.window)
+        .flatMap(records::window)
+        .map(window -> partOf(window, 1))
+        .orElse(HistoryItem.note(seen.at, seen.source, null, "unknown", unknown, 1, null));
+  }
+
+  private static HistoryItem partOf(HistoryItem window, long events) {
+    return window.fate().equals("released")
+        ? window.forPart("folded", Wording.folded(window), events)
+        : window.forPart(window.fate(), window.detail(), events);
+  }
+
+  /** A window under emit: first ends as folded, into the event that opened it. */
+  private static HistoryItem withItsEvent(Found end, List<Found> all) {
+    if (!end.item().fate().equals("folded")) {
+      return end.item();
+    }
+    return all.stream()
+        .filter(other -> other.opensWindow() && Objects.equals(other.window(), end.window()))
+        .findFirst()
+        .map(opening -> end.item().into(opening.item().event()))
+        .orElse(end.item());
+  }
+
+  private static List<HistoryItem> joinRuns(List<HistoryItem> oldestFirst) {
+    List<HistoryItem> joined = new ArrayList<>();
+    for (HistoryItem item : oldestFirst) {
+      HistoryItem last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
+      if (last != null && continues(last, item)) {
+        long count = last.count() + item.count();
+        joined.set(
+            joined.size() - 1,
+            HistoryItem.note(
+                item.at(),
+                item.source(),
+                item.rule(),
+                item.fate(),
+                Wording.noted(item.fate(), item.rule(), count),
+                count,
+                requireNonNullElse(last.since(), last.at())));
+      } else {
+        joined.add(item);
+      }
+    }
+    return joined;
+  }
+
+  private static boolean continues(HistoryItem run, HistoryItem item) {
+    return List.of("repeat", "late", "dropped").contains(item.fate())
+        && item.fate().equals(run.fate())
+        && item.source().equals(run.source())
+        && Objects.equals(item.rule(), run.rule());
+  }
+
+  private static List<HistoryItem> latest(List<HistoryItem> items, int limit) {
+    return items.stream()
+        .sorted(
+            // What still waits will end after all the rest.
+            Comparator.comparing((HistoryItem item) -> item.fate().equals("waiting"))
+                .thenComparing(HistoryItem::at)
+                // What one turn released came before what it went on to drop or hold.
+                .thenComparingLong(
+                    item ->
+                        item.fate().equals("released")
+                            ? requireNonNull(item.event())
+                            : Long.MAX_VALUE))
+        .skip(Math.max(0, items.size() - limit))
+        .toList();
+  }
+}

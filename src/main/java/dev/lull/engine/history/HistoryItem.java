@@ -1,0 +1,122 @@
+package dev.lull.engine.history;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that happened to an event, a window, or a run of events with the same fate.
+ *
+ * @param fate waiting, released, folded, reverted, cancelled, repeat, late, dropped, rejected or
+ *     quarantined; or unknown, where the record is older than history or has been removed
+ * @param detail the same in plain words
+ * @param event the id of the event that was released for it
+ * @param count how many events it stands for
+ * @param since the first of them, if there were several or they were held
+ * @param resent how often the event came again, where an event id was asked for
+ */
+public record HistoryItem(
+    Instant at,
+    String source,
+    @Nullable String rule,
+    String fate,
+    String detail,
+    @Nullable Instant flushAt,
+    @Nullable Long event,
+    long count,
+    @Nullable Instant since,
+    @Nullable Instant lastSeenAt,
+    @Nullable String eventId,
+    @Nullable String entityId,
+    @Nullable String eventType,
+    int resent) {
+
+  /** One that has left no more than a note of itself. */
+  static HistoryItem note(
+      Instant at,
+      String source,
+      @Nullable String rule,
+      String fate,
+      String detail,
+      long count,
+      @Nullable Instant since) {
+    return new HistoryItem(
+        at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0);
+  }
+
+  /** What happened to a window, told of some of its events. */
+  HistoryItem forPart(String partsFate, String partsDetail, long events) {
+    return new HistoryItem(
+        at,
+        source,
+        rule,
+        partsFate,
+        partsDetail,
+        flushAt,
+        event,
+        events,
+        since,
+        lastSeenAt,
+        null,
+        null,
+        null,
+        0);
+  }
+
+  HistoryItem into(@Nullable Long released) {
+    return new HistoryItem(
+        at,
+        source,
+        rule,
+        fate,
+        detail,
+        flushAt,
+        released,
+        count,
+        since,
+        lastSeenAt,
+        eventId,
+        entityId,
+        eventType,
+        resent);
+  }
+
+  HistoryItem ofEntity(String entity) {
+    return new HistoryItem(
+        at,
+        source,
+        rule,
+        fate,
+        detail,
+        flushAt,
+        event,
+        count,
+        since,
+        lastSeenAt,
+        eventId,
+        entity,
+        eventType,
+        resent);
+  }
+
+  HistoryItem ofEvent(String id, int resends) {
+    String again =
+        resends == 0
+            ? ""
+            : " It was sent again " + Wording.times(resends) + ", which changed nothing.";
+    return new HistoryItem(
+        at,
+        source,
+        rule,
+        fate,
+        detail + again,
+        flushAt,
+        event,
+        count,
+        since,
+        lastSeenAt,
+        id,
+        entityId,
+        eventType,
+        resends);
+  }
+}

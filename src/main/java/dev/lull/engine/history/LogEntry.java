@@ -1,0 +1,61 @@
+package dev.lull.engine.history;
+
+import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
+import dev.lull.support.database.Row;
+import dev.lull.support.json.Json;
+
+/**
+ * An event as readers pass it in the log. A large one comes without its data and meta, so that it
+ * costs only those who want it.
+ *
+ * @param size that of the whole event
+ */
+public record LogEntry(Envelope envelope, int size) {
+
+  static final int LARGEST_WHOLE = 1 << 20;
+
+  /** What to select from {@code events} for {@link #read}. */
+  static final String COLUMNS =
+      """
+      id, source_id, source, created_at, rule, closed_by, lane, size, event_type, entity_id, event_id, occurred_at,
+      CASE WHEN size > %1$d THEN 'null' ELSE data END AS data, CASE WHEN size > %1$d THEN '{}' ELSE meta END AS meta
+      """
+          .formatted(LARGEST_WHOLE);
+
+  static LogEntry read(Row row) {
+    return new LogEntry(EventColumns.envelope(row), row.integer("size"));
+  }
+
+  public static LogEntry of(Envelope envelope) {
+    Event event = envelope.event();
+    if (event.size() <= LARGEST_WHOLE) {
+      return new LogEntry(envelope, event.size());
+    }
+    return new LogEntry(
+        new Envelope(
+            envelope.id(),
+            envelope.sourceId(),
+            envelope.source(),
+            envelope.createdAt(),
+            new Event(
+                event.id(),
+                event.type(),
+                event.entityId(),
+                event.occurredAt(),
+                Json.NULL,
+                Json.EMPTY_OBJECT),
+            envelope.rule(),
+            envelope.closedBy(),
+            envelope.lane()),
+        event.size());
+  }
+
+  public long id() {
+    return envelope.id();
+  }
+
+  public boolean whole() {
+    return size <= LARGEST_WHOLE;
+  }
+}

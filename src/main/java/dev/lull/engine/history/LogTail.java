@@ -1,0 +1,100 @@
+package dev.lull.engine.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.rules.event.Envelope;
+import dev.lull.support.concurrent.MemoryBudget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The newest events of the log, so that sinks need not read them back. It may have gaps: writers
+ * hand over what they have committed in any order, and other nodes' events come only with a read.
+ */
+final class LogTail {
+
+  /** What an envelope takes on the heap besides its text. */
+  private static final long OVERHEAD = 400;
+
+  private final MemoryBudget.Share memory;
+  private final long most;
+  private final NavigableMap<Long, Link> byId = new TreeMap<>();
+  private long bytes;
+
+  /** No event up to this id is taken again, since it may have been read before it was changed. */
+  private long forgotten;
+
+  /** There is no event between the id {@code previous} and the entry. */
+  private record Link(long previous, LogEntry entry) {
+    long weight() {
+      return entry.envelope().event().size() + OVERHEAD;
+    }
+  }
+
+  LogTail(MemoryBudget budget) {
+    this.memory = budget.standingShare();
+    this.most = Math.min(budget.limit() / 8, 64 << 20);
+  }
+
+  /** Takes the events that come next after an id. */
+  synchronized void add(long after, List<LogEntry> entries) {
+    long previous = after;
+    for (LogEntry entry : entries) {
+      if (entry.id() > forgotten) {
+        Link link = new Link(previous, entry);
+        Link replaced = byId.put(entry.id(), link);
+        bytes += link.weight() - (replaced == null ? 0 : replaced.weight());
+      }
+      previous = entry.id();
+    }
+    while (bytes > most) {
+      dropOldest();
+    }
+    memory.force(bytes);
+  }
+
+  synchronized void forgetThrough(long id) {
+    while (!byId.isEmpty() && byId.firstKey() <= id) {
+      dropOldest();
+    }
+    forgotten = Math.max(forgotten, id);
+    memory.force(bytes);
+  }
+
+  synchronized void startAfter(long id) {
+    forgetThrough(Long.MAX_VALUE);
+    forgotten = id;
+  }
+
+  /** What follows the cursor, up to the first gap. */
+  synchronized List<LogEntry> after(long cursor, int maxRows, int maxChars) {
+    List<LogEntry> page = new ArrayList<>();
+    long last = cursor;
+    long chars = 0;
+    for (Link link : byId.tailMap(cursor, false).values()) {
+      if (link.previous > last || page.size() == maxRows || chars >= maxChars) {
+        break;
+      }
+      page.add(link.entry);
+      last = link.entry.id();
+      chars += link.entry.size();
+    }
+    return page;
+  }
+
+  synchronized Optional<Envelope> find(long id) {
+    return Optional.ofNullable(byId.get(id))
+        .map(Link::entry)
+        .filter(LogEntry::whole)
+        .map(LogEntry::envelope);
+  }
+
+  private void dropOldest() {
+    Link oldest = requireNonNull(byId.pollFirstEntry()).getValue();
+    forgotten = oldest.entry.id();
+    bytes -= oldest.weight();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lull.engine.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Times;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows that history hangs on. Each read takes a condition, and an index serves it. */
+final class Records {
+
+  private final Sql sql;
+
+  /** An item, and the window that it is about, if any. */
+  record Found(HistoryItem item, @Nullable UUID window, boolean opensWindow) {}
+
+  Records(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** The condition may end with an order and a limit. */
+  List<Found> released(String condition, Object... arguments) {
+    return sql.list(
+        """
+        SELECT id, created_at, source, rule, closed_by, window_id, coalesce(window_count, 1) AS count, opened_at,
+               event_id, entity_id, event_type, id <= (SELECT history_after FROM gateway) AS before_history,
+               CASE WHEN window_count > 1 AND size < 100000 THEN meta END AS meta
+        FROM events WHERE
+        """
+            + condition,
+        Records::released,
+        arguments);
+  }
+
+  List<Found> waiting(String condition, Object... arguments) {
+    return sql.list(
+        """
+        SELECT id, serial, source, rule, count, first_seen_at, last_seen_at, flush_at, event_id, entity_id, event_type,
+               least(now(), held_since + (SELECT downtime_micros FROM gateway) * interval '1 microsecond') AS at
+        FROM pending_events WHERE
+        """
+            + condition,
+        row -> {
+          Instant flushAt = row.instant("flush_at");
+          String detail = Wording.waiting(row.text("rule"), row.number("count"), flushAt);
+          return new Found(window(row, "waiting", detail, flushAt), WindowId.of(row), false);
+        },
+        arguments);
+  }
+
+  List<Found> quarantined(String condition, Object... arguments) {
+    return sql.list(
+        """
+        SELECT window_id, quarantined_at AS at, reason, source, rule, count, first_seen_at, last_seen_at,
+               event_id, entity_id, event_type
+        FROM quarantined_windows WHERE
+        """
+            + condition,
+        row -> {
+          String detail =
+              Wording.quarantined(row.text("rule"), row.number("count"), row.text("reason"));
+          return new Found(window(row, "quarantined", detail, null), row.uuid("window_id"), false);
+        },
+        arguments);
+  }
+
+  List<HistoryItem> rejected(String condition, Object... arguments) {
+    return sql.list(
+        "SELECT created_at, source, nullif(rule, '') AS rule, reason, event_id, entity_id, event_type FROM rejected_events WHERE "
+            + condition,
+        row ->
+            new HistoryItem(
+                row.instant("created_at"),
+                row.text("source"),
+                row.textOrNull("rule"),
+                "rejected",
+                Wording.rejected(row.text("reason")),
+                null,
+                null,
+                1,
+                null,
+                null,
+                row.text("event_id"),
+                row.textOrNull("entity_id"),
+                row.text("event_type"),
+                0),
+        arguments);
+  }
+
+  /** The rows of {@code fates}. */
+  List<Found> noted(String condition, Object... arguments) {
+    return sql.list(
+        "SELECT * FROM fates WHERE " + condition,
+        row -> {
+          String fate = row.text("fate");
+          String rule = row.textOrNull("rule");
+          long count = row.number("count");
+          return new Found(
+              HistoryItem.note(
+                  row.instant("at"),
+                  row.text("source"),
+                  rule,
+                  fate,
+                  Wording.noted(fate, rule, count),
+                  count,
+                  row.instantOrNull("opened_at")),
+              uuidOrNull(row, "window_id"),
+              false);
+        },
+        arguments);
+  }
+
+  /**
+   * What has become of a window that took several events: it waits, is quarantined, or has ended.
+   * An item that is {@code released} or {@code folded} names the event that stands for them all.
+   */
+  Optional<HistoryItem> window(UUID id) {
+    Optional<Found> open =
+        waiting(WindowId.MATCHES, WindowId.arguments(id)).stream()
+            .findFirst()
+            .or(() -> quarantined("window_id = ?", id).stream().findFirst());
+    if (open.isPresent()) {
+      return open.map(Found::item);
+    }
+    List<Found> events =
+        released("window_id = ? AND (window_count > 1 OR closed_by = 'opened')", id);
+    Optional<HistoryItem> closing =
+        events.stream().filter(found -> !found.opensWindow).map(Found::item).findFirst();
+    return closing.or(
+        () ->
+            noted("window_id = ? AND fate <> 'held'", id).stream()
+                .map(Found::item)
+                .findFirst()
+                .map(
+                    end ->
+                        (end.fate().equals("folded") && !events.isEmpty())
+                            ? events.get(0).item
+                            : end));
+  }
+
+  private static @Nullable UUID uuidOrNull(Row row, String column) {
+    return row.textOrNull(column) == null ? null : row.uuid(column);
+  }
+
+  private static Found released(Row row) {
+    String rule = row.textOrNull("rule");
+    String closedBy = row.textOrNull("closed_by");
+    long count = row.number("count");
+    Json last = requireNonNullElse(row.jsonOrNull("meta"), Json.NULL).at("last_seen_at");
+    Instant openedAt = row.instantOrNull("opened_at");
+    return new Found(
+        new HistoryItem(
+            row.instant("created_at"),
+            row.text("source"),
+            rule,
+            "released",
+            row.flag("before_history")
+                ? Wording.releasedBeforeHistory()
+                : Wording.released(rule, closedBy, count),
+            null,
+            row.number("id"),
+            count,
+            openedAt,
+            last.isString() ? Times.instant(last.asText()) : count == 1 ? openedAt : null,
+            row.text("event_id"),
+            row.textOrNull("entity_id"),
+            row.text("event_type"),
+            0),
+        uuidOrNull(row, "window_id"),
+        "opened".equals(closedBy));
+  }
+
+  private static HistoryItem window(
+      Row row, String fate, String detail, @Nullable Instant flushAt) {
+    return new HistoryItem(
+        row.instant("at"),
+        row.text("source"),
+        row.text("rule"),
+        fate,
+        detail,
+        flushAt,
+        null,
+        row.number("count"),
+        row.instant("first_seen_at"),
+        row.instant("last_seen_at"),
+        row.text("event_id"),
+        row.textOrNull("entity_id"),
+        row.text("event_type"),
+        0);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.lull.engine.history;
+
+import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
+import dev.lull.support.text.Text;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event on its way into the log.
+ *
+ * @param laneKey what it must stay in order with, if anything
+ * @param origin null if no rule held it
+ */
+public record Release(
+    String source, @Nullable String laneKey, Event event, @Nullable Origin origin) {
+
+  /** The window that it came from. */
+  public record Origin(
+      String rule, String closedBy, UUID window, long count, Instant openedAt, boolean merged) {}
+
+  /** As it is delivered, but for the id and the time that the log gives it. */
+  Envelope envelope(long id, int sourceId, Instant createdAt, @Nullable Long lane) {
+    return new Envelope(
+        id,
+        sourceId,
+        source,
+        createdAt,
+        event,
+        origin == null ? null : origin.rule,
+        origin == null ? null : origin.closedBy,
+        lane);
+  }
+
+  @Nullable Long lane() {
+    return laneKey == null ? null : Text.fingerprint(source, laneKey).getMostSignificantBits();
+  }
+}

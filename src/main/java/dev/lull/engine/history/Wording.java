@@ -1,0 +1,96 @@
+package dev.lull.engine.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What history says, in plain words. */
+final class Wording {
+
+  static final String BEFORE_HISTORY =
+      "Accepted by a version of Lull that kept no history, so what became of it is not known.";
+  static final String RECORD_GONE =
+      "Accepted, but the record of what became of it has been erased or has passed retention.";
+
+  private Wording() {}
+
+  static String released(@Nullable String rule, @Nullable String closedBy, long count) {
+    if (rule == null) {
+      return "Released at once, since no rule held it.";
+    }
+    return "Released by the rule \"%s\"%s %s."
+        .formatted(
+            rule,
+            count > 1 ? " for " + events(count) + "," : "",
+            because(requireNonNullElse(closedBy, "")));
+  }
+
+  static String releasedBeforeHistory() {
+    return "Released by a version of Lull that kept no history, so its rule and the events behind it are not known.";
+  }
+
+  static String waiting(String rule, long count, Instant flushAt) {
+    return "Waiting in a window of the rule \"%s\", which has taken %s and is now due to close at %s."
+        .formatted(rule, events(count), flushAt.truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  static String quarantined(String rule, long count, String reason) {
+    return "Kept whole in a window of the rule \"%s\" with %s, which could not be closed: %s. Retry or discard it."
+        .formatted(rule, events(count), reason);
+  }
+
+  static String rejected(String reason) {
+    return "Rejected, and kept among the rejected events: " + reason;
+  }
+
+  static String folded(HistoryItem window) {
+    return "Folded into event %d. %s".formatted(window.event(), window.detail());
+  }
+
+  /** Of a fate that leaves no event. */
+  static String noted(String fate, @Nullable String rule, long count) {
+    String events = events(count);
+    return switch (fate) {
+      case "repeat" ->
+          "The rule \"%s\" dropped %s that repeated the value it knew.".formatted(rule, events);
+      case "late" ->
+          "The rule \"%s\" dropped %s older than what it had seen.".formatted(rule, events);
+      case "dropped" -> "The source's drop_when dropped %s.".formatted(events);
+      case "reverted" ->
+          "A window of the rule \"%s\" with %s released nothing, since the value ended as it began."
+              .formatted(rule, events);
+      case "cancelled" ->
+          "A window of the rule \"%s\" with %s was discarded by hand.".formatted(rule, events);
+      default ->
+          "A window of the rule \"%s\" with %s released only the one that opened it."
+              .formatted(rule, events);
+    };
+  }
+
+  static String times(int count) {
+    return count == 1 ? "once" : count + " times";
+  }
+
+  private static String events(long count) {
+    return count == 1 ? "1 event" : count + " events";
+  }
+
+  private static String because(String closedBy) {
+    return switch (closedBy) {
+      case "opened" -> "as it opened a window";
+      case "quiet" -> "after the quiet period";
+      case "window" -> "at the end of the window";
+      case "schedule" -> "on schedule";
+      case "max_wait" -> "as max_wait ran out";
+      case "max_count" -> "as max_count was reached";
+      case "size" -> "as the window could hold no more";
+      case "flush_when" -> "as flush_when held";
+      case "flush_on" -> "ahead of an event that flush_on names";
+      case "edit" -> "as the rules were changed";
+      case "hand" -> "on a flush by hand";
+      default -> "as its window closed";
+    };
+  }
+}

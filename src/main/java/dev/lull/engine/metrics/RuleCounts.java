@@ -1,0 +1,67 @@
+package dev.lull.engine.metrics;
+
+import dev.lull.rules.coalesce.Outcome;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the rules did in one transaction. It is counted only if that commits. */
+public final class RuleCounts {
+
+  final Map<RuleName, OfRule> rules = new HashMap<>();
+  final List<Duration> promotionLags = new ArrayList<>();
+
+  /** The rule is empty for events that none held. */
+  public record RuleName(String source, String rule) {}
+
+  static final class OfRule {
+    final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
+    final List<Duration> holds = new ArrayList<>();
+    int released;
+  }
+
+  public void received(String source, String rule, Outcome outcome) {
+    of(source, rule).outcomes.merge(outcome, 1, Integer::sum);
+  }
+
+  /** {@code held} is how long the event waited, for a trailing release. */
+  public void released(String source, String rule, @Nullable Duration held) {
+    OfRule ofRule = of(source, rule);
+    ofRule.released++;
+    if (held != null) {
+      ofRule.holds.add(held.isNegative() ? Duration.ZERO : held);
+    }
+  }
+
+  public void promoted(Duration lag) {
+    promotionLags.add(lag);
+  }
+
+  /** Events in and out of one rule. */
+  public record Flow(long received, long released, long rejected) {
+    public Flow plus(Flow other) {
+      return new Flow(
+          received + other.received, released + other.released, rejected + other.rejected);
+    }
+  }
+
+  public void forEach(BiConsumer<RuleName, Flow> visitor) {
+    rules.forEach(
+        (name, ofRule) ->
+            visitor.accept(
+                name,
+                new Flow(
+                    ofRule.outcomes.values().stream().mapToLong(count -> count).sum(),
+                    ofRule.released,
+                    ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0))));
+  }
+
+  private OfRule of(String source, String rule) {
+    return rules.computeIfAbsent(new RuleName(source, rule), name -> new OfRule());
+  }
+}

@@ -1,0 +1,212 @@
+package dev.lull.engine.window;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.engine.history.EventLog;
+import dev.lull.engine.history.Fates;
+import dev.lull.engine.history.Release;
+import dev.lull.engine.metrics.RuleCounts;
+import dev.lull.rules.coalesce.Edge;
+import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.rules.event.Event;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What comes out of one turn, in order: its events, and the windows that end without one. */
+public final class Releases {
+
+  /** Putting together the event of a window above this size takes a turn of its own. */
+  public static final int LARGE_WINDOW = 1 << 20;
+
+  /** How much is released by one statement, and so is in memory for it. */
+  private static final int CHUNK_CHARS = 8 << 20;
+
+  /** As read, as put together, and as sent. */
+  private static final long COPIES = 3;
+
+  private final Turn turn;
+  private final List<Output> outputs = new ArrayList<>();
+  private final RuleCounts counts = new RuleCounts();
+  private final Fates fates = new Fates();
+  private boolean hasLargeWindow;
+  private Consumer<EventLog> announce = log -> {};
+
+  /** The event of this window could not be put together. */
+  public static final class WindowFailed extends RuntimeException {
+    private final transient UUID window;
+
+    WindowFailed(UUID window, Throwable cause) {
+      super("window " + window + " cannot be closed: " + cause, cause);
+      this.window = window;
+    }
+
+    public UUID window() {
+      return window;
+    }
+  }
+
+  private sealed interface Output {
+    int size();
+  }
+
+  private record Passed(String source, Event event) implements Output {
+    @Override
+    public int size() {
+      return event.size();
+    }
+  }
+
+  /** {@code row} is that of a stored window that has closed. */
+  private record Crossed(
+      WindowKey key,
+      UUID window,
+      @Nullable String entityId,
+      Edge edge,
+      StoredKey.@Nullable Version row)
+      implements Output {
+    @Override
+    public int size() {
+      return edge.releases() ? edge.window().size() : 0;
+    }
+
+    boolean hasParts() {
+      return edge.window().policy().keepsParts();
+    }
+
+    boolean needsPayload() {
+      return row != null
+          && edge.releases()
+          && (hasParts() || edge.window().contents().held() == null);
+    }
+  }
+
+  Releases(Turn turn) {
+    this.turn = turn;
+  }
+
+  public RuleCounts counts() {
+    return counts;
+  }
+
+  public Fates fates() {
+    return fates;
+  }
+
+  public boolean hasLargeWindow() {
+    return hasLargeWindow;
+  }
+
+  public void pass(String source, Event event) {
+    outputs.add(new Passed(source, event));
+  }
+
+  /** Once the turn has committed. */
+  public void announceTo(EventLog log) {
+    announce.accept(log);
+  }
+
+  void add(StoredKey key, Edge edge, StoredKey.@Nullable Version row) {
+    Event held = edge.window().contents().held();
+    hasLargeWindow |= edge.releases() && edge.window().size() > LARGE_WINDOW;
+    outputs.add(
+        new Crossed(
+            key.key, key.windowId(), held == null ? key.entityId : held.entityId(), edge, row));
+  }
+
+  void save() {
+    try (MemoryBudget.Share memory = MemoryBudget.process().share()) {
+      for (int start = 0, end = 0; start < outputs.size(); start = end) {
+        long chars = 0;
+        for (; end < outputs.size() && chars < CHUNK_CHARS; end++) {
+          chars += outputs.get(end).size();
+        }
+        if (start > 0) {
+          turn.flush();
+        }
+        memory.force(COPIES * chars);
+        save(outputs.subList(start, end));
+      }
+    }
+    fates.save(turn.rowWrites(), turn.now());
+  }
+
+  private void save(List<Output> chunk) {
+    List<Crossed> stored = new ArrayList<>();
+    for (Output output : chunk) {
+      if (output instanceof Crossed crossed && crossed.row != null) {
+        stored.add(crossed);
+      }
+    }
+    List<Crossed> toRead = stored.stream().filter(Crossed::needsPayload).toList();
+    Map<UUID, WindowReader.Payload> payloads =
+        WindowReader.payloads(
+            turn,
+            toRead.stream().map(crossed -> crossed.key.id()).toList(),
+            toRead.stream().filter(Crossed::hasParts).map(Crossed::window).toList());
+    new WindowWriter(turn)
+        .remove(
+            stored.stream()
+                .map(
+                    crossed ->
+                        new WindowWriter.Closed(
+                            crossed.key.id(), requireNonNull(crossed.row), crossed.hasParts()))
+                .toList());
+
+    List<Release> releases = new ArrayList<>(chunk.size());
+    for (Output output : chunk) {
+      if (output instanceof Passed passed) {
+        releases.add(new Release(passed.source, passed.event.entityId(), passed.event, null));
+        counts.released(passed.source, "", null);
+      } else if (output instanceof Crossed crossed && crossed.edge.releases()) {
+        releases.add(release(crossed, whole(crossed, payloads)));
+      } else if (output instanceof Crossed crossed && crossed.edge.closing()) {
+        fates.windowEnded(crossed.key, crossed.window, crossed.entityId, crossed.edge);
+      }
+    }
+    if (!releases.isEmpty()) {
+      announce = EventLog.append(turn.writes(), turn.catalog()::sourceId, releases);
+    }
+  }
+
+  private static Event whole(Crossed crossed, Map<UUID, WindowReader.Payload> payloads) {
+    Edge edge = crossed.edge;
+    if (crossed.needsPayload()) {
+      WindowReader.Payload stored = WindowReader.payloadOf(payloads, crossed.window);
+      edge = edge.with(edge.window().contents().after(stored.held(), stored.parts()));
+    }
+    try {
+      return edge.event();
+    } catch (RuntimeException | VirtualMachineError e) {
+      throw new WindowFailed(crossed.window, e);
+    }
+  }
+
+  private Release release(Crossed crossed, Event event) {
+    Window window = crossed.edge.window();
+    WindowKey key = crossed.key;
+    counts.released(
+        key.source(),
+        key.rule(),
+        crossed.edge.closing() ? Duration.between(window.heldSince(), turn.now()) : null);
+    return new Release(
+        key.source(),
+        window.policy().key() == null ? event.entityId() : key.key(),
+        event,
+        new Release.Origin(
+            key.rule(),
+            Text.word(crossed.edge.closedBy()),
+            crossed.window,
+            window.count(),
+            window.firstSeenAt(),
+            window.policy().aggregation() == Policy.Aggregation.MERGE));
+  }
+}

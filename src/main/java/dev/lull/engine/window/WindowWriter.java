@@ -1,0 +1,248 @@
+package dev.lull.engine.window;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.engine.history.EventColumns;
+import dev.lull.engine.history.WindowId;
+import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.support.database.Columns;
+import dev.lull.support.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * Writes keys' states, with one statement for each kind of change. Each is a conflict unless the
+ * rows are as the keys have them.
+ */
+final class WindowWriter {
+
+  private final Turn turn;
+
+  /** The row of a window that has closed. */
+  record Closed(UUID keyId, StoredKey.Version version, boolean hasParts) {
+    UUID windowId() {
+      return WindowId.of(keyId, version.serial());
+    }
+  }
+
+  WindowWriter(Turn turn) {
+    this.turn = turn;
+  }
+
+  /** A key that is inserted needs no such check, unless it goes by what it remembers. */
+  void checkIdle(List<StoredKey> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
+    turn.writes()
+        .check(
+            """
+            NOT EXISTS (
+              SELECT FROM unnest(?, ?, ?, ?, ?) AS u (id, remembers, value, newest_at, forget_at)
+              LEFT JOIN LATERAL (SELECT * FROM remembered_keys WHERE id = u.id AND u.remembers = 1 OFFSET 0) r ON true
+              WHERE (r.value, r.newest_at, r.forget_at) IS DISTINCT FROM (u.value, u.newest_at, u.forget_at)
+                OR EXISTS (SELECT FROM pending_events WHERE id = u.id OFFSET 0))
+            """,
+            addMemory(
+                Columns.of(keys).uuid(key -> key.key.id()).number(key -> key.remembers ? 1L : 0L),
+                key -> key.remembered));
+  }
+
+  /** That no other windows hold these entities than those that were found. */
+  void checkHolding(Columns<?> entities, int count, long serials) {
+    turn.writes()
+        .check(
+            "(SELECT count(*) = ? AND coalesce(bit_xor(serial), 0) = ? FROM "
+                + WindowReader.OF_ENTITIES
+                + ")",
+            count,
+            serials,
+            entities);
+  }
+
+  void remove(List<Closed> closed) {
+    if (closed.isEmpty()) {
+      return;
+    }
+    turn.writes()
+        .expect(
+            closed.size(),
+            """
+            DELETE FROM pending_events p USING (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count) u
+            WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count
+            """,
+            Columns.of(closed)
+                .uuid(Closed::keyId)
+                .number(row -> row.version.serial())
+                .number(row -> row.version.count()));
+    removeParts(closed.stream().filter(Closed::hasParts).map(Closed::windowId).toList());
+  }
+
+  void removeParts(List<UUID> windows) {
+    if (!windows.isEmpty()) {
+      turn.writes()
+          .update("DELETE FROM pending_parts WHERE window_id = ANY (?)", Columns.ofUuids(windows));
+    }
+  }
+
+  void postpone(List<UUID> keyIds) {
+    if (!keyIds.isEmpty()) {
+      turn.writes()
+          .update(
+              "UPDATE pending_events SET wake_at = flush_at WHERE id = ANY (?)",
+              Columns.ofUuids(keyIds));
+    }
+  }
+
+  void save(List<StoredKey> keys) {
+    List<StoredKey> opened = new ArrayList<>();
+    List<StoredKey> extended = new ArrayList<>();
+    List<StoredKey> idle = new ArrayList<>();
+    for (StoredKey key : keys) {
+      if (key.state.window() != null) {
+        (key.row == null ? opened : extended).add(key);
+      } else if (key.remembers) {
+        idle.add(key);
+      }
+    }
+    insert(opened);
+    update(extended);
+    remember(idle);
+    appendParts(keys);
+  }
+
+  private void insert(List<StoredKey> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
+    turn.rowWrites()
+        .update(
+            """
+            INSERT INTO pending_events (
+              id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, held_since,
+              value, newest_at, forget_at, event_type, entity_id, event_id, occurred_at, data, meta,
+              source, rule, key, strategy, policy_id, pauses, wake_at, cap_at, value_before)
+            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?) = 1, unnest(?), unnest(?), unnest(?)
+            """,
+            changingColumns(keys)
+                .text(key -> key.key.source())
+                .text(key -> key.key.rule())
+                .text(key -> key.key.key())
+                .text(key -> Text.word(key.window().policy().strategy()))
+                .number(key -> (long) turn.catalog().policyId(key.window().policy()))
+                .number(key -> key.window().pauses() ? 1L : 0L)
+                .instant(StoredKey::flushAt)
+                .instant(key -> key.window().capAt())
+                .text(key -> key.window().valueBefore()));
+  }
+
+  private void update(List<StoredKey> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
+    // With no event_type, the held event is still the one in the row.
+    turn.rowWrites()
+        .expect(
+            keys.size(),
+            """
+            UPDATE pending_events p SET
+              count = u.count, size = u.size, first_seen_at = u.first_seen_at, last_seen_at = u.last_seen_at,
+              flush_at = u.flush_at, wake_at = least(p.wake_at, u.flush_at), quiet_at = u.quiet_at,
+              held_since = u.held_since, value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
+              event_type = coalesce(u.event_type, p.event_type),
+              entity_id = CASE WHEN u.event_type IS NULL THEN p.entity_id ELSE u.entity_id END,
+              event_id = coalesce(u.event_id, p.event_id),
+              occurred_at = CASE WHEN u.event_type IS NULL THEN p.occurred_at ELSE u.occurred_at END,
+              data = coalesce(u.data, p.data), meta = coalesce(u.meta, p.meta)
+            FROM (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count, unnest(?) AS size,
+                         unnest(?) AS first_seen_at, unnest(?) AS last_seen_at, unnest(?) AS flush_at,
+                         unnest(?) AS quiet_at, unnest(?) AS held_since, unnest(?) AS value,
+                         unnest(?) AS newest_at, unnest(?) AS forget_at, unnest(?) AS event_type,
+                         unnest(?) AS entity_id, unnest(?) AS event_id, unnest(?) AS occurred_at,
+                         unnest(?) AS data, unnest(?) AS meta, unnest(?) AS count_before) u
+            WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count_before
+            """,
+            changingColumns(keys).number(key -> requireNonNull(key.row).count()));
+  }
+
+  private Columns<StoredKey> changingColumns(List<StoredKey> keys) {
+    Columns<StoredKey> columns =
+        Columns.of(keys)
+            .uuid(key -> key.key.id())
+            .number(key -> key.serial)
+            .number(key -> key.window().count())
+            .number(key -> (long) key.window().size())
+            .instant(key -> key.window().firstSeenAt())
+            .instant(key -> key.window().lastSeenAt())
+            .instant(StoredKey::flushAt)
+            .instant(key -> key.window().quietAt())
+            .instant(key -> key.window().heldSince().minus(turn.catalog().downtime()));
+    return EventColumns.add(
+        addMemory(columns, key -> key.state), key -> key.window().contents().held());
+  }
+
+  private void remember(List<StoredKey> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
+    turn.writes()
+        .update(
+            """
+            INSERT INTO remembered_keys (id, source, rule, key, value, newest_at, forget_at)
+            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+            ON CONFLICT (id) DO UPDATE
+            SET value = excluded.value, newest_at = excluded.newest_at, forget_at = excluded.forget_at
+            """,
+            addMemory(
+                Columns.of(keys)
+                    .uuid(key -> key.key.id())
+                    .text(key -> key.key.source())
+                    .text(key -> key.key.rule())
+                    .text(key -> key.key.key()),
+                key -> key.state));
+  }
+
+  private static Columns<StoredKey> addMemory(
+      Columns<StoredKey> columns, Function<StoredKey, KeyState> state) {
+    return columns
+        .text(key -> state.apply(key).value())
+        .instant(key -> state.apply(key).newest())
+        .instant(key -> state.apply(key).forgetAt());
+  }
+
+  private void appendParts(List<StoredKey> keys) {
+    record Placed(UUID window, long position, Contents.Part part) {}
+    List<Placed> placed = new ArrayList<>();
+    for (StoredKey key : keys) {
+      Window window = key.state.window();
+      if (window != null && window.policy().keepsParts()) {
+        List<Contents.Part> parts = window.contents().parts();
+        long position = window.count() - parts.size();
+        for (Contents.Part part : parts) {
+          placed.add(new Placed(key.windowId(), ++position, part));
+        }
+      }
+    }
+    if (!placed.isEmpty()) {
+      turn.rowWrites()
+          .update(
+              """
+              INSERT INTO pending_parts (window_id, position, seen_at, data, item, unique_value)
+              SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+              """,
+              Columns.of(placed)
+                  .uuid(Placed::window)
+                  .number(Placed::position)
+                  .instant(row -> row.part.seenAt())
+                  .json(row -> row.part.data())
+                  .json(row -> row.part.item())
+                  .text(row -> row.part.uniqueValue()));
+    }
+  }
+}

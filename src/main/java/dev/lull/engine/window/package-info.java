@@ -1,0 +1,5 @@
+/** The SQL of open windows and remembered keys. */
+@NullMarked
+package dev.lull.engine.window;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The event, and the envelope in which it is delivered. */
-@NullMarked
-package dev.lull.event;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Expressions and templates, which can only read what they are given. */
-@NullMarked
-package dev.lull.expression;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The SQL of released events, and of what became of each event. */
-@NullMarked
-package dev.lull.history;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Requests that Lull makes: their templates, and the one client that sends them. */
-@NullMarked
-package dev.lull.http.client;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the Kafka source, the Kafka sink and {@code lull stream} share: settings and failures. */
-@NullMarked
-package dev.lull.kafka;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The counts of what the rules did, the same for the gateway and the stream. */
-@NullMarked
-package dev.lull.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,99 @@
+package dev.lull.rules.coalesce;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonMerge;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The opening or the closing of a window.
+ *
+ * @param at when, in the rule's time
+ * @param releases whether an event goes out; not so for a flap that reverted, for example
+ */
+public record Edge(Window window, ClosedBy closedBy, Instant at, boolean releases) {
+
+  public boolean closing() {
+    return closedBy != ClosedBy.OPENED;
+  }
+
+  /** Whether the window went quiet on the value from before it opened. */
+  public boolean reverted() {
+    return closedBy == ClosedBy.QUIET && !releases && window.policy().emit() == Policy.Emit.LAST;
+  }
+
+  /** The same edge, with the whole contents of a window that was stored. */
+  public Edge with(Contents contents) {
+    return new Edge(window.with(contents), closedBy, at, releases);
+  }
+
+  /** The event that goes out. */
+  public Event event() {
+    Event held = requireNonNull(window.contents().held());
+    Policy policy = window.policy();
+    Map<String, Object> added = new LinkedHashMap<>();
+    String id = held.id();
+    if (window.count() > 1) {
+      added.put("coalesced", true);
+      added.put("coalesced_count", window.count());
+      added.put("first_seen_at", window.firstSeenAt());
+      added.put("last_seen_at", window.lastSeenAt());
+    }
+    if (policy.emit() == Policy.Emit.BOTH) {
+      String edge = closing() ? "last" : "first";
+      added.put("edge", edge);
+      id += ":" + edge;
+    }
+    Json data = held.data();
+    if (policy.keepsParts()) {
+      List<Contents.Part> parts = window.contents().parts();
+      if (policy.time() == Policy.TimeMode.EVENT) {
+        // A stable sort: late events go underneath newer ones, and equal times go by arrival.
+        parts.sort(Comparator.comparing(Contents.Part::seenAt));
+      }
+      parts = withoutReplaced(parts);
+      List<Json> all = parts.stream().map(Contents.Part::data).toList();
+      if (policy.aggregation() == Policy.Aggregation.COLLECT) {
+        added.put("items", parts.stream().map(Contents.Part::item).toList());
+        data = Json.of(all);
+      } else if (all.size() > 1) {
+        data = JsonMerge.of(all);
+      }
+    }
+    return new Event(
+        id, held.type(), held.entityId(), held.occurredAt(), data, withMembers(held.meta(), added));
+  }
+
+  /** Of parts with one unique value the last stays, in the place of the first. */
+  private static List<Contents.Part> withoutReplaced(List<Contents.Part> parts) {
+    List<Contents.Part> kept = new ArrayList<>(parts.size());
+    Map<String, Integer> places = new HashMap<>();
+    for (Contents.Part part : parts) {
+      Integer place =
+          part.uniqueValue() == null ? null : places.putIfAbsent(part.uniqueValue(), kept.size());
+      if (place == null) {
+        kept.add(part);
+      } else {
+        kept.set(place, part);
+      }
+    }
+    return kept;
+  }
+
+  private static Json withMembers(Json meta, Map<String, Object> added) {
+    if (added.isEmpty()) {
+      return meta;
+    }
+    Map<String, Object> members = new LinkedHashMap<>(meta.members());
+    members.putAll(added);
+    return Json.of(members);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.lull.rules.coalesce;
+
+import dev.lull.rules.event.Event;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.expression.Template;
+import dev.lull.support.json.Canonical;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Patterns;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of a source's {@code coalesce} list.
+ *
+ * @param key null for the default key, and for {@code key: ""}, which the policy tells apart
+ * @param written the entry as the configuration has it
+ */
+public record Rule(
+    String source,
+    String name,
+    Patterns match,
+    @Nullable Expression when,
+    @Nullable Expression key,
+    @Nullable Expression value,
+    @Nullable Template windowFromEvent,
+    @Nullable Expression uniqueBy,
+    @Nullable Expression flushWhen,
+    Patterns flushOn,
+    Policy policy,
+    Json written) {
+
+  private static final int LONGEST_PLAIN_VALUE = 200;
+
+  private static final Duration LONGEST_FROM_EVENT = Duration.ofDays(366);
+
+  /** Names the window, and what is remembered, of one key of one rule. */
+  public static UUID keyId(String source, String rule, String key) {
+    return Text.fingerprint(source, rule, key);
+  }
+
+  /** A short text that two values share exactly when they are equal as JSON. */
+  static String comparable(Json value) {
+    String canonical = Canonical.of(value);
+    return canonical.length() <= LONGEST_PLAIN_VALUE
+        ? canonical
+        : "#" + Text.fingerprint(canonical);
+  }
+
+  boolean isCheap() {
+    return (windowFromEvent == null || windowFromEvent.isCheap())
+        && Stream.of(when, key, value, uniqueBy, flushWhen)
+            .allMatch(expression -> expression == null || expression.isCheap());
+  }
+
+  boolean takes(Event event) {
+    return match.matches(event.type()) && (when == null || when.holds(event));
+  }
+
+  /** Evaluates all that can be known of an event without its key's state. */
+  Route route(Event event, int rank, Consumer<String> notes) {
+    String group = keyOf(event);
+    if (group == null) {
+      notes.accept(
+          "rule \"%s\" let an event without entity_id pass at once, since it groups by event_type and entity_id; key: \"\" makes one group of all"
+              .formatted(name));
+      return new Route.Pass(event);
+    }
+    if (policy.time() == Policy.TimeMode.EVENT && event.occurredAt() == null) {
+      throw new InvalidInputException("occurred_at is missing, and the rule has time: event");
+    }
+    boolean flush = flushWhen != null && flushWhen.holds(event);
+    Json unique = uniqueBy == null ? Json.NULL : uniqueBy.evaluate(event);
+    return new Arrival(
+        this,
+        event,
+        WindowKey.of(source, name, group),
+        windowOf(event),
+        valueOf(event, notes),
+        unique.isNull() ? null : comparable(unique),
+        flush,
+        rank);
+  }
+
+  private Duration windowOf(Event event) {
+    if (windowFromEvent == null) {
+      return policy.window();
+    }
+    try {
+      Duration window = Times.duration(windowFromEvent.text(event));
+      if (window.compareTo(LONGEST_FROM_EVENT) > 0) {
+        throw new InvalidInputException(Times.format(window) + " is more than a year");
+      }
+      return window;
+    } catch (InvalidInputException e) {
+      throw e.at("window");
+    }
+  }
+
+  private @Nullable String keyOf(Event event) {
+    if (key != null) {
+      Json result = key.evaluate(event);
+      if (result.isNull()) {
+        throw new InvalidInputException("key \"" + key + "\" gave null");
+      }
+      return Event.checkName("the key", result.isString() ? result.asText() : Canonical.of(result));
+    }
+    if (policy.key() != null) {
+      return "";
+    }
+    // Escaped, so that no other type and entity spell the same key.
+    String type = event.type().replace("\\", "\\\\").replace(":", "\\:");
+    return event.entityId() == null ? null : type + ":" + event.entityId();
+  }
+
+  @Nullable String valueOf(Event event, Consumer<String> notes) {
+    if (value == null) {
+      return null;
+    }
+    Json result = value.evaluate(event);
+    if (result.isNull() && value.missesField(event)) {
+      notes.accept(
+          "rule \"%s\": the path in value \"%s\" is missing, so the value is null"
+              .formatted(name, value));
+    }
+    return comparable(result);
+  }
+}

@@ -1,0 +1,267 @@
+package dev.lull.rules.coalesce;
+
+import static dev.lull.rules.coalesce.RuleKeys.AGGREGATION;
+import static dev.lull.rules.coalesce.RuleKeys.EMIT;
+import static dev.lull.rules.coalesce.RuleKeys.EXPRESSION;
+import static dev.lull.rules.coalesce.RuleKeys.FLUSH_ON;
+import static dev.lull.rules.coalesce.RuleKeys.FLUSH_WHEN;
+import static dev.lull.rules.coalesce.RuleKeys.FORGET_AFTER;
+import static dev.lull.rules.coalesce.RuleKeys.INITIAL;
+import static dev.lull.rules.coalesce.RuleKeys.KEY;
+import static dev.lull.rules.coalesce.RuleKeys.MATCH;
+import static dev.lull.rules.coalesce.RuleKeys.MAX_COUNT;
+import static dev.lull.rules.coalesce.RuleKeys.MAX_WAIT;
+import static dev.lull.rules.coalesce.RuleKeys.NAME;
+import static dev.lull.rules.coalesce.RuleKeys.NO_TYPES;
+import static dev.lull.rules.coalesce.RuleKeys.SCHEDULE;
+import static dev.lull.rules.coalesce.RuleKeys.STRATEGY;
+import static dev.lull.rules.coalesce.RuleKeys.TIME;
+import static dev.lull.rules.coalesce.RuleKeys.TIMEZONE;
+import static dev.lull.rules.coalesce.RuleKeys.UNIQUE_BY;
+import static dev.lull.rules.coalesce.RuleKeys.VALUE;
+import static dev.lull.rules.coalesce.RuleKeys.WHEN;
+import static dev.lull.rules.coalesce.RuleKeys.WINDOW;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.rules.event.Event;
+import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+import dev.lull.support.config.Templates;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.expression.Template;
+import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Patterns;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a source's {@code coalesce} list, and refuses settings that contradict each other. */
+public final class RuleReader {
+
+  /** Of one rule. */
+  public static final Keys KEYS = RuleKeys.ALL;
+
+  /** Of the {@code defaults} section. */
+  public static final Keys DEFAULTS = Keys.of(EMIT, TIME);
+
+  private static final int DEFAULT_WINDOWS_TO_WAIT = 10;
+  private static final int DEFAULT_COLLECT_COUNT = 1000;
+  private static final Patterns ENDING_TYPES =
+      new Patterns(List.of("*deleted", "*delete", "*removed", "*remove", "*trashed", "*destroyed"));
+
+  private final Policy.Emit defaultEmit;
+  private final Policy.TimeMode defaultTime;
+  private final int maxSize;
+
+  public RuleReader(Section defaults, int maxSize) {
+    this(
+        defaults.find(EMIT).orElse(Policy.Emit.LAST),
+        defaults.find(TIME).orElse(Policy.TimeMode.PROCESSING),
+        maxSize);
+    defaults.rejectUnknownKeys();
+  }
+
+  private RuleReader(Policy.Emit defaultEmit, Policy.TimeMode defaultTime, int maxSize) {
+    this.defaultEmit = defaultEmit;
+    this.defaultTime = defaultTime;
+    this.maxSize = maxSize;
+  }
+
+  /**
+   * A text that another node can {@link #restore} the rules from, whatever its own defaults are.
+   */
+  public static String store(List<Rule> rules) {
+    return Json.of(
+            rules.stream()
+                .map(rule -> Json.object("rule", rule.written(), "policy", rule.policy().toJson()))
+                .toList())
+        .toString();
+  }
+
+  public static List<Rule> restore(String source, String stored) {
+    return Json.trusted(stored)
+        .elements()
+        .map(
+            entry -> {
+              Policy policy = Policy.fromJson(entry.at("policy"));
+              return new RuleReader(
+                      policy.emit(), policy.time(), requireNonNullElse(policy.maxSize(), 0))
+                  .rule(
+                      source,
+                      new ConfigFile("the rules in force", entry.at("rule").toString(), Map.of())
+                          .root());
+            })
+        .toList();
+  }
+
+  public List<Rule> read(String source, List<Setting> entries) {
+    Map<String, Rule> rules = new LinkedHashMap<>();
+    for (Setting entry : entries) {
+      Rule rule = rule(source, entry);
+      if (rules.put(rule.name(), rule) != null) {
+        throw entry.error(
+            "an earlier rule is also named \""
+                + rule.name()
+                + "\"; change its match, when or name");
+      }
+    }
+    return List.copyOf(rules.values());
+  }
+
+  private Rule rule(String source, Setting entry) {
+    Section section = entry.section();
+    Patterns match = section.require(MATCH);
+    Expression when = section.find(WHEN).orElse(null);
+    Policy policy = policy(section);
+    String name = section.find(NAME).orElse(match + (when == null ? "" : " when " + when));
+    boolean endsEntities =
+        policy.groupsByEntity() && policy.aggregation() != Policy.Aggregation.COLLECT;
+    Rule rule =
+        new Rule(
+            source,
+            name,
+            match,
+            when,
+            section.find(KEY).filter(key -> !key.is("")).map(EXPRESSION::read).orElse(null),
+            section.find(VALUE).orElse(null),
+            windowFromEvent(section).orElse(null),
+            section.find(UNIQUE_BY).orElse(null),
+            section.find(FLUSH_WHEN).orElse(null),
+            section.find(FLUSH_ON).orElse(endsEntities ? ENDING_TYPES : NO_TYPES),
+            policy,
+            entry.selfContained());
+    check(section, policy);
+    section.rejectUnknownKeys();
+    return rule;
+  }
+
+  private Policy policy(Section section) {
+    Policy.Strategy strategy = section.require(STRATEGY);
+    Optional<String> fromEvent =
+        windowFromEvent(section).map(template -> section.require(WINDOW).text());
+    boolean fixed = fromEvent.isEmpty() && !section.has(SCHEDULE);
+    Duration window = fixed ? section.require(WINDOW).duration() : Duration.ZERO;
+    Policy.Aggregation aggregation = section.require(AGGREGATION);
+    boolean capped = strategy == Policy.Strategy.DEBOUNCE && fixed && !section.has(VALUE);
+    // A digest that went out early whenever it was long would not follow its schedule.
+    boolean counted = aggregation == Policy.Aggregation.COLLECT && !section.has(SCHEDULE);
+    return new Policy(
+        strategy,
+        window,
+        fromEvent.orElse(null),
+        section.find(SCHEDULE).map(cron -> schedule(cron, section.require(TIMEZONE))).orElse(null),
+        section
+            .find(MAX_WAIT)
+            .orElse(
+                Optional.of(window.multipliedBy(DEFAULT_WINDOWS_TO_WAIT)).filter(wait -> capped))
+            .orElse(null),
+        section.find(EMIT).orElse(defaultEmit),
+        aggregation,
+        section.find(TIME).orElse(defaultTime),
+        section
+            .find(MAX_COUNT)
+            .orElse(Optional.of(DEFAULT_COLLECT_COUNT).filter(count -> counted))
+            .orElse(null),
+        aggregation == Policy.Aggregation.LATEST ? null : maxSize,
+        section.find(FORGET_AFTER).flatMap(after -> after).orElse(null),
+        section.find(INITIAL).map(Rule::comparable).orElse(null),
+        section.find(KEY).map(Setting::text).orElse(null),
+        textOf(section, VALUE),
+        textOf(section, UNIQUE_BY),
+        textOf(section, FLUSH_WHEN));
+  }
+
+  private static @Nullable String textOf(Section section, Key<Expression> key) {
+    return section.find(key).map(Expression::toString).orElse(null);
+  }
+
+  private static Optional<Template> windowFromEvent(Section section) {
+    return section
+        .find(WINDOW)
+        .map(window -> Templates.text(window, Vocabulary.of(Event.FIELDS)))
+        .filter(template -> !template.isConstant());
+  }
+
+  private static Schedule schedule(Setting cron, ZoneId zone) {
+    return cron.as(text -> new Schedule(text, zone));
+  }
+
+  private static void check(Section section, Policy policy) {
+    boolean batch = policy.strategy() == Policy.Strategy.BATCH;
+    boolean scheduled = policy.schedule() != null;
+    Duration maxWait = policy.maxWait();
+    refuse(
+        section,
+        SCHEDULE,
+        scheduled && !batch,
+        "needs strategy: batch; a debounce closes when events stop");
+    refuse(
+        section,
+        WINDOW,
+        scheduled && section.has(WINDOW),
+        "cannot go with a schedule; keep one of them");
+    refuse(section, TIMEZONE, !scheduled && section.find(TIMEZONE).isPresent(), "needs a schedule");
+    refuse(
+        section,
+        WINDOW,
+        policy.windowFromEvent() != null
+            && !batch
+            && policy.value() == null
+            && !section.has(MAX_WAIT),
+        "comes from the event, so the rule needs a max_wait, or a key that never rests would wait for ever");
+    refuse(
+        section,
+        VALUE,
+        batch && policy.value() != null,
+        "needs strategy: debounce; a batch closes on time, whether or not anything changed");
+    refuse(
+        section,
+        MAX_WAIT,
+        batch && maxWait != null,
+        "needs strategy: debounce; a batch always closes one window after it opened");
+    refuse(
+        section,
+        MAX_WAIT,
+        maxWait != null && maxWait.compareTo(policy.window()) < 0,
+        "must be at least the window, or no window could ever go quiet");
+    refuse(
+        section,
+        VALUE,
+        policy.value() != null && policy.key() == null,
+        "needs a key that says whose value it is, such as key: entity_id");
+    refuse(
+        section,
+        INITIAL,
+        policy.initial() != null && policy.value() == null,
+        "needs a value to be compared with, such as value: data.status");
+    refuse(
+        section,
+        FORGET_AFTER,
+        policy.forgetAfter() != null && !policy.remembers(),
+        "has nothing to forget: only rules with a value or time: event remember keys");
+    refuse(
+        section,
+        UNIQUE_BY,
+        policy.uniqueBy() != null && policy.aggregation() != Policy.Aggregation.COLLECT,
+        "needs aggregation: collect");
+    refuse(
+        section,
+        AGGREGATION,
+        policy.keepsParts() && policy.emit() == Policy.Emit.FIRST,
+        "cannot go with emit: first, which releases before there is anything to combine; use emit: last or both");
+  }
+
+  private static void refuse(Section section, Key<?> key, boolean wrong, String why) {
+    if (wrong) {
+      throw section.error(key, why);
+    }
+  }
+}

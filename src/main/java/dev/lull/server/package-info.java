@@ -1,5 +1,0 @@
-/** Puts the parts together into a running gateway. */
-@NullMarked
-package dev.lull.server;
-
-import org.jspecify.annotations.NullMarked;

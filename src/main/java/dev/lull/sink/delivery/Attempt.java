@@ -1,0 +1,50 @@
+package dev.lull.sink.delivery;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an attempt to send ended.
+ *
+ * @param reason in Lull's own words, such as "HTTP 500"; it is logged, so it quotes no event
+ * @param status the HTTP status or the exit code, if there was one
+ * @param answer the start of what the receiver said, which may quote the event
+ * @param retryAfter how long the receiver asked to be left alone
+ */
+public record Attempt(
+    Verdict verdict, String reason, @Nullable Integer status, String answer, Duration retryAfter) {
+
+  public static final Attempt DELIVERED = of(Verdict.DELIVERED, "");
+
+  /** What an answer is about, which decides whom it counts against. */
+  public enum Verdict {
+    DELIVERED,
+    /** The receiver works, and refused this event, as with a 404. It is tried again. */
+    REFUSED,
+    /** No later attempt would do better, so the event becomes a dead letter. */
+    HOPELESS,
+    /** The event or the receiver may be at fault, as with a 500, a timeout or an exit code. */
+    FAILED,
+    /** The receiver could not be reached or logged in to, which says nothing of the event. */
+    UNAVAILABLE,
+    /** The receiver asks for fewer requests, as with a 429. */
+    SLOW_DOWN
+  }
+
+  public static Attempt of(Verdict verdict, String reason) {
+    return new Attempt(verdict, reason, null, "", Duration.ZERO);
+  }
+
+  public Attempt answered(int status, String answer) {
+    return new Attempt(verdict, reason, status, answer, retryAfter);
+  }
+
+  public Attempt retryAfter(Duration wait) {
+    return new Attempt(verdict, reason, status, answer, wait);
+  }
+
+  /** The reason and the answer, as an event's last error. */
+  public String error() {
+    return answer.isEmpty() ? reason : reason + ": " + answer;
+  }
+}

@@ -1,0 +1,14 @@
+package dev.lull.sink.delivery;
+
+/**
+ * One entry of {@code sinks}.
+ *
+ * @param fingerprint equal exactly when the settings are
+ */
+public record Sink(String name, String type, Filter filter, SinkType kind, String fingerprint) {
+
+  /** Where its events go, with nothing secret. */
+  public String target() {
+    return kind.target();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.lull.sink.delivery.node;
+
+import dev.lull.sink.delivery.Sink;
+import dev.lull.sink.delivery.SinkContext;
+import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.sink.delivery.SinkType;
+import dev.lull.sink.delivery.operator.SinkControl;
+import dev.lull.sink.delivery.queue.Backlog;
+import dev.lull.sink.delivery.queue.Queuing;
+import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.http.Endpoint;
+import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** The sinks at work on this node. */
+public final class Sinks implements AutoCloseable {
+
+  private final SinkContext context;
+  private final SinkThreads.Job logWatch;
+  private final SinkThreads.Job sinkWatch;
+
+  /** Requests hold it while they are handed to a sink, so that none reaches one that has closed. */
+  private final ReadWriteLock routing = new ReentrantReadWriteLock();
+
+  private volatile Map<String, Open> open = Map.of();
+  private List<Sink> registered = List.of();
+
+  private record Open(Sink sink, SinkType.Running running, Map<String, Endpoint> routes) {}
+
+  public Sinks(SinkContext context) {
+    this.context = context;
+    LogWatch log = new LogWatch(context);
+    SinkWatch watch = new SinkWatch(context);
+    this.logWatch = context.threads().watch("Watching the log", () -> log.runOnce(running()));
+    this.sinkWatch =
+        context
+            .threads()
+            .watch("Watching the sinks", () -> watch.runOnce(backlogs(), this::repairFilters));
+    context.log().onAppend(logWatch::wake);
+  }
+
+  /**
+   * Runs these sinks from now on, and leaves those that have not changed untouched. It must come
+   * before events are released under the new configuration. If it throws, nothing has changed.
+   */
+  public void configure(Collection<Sink> sinks) {
+
+    register(sinks.stream().filter(sink -> sink.kind().queues()).toList());
+    Map<String, Open> former = new HashMap<>(open);
+    Map<String, Open> next = new LinkedHashMap<>();
+    List<SinkType.Running> opened = new ArrayList<>();
+    for (Sink sink : sinks) {
+      Open same = former.get(sink.name());
+      if (same != null && same.sink.fingerprint().equals(sink.fingerprint())) {
+        former.remove(sink.name());
+        next.put(sink.name(), same);
+      } else {
+        SinkType.Running running = sink.kind().open(sink, context);
+        opened.add(running);
+        next.put(sink.name(), new Open(sink, running, running.routes()));
+      }
+    }
+    replace(next);
+    close(former.values());
+    opened.forEach(SinkType.Running::start);
+
+    sinkWatch.wake();
+  }
+
+  /** A request that took a route before a reload reaches the sink that has the route now. */
+  public Map<String, Endpoint> routes() {
+    Map<String, Endpoint> routes = new HashMap<>();
+    open.forEach(
+        (name, sink) ->
+            sink.routes
+                .keySet()
+                .forEach(path -> routes.put(path, exchange -> serve(name, path, exchange))));
+    return routes;
+  }
+
+  public SinkControl control() {
+    return new SinkControl(
+        context.database(),
+        name ->
+            Optional.ofNullable(open.get(name))
+                .flatMap(sink -> Queuing.backlogOf(sink.running))
+                .ifPresent(Backlog::reread));
+  }
+
+  /** Ends requests that would otherwise stay open, so that the server can stop. */
+  public void hangUp() {
+    running().forEach(SinkType.Running::hangUp);
+  }
+
+  @Override
+  public void close() {
+    logWatch.close();
+    close(open.values());
+    sinkWatch.close();
+  }
+
+  /** All at once, since each may wait for its last attempts. */
+  private static void close(Collection<Open> sinks) {
+    Executor closing = Threads.pool("stopping sinks", Math.max(1, sinks.size()));
+    sinks.forEach(sink -> sink.running.hangUp());
+    sinks.stream()
+        .map(sink -> CompletableFuture.runAsync(sink.running::close, closing))
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+
+  private synchronized void register(List<Sink> sinks) {
+    reread(
+        context
+            .database()
+            .transaction(sql -> SinkRegistry.register(sql, context.node().id(), sinks)));
+    registered = sinks;
+  }
+
+  private synchronized void repairFilters() {
+    reread(
+        context
+            .database()
+            .transaction(sql -> SinkRegistry.repair(sql, context.node().id(), registered)));
+  }
+
+  private void reread(Set<Integer> changed) {
+    for (Backlog backlog : backlogs()) {
+      SinkState state = backlog.state();
+      if (state == null || changed.contains(state.id())) {
+        backlog.reread();
+      }
+    }
+  }
+
+  private void replace(Map<String, Open> sinks) {
+    routing.writeLock().lock();
+    try {
+      open = sinks;
+    } finally {
+      routing.writeLock().unlock();
+    }
+  }
+
+  private void serve(String sink, String path, Exchange exchange) {
+    routing.readLock().lock();
+    try {
+      Optional.ofNullable(open.get(sink))
+          .map(found -> found.routes.get(path))
+          .orElseThrow(() -> Problem.notFound("there is no longer a sink at this path"))
+          .serve(exchange);
+    } finally {
+      routing.readLock().unlock();
+    }
+  }
+
+  private List<SinkType.Running> running() {
+    return open.values().stream().map(Open::running).toList();
+  }
+
+  private List<Backlog> backlogs() {
+    return running().stream().flatMap(sink -> Queuing.backlogOf(sink).stream()).toList();
+  }
+}

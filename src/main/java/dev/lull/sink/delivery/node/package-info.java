@@ -1,0 +1,8 @@
+/**
+ * Runs a node's sinks. {@code LogWatch} wakes those that may take a new event, {@code SinkRegistry}
+ * stores their filters, and {@code SinkWatch} notices what other nodes have changed.
+ */
+@NullMarked
+package dev.lull.sink.delivery.node;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,252 @@
+package dev.lull.sink.delivery.operator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.sink.delivery.Filter;
+import dev.lull.sink.delivery.queue.DeliveryQueue;
+import dev.lull.sink.delivery.queue.DeliveryRecords;
+import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Sql;
+import dev.lull.support.database.Tallies;
+import dev.lull.support.http.Problem;
+import dev.lull.support.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** What an operator can do to a sink. It works from any node, whichever one delivers. */
+public final class SinkControl {
+
+  private static final Logger log = LoggerFactory.getLogger(SinkControl.class);
+  private static final int BATCH = 5000;
+
+  /** Counting what a replay would queue reads each event, so it looks no further. */
+  private static final int MAX_COUNTED = 100_000;
+
+  private static final String READ = "SELECT id, cursor FROM sinks WHERE name = :name";
+  private static final String CHANGE =
+      "UPDATE sinks SET version = version + 1 WHERE name = :name RETURNING id, cursor";
+
+  private static final String IS_RUN =
+"""
+SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NULL
+               AND EXISTS (SELECT FROM nodes WHERE id = node AND alive_until > now()))
+""";
+
+  private final Database database;
+  private final Consumer<String> changed;
+
+  /** How much of a long job one call did, and whether to call again. */
+  public record Progress(long count, boolean more) {}
+
+  /** The ids of a replay, and how many events it queues: that many if exact, and else at most. */
+  public record Range(long fromId, long toId, long count, boolean exact) {}
+
+  record Stored(int id, long cursor) {
+
+    /** A statement in which {@code :sink} is this sink. */
+    JdbcClient.StatementSpec statement(Sql sql, String text) {
+      return sql.named(text).param("sink", id);
+    }
+  }
+
+  public SinkControl(Database database, Consumer<String> changed) {
+    this.database = database;
+    this.changed = changed;
+  }
+
+  public static int idOf(Sql sql, String sink) {
+    return find(sql, READ, sink).id;
+  }
+
+  public void setPaused(String sink, boolean paused) {
+    change(
+        sink,
+        (sql, row) ->
+            row.statement(sql, "UPDATE sinks SET paused = :paused WHERE id = :sink")
+                .param("paused", paused)
+                .update());
+    log.info("Sink {} was {}", sink, paused ? "paused" : "resumed");
+  }
+
+  /** What a replay would queue. Events past the sink's cursor count as still owed. */
+  public Range planReplay(String sink, long fromId, long toId) {
+    return database.transaction(
+        sql -> {
+          Stored row = find(sql, READ, sink);
+          return count(sql, row.id, Math.max(1, fromId), Math.min(toId, row.cursor));
+        });
+  }
+
+  /** Queues events again, in the background. */
+  public Range replay(String sink, long fromId, long toId) {
+    Range range = planReplay(sink, fromId, toId);
+    change(sink, (sql, row) -> requeue(sql, row, range.fromId, range.toId, false));
+    return range;
+  }
+
+  /** Queues one dead letter again, or all, in the background. Returns how many there are. */
+  public long retryDead(String sink, @Nullable Long event) {
+    return change(
+        sink,
+        (sql, row) -> {
+          long count = countDead(sql, row, event);
+          requeue(
+              sql, row, requireNonNullElse(event, 1L), requireNonNullElse(event, row.cursor), true);
+          return count;
+        });
+  }
+
+  /** Makes a dead letter of an event that the sink owes, so that its entity moves on. */
+  public void skip(String sink, long event) {
+    boolean skipped =
+        change(
+            sink,
+            (sql, row) -> {
+              row.statement(
+                      sql,
+                      """
+                  INSERT INTO dead_letters (sink_id, event, attempts, last_error, died_at)
+                  SELECT sink_id, event, attempts, concat_ws(' after ', 'skipped', last_error), now()
+                  FROM deliveries WHERE sink_id = :sink AND event = :event
+                  """)
+                  .param("event", event)
+                  .update();
+              return DeliveryQueue.end(sql, row.id, Columns.ofNumbers(List.of(event)), "dead") > 0;
+            });
+    if (!skipped) {
+      throw Problem.notFound("event " + event + " is not waiting for this sink");
+    }
+    log.info("Event {} was skipped at sink {}", event, sink);
+  }
+
+  public Progress discardDead(String sink, @Nullable Long event) {
+    Progress progress =
+        change(
+            sink,
+            (sql, row) -> {
+              long count = countDead(sql, row, event);
+              long discarded =
+                  sql.number(
+                      """
+                      WITH gone AS (
+                        DELETE FROM dead_letters WHERE ctid = ANY (ARRAY(
+                          SELECT ctid FROM dead_letters WHERE sink_id = ? AND event BETWEEN ? AND ? LIMIT ?))
+                        RETURNING sink_id, event),
+                      noted AS (%s)
+                      SELECT count(*) FROM gone
+                      """
+                          .formatted(DeliveryRecords.NOTE_GONE),
+                      row.id,
+                      requireNonNullElse(event, 0L),
+                      requireNonNullElse(event, Long.MAX_VALUE),
+                      BATCH,
+                      sql.now(),
+                      "discarded");
+              return new Progress(discarded, discarded < count);
+            });
+    log.info("Discarded {} dead letters of sink {}", progress.count, sink);
+    return progress;
+  }
+
+  /** Deletes part of the backlog of a sink that no node has, and with the last part the sink. */
+  public Progress delete(String sink) {
+    return change(
+        sink,
+        (sql, row) -> {
+          if (row.statement(sql, IS_RUN).query(Boolean.class).single()) {
+            throw new Problem(
+                409,
+                "a running node has the sink \""
+                    + sink
+                    + "\"; take it out of the configuration first");
+          }
+          // From the back, so that lanes keep their first events if the job is left half done.
+          String lastRows =
+              "DELETE FROM %1$s WHERE ctid = ANY (ARRAY(SELECT ctid FROM %1$s WHERE sink_id = :sink ORDER BY event DESC LIMIT :batch))";
+          long count = 0;
+          for (String table : List.of("deliveries", "dead_letters")) {
+            count += row.statement(sql, lastRows.formatted(table)).param("batch", BATCH).update();
+          }
+          if (count < BATCH) {
+            row.statement(sql, "DELETE FROM replays WHERE sink_id = :sink").update();
+            row.statement(sql, "DELETE FROM sink_filters WHERE sink_id = :sink").update();
+            row.statement(sql, "DELETE FROM sinks WHERE id = :sink").update();
+            log.info("Deleted sink {} and its backlog", sink);
+          }
+          return new Progress(count, count >= BATCH);
+        });
+  }
+
+  private static Range count(Sql sql, int sinkId, long fromId, long toId) {
+    record Group(Filter.Labels labels, long count) {}
+    Set<Filter> filters = SinkStatuses.presentFilters(sql).getOrDefault(sinkId, Set.of());
+    long start = Math.max(fromId, sql.number("SELECT min(id) FROM events WHERE id >= ?", fromId));
+    long end = Math.min(toId, start + MAX_COUNTED - 1);
+    long count =
+        sql
+            .list(
+                """
+                SELECT source, event_type, rule, count(*) FROM events e WHERE id BETWEEN ? AND ?
+                  AND NOT EXISTS (SELECT FROM deliveries WHERE sink_id = ? AND event = e.id OFFSET 0)
+                GROUP BY source, event_type, rule
+                """,
+                row -> new Group(SinkStatuses.labels(row), row.number("count")),
+                start,
+                end,
+                sinkId)
+            .stream()
+            .filter(group -> SinkStatuses.mayTake(filters, group.labels))
+            .mapToLong(Group::count)
+            .sum();
+    boolean exact =
+        end == toId && !filters.isEmpty() && filters.stream().noneMatch(Filter::hasCondition);
+    return new Range(fromId, toId, count + toId - end, exact || count + toId - end == 0);
+  }
+
+  private static long countDead(Sql sql, Stored sink, @Nullable Long event) {
+    if (event == null) {
+      return Tallies.deadLetters(sql, sink.id);
+    }
+    if (!sink.statement(
+            sql,
+            "SELECT EXISTS (SELECT FROM dead_letters WHERE sink_id = :sink AND event = :event)")
+        .param("event", event)
+        .query(Boolean.class)
+        .single()) {
+      throw Problem.notFound("event " + event + " is not a dead letter of this sink");
+    }
+    return 1;
+  }
+
+  private static int requeue(Sql sql, Stored sink, long fromId, long toId, boolean onlyDead) {
+    return sink.statement(
+            sql,
+            "INSERT INTO replays (sink_id, cursor, through, only_dead) SELECT :sink, :from - 1, :to, :dead WHERE :from <= :to")
+        .params(Map.of("from", fromId, "to", toId, "dead", onlyDead))
+        .update();
+  }
+
+  /** The new version fails any round that was planned before the change. */
+  private <T> T change(String sink, BiFunction<Sql, Stored, T> work) {
+    T result = database.transaction(sql -> work.apply(sql, find(sql, CHANGE, sink)));
+    changed.accept(sink);
+    return result;
+  }
+
+  private static Stored find(Sql sql, String query, String sink) {
+    return sql.named(query)
+        .param("name", Text.storable(sink))
+        .query(Stored.class)
+        .optional()
+        .orElseThrow(() -> SinkState.notFound(sink));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lull.sink.delivery.push;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.support.concurrent.Backoff;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a failed delivery is tried again, and when it is given up on.
+ *
+ * @param maxAttempts replaces the three days
+ * @param interval replaces the growing gaps
+ */
+record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
+
+  private static final Key<Integer> MAX_RETRIES =
+      Key.of(
+          "max_retries",
+          Kind.integer(0, Integer.MAX_VALUE),
+          "How many attempts an event gets in all. By default it is tried for three days.");
+  private static final Key<Duration> INTERVAL =
+      Key.of(
+          "retry_interval",
+          Kind.POSITIVE_DURATION,
+          "The time between attempts. By default it doubles from a second to an hour.");
+
+  static final Keys KEYS = Keys.of(MAX_RETRIES, INTERVAL);
+
+  private static final Backoff GAPS = new Backoff(Duration.ofSeconds(1), Duration.ofHours(1));
+  private static final Duration GIVE_UP_AFTER = Duration.ofDays(3);
+
+  static RetryPolicy read(Section section) {
+    return new RetryPolicy(
+        section.find(MAX_RETRIES).orElse(null), section.find(INTERVAL).orElse(null));
+  }
+
+  /** After a failure that counts against the event, as its last of so many. */
+  boolean givesUp(int attempts, Duration failingFor) {
+    return maxAttempts != null ? attempts >= maxAttempts : hasWaitedEnough(failingFor);
+  }
+
+  /** After one that does not count: three days, or as long as all its attempts could have taken. */
+  boolean hasWaitedEnough(Duration failingFor) {
+    return failingFor.compareTo(GIVE_UP_AFTER) >= 0
+        && (maxAttempts == null
+            || failingFor.dividedBy(requireNonNullElse(interval, GAPS.longest())) >= maxAttempts);
+  }
+
+  /** The wait after this many attempts. {@code random} is from 0 to 1. */
+  Duration gap(int attempts, double random) {
+    return requireNonNullElse(interval, GAPS.after(attempts, random));
+  }
+
+  /** The same where attempts are not counted. To wait as long again doubles the gaps too. */
+  Duration gap(Duration failingFor, double random) {
+    return requireNonNullElse(
+        interval, new Backoff(failingFor.plus(GAPS.first()), GAPS.longest()).after(1, random));
+  }
+}

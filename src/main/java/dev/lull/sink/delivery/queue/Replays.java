@@ -1,0 +1,137 @@
+package dev.lull.sink.delivery.queue;
+
+import dev.lull.engine.history.EventLog;
+import dev.lull.engine.history.LogEntry;
+import dev.lull.rules.event.Envelope;
+import dev.lull.sink.delivery.EventReader;
+import dev.lull.sink.delivery.Filter;
+import dev.lull.sink.delivery.SinkContext;
+import dev.lull.support.database.Columns;
+import dev.lull.support.database.Database;
+import dev.lull.support.database.Row;
+import dev.lull.support.database.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Queues a range of events, or of dead letters, again: a page in each round. */
+final class Replays {
+
+  private static final int PAGE_EVENTS = 1000;
+
+  private final SinkContext context;
+  private final Database database;
+  private final EventReader reader;
+
+  private record Replay(long id, long cursor, long through, boolean onlyDead) {}
+
+  Replays(SinkContext context) {
+    this.context = context;
+    this.database = context.database();
+    this.reader = context.reader();
+  }
+
+  /** Returns false if there was no replay to go on with. */
+  boolean advance(DeliveryQueue queue, List<Filter> filters) {
+    // The shortest first, so that one retried dead letter does not wait behind a long replay.
+    Optional<Replay> shortest =
+        database.transaction(
+            sql ->
+                sql.first(
+                    "SELECT * FROM replays WHERE sink_id = ? ORDER BY through - cursor, id LIMIT 1",
+                    Replays::read,
+                    queue.sinkId()));
+    shortest.ifPresent(replay -> advance(queue, replay, filters));
+    return shortest.isPresent();
+  }
+
+  private static Replay read(Row row) {
+    return new Replay(
+        row.number("id"), row.number("cursor"), row.number("through"), row.flag("only_dead"));
+  }
+
+  private void advance(DeliveryQueue queue, Replay replay, List<Filter> present) {
+    Matches matches = new Matches(context, queue.sinkId(), replay.id);
+    long through =
+        replay.onlyDead
+            ? matchDead(queue, replay, present, matches)
+            : matchRange(queue.sinkId(), replay, present, matches);
+    // A dead letter that a replay's filter passes over stays one.
+    queue
+        .trip()
+        .update(
+            "DELETE FROM dead_letters WHERE " + DeliveryQueue.isAmong("dead_letters"),
+            Columns.ofNumbers(matches.ids()),
+            queue.sinkId());
+    matches.write(queue);
+    queue.trip().update("UPDATE replays SET cursor = ? WHERE id = ?", through, replay.id);
+    queue.trip().update("DELETE FROM replays WHERE id = ? AND cursor >= through", replay.id);
+  }
+
+  private long matchRange(int sinkId, Replay replay, List<Filter> present, Matches matches) {
+    EventReader.Page page =
+        reader.after(replay.cursor, replay.through, PAGE_EVENTS, Matches.PAGE_CHARS);
+    Set<Long> stillOwed =
+        Set.copyOf(
+            database.transaction(
+                sql ->
+                    sql.list(
+                        "SELECT event FROM deliveries WHERE sink_id = ? AND event > ? AND event <= ?",
+                        row -> row.number("event"),
+                        sinkId,
+                        replay.cursor,
+                        page.through())));
+    if (page.unreadable() && stillOwed.contains(page.through())) {
+      return page.through();
+    }
+    return matches.judge(page, event -> stillOwed.contains(event.id()) ? List.of() : present);
+  }
+
+  /**
+   * A dead letter is owed whatever the filter has become since, unless the filter is what failed.
+   */
+  private long matchDead(
+      DeliveryQueue queue, Replay replay, List<Filter> present, Matches matches) {
+    Map<Long, Boolean> filterFailed = new LinkedHashMap<>();
+    database.run(
+        sql ->
+            sql.forEach(
+                Sql.upToSize(
+                    Matches.PAGE_CHARS,
+                    "SELECT event, size, attempts = 0 AND starts_with(last_error, ?) AS filter_failed FROM %s WHERE sink_id = ? AND event > ? AND event <= ? ORDER BY event LIMIT ?"
+                        .formatted(EventLog.joinedTo("dead_letters"))),
+                row -> filterFailed.put(row.number("event"), row.flag("filter_failed")),
+                Matches.WHEN_FAILED,
+                queue.sinkId(),
+                replay.cursor,
+                replay.through,
+                PAGE_EVENTS));
+    List<Envelope> events =
+        List.copyOf(new TreeMap<>(reader.byIds(filterFailed.keySet())).values());
+    long last = filterFailed.keySet().stream().max(Long::compare).orElse(replay.through);
+
+    long through =
+        matches.judge(
+            new EventReader.Page(events.stream().map(LogEntry::of).toList(), last, false),
+            event -> filterFailed.getOrDefault(event.id(), false) ? present : List.of(Filter.ALL));
+    Set<Long> taken = Set.copyOf(matches.ids());
+    List<Long> refused =
+        events.stream()
+            .map(Envelope::id)
+            .filter(id -> id <= through && !taken.contains(id))
+            .toList();
+    queue
+        .trip()
+        .update(
+            "WITH gone AS (DELETE FROM dead_letters WHERE %s RETURNING sink_id, event) %s"
+                .formatted(DeliveryQueue.isAmong("dead_letters"), DeliveryRecords.NOTE_GONE),
+            Columns.ofNumbers(refused),
+            queue.sinkId(),
+            queue.time().real(),
+            "not_matched");
+    return through;
+  }
+}

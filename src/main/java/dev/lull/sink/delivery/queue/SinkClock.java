@@ -1,0 +1,50 @@
+package dev.lull.sink.delivery.queue;
+
+import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.support.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * A sink's time: the database's, but it never stands still or steps back, so due times stay good.
+ */
+public final class SinkClock {
+
+  /** An estimate of the database's clock wavers by less than this. */
+  private static final Duration STEP = Duration.ofMillis(100);
+
+  private final InstantSource database;
+  private Duration ahead = Duration.ZERO;
+  private Instant last = Instant.EPOCH;
+
+  /**
+   * Due times go by {@code now}. Expiry and history go by {@code real}, as events' own times do.
+   */
+  public record Time(Instant now, Instant real) {}
+
+  SinkClock(InstantSource database) {
+    this.database = database;
+  }
+
+  /** How long a job sleeps to wake at a time, which may be past or never. */
+  public static Duration until(Instant time, Instant now) {
+    return Duration.between(
+        now, Times.later(now, Times.earlier(time, now.plus(SinkThreads.UNTIL_WOKEN))));
+  }
+
+  public synchronized Time read() {
+    Instant real = database.instant().truncatedTo(ChronoUnit.MICROS);
+    if (real.plus(ahead).plus(STEP).isBefore(last)) {
+      ahead = Duration.between(real, last);
+    }
+    last = Times.later(real.plus(ahead), last.plusNanos(1000));
+    return new Time(last, real);
+  }
+
+  /** Carries on from the time of the sink's last round, on whichever node that was. */
+  synchronized void reach(Instant stored) {
+    last = Times.later(last, stored);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.lull.support.config;
+
+import dev.lull.support.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/**
+ * One reading of a file. It remembers how each value was read, so that a fingerprint describes what
+ * the readers got, even if a secret's file has been replaced since.
+ */
+final class Document {
+
+  static final String LEADING_TAG =
+      "YAML reads a leading ! as a tag; put the whole value in quotes";
+
+  private static final Pattern CUT_AT_HASH =
+      Pattern.compile(
+          "[:-]?\\h+#(\\{|(root|input|number|this)\\b|(json|toJson|join|truncate|time)\\()");
+
+  final ConfigFile file;
+  final Variables variables;
+
+  /** The digests of the files that values name. */
+  final Map<Node, String> files = new ConcurrentHashMap<>();
+
+  final Set<Node> commands = ConcurrentHashMap.newKeySet();
+
+  /** Mappings with fixed keys, whose order means nothing. */
+  final Set<Node> sections = ConcurrentHashMap.newKeySet();
+
+  /** All that variables have put into values, any of which may be a secret. */
+  final Set<String> inserted = ConcurrentHashMap.newKeySet();
+
+  private final Map<String, String> expanded = new ConcurrentHashMap<>();
+  private final int[] codePoints;
+
+  Document(ConfigFile file) {
+    this.file = file;
+    this.variables = new Variables(file.environment(), file.folder());
+    this.codePoints = file.text().codePoints().toArray();
+  }
+
+  String expand(String written) {
+    return written.indexOf('$') < 0
+        ? written
+        : expanded.computeIfAbsent(written, text -> variables.expand(text, inserted::add));
+  }
+
+  String expandCommand(String written) {
+    return Variables.expandBraced(
+        written,
+        name -> {
+          String value = variables.find(name);
+          Optional.ofNullable(value).ifPresent(inserted::add);
+          return value;
+        });
+  }
+
+  String fingerprint(Setting setting, @Nullable Node node) {
+    List<String> parts = new ArrayList<>();
+    if (setting.isMap()) {
+      Map<String, Setting> entries = setting.entries();
+      (sections.contains(node) ? new TreeMap<>(entries) : entries)
+          .forEach((name, value) -> parts.add(name + ":" + value.fingerprint()));
+    } else if (setting.isList()) {
+      parts.add("list");
+      setting.list().forEach(item -> parts.add(item.fingerprint()));
+    } else if (!setting.isBlank()) {
+      parts.add(commands.contains(node) ? setting.shellText() : setting.json().toString());
+      parts.add(files.getOrDefault(node, ""));
+    }
+    return Text.fingerprint(parts.toArray(String[]::new)).toString();
+  }
+
+  /** What is wrong with a value that is valid YAML, but cannot be what its author meant. */
+  Optional<String> misreading(Node value) {
+    if (!(value instanceof ScalarNode scalar)) {
+      return Optional.empty();
+    }
+    int end = Math.min(scalar.getEndMark().map(Mark::getIndex).orElse(0), codePoints.length);
+    String after = new String(codePoints, end, Math.min(60, codePoints.length - end));
+    if (scalar.isPlain() && CUT_AT_HASH.matcher(after).lookingAt()) {
+      return Optional.of("YAML reads # as the start of a comment; put the whole value in quotes");
+    }
+    if (scalar.getTag().getValue().startsWith("!") && !scalar.getTag().equals(Tag.ENV_TAG)) {
+      return Optional.of(LEADING_TAG);
+    }
+    if (scalar.isPlain() && scalar.getValue().matches("(?s)[\u201c\u2018].*[\u201d\u2019]")) {
+      return Optional.of(
+          "is in curly quotes, which YAML takes for part of the value; use straight ones");
+    }
+    return Optional.empty();
+  }
+}

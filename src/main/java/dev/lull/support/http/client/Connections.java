@@ -1,0 +1,212 @@
+package dev.lull.support.http.client;
+
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.LongConsumer;
+import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLException;
+import org.apache.hc.client5.http.impl.DefaultClientConnectionReuseStrategy;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.protocol.HttpCoreContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The connections of one client. They follow no redirects, and keep no cookies. */
+final class Connections {
+
+  private static final int PIECE = 64 << 10;
+
+  private final Proxies proxies;
+  private final Duration lifetime;
+  private final SingletonSupplier<TlsSocketStrategy> tls;
+
+  /** By the scheme and authority of a URL. */
+  private final Map<String, Pool> pools = new ConcurrentHashMap<>();
+
+  private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  /** The one that was used last comes first. */
+  private record Pool(Route route, Deque<Connection> idle) {}
+
+  Connections(Tls trust, Proxies proxies, Duration lifetime) {
+    this.proxies = proxies;
+    this.lifetime = lifetime;
+    this.tls = SingletonSupplier.of(() -> new DefaultClientTlsStrategy(trust.context()));
+  }
+
+  /**
+   * A server may have closed a connection that was kept open, or do so just as a request sets out
+   * on it. That says nothing of the request, which therefore goes once more on a new connection.
+   */
+  Response exchange(Request request, int maxBody, Deadline deadline) throws NoResponseException {
+    Pool pool = pool(request.url());
+    Connection kept = take(pool);
+    Exchange first = new Exchange(pool, kept, deadline);
+    try {
+      return first.run(request, maxBody);
+    } catch (NoResponseException e) {
+      if (kept == null || first.answered || deadline.hasEnded()) {
+        throw e;
+      }
+      return new Exchange(pool, null, deadline).run(request, maxBody);
+    }
+  }
+
+  void close() {
+    closed = true;
+    open.forEach(Connection::abort);
+  }
+
+  private Pool pool(URI url) throws NoResponseException {
+    try {
+      return pools.computeIfAbsent(
+          url.getScheme() + "://" + url.getRawAuthority(),
+          first -> {
+            Origin target = Origin.of(url);
+            Route route = new Route(target, proxies.forTarget(target).orElse(null));
+            return new Pool(route, new ConcurrentLinkedDeque<>());
+          });
+    } catch (InvalidInputException e) {
+      throw new NoResponseException(String.valueOf(e.getMessage()), false);
+    }
+  }
+
+  private @Nullable Connection take(Pool pool) {
+    Connection next = pool.idle.poll();
+    while (next != null && !next.isUsable(lifetime)) {
+      discard(next);
+      next = pool.idle.poll();
+    }
+    return next;
+  }
+
+  private void discard(Connection connection) {
+    connection.close();
+    open.remove(connection);
+  }
+
+  /** One try of a request, and how far it got. */
+  private final class Exchange {
+
+    private final Pool pool;
+    private final Connection connection;
+    private final Deadline deadline;
+    private boolean connected;
+    private boolean answered;
+
+    Exchange(Pool pool, @Nullable Connection kept, Deadline deadline) {
+      this.pool = pool;
+      this.connection = kept == null ? new Connection(pool.route) : kept;
+      this.connected = kept != null;
+      this.deadline = deadline;
+    }
+
+    Response run(Request request, int maxBody) throws NoResponseException {
+      boolean whole = false;
+      boolean reusable = false;
+      deadline.guard(connection::abort);
+      try {
+        if (!connected) {
+          connect();
+        }
+        ClassicHttpRequest message = pool.route.message(request);
+        ClassicHttpResponse response = connection.send(message);
+        answered = true;
+        byte[] body = read(response.getEntity(), maxBody + 1, request.onRead());
+        whole = body.length <= maxBody;
+        reusable =
+            whole
+                && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(
+                    message, response, HttpCoreContext.create());
+        return new Response(
+            response.getCode(),
+            response.getHeaders(),
+            whole ? body : Arrays.copyOf(body, maxBody),
+            !whole);
+      } catch (IOException | HttpException e) {
+        boolean sent = connected && !connection.wasRefused(e);
+        throw new NoResponseException(explain(e, sent), sent);
+      } finally {
+        if (!whole) {
+          connection.abort();
+        }
+        // From here on the connection may be another request's.
+        deadline.guard(() -> {});
+        if (reusable && !deadline.hasEnded()) {
+          pool.idle.push(connection);
+        } else {
+          discard(connection);
+        }
+      }
+    }
+
+    private void connect() throws IOException, HttpException {
+      open.add(connection);
+      if (closed) {
+        connection.abort();
+      }
+      connection.open(tls::obtain);
+      connected = true;
+    }
+
+    private String explain(Exception failure, boolean sent) {
+      if (deadline.hasEnded()) {
+        return (sent ? "no complete answer " : "no connection to " + pool.route + " ")
+            + deadline.within();
+      }
+      String cause = Text.brief(String.valueOf(failure.getMessage()), 300);
+      if (failure instanceof UnknownHostException) {
+        cause = "the host's name is not known";
+      } else if (failure instanceof SSLException && cause.contains("unable to find valid")) {
+        cause = "its certificate is not trusted; for a private authority, set ca_file";
+      }
+      return (sent ? "no complete answer from " : "cannot connect to ") + pool.route + ": " + cause;
+    }
+  }
+
+  /** Up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
+  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer onRead)
+      throws IOException {
+    if (entity == null || entity.getContentLength() == 0) {
+      return new byte[0];
+    }
+    InputStream content = entity.getContent();
+    boolean zipped = "gzip".equalsIgnoreCase(entity.getContentEncoding());
+    InputStream in = zipped ? new GZIPInputStream(content) : content;
+    List<byte[]> pieces = new ArrayList<>(1);
+    int length = 0;
+    for (boolean more = true; more; ) {
+      byte[] piece = in.readNBytes(Math.min(PIECE, most - length));
+      pieces.add(piece);
+      length += piece.length;
+      onRead.accept(length);
+      more = piece.length == PIECE;
+    }
+    if (length < most) {
+      in.close();
+    }
+    ByteBuffer whole = ByteBuffer.allocate(length);
+    pieces.forEach(whole::put);
+    return whole.array();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.lull.support.http.client;
+
+import dev.lull.support.concurrent.Threads;
+import dev.lull.support.text.Times;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Ends an exchange at its timeout, or when it is cancelled, whatever it is doing by then. Socket
+ * timeouts would let a server that trickles keep the thread for ever.
+ */
+final class Deadline implements AutoCloseable {
+
+  private static final ScheduledExecutorService TIMER = Threads.timer("http deadlines");
+
+  private final Duration timeout;
+  private final Future<?> timer;
+  private Runnable abort = () -> {};
+  private boolean ended;
+
+  Deadline(Duration timeout) {
+    this.timeout = timeout;
+    this.timer = TIMER.schedule(this::end, timeout.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  /** Says how to end the step that is about to start. */
+  synchronized void guard(Runnable abortStep) {
+    abort = abortStep;
+    if (ended) {
+      abortStep.run();
+    }
+  }
+
+  synchronized void end() {
+    ended = true;
+    abort.run();
+  }
+
+  synchronized boolean hasEnded() {
+    return ended;
+  }
+
+  String within() {
+    return "within " + Times.format(timeout);
+  }
+
+  @Override
+  public void close() {
+    timer.cancel(false);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lull.support.http.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.support.expression.Escape;
+import java.net.URI;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
+
+/** A request to send. The names of its headers match in any case. */
+public final class Request {
+
+  static final String FORM = "application/x-www-form-urlencoded";
+
+  static final List<String> WITH_BODY = List.of("POST", "PUT", "PATCH");
+
+  private static final Pattern CREDENTIAL =
+      Pattern.compile(
+          "(?i)(?!idempotency).*(authorization|cookie|credentials?|password|secret|signature|token|apikey)"
+              + "|(?!idempotency)(.*[-_])?(auth|key|pass|sig)");
+
+  private final String method;
+  private final URI url;
+  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private byte[] body = {};
+  private LongConsumer onRead = length -> {};
+
+  public Request(String method, URI url) {
+    this.method = method;
+    this.url = url;
+    headers.put("User-Agent", "Lull");
+  }
+
+  public static Request get(URI url) {
+    return new Request("GET", url);
+  }
+
+  /** A POST of these fields. */
+  public static Request form(URI url, Map<String, String> fields) {
+    StringJoiner text = new StringJoiner("&");
+    fields.forEach((name, value) -> text.add(field(name, value)));
+    return new Request("POST", url).body(FORM, text.toString().getBytes(UTF_8));
+  }
+
+  /** Whether a header, parameter or field of this name is likely to hold a secret. */
+  public static boolean isCredential(String name) {
+    return CREDENTIAL.matcher(name).matches();
+  }
+
+  static String field(String name, String value) {
+    return Escape.FORM.apply(name) + "=" + Escape.FORM.apply(value);
+  }
+
+  static String basic(String login) {
+    return "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+  }
+
+  /** Sets a header, and returns this request. */
+  public Request header(String name, String value) {
+    headers.put(name, value);
+    return this;
+  }
+
+  /** Sets the body, and returns this request. */
+  public Request body(String contentType, byte[] bytes) {
+    body = bytes;
+    return header("Content-Type", contentType);
+  }
+
+  /**
+   * Sets what is told how long the answer's body has grown, after each piece, and returns this
+   * request. It may wait, as for memory. What it throws ends the exchange, and reaches the sender.
+   */
+  public Request onRead(LongConsumer listener) {
+    onRead = listener;
+    return this;
+  }
+
+  LongConsumer onRead() {
+    return onRead;
+  }
+
+  /** A copy that goes to another address, such as that of the next page. */
+  public Request to(URI other) {
+    Request copy = new Request(method, other);
+    copy.headers.putAll(headers);
+    copy.body = body;
+    copy.onRead = onRead;
+    return copy;
+  }
+
+  public String method() {
+    return method;
+  }
+
+  /** Whether its method calls for a body, if only an empty one. */
+  boolean needsBody() {
+    return WITH_BODY.contains(method);
+  }
+
+  public URI url() {
+    return url;
+  }
+
+  public Map<String, String> headers() {
+    return headers;
+  }
+
+  public byte[] body() {
+    return body;
+  }
+}

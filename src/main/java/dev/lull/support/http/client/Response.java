@@ -1,0 +1,121 @@
+package dev.lull.support.http.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hc.client5.http.utils.DateUtils;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.Header;
+import org.jspecify.annotations.Nullable;
+
+/** An answer, with as much of its body as the caller would take. */
+public final class Response {
+
+  private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
+  private static final int EXCERPT = 500;
+
+  private final int status;
+  private final Header[] headers;
+  private final byte[] body;
+  private final boolean cut;
+
+  Response(int status, Header[] headers, byte[] body, boolean cut) {
+    this.status = status;
+    this.headers = headers;
+    this.body = body;
+    this.cut = cut;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public boolean isSuccess() {
+    return status / 100 == 2;
+  }
+
+  /** Names match in any case, and a repeated header's values are joined by commas. */
+  public Map<String, String> headers() {
+    Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Header header : headers) {
+      byName.merge(header.getName(), header.getValue(), (first, next) -> first + ", " + next);
+    }
+    return byName;
+  }
+
+  public @Nullable String header(String name) {
+    return headers().get(name);
+  }
+
+  public byte[] body() {
+    return body;
+  }
+
+  /** Whether the body was longer than the caller would take, so that this is only its start. */
+  public boolean isCut() {
+    return cut;
+  }
+
+  /** The body in its own charset. Bytes that are not in it are an {@link InvalidInputException}. */
+  public String text() {
+    return Text.decode(body, charset());
+  }
+
+  /** The body as JSON if it is that, and else as a string. */
+  public Json json() {
+    String text = text();
+    try {
+      return JsonReader.parse(text);
+    } catch (InvalidInputException notJson) {
+      return Json.of(text);
+    }
+  }
+
+  /** Such as "HTTP 404", or a redirect with where it leads. It quotes nothing of the body. */
+  public String summary() {
+    if (status / 100 != 3) {
+      return "HTTP " + status;
+    }
+    String location = header("Location");
+    // A login or query there may be a secret of the request's, handed back.
+    String target =
+        location == null
+            ? ""
+            : " to "
+                + Text.brief(location, 300)
+                    .replaceFirst("//[^/?#]*@", "//")
+                    .replaceFirst("[?#].*", "?...");
+    return "HTTP " + status + target + " (redirects are not followed)";
+  }
+
+  /** The start of the body, as one line. */
+  public String excerpt() {
+    byte[] start = Arrays.copyOf(body, Math.min(body.length, 4 * EXCERPT));
+    return Text.brief(new String(start, charset()), EXCERPT);
+  }
+
+  /** What {@code Retry-After} asks for, in seconds or by a date, up to a day. Zero without one. */
+  public Duration retryAfter() {
+    String value = headers().getOrDefault("Retry-After", "").strip();
+    Instant date = DateUtils.parseStandardDate(value);
+    Duration wait = date == null ? Duration.ZERO : Duration.between(Instant.now(), date);
+    if (value.matches("\\d{1,12}(\\.\\d+)?")) {
+      wait = Duration.ofMillis(Math.round(Double.parseDouble(value) * 1000));
+    }
+    return wait.isNegative() ? Duration.ZERO : Times.shorter(wait, LONGEST_RETRY_AFTER);
+  }
+
+  private Charset charset() {
+    return ContentType.getCharset(ContentType.parseLenient(header("Content-Type")), UTF_8);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.lull.support.text;
+
+import static java.time.temporal.ChronoField.HOUR_OF_DAY;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+import static java.time.temporal.ChronoField.OFFSET_SECONDS;
+import static java.time.temporal.ChronoField.YEAR;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Pattern;
+
+/** The forms in which senders write an instant. */
+final class Instants {
+
+  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
+
+  /** As seconds this is the year 5138, and as milliseconds 1973. So it goes for each finer unit. */
+  private static final BigDecimal NEXT_UNIT = BigDecimal.valueOf(100_000_000_000L);
+
+  private static final Pattern EPOCH =
+      Pattern.compile("-?\\d{1,20}(\\.\\d{1,20})?([eE]\\+?\\d{1,2})?");
+
+  private static final Pattern USUAL =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?Z");
+
+  private Instants() {}
+
+  /** Gives the instant to the microsecond, which is what PostgreSQL keeps. */
+  static Instant parse(String text) {
+    Instant instant =
+        USUAL.matcher(text).matches()
+            ? usual(text)
+            : EPOCH.matcher(text).matches() ? sinceEpoch(text) : Calendar.parse(text);
+    if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
+      throw new DateTimeException(text);
+    }
+    return instant.truncatedTo(ChronoUnit.MICROS);
+  }
+
+  /** Most events have this form, and a formatter would take a tenth of all the time they cost. */
+  private static Instant usual(String text) {
+    IntUnaryOperator pair = at -> Integer.parseInt(text, at, at + 2, 10);
+    int nanos = 0;
+    for (int at = 20; at < 29; at++) {
+      nanos = nanos * 10 + (at < text.length() - 1 ? text.charAt(at) - '0' : 0);
+    }
+    return LocalDate.of(Integer.parseInt(text, 0, 4, 10), pair.applyAsInt(5), pair.applyAsInt(8))
+        .atTime(pair.applyAsInt(11), pair.applyAsInt(14), pair.applyAsInt(17), nanos)
+        .toInstant(ZoneOffset.UTC);
+  }
+
+  private static Instant sinceEpoch(String text) {
+    BigDecimal seconds = new BigDecimal(text);
+    for (int finer = 0; finer < 3 && seconds.abs().compareTo(NEXT_UNIT) >= 0; finer++) {
+      seconds = seconds.movePointLeft(3);
+    }
+    return Instant.EPOCH.plus(
+        seconds.movePointRight(6).toBigInteger().longValueExact(), ChronoUnit.MICROS);
+  }
+
+  /** Apart, so that its formats are built only once a date is read. */
+  private static final class Calendar {
+
+    // The only zone names that RFC 2822 has. Elsewhere the same letters mean other zones.
+    private static final Map<Long, String> STANDARD_TIME =
+        Map.of(-5 * 3600L, "EST", -6 * 3600L, "CST", -7 * 3600L, "MST", -8 * 3600L, "PST");
+    private static final Map<Long, String> SUMMER_TIME =
+        Map.of(-4 * 3600L, "EDT", -5 * 3600L, "CDT", -6 * 3600L, "MDT", -7 * 3600L, "PDT");
+
+    private static final DateTimeFormatter EXTENDED = iso("-MM-dd");
+    private static final DateTimeFormatter BASIC = iso("MMdd");
+    private static final DateTimeFormatter MAIL =
+        zoned(
+            format()
+                .appendPattern("[EEE,][ ]d MMM ")
+                .appendValue(YEAR, 4)
+                .appendPattern(" H:mm[:ss]"));
+    private static final DateTimeFormatter OLD_HTTP =
+        zoned(
+            format()
+                .appendPattern("EEEE, dd-MMM-")
+                .appendValueReduced(YEAR, 2, 4, 1970)
+                .appendPattern(" HH:mm:ss"));
+    private static final DateTimeFormatter ASCTIME =
+        zoned(format().appendPattern("EEE MMM d HH:mm:ss ").appendValue(YEAR, 4));
+
+    private static final Pattern BEYOND_NANOS = Pattern.compile("(?<=\\.\\d{9})\\d+");
+
+    static Instant parse(String text) {
+      if (text.length() > 8 && text.chars().limit(4).allMatch(Character::isDigit)) {
+        // A formatter has no way to say "one of these", or to skip digits.
+        char[] plain = BEYOND_NANOS.matcher(text.replace(',', '.')).replaceFirst("").toCharArray();
+        if (plain.length > 10 && plain[10] == ' ') {
+          plain[10] = 'T';
+        }
+        return (plain[4] == '-' ? EXTENDED : BASIC).parse(new String(plain), Instant::from);
+      }
+      String plain = text.replaceFirst("\\([^()]*\\)$", "").strip().replaceAll("\\s+", " ");
+      DateTimeFormatter format =
+          plain.matches("\\w{6,},.*") ? OLD_HTTP : plain.matches("\\p{L}+ .*") ? ASCTIME : MAIL;
+      return format.parse(plain, Instant::from);
+    }
+
+    private static DateTimeFormatter iso(String monthAndDay) {
+      DateTimeFormatterBuilder time =
+          format()
+              .appendValue(YEAR, 4)
+              .appendPattern(monthAndDay + "['T'HH[:]mm[[:]ss")
+              .appendFraction(NANO_OF_SECOND, 0, 9, true)
+              .appendPattern("][ ]");
+      return strict(
+          offset(time)
+              .appendPattern("[[ ]")
+              .appendText(OFFSET_SECONDS, Map.of(0L, "UTC"))
+              .appendPattern("]]")
+              .parseDefaulting(HOUR_OF_DAY, 0));
+    }
+
+    private static DateTimeFormatter zoned(DateTimeFormatterBuilder time) {
+      time.appendPattern("[ ]['GMT']['UTC']['UT']");
+      for (Map<Long, String> names : List.of(STANDARD_TIME, SUMMER_TIME)) {
+        time.optionalStart().appendText(OFFSET_SECONDS, names).optionalEnd();
+      }
+      return strict(offset(time));
+    }
+
+    /** Leniency lets one pattern take Z, +02, +0530, +05:30 and -6:00. */
+    private static DateTimeFormatterBuilder offset(DateTimeFormatterBuilder time) {
+      return time.optionalStart()
+          .parseLenient()
+          .appendOffset("+H", "Z")
+          .parseStrict()
+          .optionalEnd();
+    }
+
+    private static DateTimeFormatterBuilder format() {
+      return new DateTimeFormatterBuilder().parseCaseInsensitive();
+    }
+
+    private static DateTimeFormatter strict(DateTimeFormatterBuilder format) {
+      return format
+          .parseDefaulting(OFFSET_SECONDS, 0)
+          .toFormatter(Locale.US)
+          .withResolverStyle(ResolverStyle.STRICT);
+    }
+  }
+}

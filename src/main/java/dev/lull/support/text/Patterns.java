@@ -1,0 +1,69 @@
+package dev.lull.support.text;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Globs on an event type, any of which may match. {@code *} is any run of characters. A glob that
+ * starts with {@code !} excludes what it matches, and where all do, everything else matches.
+ */
+public final class Patterns {
+  public static final Patterns ALL = new Patterns(List.of("*"));
+
+  private static final String NOT = "!";
+
+  private final List<String> globs;
+  private final List<String[]> included = new ArrayList<>();
+  private final List<String[]> excluded = new ArrayList<>();
+
+  public Patterns(List<String> globs) {
+    this.globs = globs;
+    for (String glob : globs) {
+      boolean excludes = glob.startsWith(NOT);
+      (excludes ? excluded : included).add(glob.substring(excludes ? 1 : 0).split("\\*", -1));
+    }
+  }
+
+  public boolean matches(String type) {
+    return (included.isEmpty() ? !excluded.isEmpty() : any(included, type)) && !any(excluded, type);
+  }
+
+  /** A glob as a pattern for SQL's LIKE. */
+  public static String like(String glob) {
+    if (glob.startsWith(NOT)) {
+      throw new InvalidInputException("a pattern cannot start with ! here; name the types to take");
+    }
+    return glob.replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%');
+  }
+
+  private static boolean any(List<String[]> globs, String type) {
+    for (String[] glob : globs) {
+      if (matches(glob, type)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Taking each piece at its first place never needs to backtrack, unlike a regular expression.
+  private static boolean matches(String[] pieces, String type) {
+    if (pieces.length == 1) {
+      return type.equals(pieces[0]);
+    }
+    int at = pieces[0].length();
+    for (int i = 1; i < pieces.length - 1; i++) {
+      at = type.indexOf(pieces[i], at);
+      if (at < 0) {
+        return false;
+      }
+      at += pieces[i].length();
+    }
+    String last = pieces[pieces.length - 1];
+    return type.startsWith(pieces[0]) && type.endsWith(last) && type.length() - last.length() >= at;
+  }
+
+  @Override
+  public String toString() {
+    return String.join(",", globs);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.lull.support.text;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Finds what a misspelt name was meant to be. */
+public final class Spelling {
+
+  private Spelling() {}
+
+  /** The end of a sentence that offers the nearest valid spelling, or else all of them. */
+  public static String suggest(String wrong, Collection<String> valid) {
+    return valid.stream()
+        .min(Comparator.comparingInt(name -> distance(wrong, name)))
+        .filter(name -> isNear(wrong, name))
+        .map(name -> "; did you mean \"" + name + "\"?")
+        .orElse(valid.isEmpty() ? "" : "; expected one of: " + String.join(", ", valid));
+  }
+
+  public static boolean isNear(String wrong, String name) {
+    return distance(wrong, name) <= Math.max(2, name.length() / 3);
+  }
+
+  /** The edit distance, whatever case the first is in. */
+  private static int distance(String wrong, String name) {
+    int[] row = IntStream.rangeClosed(0, name.length()).toArray();
+    for (char letter : wrong.toLowerCase(Locale.ROOT).toCharArray()) {
+      int diagonal = row[0]++;
+      for (int j = 1; j <= name.length(); j++) {
+        int replace = diagonal + (letter == name.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[name.length()];
+  }
+}

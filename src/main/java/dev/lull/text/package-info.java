@@ -1,5 +1,0 @@
-/** Text from outside: its characters, patterns, times and durations. */
-@NullMarked
-package dev.lull.text;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The SQL of open windows and remembered keys. */
-@NullMarked
-package dev.lull.window;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,236 @@
+package dev.lull.app.admin;
+
+import static dev.lull.testing.Client.each;
+import static dev.lull.testing.Client.event;
+import static dev.lull.testing.Client.json;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
+import dev.lull.testing.Client;
+import dev.lull.testing.TestGateway;
+import dev.lull.testing.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class AdminApiTest {
+
+  private final TestGateway gateway =
+      TestGateway.start(
+          """
+          sources:
+            s:
+              type: http
+              auth: local
+              coalesce: {name: slow, match: e, strategy: debounce, window: 1h, max_count: 500}
+            t: {type: http, auth: local}
+            notion: {secret: unused}
+          """);
+
+  @AfterEach
+  void stop() {
+    gateway.close();
+  }
+
+  @Test
+  void everyRouteNeedsTheTokenInItsHeader() {
+    List<String> paths =
+        new ArrayList<>(
+            gateway.admin("GET", "/openapi.json", "").json().at("paths").members().keySet());
+    assertThat(paths).contains("/api/pending", "/api/events/{id}", "/api/sinks/{sink}/replay");
+    paths.addAll(List.of("/api/stream", "/api/openapi.json", "/console/../api/status"));
+
+    assertThat(paths)
+        .allSatisfy(
+            path ->
+                assertThat(
+                        gateway
+                            .get(path.replaceAll("\\{\\w+}", "1") + "?token=" + Client.ADMIN_TOKEN)
+                            .status())
+                    .isEqualTo(401));
+    assertThat(
+            gateway
+                .post("/api/sources/s/events", event("k", 1), "Authorization", "Bearer wrong")
+                .status())
+        .isEqualTo(401);
+  }
+
+  @Test
+  void theDescriptionNamesFieldsAsTheAnswersDo() {
+    gateway.ingest("s", event("k", 1));
+    Json schemas = gateway.admin("GET", "/openapi.json", "").json().at("components", "schemas");
+
+    assertThat(schemas.at("OpenWindow", "properties").members().keySet())
+        .isEqualTo(gateway.items("/pending").get(0).members().keySet());
+    assertThat(each(schemas.at("Standing", "properties", "state", "enum").elements().toList()))
+        .contains("not_matched");
+  }
+
+  @Test
+  void windowsAreFilteredPagedFlushedAndCancelled() {
+    gateway.ingest("s", IntStream.range(0, 25).mapToObj(n -> event("k" + n, n)).collect(joining()));
+
+    assertThat(each(allPages("/pending?limit=10&source=s&rule=slow&event_type=*"), "entity_id"))
+        .isEqualTo(IntStream.range(0, 25).mapToObj(n -> "k" + n).toList());
+    assertThat(gateway.items("/pending?source=t")).isEmpty();
+    String flush = json("{'ids':[%s]}", gateway.items("/pending?key=e:k3").get(0).at("id"));
+    String cancel = json("{'ids':[%s]}", gateway.items("/pending?entity_id=k4").get(0).at("id"));
+    assertThat(gateway.admin("POST", "/pending/flush", flush).body())
+        .isEqualTo(json("{'count':1}"));
+    assertThat(gateway.admin("POST", "/pending/flush", flush).body())
+        .isEqualTo(json("{'count':0}"));
+    gateway.admin("POST", "/pending/cancel", cancel);
+
+    assertThat(each(gateway.events(""), "entity_id")).containsExactly("k3");
+    assertThat(gateway.admin("GET", "/status", "").json().at("open_windows")).hasToString("23");
+  }
+
+  @Test
+  void aSearchForRareEventsGoesOnFromPageToPage() {
+    gateway.ingest("s", json("{'event_type':'rare','event_id':'first'}"));
+    gateway.ingest("t", event("k", 1).repeat(25_000));
+    gateway.ingest("s", json("{'event_type':'rare','entity_id':'x'}"));
+
+    assertThat(each(allPages("/events?source=s&event_type=ra*"), "id"))
+        .containsExactly("25002", "1");
+    assertThat(each(gateway.events("event_id=first"), "id")).containsExactly("1");
+    assertThat(
+            each(
+                gateway.events(
+                    "since=" + gateway.events("entity_id=x").get(0).at("created_at").asText()),
+                "id"))
+        .containsExactly("25002");
+    assertThat(gateway.events("until=2000-01-01")).isEmpty();
+  }
+
+  @Test
+  void anEventThatWasFoldedAwayIsStillKnownByItsId() {
+    gateway.ingest("s", json("{'event_type':'e','entity_id':1,'event_id':'a'}") + event("1", 2));
+
+    assertThat(each(gateway.items("/seen?event_id=a"), "source")).containsExactly("s");
+    assertThat(gateway.items("/seen?event_id=b")).isEmpty();
+  }
+
+  @Test
+  void thePlaygroundTriesOtherRulesOnRecentArrivals() {
+    gateway.ingest("s", event("k", 1).repeat(4));
+    String rules = gateway.admin("GET", "/sources/s/rules", "").json().at("yaml").asText();
+
+    Json totals =
+        gateway
+            .admin(
+                "POST",
+                "/sources/s/simulate",
+                Json.object("rules", rules.replace("500", "2")).toString())
+            .list("totals")
+            .get(0);
+
+    assertThat(List.of(totals.at("received"), totals.at("released")))
+        .map(Json::toString)
+        .containsExactly("4", "2");
+    assertThat(
+            gateway
+                .admin(
+                    "POST",
+                    "/sources/s/simulate",
+                    Json.object("rules", rules.replace("slow", "${PATH}")).toString())
+                .detail())
+        .contains("rules:1", "PATH is not set");
+    assertThat(
+            gateway
+                .admin(
+                    "POST",
+                    "/sources/s/simulate",
+                    Json.object("rules", rules.replace("slow", "${file:pom.xml}")).toString())
+                .status())
+        .isEqualTo(400);
+    assertThat(gateway.events("")).isEmpty();
+  }
+
+  @Test
+  void activityAddsUpEventsInAndOut() {
+    gateway.ingest("s", event("k", 1).repeat(1000));
+
+    Wait.until(
+        () ->
+            assertThat(gateway.admin("GET", "/activity", "").list("series"))
+                .extracting(
+                    series -> series.at("rule").asText(),
+                    series -> sum(series.at("received")),
+                    series -> sum(series.at("released")))
+                .containsExactly(tuple("slow", 1000L, 2L)));
+  }
+
+  @Test
+  void textThatPostgresCannotHoldComesBackAsItWas() {
+    gateway.sql(
+        "INSERT INTO activity VALUES (now(), 's', '%s', 3, 1, 2)".formatted(Text.storable("a\0␛")));
+
+    assertThat(gateway.admin("GET", "/activity", "").list("series"))
+        .extracting(series -> series.at("rule").asText(), series -> sum(series.at("rejected")))
+        .containsExactly(tuple("a\0␛", 2L));
+  }
+
+  @Test
+  void statusHasEachSourcesLastRefusalAndWhatItsSenderWantsCopied() {
+    gateway.post("/ingest/notion", json("{'verification_token':'paste me'}"));
+    Json notion = gateway.admin("GET", "/status", "").list("sources").get(2);
+    assertThat(each(notion.at("to_copy").elements().toList(), "value")).containsExactly("paste me");
+
+    gateway.post("/ingest/t", "{}");
+    String at = gateway.items("/refused?source=t").get(0).at("at").asText();
+
+    assertThat(each(gateway.admin("GET", "/status", "").list("sources"), "last_refused_at"))
+        .containsExactly("", at, "");
+  }
+
+  @Test
+  void mistakesAreProblemsThatNameTheCause() {
+    assertThat(gateway.admin("GET", "/events?limit=0", "").detail())
+        .isEqualTo("limit must be from 1 to 1000");
+    assertThat(gateway.admin("GET", "/events/x", "").detail())
+        .isEqualTo("id must be a whole number");
+    assertThat(gateway.admin("GET", "/events?since=noon", "").detail()).contains("is not a time");
+    assertThat(gateway.admin("GET", "/pending/x", "").detail())
+        .startsWith("id must be a window's id");
+    assertThat(gateway.admin("POST", "/pending/flush", json("{'idz':[]}")).detail())
+        .contains("there is no field \"idz\"", "ids")
+        .doesNotContain("dev.lull");
+    assertThat(gateway.admin("POST", "/pending/flush", json("{'matching':{'rule':[]}}")).detail())
+        .endsWith("matching.rule has the wrong kind of value");
+    assertThat(gateway.admin("DELETE", "/sinks/none/dead?evnt=7", "").detail())
+        .contains("no parameter \"evnt\"", "event");
+    assertThat(gateway.admin("DELETE", "/sinks/none/dead?event=", "").detail())
+        .isEqualTo("the parameter event has no value");
+    assertThat(gateway.admin("POST", "/erase", json("{'source':'s','entity_id':''}")).detail())
+        .startsWith("say whose data");
+    assertThat(
+            gateway
+                .admin("POST", "/erase?dry_run=true", json("{'source':'s','entity_id':'k'}"))
+                .detail())
+        .isEqualTo("this call has no parameter \"dry_run\"");
+    assertThat(gateway.admin("POST", "/sinks/none/pause", "").status()).isEqualTo(404);
+    assertThat(gateway.admin("POST", "/sources/s/simulate", " ".repeat((4 << 20) + 1)).detail())
+        .contains("up to 4 MB");
+    assertThat(gateway.admin("GET", "/nothing", "").status()).isEqualTo(404);
+  }
+
+  private List<Json> allPages(String path) {
+    List<Json> items = new ArrayList<>();
+    for (String after = ""; after != null; ) {
+      Client.Answer page = gateway.admin("GET", path + after, "");
+      items.addAll(page.list("items"));
+      after = page.json().at("next").isNull() ? null : "&after=" + page.json().at("next").asText();
+    }
+    return items;
+  }
+
+  private static long sum(Json numbers) {
+    return numbers.elements().mapToLong(number -> Long.parseLong(number.asText())).sum();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.lull.engine.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lull.support.database.Database;
+import dev.lull.support.database.DatabaseException;
+import dev.lull.support.database.Trip;
+import dev.lull.testing.TestPostgres;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class LeaseTest {
+
+  private final Database database = Database.open(TestPostgres.newDatabase());
+  private final AtomicLong nanos = new AtomicLong();
+  private final Node one = new Node(nanos::get);
+  private final Node two = new Node();
+
+  @AfterEach
+  void stop() {
+    database.close();
+  }
+
+  @Test
+  void aJobMovesOnlyOnceItsHolderHasLapsedWhoCanThenCommitNothing() {
+    Lease first = one.lease("job", () -> {});
+    Lease second = two.lease("job", () -> {});
+    beat(one, two);
+    long epoch = first.epoch();
+    assertThat(List.of(first.isHeld(), second.isHeld())).containsExactly(true, false);
+
+    nanos.addAndGet(Duration.ofSeconds(4).toNanos());
+    assertThat(first.isHeld()).isFalse();
+    database.send(
+        new Trip().update("UPDATE nodes SET alive_until = seen_at WHERE id = ?", one.id()));
+    beat(two, one);
+
+    assertThat(List.of(first.isHeld(), second.isHeld())).containsExactly(false, true);
+    Trip late = new Trip().update("UPDATE gateway SET era = 99");
+    first.fence(late, epoch);
+    assertThatThrownBy(() -> database.send(late))
+        .isInstanceOfSatisfying(DatabaseException.class, e -> assertThat(e.isConflict()).isTrue());
+    assertThat(database.<Long>transaction(sql -> sql.number("SELECT era FROM gateway"))).isZero();
+  }
+
+  @Test
+  void aJobThatIsGivenUpMovesAtOnce() {
+    Lease first = one.lease("job", () -> {});
+    Lease second = two.lease("job", () -> {});
+    beat(one, two);
+
+    first.close();
+    beat(one, two);
+
+    assertThat(second.isHeld()).isTrue();
+  }
+
+  private void beat(Node... nodes) {
+    for (Node node : nodes) {
+      new Heartbeat(database, node, (gap, sql) -> {}).runOnce();
+    }
+  }
+}

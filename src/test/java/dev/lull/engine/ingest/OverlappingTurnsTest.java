@@ -1,0 +1,136 @@
+package dev.lull.engine.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.rules.event.Event;
+import dev.lull.support.database.Database;
+import dev.lull.testing.Timeline;
+import dev.lull.testing.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** One turn is held up in the database, and the others go on around it. */
+class OverlappingTurnsTest {
+
+  private final SteppedPipeline gateway = new SteppedPipeline();
+
+  @AfterEach
+  void stop() {
+    gateway.close();
+  }
+
+  @Test
+  void aTurnThatWaitsHoldsUpOnlyItsOwnKeys() throws SQLException {
+    gateway.start("strategy: debounce, window: 5").send(List.of(event("slow", "1")), false);
+    CompletableFuture<Receipt> slow;
+    CompletableFuture<Receipt> later;
+    CompletableFuture<Void> heldUp;
+    try (Connection blocker = Database.connectAsOperator(gateway.address)) {
+      blocker.setAutoCommit(false);
+      blocker.createStatement().execute("SELECT FROM pending_events FOR UPDATE");
+      slow = gateway.submit(List.of(event("slow", text(600_000))), false);
+      heldUp = CompletableFuture.runAsync(gateway.pipeline::commitOnce);
+      Wait.until(
+          () ->
+              assertThat(
+                      gateway.number(
+                          "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"))
+                  .isOne());
+
+      later = gateway.submit(List.of(event("slow", "3")), false);
+      gateway.send(List.of(event("other", "4")), false);
+
+      assertThat(later).isNotDone();
+      assertThat(slow).isNotDone();
+    }
+    heldUp.join();
+    gateway.turn();
+
+    assertThat(later).isCompleted();
+    assertThat(gateway.finish())
+        .extracting(out -> out.event().entityId() + out.event().data())
+        .containsExactlyInAnyOrder("slow3", "other4");
+  }
+
+  @Test
+  void aLargeWindowClosesApartFromThoseThatAreDueAfterIt() {
+    gateway.start("strategy: debounce, window: 5");
+    gateway.send(List.of(event("large", text(2_000_000)), event("small", "1")), false);
+
+    gateway.at(6).pipeline.scanOnce();
+    gateway.pipeline.promoteOnce();
+    assertThat(released()).containsExactly("small");
+    gateway.turn();
+    assertThat(released()).containsExactly("small", "large");
+  }
+
+  @Test
+  void ofWindowsThatAreAllDueAtOnceOneBatchIsReadAheadOfTheOneThatCloses() {
+    gateway.start("schedule: '0 * * * *', timezone: UTC, strategy: batch");
+    gateway.send(IntStream.range(0, 4500).mapToObj(n -> event("k" + n, "1")).toList(), false);
+    gateway.at(3600);
+
+    IntStream.range(0, 3).forEach(n -> gateway.pipeline.scanOnce());
+    IntStream.range(0, 3).forEach(n -> gateway.pipeline.promoteOnce());
+    assertThat(released()).hasSize(4000);
+    gateway.turn();
+    assertThat(released()).hasSize(4500).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRequestThatClosesALargeWindowLeavesItsBatch() {
+    gateway.start("strategy: debounce, window: 5, aggregation: collect");
+    gateway.send(List.of(event("large", text(2_000_000))), false);
+    CompletableFuture<Receipt> bystander = gateway.submit(List.of(event("small", "1")), false);
+    CompletableFuture<Receipt> closing = gateway.submit(List.of(event("large", "2")), false);
+
+    Wait.until(
+        () -> {
+          gateway.pipeline.commitOnce();
+          assertThat(bystander).isCompleted();
+        });
+    assertThat(closing).isNotDone();
+    gateway.turn();
+
+    assertThat(closing).isCompleted();
+    assertThat(released()).containsExactly("large");
+    assertThat(gateway.finish().stream().skip(1))
+        .as("each was taken once")
+        .extracting(out -> out.event().data().toString())
+        .containsExactly("[1]", "[2]");
+  }
+
+  @Test
+  void whilePromotionIsBehindIngestTakesFewerEventsThanItClosesWindows() {
+    gateway.start("strategy: debounce, window: 5");
+    gateway.send(
+        IntStream.range(0, 1500).mapToObj(n -> event("k" + n, text(10_000))).toList(), false);
+    List<CompletableFuture<Receipt>> flood =
+        IntStream.range(0, 1000)
+            .mapToObj(n -> gateway.submit(List.of(event("new" + n, "1")), false))
+            .toList();
+
+    gateway.at(6).turn();
+
+    assertThat(flood).filteredOn(CompletableFuture::isDone).hasSize(released().size() / 2);
+    gateway.finish();
+    assertThat(flood).allMatch(CompletableFuture::isDone);
+  }
+
+  private List<String> released() {
+    return gateway.released().stream().map(out -> out.event().entityId()).toList();
+  }
+
+  private static Event event(String entity, String data) {
+    return Timeline.event("e", entity, 0, data);
+  }
+
+  private static String text(int length) {
+    return '"' + "x".repeat(length) + '"';
+  }
+}

@@ -1,0 +1,160 @@
+package dev.lull.rules.coalesce;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.rules.event.Event;
+import dev.lull.support.json.Json;
+import dev.lull.testing.RandomRule;
+import dev.lull.testing.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.StringJoiner;
+import org.junit.jupiter.api.Test;
+
+/** Compares the rules with a model that keeps every event and works all out afresh each second. */
+class ModelTest {
+
+  @Test
+  void randomTimelinesGiveWhatTheNaiveModelGives() {
+    for (int seed = 0; seed < 4000; seed++) {
+      Random random = new Random(seed);
+      RandomRule rule = RandomRule.from(random).withMore(random);
+      List<Event> events = rule.events(random, 25, 1);
+
+      assertThat(Timeline.describe(Timeline.simulate(Timeline.rules(rule.yaml(0)), events)))
+          .as("seed %d, %s", seed, rule)
+          .isEqualTo(new Model(rule).run(events));
+    }
+  }
+
+  private record Seen(
+      long time,
+      long clock,
+      String value,
+      long quiet,
+      String unique,
+      boolean late,
+      boolean changed) {}
+
+  private static final class Model {
+    private final RandomRule rule;
+    private final List<Seen> window = new ArrayList<>();
+    private final StringJoiner out = new StringJoiner(" ");
+    private String value;
+    private String valueBefore;
+    private long clock;
+
+    Model(RandomRule rule) {
+      this.rule = rule;
+      this.value = rule.initial() ? "A" : null;
+    }
+
+    String run(List<Event> events) {
+      for (Event event : events) {
+        long time = Duration.between(Timeline.ZERO, event.occurredAt()).toSeconds();
+        tickUntil(time);
+        if (event.type().equals("deleted")) {
+          delete(event);
+        } else {
+          take(time, event.data());
+        }
+        closeIfDue();
+      }
+      tickUntil(clock + 100);
+      return out.toString();
+    }
+
+    private void tickUntil(long time) {
+      while (clock < time) {
+        clock++;
+        closeIfDue();
+      }
+    }
+
+    private void delete(Event event) {
+      if (!window.isEmpty() && !rule.collect()) {
+        close(true);
+      }
+      out.add(clock + ":" + event.data().at("v").asText() + "@" + clock);
+    }
+
+    private void take(long time, Json data) {
+      String next = data.at("v").asText();
+      long quiet = rule.windowFromEvent() ? data.at("w").asLong() : rule.window();
+      String unique = data.at("u").asText().replace(".0", "");
+      boolean late = time < clock;
+      Seen seen =
+          new Seen(
+              time,
+              clock,
+              next,
+              rule.everyMinute() ? 60 - clock % 60 : quiet,
+              unique,
+              late,
+              !late && (!rule.onValue() || !next.equals(value)));
+      if (window.isEmpty() && !seen.changed && !(late && rule.collect())) {
+        return;
+      }
+      valueBefore = window.isEmpty() ? value : valueBefore;
+      value = late ? value : next;
+      window.add(seen);
+      if (window.size() == 1 && !rule.emit().equals("last")) {
+        release();
+      }
+      if (window.size() == rule.maxCount()) {
+        close(true);
+      }
+    }
+
+    private void closeIfDue() {
+      if (window.isEmpty()) {
+        return;
+      }
+      long opened = window.get(0).clock;
+      Seen lastChange =
+          window.stream()
+              .filter(seen -> seen.changed && !rule.batch())
+              .reduce((first, second) -> second)
+              .orElse(window.get(0));
+      if (clock - lastChange.clock >= lastChange.quiet) {
+        close(
+            !rule.onValue()
+                || rule.collect()
+                || rule.emit().equals("both")
+                || !Objects.equals(value, valueBefore));
+      } else if (rule.maxWait() > 0 && clock - opened >= rule.maxWait()) {
+        close(true);
+      }
+    }
+
+    private void close(boolean worthReleasing) {
+      if (worthReleasing && !rule.emit().equals("first")) {
+        release();
+      }
+      window.clear();
+    }
+
+    private void release() {
+      Seen held =
+          window.stream()
+              .filter(seen -> !seen.late)
+              .reduce((first, second) -> second)
+              .orElse(window.get(0));
+      Map<Object, String> collected = new LinkedHashMap<>();
+      window.stream()
+          .sorted(Comparator.comparingLong(Seen::time))
+          .forEach(
+              seen ->
+                  collected.put(seen.unique.isEmpty() ? new Object() : seen.unique, seen.value));
+      String values = rule.collect() ? String.join("+", collected.values()) : held.value;
+      out.add(
+          clock + ":" + values + "@" + held.time + (window.size() > 1 ? "x" + window.size() : ""));
+    }
+  }
+}
