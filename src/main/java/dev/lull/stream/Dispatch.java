@@ -37,7 +37,7 @@ final class Dispatch {
   private final Partitioning partitioning;
   private final TopicLimits stateLimits;
   private final Sequencer sequencer;
-  private final SeenIds ids;
+  private final SeenIdStore ids;
   private final PartitionWindows windows;
   private final MovedWindows moved;
   private final Outputs outputs;
@@ -48,7 +48,7 @@ final class Dispatch {
       List<SourceRules> rules,
       Layout layout,
       Sequencer sequencer,
-      SeenIds ids,
+      SeenIdStore ids,
       PartitionWindows windows,
       MovedWindows moved,
       Outputs outputs,
@@ -73,13 +73,15 @@ final class Dispatch {
   void announceEdits(Instant now) {
     for (SourceRules source : List.copyOf(sources.values())) {
       if (moved.notePlacement(source)) {
-        List<Message.Stop> stops = new ArrayList<>();
+        List<RepartitionMessage.Stop> stops = new ArrayList<>();
         for (int step = 0; step < 2 * partitioning.count(); step++) {
           int partition = (self + step) % partitioning.count();
           boolean last = step >= partitioning.count();
-          stops.add(new Message.Stop(partition, sequencer.next(partition), last));
+          stops.add(new RepartitionMessage.Stop(partition, sequencer.next(partition), last));
         }
-        forward(Message.ofEdit(source.name(), self, stops, RuleReader.store(source.rules())), now);
+        forward(
+            RepartitionMessage.ofEdit(source.name(), self, stops, RuleReader.store(source.rules())),
+            now);
       }
     }
   }
@@ -100,7 +102,7 @@ final class Dispatch {
       reject(source.name(), route.ruleName(), reason, event, now);
       return;
     }
-    List<Message.Stop> stops = new ArrayList<>(2);
+    List<RepartitionMessage.Stop> stops = new ArrayList<>(2);
     int hash = group == null ? 0 : KeyId.hash(group);
     String rejection = null;
     if (route instanceof Route.Reject reject) {
@@ -110,15 +112,15 @@ final class Dispatch {
       int ofEntity =
           source.mayCloseOthers(event) ? partitioning.of(requireNonNull(event.entityId())) : home;
       if (ofEntity != home) {
-        stops.add(new Message.Stop(ofEntity, sequencer.next(ofEntity), false));
+        stops.add(new RepartitionMessage.Stop(ofEntity, sequencer.next(ofEntity), false));
       } else if (id == null && home == self && sequencer.awaitsNothingFromItself()) {
         take(source, route, hash, now);
         return;
       }
-      stops.add(new Message.Stop(home, sequencer.next(home), true));
+      stops.add(new RepartitionMessage.Stop(home, sequencer.next(home), true));
     }
-    Message message =
-        new Message(
+    RepartitionMessage message =
+        new RepartitionMessage(
             source.name(),
             self,
             stops,
@@ -137,10 +139,10 @@ final class Dispatch {
   }
 
   /** For a message to this partition. */
-  void receive(Message message, Instant now) {
+  void receive(RepartitionMessage message, Instant now) {
     if (message.dedupeId() != null) {
       admit(message, now);
-    } else if (message.stops().get(0).number() == Message.Stop.AGAIN) {
+    } else if (message.stops().get(0).number() == RepartitionMessage.Stop.AGAIN) {
       arrive(message, now);
     } else {
       sequencer.take(message, message.stops().get(0).number(), next -> arrive(next, now));
@@ -148,7 +150,7 @@ final class Dispatch {
   }
 
   /** A rejected event leaves its id free for a corrected one. */
-  private void admit(Message message, Instant now) {
+  private void admit(RepartitionMessage message, Instant now) {
     UUID id = message.dedupeId();
     Duration window = rulesOf(message).dedupeWindow();
     boolean duplicate = id != null && ids.has(id, window, now);
@@ -171,8 +173,8 @@ final class Dispatch {
   /**
    * Stops that close windows come one after another, so that nothing overtakes what they release.
    */
-  private void forward(Message message, Instant now) {
-    for (Message.Stop stop : message.stops()) {
+  private void forward(RepartitionMessage message, Instant now) {
+    for (RepartitionMessage.Stop stop : message.stops()) {
       if (!stop.takes()) {
         pass(stop.partition(), message, now);
         return;
@@ -181,7 +183,7 @@ final class Dispatch {
     }
   }
 
-  private void pass(int partition, Message message, Instant now) {
+  private void pass(int partition, RepartitionMessage message, Instant now) {
     if (partition == self) {
       receive(message, now);
     } else {
@@ -189,8 +191,8 @@ final class Dispatch {
     }
   }
 
-  private void arrive(Message message, Instant now) {
-    List<Message.Stop> stops = new ArrayList<>(message.stops());
+  private void arrive(RepartitionMessage message, Instant now) {
+    List<RepartitionMessage.Stop> stops = new ArrayList<>(message.stops());
     boolean takes = stops.remove(0).takes();
     SourceRules source = rulesOf(message);
     if (message.event() != null) {
@@ -200,7 +202,7 @@ final class Dispatch {
         && !takes
         && !moved.closeSome(source, message.editedRules(), message.origin(), now)) {
       // By way of the topic, so that a commit comes between.
-      stops.add(0, new Message.Stop(self, Message.Stop.AGAIN, false));
+      stops.add(0, new RepartitionMessage.Stop(self, RepartitionMessage.Stop.AGAIN, false));
       outputs.pass(self, message.to(stops));
       return;
     }
@@ -238,7 +240,7 @@ final class Dispatch {
   }
 
   /** An event whose source has left the file while it was under way passes. */
-  private SourceRules rulesOf(Message message) {
+  private SourceRules rulesOf(RepartitionMessage message) {
     return sources.computeIfAbsent(
         message.source(), gone -> new SourceRules(gone, Duration.ZERO, List.of()));
   }

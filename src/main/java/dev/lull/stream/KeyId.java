@@ -31,11 +31,11 @@ record KeyId(int group, UUID id) implements Comparable<KeyId> {
   }
 
   Bytes row() {
-    return Bytes.wrap(after(Row.KEY.key(LENGTH)).array());
+    return Bytes.wrap(after(RowKind.KEY.key(LENGTH)).array());
   }
 
   Bytes partRow(int index) {
-    return Bytes.wrap(after(Row.PART.key(LENGTH + Integer.BYTES)).putInt(index).array());
+    return Bytes.wrap(after(RowKind.PART.key(LENGTH + Integer.BYTES)).putInt(index).array());
   }
 
   @Override

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class MovedWindows {
 
   private final KeyValueStore<Bytes, byte[]> store;
-  private final StoredKeys keys;
+  private final KeyRows keys;
   private final PartitionWindows windows;
   private final Map<Search, Bytes> positions = new HashMap<>();
 
@@ -41,7 +41,7 @@ final class MovedWindows {
    */
   private record Search(String source, String rules, @Nullable Integer origin) {}
 
-  MovedWindows(KeyValueStore<Bytes, byte[]> store, StoredKeys keys, PartitionWindows windows) {
+  MovedWindows(KeyValueStore<Bytes, byte[]> store, KeyRows keys, PartitionWindows windows) {
     this.store = store;
     this.keys = keys;
     this.windows = windows;
@@ -50,9 +50,9 @@ final class MovedWindows {
   /** Notes how a source's events are placed, and says whether it was otherwise until now. */
   boolean notePlacement(SourceRules source) {
     UUID name = Text.fingerprint(source.name());
-    Bytes row = Row.PLACEMENT.of(name.getMostSignificantBits(), name.getLeastSignificantBits());
+    Bytes row = RowKind.PLACEMENT.of(name.getMostSignificantBits(), name.getLeastSignificantBits());
     byte[] before = store.get(row);
-    byte[] now = new Encoder(20).uuid(Text.fingerprint(placement(source.rules()))).toBytes();
+    byte[] now = new StateEncoder(20).uuid(Text.fingerprint(placement(source.rules()))).toBytes();
     if (Arrays.equals(before, now)) {
       return false;
     }
@@ -73,9 +73,9 @@ final class MovedWindows {
     }
     List<Rule> rules = RuleReader.restore(name, edited);
     Search search = new Search(name, edited, runsHere ? null : origin);
-    StoredKeys.Found found =
+    KeyRows.Found found =
         keys.search(
-            positions.getOrDefault(search, Row.KEY.first()),
+            positions.getOrDefault(search, RowKind.KEY.first()),
             key -> key.version().source.equals(name) && isMoved(key, rules));
     found.keys().forEach(key -> windows.closeForEdit(key, now));
     positions.compute(search, (same, before) -> found.next());
@@ -85,7 +85,7 @@ final class MovedWindows {
     return found.next() == null;
   }
 
-  private static boolean isMoved(StoredKey key, List<Rule> rules) {
+  private static boolean isMoved(KeyRow key, List<Rule> rules) {
     Event held = key.held();
     if (held.entityId() == null) {
       return false;

@@ -77,7 +77,7 @@ final class Outputs {
   }
 
   /** A task takes the record with the oldest time first, so events under way go before new ones. */
-  void pass(int partition, Message message) {
+  void pass(int partition, RepartitionMessage message) {
     context.forward(
         new Record<>(
             StreamTopology.addressOf(partition), message.toBytes(), context.currentStreamTimeMs()),

@@ -27,11 +27,11 @@ final class PartitionWindows {
 
   private static final int CLOSED_AT_ONCE = 256;
 
-  private final StoredKeys keys;
+  private final KeyRows keys;
   private final Outputs outputs;
   private final Tally tally;
 
-  PartitionWindows(StoredKeys keys, Outputs outputs, Tally tally) {
+  PartitionWindows(KeyRows keys, Outputs outputs, Tally tally) {
     this.keys = keys;
     this.outputs = outputs;
     this.tally = tally;
@@ -63,7 +63,7 @@ final class PartitionWindows {
 
   /** Closes a key's window, if it has one, because its entity's events now go elsewhere. */
   void closeForEdit(KeyId id, Instant now) {
-    StoredKey key = keys.load(id);
+    KeyRow key = keys.load(id);
     if (key.state.window() != null) {
       Step step = new Step(null, id.group(), now);
       new Windows(step).closeForEdit(step.add(key), now);
@@ -74,11 +74,11 @@ final class PartitionWindows {
   /** Closes the first of the windows that are due, and says whether there may be more. */
   boolean closeSomeDue(Instant now) {
     for (int woken = 0; woken < CLOSED_AT_ONCE; woken++) {
-      Deadlines.Entry entry = keys.nextToWake(now);
+      DeadlineIndex.Entry entry = keys.nextToWake(now);
       if (entry == null) {
         return false;
       }
-      StoredKey key = keys.wake(entry);
+      KeyRow key = keys.wake(entry);
       if (key != null) {
         tally.counts().promoted(Duration.between(key.window().flushAt(), now));
         Step step = new Step(null, key.id.group(), now);
@@ -97,11 +97,11 @@ final class PartitionWindows {
   /** The store as the rules see it during one event or one deadline. */
   private final class Step implements WindowStore {
 
-    private final Map<UUID, StoredKey> others = new HashMap<>(2);
+    private final Map<UUID, KeyRow> others = new HashMap<>(2);
     private final @Nullable Arrival arrival;
     private final int sentBy;
     private final Instant now;
-    private @Nullable StoredKey own;
+    private @Nullable KeyRow own;
 
     Step(@Nullable Route route, int sentBy, Instant now) {
       this.sentBy = sentBy;
@@ -109,7 +109,7 @@ final class PartitionWindows {
       this.now = now;
     }
 
-    WindowKey add(StoredKey key) {
+    WindowKey add(KeyRow key) {
       others.put(key.id.id(), key);
       return key.windowKey();
     }
@@ -163,8 +163,8 @@ final class PartitionWindows {
     }
 
     /** The rules name no key that is not loaded but the event's own. */
-    private StoredKey row(WindowKey key) {
-      StoredKey other = others.get(key.id());
+    private KeyRow row(WindowKey key) {
+      KeyRow other = others.get(key.id());
       if (other != null) {
         return other;
       }

@@ -71,10 +71,11 @@ final class RuleVersions {
     this.store = store;
     this.meters = meters;
     sources.forEach(source -> editions.put(source.name(), editionOf(source)));
-    try (KeyValueIterator<Bytes, byte[]> rows = store.range(Row.RULE.first(), Row.RULE.last())) {
+    try (KeyValueIterator<Bytes, byte[]> rows =
+        store.range(RowKind.RULE.first(), RowKind.RULE.last())) {
       rows.forEachRemaining(
           row -> {
-            Decoder in = new Decoder(row.value);
+            StateDecoder in = new StateDecoder(row.value);
             int number = (int) ByteBuffer.wrap(row.key.get()).getLong(1);
             byNumber.put(
                 number,
@@ -82,8 +83,8 @@ final class RuleVersions {
           });
     }
     for (Version version : byNumber.values()) {
-      byte[] count = store.get(Row.OPEN.of(version.number));
-      version.saved = count == null ? 0 : new Decoder(count).number();
+      byte[] count = store.get(RowKind.OPEN.of(version.number));
+      version.saved = count == null ? 0 : new StateDecoder(count).number();
       version.count(version.saved);
     }
   }
@@ -104,7 +105,8 @@ final class RuleVersions {
   void save() {
     for (Version version : byNumber.values()) {
       if (version.saved != version.open) {
-        store.put(Row.OPEN.of(version.number), new Encoder(10).number(version.open).toBytes());
+        store.put(
+            RowKind.OPEN.of(version.number), new StateEncoder(10).number(version.open).toBytes());
         version.saved = version.open;
       }
     }
@@ -114,8 +116,8 @@ final class RuleVersions {
   void sweep() {
     for (Version version : List.copyOf(byNumber.values())) {
       if (!version.present && version.open == 0) {
-        store.put(Row.RULE.of(version.number), null);
-        store.put(Row.OPEN.of(version.number), null);
+        store.put(RowKind.RULE.of(version.number), null);
+        store.put(RowKind.OPEN.of(version.number), null);
         byNumber.remove(version.number);
       }
     }
@@ -136,8 +138,8 @@ final class RuleVersions {
     int number = byNumber.isEmpty() ? 0 : byNumber.lastKey() + 1;
     Version added = new Version(number, rule.source(), edition, rule.name(), rule.policy());
     byNumber.put(number, added);
-    Encoder row = new Encoder(512).text(added.source).text(edition).text(added.rule);
-    store.put(Row.RULE.of(number), row.json(added.policy.toJson()).toBytes());
+    StateEncoder row = new StateEncoder(512).text(added.source).text(edition).text(added.rule);
+    store.put(RowKind.RULE.of(number), row.json(added.policy.toJson()).toBytes());
     return added;
   }
 

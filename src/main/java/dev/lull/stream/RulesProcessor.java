@@ -69,9 +69,9 @@ final class RulesProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     RuleVersions versions = new RuleVersions(store, rules, meters);
     int self = context.taskId().partition();
     LongSupplier room = () -> CACHE_BYTES / running.get();
-    StoredKeys keys = new StoredKeys(store, versions, uptime, room);
+    KeyRows keys = new KeyRows(store, versions, uptime, room);
     Sequencer sequencer = new Sequencer(store, self, () -> room.getAsLong() / 2);
-    SeenIds ids = new SeenIds(context.getStateStore(Layout.IDS));
+    SeenIdStore ids = new SeenIdStore(context.getStateStore(Layout.IDS));
     Outputs outputs = new Outputs(context, config, layout, meters);
     Tally tally = new Tally(meters);
     PartitionWindows windows = new PartitionWindows(keys, outputs, tally);
@@ -110,7 +110,7 @@ final class RulesProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     RecordMetadata place = ready.context.recordMetadata().orElseThrow();
     List<StreamConfig.Source> sources = sourcesByTopic.get(place.topic());
     if (sources == null) {
-      ready.dispatch.receive(Message.from(record.value()), now);
+      ready.dispatch.receive(RepartitionMessage.from(record.value()), now);
       return;
     }
     for (StreamConfig.Source source : sources) {

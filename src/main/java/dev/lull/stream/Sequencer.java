@@ -27,7 +27,7 @@ final class Sequencer {
     final int partition;
 
     /** Most early messages have their turn before the next commit, and are never written. */
-    final Map<Long, Message> early = new HashMap<>();
+    final Map<Long, RepartitionMessage> early = new HashMap<>();
 
     long sent;
     long taken;
@@ -36,9 +36,9 @@ final class Sequencer {
 
     Link(int partition) {
       this.partition = partition;
-      byte[] row = store.get(Row.LINK.of(partition));
+      byte[] row = store.get(RowKind.LINK.of(partition));
       if (row != null) {
-        Decoder in = new Decoder(row);
+        StateDecoder in = new StateDecoder(row);
         sent = in.number();
         taken = in.number();
         earlyInStore = in.number();
@@ -66,7 +66,7 @@ final class Sequencer {
   }
 
   /** Hands on a message once it is its turn, and then those that waited for it. */
-  void take(Message message, long number, Consumer<Message> inOrder) {
+  void take(RepartitionMessage message, long number, Consumer<RepartitionMessage> inOrder) {
     Link link = link(message.origin());
     if (number < link.taken) {
       throw new CannotRun(
@@ -76,7 +76,7 @@ final class Sequencer {
       link.early.put(number, message);
       earlyBytes += message.weight();
     } else {
-      for (Message next = message; next != null; next = removeNext(link)) {
+      for (RepartitionMessage next = message; next != null; next = removeNext(link)) {
         inOrder.accept(next);
         link.taken++;
       }
@@ -92,13 +92,13 @@ final class Sequencer {
       if (link.changed) {
         link.early.forEach(
             (number, message) ->
-                store.put(Row.EARLY.of(link.partition, number), message.toBytes()));
+                store.put(RowKind.EARLY.of(link.partition, number), message.toBytes()));
         link.earlyInStore += link.early.size();
         link.early.clear();
         link.changed = false;
         store.put(
-            Row.LINK.of(link.partition),
-            new Encoder(30)
+            RowKind.LINK.of(link.partition),
+            new StateEncoder(30)
                 .number(link.sent)
                 .number(link.taken)
                 .number(link.earlyInStore)
@@ -108,20 +108,20 @@ final class Sequencer {
     earlyBytes = 0;
   }
 
-  private @Nullable Message removeNext(Link link) {
-    Message message = link.early.remove(link.taken);
+  private @Nullable RepartitionMessage removeNext(Link link) {
+    RepartitionMessage message = link.early.remove(link.taken);
     if (message != null) {
       earlyBytes -= message.weight();
       return message;
     }
-    Bytes key = Row.EARLY.of(link.partition, link.taken);
+    Bytes key = RowKind.EARLY.of(link.partition, link.taken);
     byte[] row = link.earlyInStore == 0 ? null : store.get(key);
     if (row == null) {
       return null;
     }
     store.put(key, null);
     link.earlyInStore--;
-    return Message.from(row);
+    return RepartitionMessage.from(row);
   }
 
   private Link link(int partition) {

@@ -7,7 +7,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.push.PushSink;
 import dev.lull.sink.kafka.RecordWriter;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.kafka.KafkaSource;
 import dev.lull.source.sender.IntakeReader;
 import dev.lull.source.types.SourceReader;
@@ -20,7 +20,7 @@ import dev.lull.support.config.Section;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.config.Setting;
 import dev.lull.support.kafka.ClientProperties;
-import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.KafkaConnection;
 import dev.lull.support.kafka.StreamSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,13 +35,13 @@ public record StreamConfig(
     String origin,
     ServerSettings server,
     StreamSettings settings,
-    Connection connection,
+    KafkaConnection connection,
     List<Source> sources,
     List<Sink> sinks) {
 
   private static final Key<String> TYPE = Key.of("type", Kind.TEXT, "");
 
-  record Source(SourceRules rules, Screen screen, KafkaSource kafka) {
+  record Source(SourceRules rules, DropAndRedact screen, KafkaSource kafka) {
     String name() {
       return rules.name();
     }
@@ -133,7 +133,7 @@ public record StreamConfig(
     Source source =
         new Source(
             SourceReader.rules(name, section, rules),
-            Screen.read(section),
+            DropAndRedact.read(section),
             KafkaSource.read(name, section));
     refuseRest(section, IntakeReader.KEYS, "is about requests, and lull stream takes none");
     for (Rule rule : source.rules.rules()) {
@@ -171,7 +171,7 @@ public record StreamConfig(
     sources.forEach(source -> source.rules.rules().forEach(rule -> rules.add(rule.name())));
     Sink sink = new Sink(name, Filter.read(section, names, rules), new RecordWriter(section));
     // Marks its keys as known; the one connection is made of all sections together.
-    Connection.read(section);
+    KafkaConnection.read(section);
     for (Source source : sources) {
       if (sink.filter.equals(Filter.ALL) && source.kafka.topics().contains(sink.writer.topic())) {
         throw section.error(
@@ -198,14 +198,14 @@ public record StreamConfig(
   }
 
   /** A transaction spans one cluster, through one set of clients. */
-  private static Connection oneConnection(List<Section> sections, StreamSettings settings) {
-    List<String> brokers = sections.get(0).require(Connection.BROKERS);
+  private static KafkaConnection oneConnection(List<Section> sections, StreamSettings settings) {
+    List<String> brokers = sections.get(0).require(KafkaConnection.BROKERS);
     Map<String, String> properties = new LinkedHashMap<>();
     for (Section section : sections) {
-      Connection connection = Connection.read(section);
+      KafkaConnection connection = KafkaConnection.read(section);
       if (connection.brokers().stream().noneMatch(brokers::contains)) {
         throw section.error(
-            Connection.BROKERS,
+            KafkaConnection.BROKERS,
             "must name the same cluster as the first source does (%s), since a transaction cannot span two"
                 .formatted(String.join(",", brokers)));
       }
@@ -223,6 +223,6 @@ public record StreamConfig(
               });
     }
     properties.putAll(settings.properties().values());
-    return new Connection(brokers, new ClientProperties(properties));
+    return new KafkaConnection(brokers, new ClientProperties(properties));
   }
 }

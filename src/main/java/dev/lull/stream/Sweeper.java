@@ -27,7 +27,7 @@ final class Sweeper {
   private Instant nextWalk = Instant.MIN;
 
   /** {@code expiry} gives {@link Instant#MAX} for a row that stays. */
-  Sweeper(KeyValueStore<Bytes, byte[]> store, Row kind, Function<byte[], Instant> expiry) {
+  Sweeper(KeyValueStore<Bytes, byte[]> store, RowKind kind, Function<byte[], Instant> expiry) {
     this.store = store;
     this.first = kind.first();
     this.last = kind.last();

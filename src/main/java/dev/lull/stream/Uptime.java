@@ -23,9 +23,9 @@ final class Uptime {
   Uptime(KeyValueStore<Bytes, byte[]> store, int partitions) {
     this.store = store;
     this.partitions = partitions;
-    byte[] row = store.get(Row.UPTIME.of());
+    byte[] row = store.get(RowKind.UPTIME.of());
     if (row != null) {
-      Decoder in = new Decoder(row);
+      StateDecoder in = new StateDecoder(row);
       long before = in.number();
       if (before != partitions) {
         throw new CannotRun(
@@ -47,8 +47,8 @@ final class Uptime {
     }
     if (!now.isBefore(nextSave) || now.isBefore(ranAt)) {
       store.put(
-          Row.UPTIME.of(),
-          new Encoder(40).number(partitions).instant(now).number(downMillis).toBytes());
+          RowKind.UPTIME.of(),
+          new StateEncoder(40).number(partitions).instant(now).number(downMillis).toBytes());
       nextSave = now.plus(SAVE_EVERY);
     }
     ranAt = now;

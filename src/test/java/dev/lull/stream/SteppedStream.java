@@ -242,7 +242,7 @@ final class SteppedStream {
     return messages;
   }
 
-  long rows(String store, Row kind) {
+  long rows(String store, RowKind kind) {
     long count = 0;
     for (Task task : tasks) {
       task.beforeCommit.flushCache();

@@ -63,7 +63,7 @@ class StreamRulesTest {
 
     assertThat(told(stream)).containsExactly("0:a", "20:a");
     assertThat(received(stream, "duplicate")).isEqualTo(4);
-    assertThat(stream.at(41).rows(Layout.IDS, Row.SEEN_ID)).isZero();
+    assertThat(stream.at(41).rows(Layout.IDS, RowKind.SEEN_ID)).isZero();
   }
 
   @Test
@@ -136,7 +136,7 @@ class StreamRulesTest {
     assertThat(each(stream.rejected(), "reason"))
         .isNotEmpty()
         .allMatch(r -> r.contains("repartition"));
-    assertThat(stream.rows(Layout.WINDOWS, Row.KEY)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, RowKind.KEY)).isZero();
   }
 
   @Test
@@ -312,14 +312,14 @@ class StreamRulesTest {
             rule("strategy: debounce, window: 1, key: entity_id, value: data, forget_after: 9"),
             "");
 
-    assertThat(stream.send(event("a", "e", "x")).at(8).rows(Layout.WINDOWS, Row.KEY)).isOne();
-    assertThat(stream.at(9).rows(Layout.WINDOWS, Row.KEY)).isZero();
+    assertThat(stream.send(event("a", "e", "x")).at(8).rows(Layout.WINDOWS, RowKind.KEY)).isOne();
+    assertThat(stream.at(9).rows(Layout.WINDOWS, RowKind.KEY)).isZero();
   }
 
   @Test
   void stateOfAnUnknownFormatIsRefused() {
     SteppedStream stream = new SteppedStream(1, 1, DEBOUNCE, "");
-    stream.tasks.get(0).stores.get(Layout.WINDOWS).put(Row.UPTIME.of(), new byte[] {99});
+    stream.tasks.get(0).stores.get(Layout.WINDOWS).put(RowKind.UPTIME.of(), new byte[] {99});
 
     assertThatThrownBy(() -> stream.restart(DEBOUNCE, "")).hasMessageContaining("has format 99");
   }

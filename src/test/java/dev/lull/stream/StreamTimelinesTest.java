@@ -82,8 +82,8 @@ class StreamTimelinesTest {
     assertThat(byEntity(stream.released(), live))
         .as("seed %d: %s", seed, rule)
         .isEqualTo(byEntity(simulated, live));
-    assertThat(stream.rows(Layout.WINDOWS, Row.DEADLINES)).isZero();
-    assertThat(stream.rows(Layout.WINDOWS, Row.PART)).isZero();
-    assertThat(stream.rows(Layout.WINDOWS, Row.EARLY)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, RowKind.DEADLINES)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, RowKind.PART)).isZero();
+    assertThat(stream.rows(Layout.WINDOWS, RowKind.EARLY)).isZero();
   }
 }

@@ -160,7 +160,7 @@ class PendingApi {
     }
     String[] beganAndPlace = windows.after.split("_", 2);
     if (beganAndPlace.length < 2) {
-      throw Place.unreadable();
+      throw PageCursor.unreadable();
     }
     return closeMatching(filter, Times.instant(beganAndPlace[0]), beganAndPlace[1], how);
   }
@@ -187,13 +187,13 @@ class PendingApi {
 
   /** Close to the order in which they would close by themselves. */
   private static Search soonestFirst(String rows, @Nullable String after) {
-    Place start = Place.after(after);
+    PageCursor start = PageCursor.after(after);
     return new Search(rows, "wake_at, id")
         .within("wake_at >= ? AND (wake_at > ? OR id > ?)", start.time(), start.time(), start.id());
   }
 
   private static String placeOf(Row row) {
-    return new Place(row.instant("wake_at"), row.uuid("id")).toString();
+    return new PageCursor(row.instant("wake_at"), row.uuid("id")).toString();
   }
 
   private static OpenWindow window(Row row, Event held) {

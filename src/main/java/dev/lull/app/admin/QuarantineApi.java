@@ -39,7 +39,7 @@ class QuarantineApi {
   @GetMapping
   Page<QuarantinedWindow> listQuarantined(
       @RequestParam @Nullable String after, @RequestParam(defaultValue = "100") int limit) {
-    Place start = Place.after(after);
+    PageCursor start = PageCursor.after(after);
     Page.checkLimit(limit);
     List<QuarantinedWindow> found =
         database.transaction(sql -> quarantine.findAfter(start.time(), start.id(), limit));
@@ -47,7 +47,7 @@ class QuarantineApi {
       return new Page<>(found, null);
     }
     QuarantinedWindow last = found.get(limit - 1);
-    return new Page<>(found, new Place(last.quarantinedAt(), last.id()).toString());
+    return new Page<>(found, new PageCursor(last.quarantinedAt(), last.id()).toString());
   }
 
   @Operation(

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lull.source.google.CalendarList;
 import dev.lull.source.google.Consent;
 import dev.lull.source.google.GoogleApi;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.Scopes;
-import dev.lull.source.google.Values;
 import dev.lull.support.config.OwnerOnly;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.json.Json;
@@ -76,7 +76,7 @@ final class GoogleCommand extends Subcommand {
       throw new InvalidInputException("cannot write " + tokenFile + ": " + e);
     }
     out().println("Wrote " + tokenFile);
-    List<String> granted = Values.texts(token.at("scopes"));
+    List<String> granted = ResponseFields.texts(token.at("scopes"));
     scopes.stream()
         .filter(scope -> !granted.contains(scope))
         .forEach(

@@ -8,7 +8,7 @@ import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,7 +101,7 @@ public final class Heartbeat implements AutoCloseable {
     loop.close();
     node.distrust();
     database.send(
-        new Trip()
+        new StatementBatch()
             .update(
                 "UPDATE nodes SET seen_at = gateway_now(), alive_until = gateway_now() WHERE id = ? AND alive_until > gateway_now()",
                 node.id()));
@@ -121,7 +121,7 @@ public final class Heartbeat implements AutoCloseable {
     List<Lease> bids = node.leases();
     Map<String, Long> epochs = new HashMap<>();
     // Renewing must not hide a gap.
-    Trip trip = renew(new Trip().update(LOCK).check(GAP + " IS NULL"));
+    StatementBatch trip = renew(new StatementBatch().update(LOCK).check(GAP + " IS NULL"));
     if (!bids.equals(lastBids) || !bids.stream().allMatch(Lease::isHeld)) {
       bid(trip, bids.stream().map(Lease::job).distinct().toList());
     }
@@ -139,7 +139,7 @@ public final class Heartbeat implements AutoCloseable {
     bids.forEach(lease -> lease.update(epochs.getOrDefault(lease.job(), Lease.NOT_HELD)));
   }
 
-  private Trip renew(Trip trip) {
+  private StatementBatch renew(StatementBatch trip) {
     return trip.update(
         """
         INSERT INTO nodes (id, host, configuration, started_at, seen_at, alive_until)
@@ -154,7 +154,7 @@ public final class Heartbeat implements AutoCloseable {
   }
 
   /** A row that a former holder's fence has locked is left for the next beat. */
-  private void bid(Trip trip, List<String> names) {
+  private void bid(StatementBatch trip, List<String> names) {
     Columns<String> jobs = Columns.of(names).text(job -> job);
     trip.update(
             "UPDATE leases SET holder = NULL WHERE holder = ? AND job <> ALL (?)", node.id(), jobs)
@@ -183,7 +183,7 @@ public final class Heartbeat implements AutoCloseable {
             gap.toString(),
             gap.toString());
       }
-      sql.send(renew(new Trip()));
+      sql.send(renew(new StatementBatch()));
     }
   }
 }

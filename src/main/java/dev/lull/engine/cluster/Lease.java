@@ -1,6 +1,6 @@
 package dev.lull.engine.cluster;
 
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 
 /**
  * This node's bid to be the one that runs a named job. The heartbeat takes and keeps all of a
@@ -32,7 +32,7 @@ public final class Lease implements AutoCloseable {
   }
 
   /** Ends the trip as a conflict if the job has had another holder since that epoch. */
-  public void fence(Trip trip, long since) {
+  public void fence(StatementBatch trip, long since) {
     trip.check("EXISTS (SELECT FROM leases WHERE job = ? AND epoch = ? FOR SHARE)", job, since);
   }
 

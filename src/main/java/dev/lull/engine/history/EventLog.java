@@ -6,7 +6,7 @@ import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ public final class EventLog {
    * node's log, so that its sinks need not read them back.
    */
   public static Consumer<EventLog> append(
-      Trip trip, ToIntFunction<String> sourceIds, List<Release> releases) {
+      StatementBatch trip, ToIntFunction<String> sourceIds, List<Release> releases) {
     List<@Nullable Long> lanes = new ArrayList<>();
     Columns<Release> columns =
         Columns.of(releases)
@@ -120,7 +120,7 @@ public final class EventLog {
   /** Asks the table for the highest id, which another node may have raised. */
   public long refresh() {
     long known = head();
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<List<Long>> found = trip.list(HEAD, row -> row.number("id"));
     database.send(trip);
     long stored = found.get().get(0);
@@ -139,7 +139,7 @@ public final class EventLog {
     if (!recent.isEmpty()) {
       return recent;
     }
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<List<LogEntry>> page =
         trip.list(
             Sql.upToSize(

@@ -8,7 +8,7 @@ import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -58,7 +58,7 @@ public final class Fates {
         window.count());
   }
 
-  public void save(Trip writes, Instant now) {
+  public void save(StatementBatch writes, Instant now) {
     if (!counts.isEmpty()) {
       writes.update(
           """

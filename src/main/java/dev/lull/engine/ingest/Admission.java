@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.window.Entity;
 import dev.lull.engine.window.Guess;
-import dev.lull.engine.window.Turn;
 import dev.lull.engine.window.WindowChanges;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
@@ -14,7 +14,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes a batch of requests into a turn: drops duplicates, keeps rejections, folds the rest. */
 final class Admission {
 
-  private final Turn turn;
+  private final WriteTransaction turn;
   private final WindowChanges changes;
   private final Windows windows;
   private final SeenIds ids;
@@ -49,7 +49,8 @@ final class Admission {
     }
   }
 
-  Admission(Turn turn, WindowChanges changes, List<Submission> batch, ArrivalClock clock) {
+  Admission(
+      WriteTransaction turn, WindowChanges changes, List<Submission> batch, ArrivalClock clock) {
     this.turn = turn;
     this.changes = changes;
     this.windows = new Windows(changes);
@@ -79,7 +80,7 @@ final class Admission {
 
   /** Reads whatever of the batch's keys and ids cannot be guessed. */
   private void load(Guess idsAreNew) {
-    Trip reads = new Trip();
+    StatementBatch reads = new StatementBatch();
     List<Arrival> arrivals = new ArrayList<>();
     List<UUID> dedupeIds = new ArrayList<>();
     Set<Entity> entities = new HashSet<>();

@@ -7,7 +7,7 @@ import dev.lull.engine.metrics.RuleMeters;
 import dev.lull.engine.window.Catalog;
 import dev.lull.engine.window.Deadlines;
 import dev.lull.engine.window.Releases;
-import dev.lull.engine.window.Turn;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.concurrent.Loop;
@@ -142,7 +142,7 @@ public final class Pipeline implements AutoCloseable {
     T result =
         database.transaction(
             sql -> {
-              Turn.lock(sql);
+              WriteTransaction.lock(sql);
               Catalog.noteErasure(sql);
               return work.apply(sql);
             });

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Releases;
 import dev.lull.engine.window.StoredKey;
-import dev.lull.engine.window.Turn;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WindowReader;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -94,7 +94,8 @@ final class Promoter {
   }
 
   /** The windows leave their queue once the turn has committed. */
-  private List<StoredKey> closeWhatIsDue(Turn turn, WindowChanges changes, Claims.Claim claim) {
+  private List<StoredKey> closeWhatIsDue(
+      WriteTransaction turn, WindowChanges changes, Claims.Claim claim) {
     taken = claimDue(turn.now(), claim);
     if (!turn.mayGuess()) {
       Set<UUID> keyIds = taken.stream().map(key -> key.key().id()).collect(toSet());

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Catalog;
-import dev.lull.engine.window.Turn;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
@@ -12,7 +12,7 @@ import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -101,7 +101,7 @@ final class RulesInForce {
     Catalog fresh =
         database.transaction(
             sql -> {
-              Turn.lock(sql);
+              WriteTransaction.lock(sql);
               // Only a new name may draw an id, or each start would use some up.
               sql.update(
                   "INSERT INTO sources (name, dedupe_window) SELECT name, '0' FROM unnest(?) AS name WHERE name NOT IN (SELECT name FROM sources)",
@@ -143,7 +143,7 @@ final class RulesInForce {
     if (edited.isEmpty()) {
       return;
     }
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     edited.stream()
         .flatMap(source -> source.rules().stream())
         .map(Rule::policy)

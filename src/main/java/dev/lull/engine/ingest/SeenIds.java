@@ -1,12 +1,12 @@
 package dev.lull.engine.ingest;
 
 import dev.lull.engine.window.Guess;
-import dev.lull.engine.window.Turn;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The event ids of one turn: which are duplicates, and what became of the events of the others. */
 final class SeenIds {
 
-  private final Turn turn;
+  private final WriteTransaction turn;
   private final Map<UUID, Instant> stored = new HashMap<>();
   private final Map<UUID, Seen> accepted = new LinkedHashMap<>();
   private final Map<UUID, Long> resent = new HashMap<>();
@@ -34,14 +34,14 @@ final class SeenIds {
     }
   }
 
-  SeenIds(Turn turn) {
+  SeenIds(WriteTransaction turn) {
     this.turn = turn;
   }
 
   /**
    * Unless it can take the ids to be new, it adds a read. Run the result once that has been sent.
    */
-  Runnable load(Trip reads, List<UUID> ids, Guess allNew) {
+  Runnable load(StatementBatch reads, List<UUID> ids, Guess allNew) {
     if (ids.isEmpty() || (allNew.isGood() && turn.mayGuess())) {
       return () -> {};
     }

@@ -7,12 +7,12 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Catalog;
 import dev.lull.engine.window.KeyCache;
 import dev.lull.engine.window.Releases;
-import dev.lull.engine.window.Turn;
 import dev.lull.engine.window.WindowChanges;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -39,7 +39,7 @@ final class Turns {
 
   /** What a turn does between taking its keys and saving them. It may run more than once. */
   interface Work<T> {
-    T run(Turn turn, WindowChanges changes);
+    T run(WriteTransaction turn, WindowChanges changes);
   }
 
   /** A failure after which the turn may have committed, so that it must not run again. */
@@ -96,7 +96,7 @@ final class Turns {
   /** How many nanoseconds a trip takes that asks nothing of the database. */
   long timeRoundTrip() {
     long start = System.nanoTime();
-    send(new Trip());
+    send(new StatementBatch());
     return System.nanoTime() - start;
   }
 
@@ -112,8 +112,9 @@ final class Turns {
       try {
         Catalog catalog = catalog();
         return attempt(
-            work, body -> body.accept(Turn.optimistic(this::send, catalog, node, mayGuess)));
-      } catch (Turn.NeedsLock e) {
+            work,
+            body -> body.accept(WriteTransaction.optimistic(this::send, catalog, node, mayGuess)));
+      } catch (WriteTransaction.NeedsLock e) {
         break;
       } catch (DatabaseException e) {
         rethrowUnlessOvertaken(e);
@@ -125,7 +126,7 @@ final class Turns {
   <T> T runLocked(Work<T> work) {
     try {
       return attemptLocked(work);
-    } catch (Turn.NeedsLock | DatabaseException e) {
+    } catch (WriteTransaction.NeedsLock | DatabaseException e) {
       rethrowUnlessOvertaken(e);
       // Under the lock only two things can have moved: the era and the clock.
       heartbeat.runOnce();
@@ -136,10 +137,12 @@ final class Turns {
 
   private <T> T attemptLocked(Work<T> work) {
     Catalog catalog = catalog();
-    return attempt(work, body -> database.run(sql -> body.accept(Turn.locked(sql, catalog, node))));
+    return attempt(
+        work,
+        body -> database.run(sql -> body.accept(WriteTransaction.locked(sql, catalog, node))));
   }
 
-  private <T> T attempt(Work<T> work, Consumer<Consumer<Turn>> transaction) {
+  private <T> T attempt(Work<T> work, Consumer<Consumer<WriteTransaction>> transaction) {
     Attempt<T> attempt = new Attempt<>(work);
     try {
       transaction.accept(attempt);
@@ -160,7 +163,7 @@ final class Turns {
     }
   }
 
-  private void send(Trip trip) {
+  private void send(StatementBatch trip) {
     unguarded(() -> database.send(trip));
   }
 
@@ -198,7 +201,7 @@ final class Turns {
     }
   }
 
-  private final class Attempt<T> implements Consumer<Turn> {
+  private final class Attempt<T> implements Consumer<WriteTransaction> {
 
     private final Work<T> work;
     private @Nullable WindowChanges changes;
@@ -211,7 +214,7 @@ final class Turns {
     }
 
     @Override
-    public void accept(Turn turn) {
+    public void accept(WriteTransaction turn) {
       WindowChanges made = new WindowChanges(turn, cache);
       changes = made;
       ofEra = turn.catalog().era();

@@ -4,9 +4,9 @@ import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Releases;
 import dev.lull.engine.window.StoredKey;
-import dev.lull.engine.window.Turn;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WindowReader;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -72,7 +72,7 @@ final class Upcoming {
 
   /** Reads the next windows, and postpones the rows of those that wake too early. */
   @SuppressWarnings("ReferenceEquality") // Starting over replaces the list, which voids the scan.
-  void scan(Turn turn, WindowChanges changes, boolean withEvents) {
+  void scan(WriteTransaction turn, WindowChanges changes, boolean withEvents) {
     Instant now = turn.now();
     Deque<StoredKey> meanwhile = new ArrayDeque<>();
     duringScan = meanwhile;
@@ -94,7 +94,7 @@ final class Upcoming {
   }
 
   /** Takes these keys as they are now, after another node may have changed them. */
-  void reread(Turn turn, Collection<UUID> keyIds) {
+  void reread(WriteTransaction turn, Collection<UUID> keyIds) {
     List<StoredKey> open = new WindowReader(turn.catalog()).ofKeys(turn, keyIds);
     keyIds.forEach(this::remove);
     open.forEach(this::place);

@@ -3,13 +3,13 @@ package dev.lull.engine.ingest;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.SetAside;
 import dev.lull.engine.window.StoredKey;
-import dev.lull.engine.window.Turn;
 import dev.lull.engine.window.WindowReader;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Database;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,7 +54,7 @@ public final class WindowControl {
   /** What an open window would release if it closed now. */
   public Optional<Event> preview(UUID window) {
     return new WindowReader(rules.catalog())
-        .preview(Turn.optimistic(database::send, rules.catalog(), node, false), window);
+        .preview(WriteTransaction.optimistic(database::send, rules.catalog(), node, false), window);
   }
 
   /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */
@@ -93,7 +93,7 @@ public final class WindowControl {
   private int close(Collection<UUID> ids, Closing closing) {
     Turns.Work<Integer> work =
         (turn, changes) -> {
-          Trip reads = new Trip();
+          StatementBatch reads = new StatementBatch();
           Supplier<List<StoredKey>> found = new WindowReader(turn.catalog()).open(reads, ids);
           turn.read(reads);
           List<StoredKey> open = new ArrayList<>(found.get());

@@ -2,8 +2,8 @@ package dev.lull.engine.retention;
 
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.database.Database;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.database.Tallies;
-import dev.lull.support.database.Trip;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,7 @@ public final class Retention {
   /** Returns whether there is more. */
   private boolean trimAll() {
     boolean more = events.trimSome();
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     List<Long> deleted = new ArrayList<>();
     outdated.forEach(statement -> trip.forEach(statement, row -> deleted.add(row.number("count"))));
     database.send(trip);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.coalesce.Policy;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Duration;
@@ -29,7 +29,7 @@ public final class Catalog {
 
   /** Reads them, under the turn lock. */
   public Catalog(Sql sql) {
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<List<Gateway>> found =
         trip.list(
             "SELECT * FROM gateway",
@@ -59,7 +59,7 @@ public final class Catalog {
     sql.update("UPDATE gateway SET era = era + 1, erasures = erasures + 1");
   }
 
-  public static void addPolicy(Trip trip, Policy policy) {
+  public static void addPolicy(StatementBatch trip, Policy policy) {
     String settings = policy.toJson().toString();
     trip.update(
         "INSERT INTO policies (hash, settings) VALUES (?, ?) ON CONFLICT DO NOTHING",
@@ -91,7 +91,7 @@ public final class Catalog {
   Policy policy(int id) {
     Policy policy = policies.get(id);
     if (policy == null) {
-      throw new Turn.NeedsLock();
+      throw new WriteTransaction.NeedsLock();
     }
     return policy;
   }

@@ -15,7 +15,7 @@ public final class Deadlines {
 
   /** The gap is an outage or, if negative, how far the clock was set back. */
   public static void after(Duration gap, Sql sql) {
-    Turn.lock(sql);
+    WriteTransaction.lock(sql);
     // Under event time, which alone has a newest_at, these two are not on the gateway's clock.
     // An outage only moves deadlines later, so wake_at can stay.
     sql.update(

@@ -33,7 +33,7 @@ public final class Releases {
   /** As read, as put together, and as sent. */
   private static final long COPIES = 3;
 
-  private final Turn turn;
+  private final WriteTransaction turn;
   private final List<Output> outputs = new ArrayList<>();
   private final RuleCounts counts = new RuleCounts();
   private final Fates fates = new Fates();
@@ -89,7 +89,7 @@ public final class Releases {
     }
   }
 
-  Releases(Turn turn) {
+  Releases(WriteTransaction turn) {
     this.turn = turn;
   }
 

@@ -1,7 +1,7 @@
 package dev.lull.engine.window;
 
 import dev.lull.rules.coalesce.Coalescer;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -15,8 +15,8 @@ public final class SetAside {
   private SetAside() {}
 
   /** Its key goes on as if the window had been cancelled. Returns whether it was still open. */
-  public static boolean quarantine(Turn turn, UUID window, String reason) {
-    Trip reads = new Trip();
+  public static boolean quarantine(WriteTransaction turn, UUID window, String reason) {
+    StatementBatch reads = new StatementBatch();
     Supplier<List<StoredKey>> open = new WindowReader(turn.catalog()).open(reads, List.of(window));
     turn.read(reads);
     List<StoredKey> keys = open.get();
@@ -35,7 +35,7 @@ public final class SetAside {
   }
 
   /** Releases its event after all. Returns whether it was quarantined. */
-  public static boolean retry(Turn turn, Releases releases, UUID window) {
+  public static boolean retry(WriteTransaction turn, Releases releases, UUID window) {
     Optional<StoredKey> found = new WindowReader(turn.catalog()).quarantined(turn, window);
     found.ifPresent(key -> releases.add(key, Coalescer.flush(key.state, turn.now()).edge(), null));
     remove(turn, window);
@@ -43,8 +43,8 @@ public final class SetAside {
   }
 
   /** Reads nothing of its events, which may be what was wrong with it. */
-  public static boolean discard(Turn turn, UUID window) {
-    Trip trip = new Trip();
+  public static boolean discard(WriteTransaction turn, UUID window) {
+    StatementBatch trip = new StatementBatch();
     Supplier<List<Boolean>> noted =
         trip.list(
             """
@@ -60,7 +60,7 @@ public final class SetAside {
     return !noted.get().isEmpty();
   }
 
-  private static void remove(Turn turn, UUID window) {
+  private static void remove(WriteTransaction turn, UUID window) {
     turn.writes()
         .update(
             """

@@ -12,7 +12,7 @@ import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.WindowStore;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,7 +35,7 @@ public final class WindowChanges implements WindowStore {
   /** A held event up to this size stays in memory if its window is about to close. */
   private static final int KEPT_CHARS = 16 << 10;
 
-  private final Turn turn;
+  private final WriteTransaction turn;
   private final KeyCache cache;
   private final WindowReader reader;
   private final WindowWriter writer;
@@ -47,7 +47,7 @@ public final class WindowChanges implements WindowStore {
   private boolean trustedCache;
   private UUID lastJoined = new UUID(0, 0);
 
-  public WindowChanges(Turn turn, KeyCache cache) {
+  public WindowChanges(WriteTransaction turn, KeyCache cache) {
     this.turn = turn;
     this.cache = cache;
     this.reader = new WindowReader(turn.catalog());
@@ -63,7 +63,7 @@ public final class WindowChanges implements WindowStore {
    * Makes sure of the keys that these events need, and of the windows that hold these entities.
    * What cannot be guessed is added to the reads; run the result once those have been sent.
    */
-  public Runnable load(Trip reads, List<Arrival> arrivals, Set<Entity> entities) {
+  public Runnable load(StatementBatch reads, List<Arrival> arrivals, Set<Entity> entities) {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
       StoredKey cached = cache.get(arrival.keyId());
@@ -98,7 +98,7 @@ public final class WindowChanges implements WindowStore {
   public StoredKey add(StoredKey found) {
     StoredKey key = keys.computeIfAbsent(found.key.id(), id -> found.copy());
     if (!key.changed && !Objects.equals(key.row, found.row)) {
-      throw new Turn.NeedsLock();
+      throw new WriteTransaction.NeedsLock();
     }
     index(key);
     return key;

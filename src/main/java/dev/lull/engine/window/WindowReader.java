@@ -13,7 +13,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -82,9 +82,10 @@ public final class WindowReader {
    * The first windows that wake in a span, but for those of the keys that are known. {@code
    * withEvents}, ordinary ones that close in it have their held events.
    */
-  public Scan scan(Turn turn, Instant from, Instant until, List<UUID> known, boolean withEvents) {
+  public Scan scan(
+      WriteTransaction turn, Instant from, Instant until, List<UUID> known, boolean withEvents) {
     record Waking(StoredKey key, Instant at, int chars) {}
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<List<Waking>> waking =
         trip.list(
             WAKING,
@@ -116,15 +117,15 @@ public final class WindowReader {
   }
 
   /** The open windows of these keys. */
-  public List<StoredKey> ofKeys(Turn turn, Collection<UUID> keyIds) {
-    Trip trip = new Trip();
+  public List<StoredKey> ofKeys(WriteTransaction turn, Collection<UUID> keyIds) {
+    StatementBatch trip = new StatementBatch();
     Supplier<List<StoredKey>> found = trip.list(OF_KEYS, this::key, Columns.ofUuids(keyIds));
     turn.read(trip);
     return found.get();
   }
 
   /** Those of these windows that are still open, by their own ids. */
-  public Supplier<List<StoredKey>> open(Trip trip, Collection<UUID> windows) {
+  public Supplier<List<StoredKey>> open(StatementBatch trip, Collection<UUID> windows) {
     Supplier<List<StoredKey>> ofKeys =
         trip.list(
             "SELECT %s FROM unnest(?, ?) AS near (low, high), LATERAL (SELECT * FROM pending_events WHERE id BETWEEN low AND high OFFSET 0) found"
@@ -136,8 +137,8 @@ public final class WindowReader {
   }
 
   /** What an open window would release if it closed now. */
-  public Optional<Event> preview(Turn turn, UUID window) {
-    Trip trip = new Trip();
+  public Optional<Event> preview(WriteTransaction turn, UUID window) {
+    StatementBatch trip = new StatementBatch();
     Supplier<List<StoredKey>> found = open(trip, List.of(window));
     turn.read(trip);
     try {
@@ -152,14 +153,14 @@ public final class WindowReader {
                     .with(Contents.NONE.after(payload.held, payload.parts))
                     .event();
               });
-    } catch (Turn.NeedsLock closedMeanwhile) {
+    } catch (WriteTransaction.NeedsLock closedMeanwhile) {
       return Optional.empty();
     }
   }
 
   /** A quarantined window, whole. */
-  Optional<StoredKey> quarantined(Turn turn, UUID window) {
-    Trip trip = new Trip();
+  Optional<StoredKey> quarantined(WriteTransaction turn, UUID window) {
+    StatementBatch trip = new StatementBatch();
     List<Contents.Part> parts = new ArrayList<>();
     parts(trip, List.of(window), id -> parts);
     Supplier<List<StoredKey>> found =
@@ -172,7 +173,7 @@ public final class WindowReader {
   }
 
   /** Replaces the keys that have an open window, and fills in what the others remember. */
-  void fill(Trip trip, Map<UUID, StoredKey> keys) {
+  void fill(StatementBatch trip, Map<UUID, StoredKey> keys) {
     List<UUID> remembering =
         keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
     if (!remembering.isEmpty()) {
@@ -191,15 +192,15 @@ public final class WindowReader {
     }
   }
 
-  Supplier<List<StoredKey>> holding(Trip trip, Columns<?> entities) {
+  Supplier<List<StoredKey>> holding(StatementBatch trip, Columns<?> entities) {
     return trip.list("SELECT " + STATE + " FROM " + OF_ENTITIES, this::key, entities);
   }
 
   /** By each window's own id. It may be newer than the state was, which the write then finds. */
   static Map<UUID, Payload> payloads(
-      Turn turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
+      WriteTransaction turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
     Map<UUID, Payload> payloads = new HashMap<>();
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     if (!keyIds.isEmpty()) {
       trip.forEach(
           "SELECT id, serial, event_type, entity_id, event_id, occurred_at, data, meta FROM pending_events WHERE id = ANY (?)",
@@ -216,13 +217,13 @@ public final class WindowReader {
   static Payload payloadOf(Map<UUID, Payload> payloads, UUID window) {
     Payload payload = payloads.get(window);
     if (payload == null) {
-      throw new Turn.NeedsLock();
+      throw new WriteTransaction.NeedsLock();
     }
     return payload;
   }
 
   private static void parts(
-      Trip trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
+      StatementBatch trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
     if (!windows.isEmpty()) {
       trip.forEach(
           "SELECT * FROM pending_parts WHERE window_id = ANY (?) ORDER BY window_id, position",

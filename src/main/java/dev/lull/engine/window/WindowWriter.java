@@ -20,7 +20,7 @@ import java.util.function.Function;
  */
 final class WindowWriter {
 
-  private final Turn turn;
+  private final WriteTransaction turn;
 
   /** The row of a window that has closed. */
   record Closed(UUID keyId, StoredKey.Version version, boolean hasParts) {
@@ -29,7 +29,7 @@ final class WindowWriter {
     }
   }
 
-  WindowWriter(Turn turn) {
+  WindowWriter(WriteTransaction turn) {
     this.turn = turn;
   }
 

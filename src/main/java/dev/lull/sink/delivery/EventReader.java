@@ -9,7 +9,7 @@ import dev.lull.rules.event.Envelope;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -114,7 +114,7 @@ public final class EventReader {
     if (ids.isEmpty()) {
       return List.of();
     }
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<List<Envelope>> found =
         trip.list(
             "SELECT * FROM events WHERE id = ANY (?)",

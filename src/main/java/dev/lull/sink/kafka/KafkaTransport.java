@@ -6,7 +6,7 @@ import dev.lull.sink.delivery.Outgoing;
 import dev.lull.sink.delivery.Transport;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Section;
-import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.KafkaConnection;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** The {@code kafka} sink. It loads none of Kafka's classes until it has something to send. */
 public final class KafkaTransport implements Transport {
 
-  public static final Keys KEYS = Connection.KEYS.and(RecordWriter.KEYS);
+  public static final Keys KEYS = KafkaConnection.KEYS.and(RecordWriter.KEYS);
 
   /** Enough that one list is with the brokers while another is being read or recorded. */
   private static final int LISTS_IN_FLIGHT = 4;
 
-  private final Connection connection;
+  private final KafkaConnection connection;
   private final RecordWriter writer;
   private @Nullable TopicProducer producer;
 
   public KafkaTransport(Section section) {
-    this.connection = Connection.read(section);
+    this.connection = KafkaConnection.read(section);
     this.writer = new RecordWriter(section);
   }
 

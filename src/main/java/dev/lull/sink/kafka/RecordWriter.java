@@ -14,7 +14,7 @@ import dev.lull.support.expression.JsonTemplate;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
-import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.KafkaConnection;
 import dev.lull.support.kafka.TopicLimits;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordWriter {
 
   public static final Key<String> TOPIC =
-      Key.of("topic", Connection.TOPIC, "The topic to write to.").required();
+      Key.of("topic", KafkaConnection.TOPIC, "The topic to write to.").required();
   private static final Key<Function<Expression.Scope, Json>> KEY =
       Key.of(
           "key",

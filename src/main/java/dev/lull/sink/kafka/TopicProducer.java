@@ -3,8 +3,8 @@ package dev.lull.sink.kafka;
 import dev.lull.rules.event.Envelope;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
-import dev.lull.support.kafka.Connection;
 import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.KafkaConnection;
 import dev.lull.support.kafka.TopicLimits;
 import dev.lull.support.kafka.Topics;
 import dev.lull.support.text.InvalidInputException;
@@ -40,14 +40,14 @@ final class TopicProducer {
    */
   private static final int BUFFER_BYTES = 1 << 20;
 
-  private final Connection connection;
+  private final KafkaConnection connection;
   private final RecordWriter writer;
   private final ReentrantLock opening = new ReentrantLock();
   private volatile @Nullable Producer<byte[], byte[]> producer;
   private volatile TopicLimits limits;
   private volatile @Nullable Attempt ended;
 
-  TopicProducer(Connection connection, RecordWriter writer) {
+  TopicProducer(KafkaConnection connection, RecordWriter writer) {
     this.connection = connection;
     this.writer = writer;
     this.limits = TopicLimits.usual(writer.topic());

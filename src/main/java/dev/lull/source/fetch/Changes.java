@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class Changes {
   final NavigableMap<String, Snapshot> snapshots = new TreeMap<>();
   final Map<String, Warning> warnings = new LinkedHashMap<>();
   @Nullable Json cursor;
-  @Nullable Outcome outcome;
+  @Nullable FetchResult outcome;
   long size;
 
   void add(Incoming event) {
@@ -55,7 +55,7 @@ final class Changes {
   }
 
   /** Adds the statements for all but the events. The source's row must be locked by then. */
-  void addTo(Trip trip, int fetcher) {
+  void addTo(StatementBatch trip, int fetcher) {
     if (cursor != null) {
       trip.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
     }
@@ -68,7 +68,7 @@ final class Changes {
     }
   }
 
-  private void addSnapshots(Trip trip, int fetcher) {
+  private void addSnapshots(StatementBatch trip, int fetcher) {
     List<Snapshot> gone = snapshots.values().stream().filter(it -> it.value == null).toList();
     List<Snapshot> kept = snapshots.values().stream().filter(it -> it.value != null).toList();
     if (!gone.isEmpty()) {
@@ -92,7 +92,7 @@ final class Changes {
     }
   }
 
-  private void addWarnings(Trip trip, int fetcher) {
+  private void addWarnings(StatementBatch trip, int fetcher) {
     trip.update(
         "DELETE FROM fetch_warnings WHERE fetcher_id = ? AND subject = ANY (?::uuid[])",
         fetcher,

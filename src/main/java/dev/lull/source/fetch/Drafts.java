@@ -3,7 +3,7 @@ package dev.lull.source.fetch;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ final class Drafts {
 
   private Drafts() {}
 
-  static Incoming toIncoming(Draft draft, String source, Screen screen) {
+  static Incoming toIncoming(Draft draft, String source, DropAndRedact screen) {
     try {
       return draft.toIncoming(source);
     } catch (InvalidInputException e) {

@@ -3,7 +3,7 @@ package dev.lull.source.fetch;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.util.Collection;
 import java.util.HashMap;
@@ -70,7 +70,7 @@ public final class FetchControl {
   static Map<String, Asked> asked(Database database) {
     Map<String, Asked> asked = new HashMap<>();
     database.send(
-        new Trip()
+        new StatementBatch()
             .forEach(
                 "SELECT source, polls_asked, resets FROM fetchers",
                 row ->

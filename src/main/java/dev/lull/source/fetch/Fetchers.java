@@ -173,8 +173,8 @@ public final class Fetchers implements AutoCloseable {
   }
 
   private Runner runner(FetchingSource source) {
-    Tenure tenure = new Tenure(lease(source), lease(source).epoch());
-    return new Runner(new Run(context, source, tenure), threads, loop::wake);
+    LeaseEpoch tenure = new LeaseEpoch(lease(source), lease(source).epoch());
+    return new Runner(new FetchJob(context, source, tenure), threads, loop::wake);
   }
 
   private Lease lease(FetchingSource source) {

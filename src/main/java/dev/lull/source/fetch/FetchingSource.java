@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 
 /**
  * The part of a configured source that gets events by itself.
@@ -9,7 +9,7 @@ import dev.lull.source.Screen;
  * @param fingerprint differs when any of the source's settings does
  */
 public record FetchingSource(
-    String type, SourceRules rules, Screen screen, String fingerprint, Fetcher fetcher) {
+    String type, SourceRules rules, DropAndRedact screen, String fingerprint, Fetcher fetcher) {
 
   public String name() {
     return rules.name();

@@ -5,12 +5,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Lends a {@link Run} a thread whenever it is due, and stops it. */
+/** Lends a {@link FetchJob} a thread whenever it is due, and stops it. */
 final class Runner {
 
   private static final Duration NEVER = Duration.ofDays(1);
 
-  final Run run;
+  final FetchJob run;
 
   private final Executor threads;
   private final Runnable onRest;
@@ -21,7 +21,7 @@ final class Runner {
   private @Nullable Thread worker;
 
   /** {@code onRest} is called when the run has given its thread back. */
-  Runner(Run run, Executor threads, Runnable onRest) {
+  Runner(FetchJob run, Executor threads, Runnable onRest) {
     this.run = run;
     this.threads = threads;
     this.onRest = onRest;

@@ -2,7 +2,7 @@ package dev.lull.source.fetch;
 
 import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,10 +21,10 @@ final class SessionStore {
   final Claim claim;
 
   private final FetchContext context;
-  private final Tenure tenure;
+  private final LeaseEpoch tenure;
 
   /** Starts a session, which ends any earlier one. */
-  SessionStore(FetchContext context, FetchingSource source, Tenure tenure) {
+  SessionStore(FetchContext context, FetchingSource source, LeaseEpoch tenure) {
     this.context = context;
     this.source = source;
     this.tenure = tenure;
@@ -33,7 +33,7 @@ final class SessionStore {
             .database()
             .transaction(
                 sql -> {
-                  sql.send(tenure.fence(new Trip()));
+                  sql.send(tenure.fence(new StatementBatch()));
                   return Claim.take(sql, source, context.node().id());
                 });
   }
@@ -63,7 +63,7 @@ final class SessionStore {
         .database()
         .run(
             sql -> {
-              sql.send(fence(new Trip()));
+              sql.send(fence(new StatementBatch()));
               if (forgetFormer) {
                 FetchControl.forget(sql, claim.id());
               }
@@ -75,7 +75,7 @@ final class SessionStore {
   void commit(Changes changes) {
     Checkpoint checkpoint = trip -> changes.addTo(fence(trip), claim.id());
     if (changes.events.isEmpty()) {
-      Trip trip = new Trip();
+      StatementBatch trip = new StatementBatch();
       checkpoint.addTo(trip);
       context.database().send(trip);
     } else {
@@ -86,7 +86,7 @@ final class SessionStore {
         .forEach(it -> log.warn("Source {}: {}; {}", source.name(), it.what(), it.advice()));
   }
 
-  private Trip fence(Trip trip) {
+  private StatementBatch fence(StatementBatch trip) {
     return tenure
         .fence(trip)
         .check(
@@ -100,7 +100,7 @@ final class SessionStore {
     context
         .database()
         .send(
-            new Trip()
+            new StatementBatch()
                 .forEach(query, row -> found.put(row.text("key"), row.json("value")), arguments));
     return found;
   }

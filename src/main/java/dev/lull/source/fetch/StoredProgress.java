@@ -179,13 +179,13 @@ final class StoredProgress implements Progress {
     }
   }
 
-  void commit(Outcome outcome) {
+  void commit(FetchResult outcome) {
     changes.outcome = outcome;
     commit();
   }
 
   /** Stores how a step failed, and nothing else that it noted. */
-  void fail(Outcome outcome) {
+  void fail(FetchResult outcome) {
     changes = new Changes();
     commit(outcome);
   }

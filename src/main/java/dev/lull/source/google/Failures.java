@@ -100,7 +100,7 @@ final class Failures {
   /** Gmail names the time in its message, and not in a header. An earlier try may put it off. */
   private static Duration stayAway(Response response, String message) {
     Matcher named = RETRY_AT.matcher(message);
-    return Values.time(named.find() ? Json.of(named.group(1)) : Json.NULL)
+    return ResponseFields.time(named.find() ? Json.of(named.group(1)) : Json.NULL)
         .map(time -> Times.shorter(Duration.between(Instant.now(), time), LONGEST_WAIT))
         .filter(wait -> !wait.isNegative())
         .orElse(response.retryAfter());

@@ -13,7 +13,7 @@ public final class Kept {
   private Kept() {}
 
   public static Json of(Json value, boolean mayKeep) {
-    return mayKeep ? value : Json.object(DIGEST, Values.digest(value));
+    return mayKeep ? value : Json.object(DIGEST, ResponseFields.digest(value));
   }
 
   public static boolean isSame(Json kept, Json value) {

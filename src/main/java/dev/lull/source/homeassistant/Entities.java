@@ -152,9 +152,9 @@ final class Entities {
     if (!isMeasured(after)) {
       return false;
     }
-    Optional<Place> from =
-        Place.of(released.attribute("location").or(before.attribute("location")));
-    return from.flatMap(it -> Place.of(after.attribute("location")).map(it::metersTo))
+    Optional<Coordinates> from =
+        Coordinates.of(released.attribute("location").or(before.attribute("location")));
+    return from.flatMap(it -> Coordinates.of(after.attribute("location")).map(it::metersTo))
         .filter(meters -> meters < thresholdMeters)
         .isPresent();
   }

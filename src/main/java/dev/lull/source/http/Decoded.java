@@ -3,7 +3,7 @@ package dev.lull.source.http;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.body.BodyFormats;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.Json;
@@ -19,7 +19,7 @@ final class Decoded {
   private static final long ADDED_PER_EVENT = 64;
 
   private final String source;
-  private final Screen screen;
+  private final DropAndRedact screen;
   private final int maxSize;
   private final Footprint footprint;
   private final List<Incoming> events = new ArrayList<>(1);
@@ -28,7 +28,7 @@ final class Decoded {
   private long dataSize;
   private long otherSize;
 
-  Decoded(String source, Screen screen, int maxSize, Footprint footprint) {
+  Decoded(String source, DropAndRedact screen, int maxSize, Footprint footprint) {
     this.footprint = footprint;
     this.screen = screen;
     this.source = source;

@@ -41,7 +41,7 @@ public final class Inbound implements Expression.Scope {
 
   private final RequestHead head;
   private final byte[] raw;
-  private final Decoder decoder;
+  private final RequestDecoder decoder;
   private final int maxBody;
   private final Footprint footprint;
   private final Map<String, @Nullable Object> named = new HashMap<>();
@@ -60,7 +60,7 @@ public final class Inbound implements Expression.Scope {
     RESPOND
   }
 
-  Inbound(RequestHead head, byte[] raw, Decoder decoder, int maxBody, Footprint footprint) {
+  Inbound(RequestHead head, byte[] raw, RequestDecoder decoder, int maxBody, Footprint footprint) {
     this.footprint = footprint;
     this.head = head;
     this.raw = raw;
@@ -218,7 +218,7 @@ public final class Inbound implements Expression.Scope {
       fields.keySet().retainAll(query().keySet());
       return List.of(Json.of(fields));
     }
-    return decoder.format() == Decoder.Format.ANY
+    return decoder.format() == RequestDecoder.Format.ANY
         ? BodyFormats.any(bytes(), contentType())
         : BodyFormats.jsonOrForm(bytes(), contentType());
   }

@@ -2,7 +2,7 @@ package dev.lull.source.http;
 
 import dev.lull.engine.ingest.Pipeline;
 import dev.lull.engine.ingest.Receipt;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
@@ -180,7 +180,9 @@ public final class Ingest {
     private Problem explain(Problem problem, Inbound request) {
       String reason = String.valueOf(problem.getMessage());
       if (source.hasPrivateBodies()) {
-        return problem.status() == 400 ? new Problem(400, Screen.withoutInput(reason)) : problem;
+        return problem.status() == 400
+            ? new Problem(400, DropAndRedact.withoutInput(reason))
+            : problem;
       }
       if (!request.isAuthenticated()) {
         return problem;

@@ -2,7 +2,7 @@ package dev.lull.source.http;
 
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.http.Inbound.Step;
 import dev.lull.support.http.Credential;
 import dev.lull.support.http.Problem;
@@ -24,24 +24,24 @@ import java.util.function.Function;
  */
 public record Intake(
     SourceRules rules,
-    Screen screen,
+    DropAndRedact screen,
     List<String> methods,
     Proof proof,
     List<Handshake> handshakes,
-    Decoder decoder,
+    RequestDecoder decoder,
     List<Answer> answers,
     boolean isCheap,
     boolean startsPoll) {
 
   /** Takes Lull's own format and nothing else. */
-  public static Intake plain(SourceRules rules, Credential credential, Screen screen) {
+  public static Intake plain(SourceRules rules, Credential credential, DropAndRedact screen) {
     return new Intake(
         rules,
         screen,
         List.of("POST", "PUT"),
         new Proof.OfHead(credential),
         List.of(),
-        Decoder.PLAIN,
+        RequestDecoder.PLAIN,
         List.of(),
         screen.isCheap(),
         false);
@@ -100,7 +100,7 @@ public record Intake(
 
   Decoded decode(Inbound request, int maxSize) {
     request.reach(Step.BODY);
-    if (decoder.format() != Decoder.Format.CLOUDEVENTS) {
+    if (decoder.format() != RequestDecoder.Format.CLOUDEVENTS) {
       request.values();
     }
     request.reach(Step.MAP);

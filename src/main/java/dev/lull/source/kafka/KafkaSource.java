@@ -6,12 +6,12 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
-import dev.lull.support.kafka.Connection;
+import dev.lull.support.kafka.KafkaConnection;
 import java.util.List;
 
 /** The settings of a {@code kafka} source, which the gateway and {@code lull stream} both read. */
 public record KafkaSource(
-    Connection connection, List<String> topics, String group, Start start, RecordReader reader)
+    KafkaConnection connection, List<String> topics, String group, Start start, RecordReader reader)
     implements Fetcher {
 
   /** Where a topic is first read from. */
@@ -21,7 +21,7 @@ public record KafkaSource(
   }
 
   public static final Key<List<String>> TOPICS =
-      Key.of("topics", Connection.TOPIC.oneOrMore(), "The topics to read.").required();
+      Key.of("topics", KafkaConnection.TOPIC.oneOrMore(), "The topics to read.").required();
   public static final Key<String> GROUP =
       Key.of(
           "group",
@@ -30,11 +30,11 @@ public record KafkaSource(
   public static final Key<Start> START =
       Key.of("start", Kind.oneOf(Start.class), "Where a topic is first read from.")
           .orElse("earliest");
-  public static final Keys KEYS = Connection.KEYS.and(TOPICS, GROUP, START, RecordReader.MAP);
+  public static final Keys KEYS = KafkaConnection.KEYS.and(TOPICS, GROUP, START, RecordReader.MAP);
 
   public static KafkaSource read(String name, Section section) {
     return new KafkaSource(
-        Connection.read(section),
+        KafkaConnection.read(section),
         section.require(TOPICS).stream().distinct().toList(),
         section.find(GROUP).orElse("lull-" + name),
         section.require(START),

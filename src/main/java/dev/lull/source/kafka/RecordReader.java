@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.LullFormat;
 import dev.lull.source.Mapping;
-import dev.lull.source.Screen;
 import dev.lull.source.body.BodyFormats;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Section;
@@ -35,12 +35,12 @@ public final class RecordReader {
   private static final int MAX_CHARS = 25 << 20;
 
   private final String source;
-  private final Screen screen;
+  private final DropAndRedact screen;
   private final @Nullable Mapping mapping;
 
   RecordReader(String source, Section section) {
     this.source = source;
-    this.screen = Screen.read(section);
+    this.screen = DropAndRedact.read(section);
     this.mapping = section.find(MAP).orElse(null);
   }
 

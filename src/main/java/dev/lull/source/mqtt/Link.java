@@ -17,7 +17,7 @@ interface Link {
   int KEEP_ALIVE_SECONDS = 30;
 
   /** Every message, none of which is acknowledged until it is told to be. */
-  Flowable<Message> messages();
+  Flowable<MqttMessage> messages();
 
   /** Completes with whether the broker still had the session. */
   CompletableFuture<Boolean> connect(@Nullable String username, byte @Nullable [] password);
@@ -48,13 +48,13 @@ interface Link {
     }
 
     @Override
-    public Flowable<Message> messages() {
+    public Flowable<MqttMessage> messages() {
       return client
           .toRx()
           .publishes(MqttGlobalPublishFilter.ALL, true)
           .map(
               sent ->
-                  new Message(
+                  new MqttMessage(
                       sent.getTopic().toString(),
                       sent.getPayloadAsBytes(),
                       sent.isRetain(),
@@ -109,13 +109,13 @@ interface Link {
     }
 
     @Override
-    public Flowable<Message> messages() {
+    public Flowable<MqttMessage> messages() {
       return client
           .toRx()
           .publishes(MqttGlobalPublishFilter.ALL, true)
           .map(
               sent ->
-                  new Message(
+                  new MqttMessage(
                       sent.getTopic().toString(),
                       sent.getPayloadAsBytes(),
                       sent.isRetain(),

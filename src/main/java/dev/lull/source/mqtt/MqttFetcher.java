@@ -46,7 +46,7 @@ public final class MqttFetcher implements Fetcher {
     String id =
         clientId.orElse("lull" + progress.id().toString().replace("-", "").substring(0, 19));
     progress.belongsTo(broker + " " + id);
-    Connection connection = Connection.open(broker, id);
+    MqttConnection connection = MqttConnection.open(broker, id);
     try {
       return new Subscriber(progress, connection, topics, payloads);
     } catch (RuntimeException e) {

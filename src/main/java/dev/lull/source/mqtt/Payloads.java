@@ -24,7 +24,7 @@ final class Payloads {
   }
 
   /** A message that cannot be read gives a draft with a flaw. */
-  void read(Message message, Consumer<Draft> events) {
+  void read(MqttMessage message, Consumer<Draft> events) {
     Draft draft = draft(message.payload()).type("mqtt.message").entity(message.topic());
     if (mapping == null || draft.flaw != null) {
       events.accept(draft);

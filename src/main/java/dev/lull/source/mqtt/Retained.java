@@ -29,7 +29,7 @@ final class Retained {
   private final Map<String, String> unwritten = new HashMap<>();
 
   /** The present batch's last live message of each topic, which is the only one worth a digest. */
-  private final Map<String, Message> latest = new HashMap<>();
+  private final Map<String, MqttMessage> latest = new HashMap<>();
 
   private final Map<String, Json> known = new HashMap<>();
   private @Nullable Sweep sweep;
@@ -40,19 +40,19 @@ final class Retained {
   }
 
   /** Reads in one query what {@link #isNew} needs for these messages. */
-  void prepare(List<Message> messages) {
+  void prepare(List<MqttMessage> messages) {
     known.clear();
     known.putAll(
         progress.snapshots(
-            messages.stream().filter(Message::isReplay).map(it -> key(it.topic())).toList()));
+            messages.stream().filter(MqttMessage::isReplay).map(it -> key(it.topic())).toList()));
   }
 
-  void sawLive(Message message) {
+  void sawLive(MqttMessage message) {
     latest.put(message.topic(), message);
   }
 
   /** Notes a replay, and tells whether it is unlike what its topic last had. */
-  boolean isNew(Message replay) {
+  boolean isNew(MqttMessage replay) {
     digestLatest();
     String key = key(replay.topic());
     Json snapshot = Json.object("digest", digest(replay));
@@ -105,7 +105,7 @@ final class Retained {
     return Text.fingerprint(topic).toString();
   }
 
-  private static String digest(Message message) {
+  private static String digest(MqttMessage message) {
     return Text.fingerprint(Base64.getEncoder().encodeToString(message.payload())).toString();
   }
 }

@@ -16,13 +16,13 @@ final class Subscriber implements Fetcher.Session {
   private static final int FLOOD = 200;
 
   private final Progress progress;
-  private final Connection connection;
+  private final MqttConnection connection;
   private final Subscriptions subscriptions;
   private final Payloads payloads;
   private final Retained retained;
   private boolean subscribed;
 
-  Subscriber(Progress progress, Connection connection, List<String> topics, Payloads payloads) {
+  Subscriber(Progress progress, MqttConnection connection, List<String> topics, Payloads payloads) {
     this.progress = progress;
     this.connection = connection;
     this.subscriptions = new Subscriptions(progress, topics, connection);
@@ -32,10 +32,10 @@ final class Subscriber implements Fetcher.Session {
 
   @Override
   public Next step() throws InterruptedException {
-    List<Message> messages =
+    List<MqttMessage> messages =
         connection.inbox.take(subscribed && retained.isSaved() ? WHILE_IDLE : WHILE_BUSY);
     retained.prepare(messages);
-    for (Message message : messages) {
+    for (MqttMessage message : messages) {
       if (isNews(message)) {
         payloads.read(message, progress::emit);
       }
@@ -52,7 +52,7 @@ final class Subscriber implements Fetcher.Session {
     connection.close();
   }
 
-  private boolean isNews(Message message) {
+  private boolean isNews(MqttMessage message) {
     if (message.isReplay()) {
       return retained.isNew(message) && subscriptions.wasInterrupted(message.topic());
     }

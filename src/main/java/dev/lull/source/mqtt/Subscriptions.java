@@ -37,7 +37,7 @@ final class Subscriptions {
   private final List<CompletableFuture<?>> unanswered = new ArrayList<>();
   private Instant deadline;
 
-  Subscriptions(Progress progress, List<String> wanted, Connection connection) {
+  Subscriptions(Progress progress, List<String> wanted, MqttConnection connection) {
     this.progress = progress;
     this.wanted = wanted;
     this.deadline = progress.now().plus(ANSWER_WITHIN);

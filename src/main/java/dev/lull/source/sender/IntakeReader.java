@@ -1,16 +1,16 @@
 package dev.lull.source.sender;
 
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.Mapping;
-import dev.lull.source.Screen;
 import dev.lull.source.SourceFunctions;
 import dev.lull.source.http.Answer;
-import dev.lull.source.http.Decoder;
-import dev.lull.source.http.Decoder.Format;
 import dev.lull.source.http.Handshake;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Intake;
 import dev.lull.source.http.Proof;
+import dev.lull.source.http.RequestDecoder;
+import dev.lull.source.http.RequestDecoder.Format;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -99,12 +99,13 @@ public final class IntakeReader {
     return Proofs.saysWhoGetsIn(source);
   }
 
-  public Intake read(SourceRules rules, Screen screen, AccessPolicy access, boolean startsPoll) {
+  public Intake read(
+      SourceRules rules, DropAndRedact screen, AccessPolicy access, boolean startsPoll) {
     Proofs proofs = new Proofs(name, layers, access);
     Optional<Proof> credential = proofs.read();
     Proof proof =
         credential.orElse(new Proof.OfHead(access.source(name, own, credential.isPresent())));
-    Decoder decoder = decoder();
+    RequestDecoder decoder = decoder();
     List<Handshake> handshakes =
         handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));
     List<Answer> answers = merged.find(RESPOND).orElse(List.of());
@@ -132,7 +133,7 @@ public final class IntakeReader {
     return mapsRequests ? own.find(MAP) : Optional.empty();
   }
 
-  private Decoder decoder() {
+  private RequestDecoder decoder() {
     List<Mapping> maps =
         Stream.of(layers.preset().section().find(MAP), ownMap()).flatMap(Optional::stream).toList();
     if (maps.size() == 2 && maps.get(0).splits() && maps.get(1).splitsWholeBody()) {
@@ -140,7 +141,7 @@ public final class IntakeReader {
           MAP, "this type splits the body already, so a further split must start from item");
     }
     boolean anyShape = !maps.isEmpty() && maps.get(0).readsAnyShape();
-    return new Decoder(
+    return new RequestDecoder(
         merged.find(FORMAT).orElse(anyShape ? Format.ANY : Format.LULL),
         TokenProof.hidden(merged),
         merged.find(UNWRAP).orElse(null),

@@ -1,9 +1,9 @@
 package dev.lull.source.sender;
 
 import dev.lull.source.JsonPath;
-import dev.lull.source.http.Decoder;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
+import dev.lull.source.http.RequestDecoder;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
@@ -26,13 +26,13 @@ record TokenProof(Token token, JsonPath place) implements Proof {
           "A field that may carry token, such as query.key or body.items.*.secret. It is not stored.");
 
   /** Where expressions must not look, whether or not a token is configured. */
-  static Decoder.Hidden hidden(Section source) {
-    List<String> headers = new ArrayList<>(Decoder.Hidden.USUAL.headers());
-    List<String> parameters = new ArrayList<>(Decoder.Hidden.USUAL.parameters());
+  static RequestDecoder.Hidden hidden(Section source) {
+    List<String> headers = new ArrayList<>(RequestDecoder.Hidden.USUAL.headers());
+    List<String> parameters = new ArrayList<>(RequestDecoder.Hidden.USUAL.parameters());
     headers.addAll(source.find(HEADER).orElse(List.of()));
     Optional<JsonPath> place = source.find(PLACE);
     place.filter(path -> !isInBody(path)).map(TokenProof::parameter).ifPresent(parameters::add);
-    return new Decoder.Hidden(
+    return new RequestDecoder.Hidden(
         headers, parameters, place.filter(TokenProof::isInBody).map(JsonPath::rest).orElse(null));
   }
 

@@ -1,7 +1,7 @@
 package dev.lull.source.types;
 
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.google.calendar.CalendarSource;
@@ -102,7 +102,7 @@ final class FetcherTypes {
 
   /** Empty if this source does not fetch, and so only takes requests. */
   static Optional<FetchingSource> read(
-      String type, Section section, SourceRules rules, Screen screen) {
+      String type, Section section, SourceRules rules, DropAndRedact screen) {
     return Optional.ofNullable(TYPES.get(type))
         .filter(known -> known.sign == null || section.has(named(known.sign)))
         .map(known -> known.reader.apply(rules.name(), section))

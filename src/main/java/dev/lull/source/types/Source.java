@@ -1,7 +1,7 @@
 package dev.lull.source.types;
 
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.support.http.Credential;
@@ -17,7 +17,7 @@ public record Source(
     String type,
     String fingerprint,
     SourceRules rules,
-    Screen screen,
+    DropAndRedact screen,
     Optional<Intake> intake,
     Optional<FetchingSource> fetching) {
 

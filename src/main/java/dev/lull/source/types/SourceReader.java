@@ -2,7 +2,7 @@ package dev.lull.source.types;
 
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.sender.IntakeReader;
@@ -44,7 +44,7 @@ public final class SourceReader {
 
   /** All the keys of each type but {@code type} itself. */
   public static Map<String, Keys> keys() {
-    Keys common = Screen.KEYS.and(DEDUPE_WINDOW, COALESCE).and(IntakeReader.KEYS);
+    Keys common = DropAndRedact.KEYS.and(DEDUPE_WINDOW, COALESCE).and(IntakeReader.KEYS);
     Map<String, Keys> fetching = FetcherTypes.keys();
     Map<String, Keys> keys = new TreeMap<>();
     types().forEach(type -> keys.put(type, common.and(fetching.getOrDefault(type, Keys.NONE))));
@@ -57,7 +57,7 @@ public final class SourceReader {
     FetcherTypes.refuseUnbuilt(name, section);
     String type = section.type(name, new Types());
     SourceRules rules = rules(name, section, ruleReader);
-    Screen screen = Screen.read(section);
+    DropAndRedact screen = DropAndRedact.read(section);
     Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, screen);
     Optional<Intake> intake =
         fetching.isEmpty() || IntakeReader.saysWhoGetsIn(section)

@@ -150,7 +150,7 @@ public final class Database implements AutoCloseable {
   /**
    * A whole transaction in one round trip, so that no lock is held while the network is waited for.
    */
-  public void send(Trip trip) {
+  public void send(StatementBatch trip) {
     try (Connection connection = pool.getConnection()) {
       // The driver's own BEGIN is answered apart, which costs both sides a wake-up.
       connection.setAutoCommit(true);

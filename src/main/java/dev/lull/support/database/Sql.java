@@ -88,7 +88,7 @@ public final class Sql {
   }
 
   /** Several statements in one round trip. */
-  public void send(Trip trip) {
+  public void send(StatementBatch trip) {
     try {
       trip.run(DataSourceUtils.getConnection(dataSource), List.of(), List.of());
     } catch (SQLException e) {

@@ -32,7 +32,7 @@ import org.springframework.expression.spel.ast.VariableReference;
  */
 final class Compiler {
 
-  private static final Node ELEMENT = evaluation -> evaluation.element;
+  private static final ExpressionNode ELEMENT = evaluation -> evaluation.element;
 
   private final Vocabulary vocabulary;
   private final UsedNames names;
@@ -54,13 +54,13 @@ final class Compiler {
     return cheap;
   }
 
-  Node compile(SpelNode node) {
+  ExpressionNode compile(SpelNode node) {
     return names.resolved(start(node)).counted();
   }
 
-  private Node start(SpelNode node) {
+  private ExpressionNode start(SpelNode node) {
     if (node instanceof CompoundExpression) {
-      Node path = start(node.getChild(0));
+      ExpressionNode path = start(node.getChild(0));
       for (int i = 1; i < node.getChildCount(); i++) {
         path = step(path, node.getChild(i));
       }
@@ -76,7 +76,7 @@ final class Compiler {
       return step(inLoop ? ELEMENT : UsedNames.ROOT, node);
     }
     if (node instanceof Literal literal) {
-      return new Node.Constant(value(literal));
+      return new ExpressionNode.Constant(value(literal));
     }
     if (node instanceof VariableReference) {
       return variable(node.toStringAST());
@@ -101,20 +101,20 @@ final class Compiler {
     throw refused(node);
   }
 
-  private Node step(Node from, SpelNode step) {
+  private ExpressionNode step(ExpressionNode from, SpelNode step) {
     String field = fieldName(step);
     if (field != null) {
       return names.member(from, field);
     }
-    Node target = names.resolved(from).counted();
+    ExpressionNode target = names.resolved(from).counted();
     if (step instanceof Indexer) {
-      Node index = compile(step.getChild(0));
+      ExpressionNode index = compile(step.getChild(0));
       return e ->
           Containers.index(
-              target.evaluate(e), index.evaluate(e), index instanceof Node.Constant, e);
+              target.evaluate(e), index.evaluate(e), index instanceof ExpressionNode.Constant, e);
     }
     if (step instanceof MethodReference method) {
-      List<Node> arguments = operands(step, true);
+      List<ExpressionNode> arguments = operands(step, true);
       cheap &= Methods.isCheap(target, method.getName(), arguments);
       return Methods.call(target, method.getName(), arguments);
     }
@@ -132,13 +132,13 @@ final class Compiler {
     return step instanceof PropertyOrFieldReference field ? field.getName() : null;
   }
 
-  private Node loop(Node target, SpelNode step) {
+  private ExpressionNode loop(ExpressionNode target, SpelNode step) {
     boolean wasInLoop = inLoop;
     boolean wasAgainstField = againstField;
     cheap = false;
     inLoop = true;
     againstField = false;
-    Loop loop = new Loop(target, compile(step.getChild(0)), step.getChild(0));
+    Comprehension loop = new Comprehension(target, compile(step.getChild(0)), step.getChild(0));
     inLoop = wasInLoop;
     againstField = wasAgainstField;
     String written = step.toStringAST();
@@ -148,7 +148,7 @@ final class Compiler {
         : evaluation -> loop.select(which, evaluation);
   }
 
-  private Node bareName(String name) {
+  private ExpressionNode bareName(String name) {
     if (!inLoop) {
       return name.equals(Vocabulary.ROOT) ? UsedNames.ROOT : names.name(name);
     }
@@ -165,7 +165,7 @@ final class Compiler {
     };
   }
 
-  private Node variable(String written) {
+  private ExpressionNode variable(String written) {
     return switch (written) {
       case "#input" ->
           names.name(vocabulary.names.contains("data") ? "data" : vocabulary.names.get(0));
@@ -179,7 +179,7 @@ final class Compiler {
     };
   }
 
-  private Node operation(Operator node) {
+  private ExpressionNode operation(Operator node) {
     String operator = node.getOperatorName();
     if (List.of("++", "--", "instanceof").contains(operator)) {
       throw refused(node);
@@ -191,27 +191,27 @@ final class Compiler {
     return Operators.of(operator, operands(node, betweenFields));
   }
 
-  private List<Node> operands(SpelNode node, boolean fields) {
+  private List<ExpressionNode> operands(SpelNode node, boolean fields) {
     boolean before = againstField;
     againstField |= fields;
-    List<Node> operands = children(node);
+    List<ExpressionNode> operands = children(node);
     againstField = before;
     return operands;
   }
 
-  private List<Map.Entry<Node, Node>> pairs(SpelNode node) {
-    List<Map.Entry<Node, Node>> pairs = new ArrayList<>();
+  private List<Map.Entry<ExpressionNode, ExpressionNode>> pairs(SpelNode node) {
+    List<Map.Entry<ExpressionNode, ExpressionNode>> pairs = new ArrayList<>();
     for (int i = 0; i < node.getChildCount(); i += 2) {
-      Node name =
+      ExpressionNode name =
           node.getChild(i) instanceof PropertyOrFieldReference bare
-              ? new Node.Constant(bare.getName())
+              ? new ExpressionNode.Constant(bare.getName())
               : compile(node.getChild(i));
       pairs.add(Map.entry(name, compile(node.getChild(i + 1))));
     }
     return pairs;
   }
 
-  private List<Node> children(SpelNode node) {
+  private List<ExpressionNode> children(SpelNode node) {
     return IntStream.range(0, node.getChildCount())
         .mapToObj(node::getChild)
         .map(this::compile)

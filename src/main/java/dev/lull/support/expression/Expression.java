@@ -24,7 +24,7 @@ public final class Expression {
   private static final SpelExpressionParser PARSER = new SpelExpressionParser();
 
   private final String source;
-  private final Node node;
+  private final ExpressionNode node;
   private final List<String> names;
   private final Set<String> members;
   private final boolean cheap;

@@ -29,7 +29,7 @@ final class Functions {
 
   private Functions() {}
 
-  static Node call(String name, List<Node> arguments, Vocabulary vocabulary) {
+  static ExpressionNode call(String name, List<ExpressionNode> arguments, Vocabulary vocabulary) {
     Vocabulary.Added added = vocabulary.functions.get(name);
     if (added != null) {
       checkCount("#" + name, arguments.size(), added.arguments(), added.arguments());
@@ -42,8 +42,8 @@ final class Functions {
     }
     int least = List.of("join", "truncate", "time").contains(name) ? 2 : 1;
     checkCount("#" + name, arguments.size(), least, name.equals("time") ? 3 : least);
-    Node first = arguments.get(0);
-    Node last = arguments.get(arguments.size() - 1);
+    ExpressionNode first = arguments.get(0);
+    ExpressionNode last = arguments.get(arguments.size() - 1);
     return switch (name) {
       case "number" -> unlessNull(first, (value, e) -> number(value));
       case "json" -> unlessNull(first, (value, e) -> json(value, e.budget));
@@ -81,8 +81,8 @@ final class Functions {
     return table;
   }
 
-  private static Node unlessNull(
-      Node argument, BiFunction<Object, Evaluation, @Nullable Object> function) {
+  private static ExpressionNode unlessNull(
+      ExpressionNode argument, BiFunction<Object, Evaluation, @Nullable Object> function) {
     return evaluation -> {
       Object value = Values.plain(argument.evaluate(evaluation));
       evaluation.budget.scan(Values.size(value));
@@ -90,10 +90,11 @@ final class Functions {
     };
   }
 
-  private static Node added(Vocabulary.Function function, List<Node> arguments) {
+  private static ExpressionNode added(
+      Vocabulary.Function function, List<ExpressionNode> arguments) {
     return evaluation -> {
       List<@Nullable Object> values = new ArrayList<>(arguments.size());
-      for (Node argument : arguments) {
+      for (ExpressionNode argument : arguments) {
         values.add(argument.evaluate(evaluation));
       }
       long size = Values.size(values);
@@ -149,10 +150,12 @@ final class Functions {
         : text.substring(0, text.offsetByCodePoints(0, most));
   }
 
-  private static Node time(List<Node> arguments) {
+  private static ExpressionNode time(List<ExpressionNode> arguments) {
     Function<Evaluation, DateTimeFormatter> format = parsed(arguments.get(1), Functions::format);
     Function<Evaluation, ZoneId> zone =
-        parsed(arguments.size() > 2 ? arguments.get(2) : new Node.Constant("UTC"), Functions::zone);
+        parsed(
+            arguments.size() > 2 ? arguments.get(2) : new ExpressionNode.Constant("UTC"),
+            Functions::zone);
     return unlessNull(
         arguments.get(0),
         (time, evaluation) -> {
@@ -164,8 +167,9 @@ final class Functions {
   }
 
   /** A fixed argument is parsed once, so that a mistake in it is found when the file is read. */
-  private static <T> Function<Evaluation, T> parsed(Node argument, Function<String, T> parser) {
-    if (argument instanceof Node.Constant constant) {
+  private static <T> Function<Evaluation, T> parsed(
+      ExpressionNode argument, Function<String, T> parser) {
+    if (argument instanceof ExpressionNode.Constant constant) {
       T fixed = parser.apply(Values.text(constant.value()));
       return evaluation -> fixed;
     }

@@ -41,15 +41,15 @@ final class Methods {
   private Methods() {}
 
   /** Whether a call takes about one pass over its operands, whatever they hold. */
-  static boolean isCheap(Node target, String name, List<Node> arguments) {
+  static boolean isCheap(ExpressionNode target, String name, List<ExpressionNode> arguments) {
     if (SEARCHING.contains(name)) {
-      return target instanceof Node.Constant || Node.areConstant(arguments);
+      return target instanceof ExpressionNode.Constant || ExpressionNode.areConstant(arguments);
     }
     return !WITH_REGEX.contains(name) && !MULTIPLYING.contains(name);
   }
 
   /** A call on null is null. */
-  static Node call(Node target, String name, List<Node> arguments) {
+  static ExpressionNode call(ExpressionNode target, String name, List<ExpressionNode> arguments) {
     List<Integer> range = ARGUMENTS.get(name);
     if (range == null) {
       throw new InvalidInputException(
@@ -66,7 +66,7 @@ final class Methods {
         return null;
       }
       List<@Nullable Object> values = new ArrayList<>(arguments.size());
-      for (Node argument : arguments) {
+      for (ExpressionNode argument : arguments) {
         values.add(Values.plain(argument.evaluate(evaluation)));
       }
       Call call = new Call(name, values, evaluation);
@@ -127,7 +127,7 @@ final class Methods {
       case "containsValue" -> position(call, members.values(), call.arguments().get(0), true) >= 0;
       case "keySet" -> call.listOf(members.keySet());
       case "values" -> call.listOf(members.values());
-      case "entrySet" -> call.listOf(Loop.elements(members, List.of()));
+      case "entrySet" -> call.listOf(Comprehension.elements(members, List.of()));
       default -> throw call.notOf(members);
     };
   }

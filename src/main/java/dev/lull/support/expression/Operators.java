@@ -13,18 +13,18 @@ final class Operators {
 
   private Operators() {}
 
-  static Node of(String operator, List<Node> operands) {
+  static ExpressionNode of(String operator, List<ExpressionNode> operands) {
     if (operands.size() == 1) {
       return of(
           operator.equals("-") ? "-" : "*",
-          List.of(new Node.Constant(operator.equals("-") ? 0L : 1L), operands.get(0)));
+          List.of(new ExpressionNode.Constant(operator.equals("-") ? 0L : 1L), operands.get(0)));
     }
-    Node left = operands.get(0);
-    Node right = operands.get(1);
+    ExpressionNode left = operands.get(0);
+    ExpressionNode right = operands.get(1);
     return folded(operands, binary(operator, left, right));
   }
 
-  private static Node binary(String operator, Node left, Node right) {
+  private static ExpressionNode binary(String operator, ExpressionNode left, ExpressionNode right) {
     return switch (operator) {
       case "and" -> e -> Values.isTrue(left.evaluate(e)) && Values.isTrue(right.evaluate(e));
       case "or" -> e -> Values.isTrue(left.evaluate(e)) || Values.isTrue(right.evaluate(e));
@@ -42,23 +42,23 @@ final class Operators {
   }
 
   /** By the number of operands: {@code !a}, {@code a ?: b} or {@code a ? b : c}. */
-  static Node choice(List<Node> operands) {
-    Node first = operands.get(0);
+  static ExpressionNode choice(List<ExpressionNode> operands) {
+    ExpressionNode first = operands.get(0);
     if (operands.size() == 1) {
       return e -> !Values.isTrue(first.evaluate(e));
     }
-    Node second = operands.get(1);
+    ExpressionNode second = operands.get(1);
     if (operands.size() == 2) {
       return e -> {
         Object value = first.evaluate(e);
         return value == null || "".equals(value) ? second.evaluate(e) : value;
       };
     }
-    Node third = operands.get(2);
+    ExpressionNode third = operands.get(2);
     return e -> Values.isTrue(first.evaluate(e)) ? second.evaluate(e) : third.evaluate(e);
   }
 
-  static Node list(List<Node> elements) {
+  static ExpressionNode list(List<ExpressionNode> elements) {
     return folded(
         elements,
         evaluation -> {
@@ -68,17 +68,17 @@ final class Operators {
         });
   }
 
-  static Node object(List<Map.Entry<Node, Node>> members) {
+  static ExpressionNode object(List<Map.Entry<ExpressionNode, ExpressionNode>> members) {
     return folded(
         members.stream().flatMap(member -> Stream.of(member.getKey(), member.getValue())).toList(),
         newObject(members));
   }
 
-  private static Node newObject(List<Map.Entry<Node, Node>> members) {
+  private static ExpressionNode newObject(List<Map.Entry<ExpressionNode, ExpressionNode>> members) {
     return evaluation -> {
       Map<String, @Nullable Object> object = new LinkedHashMap<>();
       long size = 0;
-      for (Map.Entry<Node, Node> member : members) {
+      for (Map.Entry<ExpressionNode, ExpressionNode> member : members) {
         Object name = member.getKey().evaluate(evaluation);
         if (name == null) {
           throw new InvalidInputException("the name of a member is null");
@@ -93,13 +93,13 @@ final class Operators {
   }
 
   /** What depends on no input is worked out once, when it is read. */
-  private static Node folded(List<Node> operands, Node node) {
-    return Node.areConstant(operands)
-        ? new Node.Constant(node.evaluate(new Evaluation(name -> null, List.of())))
+  private static ExpressionNode folded(List<ExpressionNode> operands, ExpressionNode node) {
+    return ExpressionNode.areConstant(operands)
+        ? new ExpressionNode.Constant(node.evaluate(new Evaluation(name -> null, List.of())))
         : node;
   }
 
-  private static Node matches(Node text, Regex regex) {
+  private static ExpressionNode matches(ExpressionNode text, Regex regex) {
     return evaluation -> {
       Object value = text.evaluate(evaluation);
       if (value instanceof List || value instanceof Map) {
@@ -125,7 +125,7 @@ final class Operators {
         && ordered(value, Values.of(ends.get(1)), order -> order <= 0, evaluation);
   }
 
-  private static @Nullable Object plain(Node node, Evaluation evaluation) {
+  private static @Nullable Object plain(ExpressionNode node, Evaluation evaluation) {
     return Values.plain(node.evaluate(evaluation));
   }
 }

@@ -15,8 +15,9 @@ final class Regex {
   private final Pattern pattern;
 
   /** A pattern can loop without looking at any character, so none may come from an event. */
-  Regex(Node written) {
-    if (!(written instanceof Node.Constant constant && constant.value() instanceof String text)) {
+  Regex(ExpressionNode written) {
+    if (!(written instanceof ExpressionNode.Constant constant
+        && constant.value() instanceof String text)) {
       throw new InvalidInputException(
           "a regular expression must be fixed text; to look for an event's own text, use contains, startsWith or replace");
     }

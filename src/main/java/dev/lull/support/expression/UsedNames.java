@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The names of its scope at which one expression starts, checked and numbered as it is compiled.
  */
 final class UsedNames {
-  static final Node ROOT = new Root();
+  static final ExpressionNode ROOT = new Root();
 
   private final Vocabulary vocabulary;
   private final List<String> names = new ArrayList<>();
@@ -34,7 +34,7 @@ final class UsedNames {
   }
 
   /** The step from a value to one of its fields. */
-  Node member(Node from, String field) {
+  ExpressionNode member(ExpressionNode from, String field) {
     if (from instanceof Name name) {
       members.add(name.name() + "." + field);
       Mistakes.checkMember(name.name(), field);
@@ -42,7 +42,7 @@ final class UsedNames {
     return from instanceof Root ? name(field) : new Field(from, field);
   }
 
-  Node name(String name) {
+  ExpressionNode name(String name) {
     if (vocabulary.isList()) {
       throw new InvalidInputException(
           "root is a list here; write root[0].%1$s for the first, or root.![%1$s] for all"
@@ -64,7 +64,7 @@ final class UsedNames {
   }
 
   /** The root is put together only where it is wanted whole. */
-  Node resolved(Node node) {
+  ExpressionNode resolved(ExpressionNode node) {
     if (!(node instanceof Root)) {
       return node;
     }
@@ -72,15 +72,18 @@ final class UsedNames {
     if (vocabulary.isList()) {
       return evaluation -> evaluation.name(index);
     }
-    Node fromNames =
+    ExpressionNode fromNames =
         Operators.object(
             vocabulary.names.stream()
-                .map(name -> Map.<Node, Node>entry(new Node.Constant(name), name(name)))
+                .map(
+                    name ->
+                        Map.<ExpressionNode, ExpressionNode>entry(
+                            new ExpressionNode.Constant(name), name(name)))
                 .toList());
     return e -> e.name(index) == null ? fromNames.evaluate(e) : e.name(index);
   }
 
-  private record Name(String name, int index) implements Node {
+  private record Name(String name, int index) implements ExpressionNode {
     @Override
     public @Nullable Object evaluate(Evaluation evaluation) {
       Object value = evaluation.name(index);
@@ -94,7 +97,7 @@ final class UsedNames {
     }
   }
 
-  private record Field(Node from, String name) implements Node {
+  private record Field(ExpressionNode from, String name) implements ExpressionNode {
     @Override
     public @Nullable Object evaluate(Evaluation evaluation) {
       return Containers.member(from.evaluate(evaluation), name, evaluation);
@@ -107,7 +110,7 @@ final class UsedNames {
   }
 
   /** Stands for the scope until the next step says which of its names is wanted. */
-  private static final class Root implements Node {
+  private static final class Root implements ExpressionNode {
     @Override
     public Object evaluate(Evaluation evaluation) {
       throw new IllegalStateException("the root was not resolved");

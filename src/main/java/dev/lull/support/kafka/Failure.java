@@ -16,7 +16,7 @@ public record Failure(String why, String advice) {
 
   private static final int LONGEST_MESSAGE = 400;
 
-  public static Failure of(Throwable thrown, Connection connection) {
+  public static Failure of(Throwable thrown, KafkaConnection connection) {
     List<Throwable> causes = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).toList();
     Throwable root = causes.get(causes.size() - 1);
     String said =

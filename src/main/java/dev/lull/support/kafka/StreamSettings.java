@@ -17,7 +17,7 @@ public record StreamSettings(
   private static final Key<String> APPLICATION_ID =
       Key.of(
               "application_id",
-              Connection.TOPIC.map(StreamSettings::checkLength),
+              KafkaConnection.TOPIC.map(StreamSettings::checkLength),
               "Names the consumer group and the topics of the state. All instances share it.")
           .required();
   private static final Key<Path> STATE_DIR =
@@ -26,7 +26,7 @@ public record StreamSettings(
   private static final Key<String> REJECTED_TOPIC =
       Key.of(
           "rejected_topic",
-          Connection.TOPIC,
+          KafkaConnection.TOPIC,
           "Takes what is rejected. Default: the application_id and \"-rejected\".");
 
   public static final Key<StreamSettings> KEY =

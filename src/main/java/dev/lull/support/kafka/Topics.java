@@ -30,7 +30,7 @@ public final class Topics implements AutoCloseable {
 
   private final Admin admin;
 
-  public Topics(Connection connection) {
+  public Topics(KafkaConnection connection) {
     Map<String, Object> settings = connection.settings(AdminClientConfig.configNames());
     if (settings.putIfAbsent("request.timeout.ms", TIMEOUT_MILLIS) == null) {
       settings.putIfAbsent("default.api.timeout.ms", TIMEOUT_MILLIS);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.testing.TestPostgres;
 import java.time.Duration;
 import java.util.List;
@@ -36,11 +36,12 @@ class LeaseTest {
     nanos.addAndGet(Duration.ofSeconds(4).toNanos());
     assertThat(first.isHeld()).isFalse();
     database.send(
-        new Trip().update("UPDATE nodes SET alive_until = seen_at WHERE id = ?", one.id()));
+        new StatementBatch()
+            .update("UPDATE nodes SET alive_until = seen_at WHERE id = ?", one.id()));
     beat(two, one);
 
     assertThat(List.of(first.isHeld(), second.isHeld())).containsExactly(false, true);
-    Trip late = new Trip().update("UPDATE gateway SET era = 99");
+    StatementBatch late = new StatementBatch().update("UPDATE gateway SET era = 99");
     first.fence(late, epoch);
     assertThatThrownBy(() -> database.send(late))
         .isInstanceOfSatisfying(DatabaseException.class, e -> assertThat(e.isConflict()).isTrue());

@@ -10,7 +10,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import dev.lull.testing.TestPostgres;
@@ -79,7 +79,7 @@ final class SteppedPipeline implements AutoCloseable {
   SteppedPipeline at(Instant time) {
     now = time;
     database.send(
-        new Trip()
+        new StatementBatch()
             .update(
                 "UPDATE nodes SET seen_at = ?, alive_until = ?::timestamptz + '5s' WHERE alive_until > gateway_now()",
                 time,
@@ -90,7 +90,7 @@ final class SteppedPipeline implements AutoCloseable {
   /** Sets the clock with no heartbeat on the way, as in an outage or when it is stepped. */
   SteppedPipeline jumpTo(Instant time) {
     now = time;
-    database.send(new Trip().update("UPDATE test_clock SET at = ?", time));
+    database.send(new StatementBatch().update("UPDATE test_clock SET at = ?", time));
     if (pipeline != null) {
       pipeline.beat();
     }

@@ -9,7 +9,7 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.engine.ingest.Pipeline;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Draft;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
 import dev.lull.support.json.Json;
@@ -179,7 +179,7 @@ class FetchersTest {
     run(a, source("v1", counter));
     Lease lease = nodeA.node().lease("source s", () -> {});
     run(a);
-    Run run = new Run(nodeA, source("v2", counter), new Tenure(lease, lease.epoch()));
+    FetchJob run = new FetchJob(nodeA, source("v2", counter), new LeaseEpoch(lease, lease.epoch()));
     onPoll =
         progress -> {
           throw new IllegalStateException("secret");
@@ -386,8 +386,8 @@ class FetchersTest {
     return new FetchingSource("test", RULES, screen("{}"), settings, fetcher);
   }
 
-  private static Screen screen(String yaml) {
-    return Screen.read(InMemoryFetch.section(yaml));
+  private static DropAndRedact screen(String yaml) {
+    return DropAndRedact.read(InMemoryFetch.section(yaml));
   }
 
   private static FetchStatus status() {

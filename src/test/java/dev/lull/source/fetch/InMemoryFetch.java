@@ -3,7 +3,7 @@ package dev.lull.source.fetch;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
-import dev.lull.source.Screen;
+import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Section;
@@ -186,7 +186,7 @@ public final class InMemoryFetch implements AutoCloseable {
   private final class Noted implements Progress {
     private final List<Runnable> changes = new ArrayList<>();
     private final Map<String, Json> written = new HashMap<>();
-    private final Screen screen = Screen.read(section("{}"));
+    private final DropAndRedact screen = DropAndRedact.read(section("{}"));
     private Json movedTo = cursor;
 
     @Override

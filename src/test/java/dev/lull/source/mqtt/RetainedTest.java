@@ -47,14 +47,14 @@ class RetainedTest {
     assertThat(fetch.snapshots()).isEmpty();
   }
 
-  private List<String> newOnAConnection(Message... messages) {
+  private List<String> newOnAConnection(MqttMessage... messages) {
     List<String> news = new ArrayList<>();
     fetch.restart(
         progress ->
             () -> {
               Retained retained = new Retained(progress);
               retained.prepare(List.of(messages));
-              for (Message message : messages) {
+              for (MqttMessage message : messages) {
                 if (!message.isReplay()) {
                   retained.sawLive(message);
                 } else if (retained.isNew(message)) {
@@ -68,11 +68,11 @@ class RetainedTest {
     return news;
   }
 
-  private static Message live(String payload) {
-    return new Message("door", payload.getBytes(UTF_8), false, () -> {});
+  private static MqttMessage live(String payload) {
+    return new MqttMessage("door", payload.getBytes(UTF_8), false, () -> {});
   }
 
-  private static Message replay(String payload) {
-    return new Message("door", payload.getBytes(UTF_8), true, () -> {});
+  private static MqttMessage replay(String payload) {
+    return new MqttMessage("door", payload.getBytes(UTF_8), true, () -> {});
   }
 }

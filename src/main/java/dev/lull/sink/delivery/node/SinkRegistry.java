@@ -6,7 +6,7 @@ import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.queue.FilterSpan;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,7 +66,7 @@ final class SinkRegistry {
   /**
    * Adds the question whether there is anything to {@link #repair}, for a node with so many sinks.
    */
-  static BooleanSupplier needsRepair(Trip trip, UUID node, int sinks) {
+  static BooleanSupplier needsRepair(StatementBatch trip, UUID node, int sinks) {
     Supplier<List<Boolean>> needed =
         trip.list(
             """

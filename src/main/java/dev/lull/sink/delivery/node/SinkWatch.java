@@ -6,7 +6,7 @@ import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.SinkState;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +68,7 @@ final class SinkWatch {
       return OTHERWISE;
     }
     hadPeers = hasPeers;
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     if (!moved.isEmpty()) {
       trip.update(
           SAVE,

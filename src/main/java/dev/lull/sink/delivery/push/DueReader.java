@@ -1,7 +1,7 @@
 package dev.lull.sink.delivery.push;
 
 import dev.lull.sink.delivery.queue.DeliveryQueue;
-import dev.lull.sink.delivery.queue.Flow;
+import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Row;
 import dev.lull.support.text.Times;
@@ -177,10 +177,10 @@ final class DueReader {
   }
 
   /** How many lanes to read of each flow that has room for some. */
-  Map<Integer, Integer> shares(Outbox outbox, Instant now) {
+  Map<Integer, Integer> shares(InFlight outbox, Instant now) {
     if (!nextRetry.isAfter(now)) {
       nextRetry = Instant.MAX;
-      expect(Flow.RETRIES);
+      expect(QueueClass.RETRIES);
     }
     Map<Integer, Integer> shares = new LinkedHashMap<>();
     int each = Math.max(1, outbox.capacity() / Math.max(1, active.size()));
@@ -218,7 +218,7 @@ final class DueReader {
                 maxChars,
                 minRows());
     Supplier<List<Instant>> later =
-        shares.containsKey(Flow.RETRIES)
+        shares.containsKey(QueueClass.RETRIES)
             ? queue
                 .trip()
                 .list(

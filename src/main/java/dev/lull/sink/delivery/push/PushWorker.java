@@ -6,7 +6,7 @@ import dev.lull.sink.delivery.SinkContext;
 import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
-import dev.lull.sink.delivery.queue.Flow;
+import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.sink.delivery.queue.Queuing;
 import dev.lull.sink.delivery.queue.SinkClock;
 import dev.lull.sink.delivery.queue.SinkState;
@@ -40,7 +40,7 @@ final class PushWorker implements Queuing {
   private final SinkHealth health;
   private final DueReader due;
   private final RunLoader loader;
-  private final Outbox outbox;
+  private final InFlight outbox;
   private final OutboxMemory memory;
   private final SinkThreads.Job job;
 
@@ -65,7 +65,7 @@ final class PushWorker implements Queuing {
     this.loader = new RunLoader(sink, context.reader(), memory);
     this.job = context.threads().job("Sink " + backlog.name(), this::runOnce);
     this.node = context.node();
-    this.outbox = new Outbox(sink, backlog, health, context.threads(), job::wake);
+    this.outbox = new InFlight(sink, backlog, health, context.threads(), job::wake);
   }
 
   @Override
@@ -147,13 +147,13 @@ final class PushWorker implements Queuing {
     }
     List<Result> results = outbox.results();
     settle(queue, results);
-    List<Run> goingOn = successors(results, queue.time().now());
+    List<LanePrefix> goingOn = successors(results, queue.time().now());
     List<DeliveryQueue.Entry> entries = round.followed().entries();
     entries.forEach(entry -> due.expect(entry.flow()));
     hasNewEvent |= !entries.isEmpty();
     if (sink.supersedes() && !entries.isEmpty() && due.nextRetry().isBefore(Instant.MAX)) {
       queue.makeRetriesDue(entries);
-      due.expect(Flow.RETRIES);
+      due.expect(QueueClass.RETRIES);
     }
     if (backlog.replayAndExpire(round, key -> outbox.inHand(key) != null)) {
       due.expectAll();
@@ -184,7 +184,7 @@ final class PushWorker implements Queuing {
     wasDown = isDown;
     for (Result result : results) {
       startOver |= result.kind() == Result.Kind.UNSENT && !result.shipment().deliveries().isEmpty();
-      for (Run run : result.shipment().runs()) {
+      for (LanePrefix run : result.shipment().runs()) {
         startOver |= overtaken.remove(run.key());
       }
     }
@@ -194,7 +194,7 @@ final class PushWorker implements Queuing {
     if (health.takeRecovery()) {
       log.info("Sink {} takes events again", backlog.name());
       queue.makeRetriesDue();
-      due.expect(Flow.RETRIES);
+      due.expect(QueueClass.RETRIES);
     }
   }
 
@@ -202,12 +202,12 @@ final class PushWorker implements Queuing {
    * The runs that go on with their next events. The other lanes' are to be read, and so take their
    * turns behind any that the database still has.
    */
-  private List<Run> successors(List<Result> results, Instant now) {
+  private List<LanePrefix> successors(List<Result> results, Instant now) {
     boolean mayGoOn = sink.depth() == 1 && due.hasFoundAllDue() && !wasDown;
-    List<Run> goingOn = new ArrayList<>();
+    List<LanePrefix> goingOn = new ArrayList<>();
     for (Result result : results) {
-      for (Run run : result.shipment().runs()) {
-        Run rest =
+      for (LanePrefix run : result.shipment().runs()) {
+        LanePrefix rest =
             mayGoOn && result.attempt().verdict() == Verdict.DELIVERED ? run.rest(now) : null;
         if (rest == null) {
           due.expect(run.head().flow());
@@ -270,15 +270,15 @@ final class PushWorker implements Queuing {
   private void take(DueReader.Found found, boolean probe) {
     List<List<DueReader.Owed>> fresh = new ArrayList<>();
     for (List<DueReader.Owed> rows : found.runs()) {
-      Run held = outbox.inHand(rows.get(0).key());
+      LanePrefix held = outbox.inHand(rows.get(0).key());
       if (held == null) {
         fresh.add(rows);
       } else if (held.head().event() != rows.get(0).event()) {
         overtaken.add(held.key());
       }
     }
-    for (Run run : loader.load(fresh, found.cut(), outbox.size())) {
-      outbox.add(probe ? Flow.PROBES : run.head().flow(), run);
+    for (LanePrefix run : loader.load(fresh, found.cut(), outbox.size())) {
+      outbox.add(probe ? QueueClass.PROBES : run.head().flow(), run);
     }
   }
 

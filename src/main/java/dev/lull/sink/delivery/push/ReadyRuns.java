@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.sink.delivery.Batching;
 import dev.lull.sink.delivery.Outgoing;
-import dev.lull.sink.delivery.queue.Flow;
+import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.sink.delivery.queue.SinkClock;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -33,9 +33,9 @@ final class ReadyRuns {
   private final Batching batching;
 
   /** In the order of their turns. */
-  private final Map<Integer, Deque<Run>> flows = new LinkedHashMap<>();
+  private final Map<Integer, Deque<LanePrefix>> flows = new LinkedHashMap<>();
 
-  private final Map<Long, Run> byKey = new HashMap<>();
+  private final Map<Long, LanePrefix> byKey = new HashMap<>();
   private int events;
   private Instant nextList = Instant.MAX;
 
@@ -44,7 +44,7 @@ final class ReadyRuns {
     this.batching = sink.transport().batching().orElse(SINGLY);
   }
 
-  void add(int flow, Run run) {
+  void add(int flow, LanePrefix run) {
     flows.computeIfAbsent(flow, first -> new ArrayDeque<>()).add(run);
     byKey.put(run.key(), run);
     events += run.deliveries().size();
@@ -52,7 +52,7 @@ final class ReadyRuns {
 
   /** Lets an event that was just queued join its lane's run. Returns whether it did. */
   boolean extend(long key, Delivery delivery) {
-    Run run = byKey.get(key);
+    LanePrefix run = byKey.get(key);
     if (run == null) {
       return false;
     }
@@ -67,8 +67,8 @@ final class ReadyRuns {
     return run.isWhole();
   }
 
-  List<Run> clear() {
-    List<Run> all = List.copyOf(byKey.values());
+  List<LanePrefix> clear() {
+    List<LanePrefix> all = List.copyOf(byKey.values());
     flows.clear();
     byKey.clear();
     events = 0;
@@ -80,7 +80,7 @@ final class ReadyRuns {
   }
 
   int runs(int flow) {
-    Deque<Run> runs = flows.get(flow);
+    Deque<LanePrefix> runs = flows.get(flow);
     return runs == null ? 0 : runs.size();
   }
 
@@ -99,13 +99,13 @@ final class ReadyRuns {
     List<Integer> inOrder = new ArrayList<>(flows.keySet());
     inOrder.sort(Comparator.comparingInt(slotsHeld));
     for (int flow : inOrder) {
-      List<Run> runs =
+      List<LanePrefix> runs =
           !allowed.test(flow)
               ? List.of()
               : batching.byEntity() ? oneRun(flow, time.now()) : severalRuns(flow, time.now());
       if (!runs.isEmpty()) {
-        runs.forEach(run -> remove(flow == Flow.PROBES ? flow : run.head().flow(), run));
-        Deque<Run> rest = flows.remove(flow);
+        runs.forEach(run -> remove(flow == QueueClass.PROBES ? flow : run.head().flow(), run));
+        Deque<LanePrefix> rest = flows.remove(flow);
         if (rest != null) {
           flows.put(flow, rest);
         }
@@ -116,12 +116,12 @@ final class ReadyRuns {
   }
 
   /** An attempt for the newest run that has not been tried, if that is allowed. */
-  @Nullable Shipment takeNewest(Predicate<Run> allowed, SinkClock.Time time) {
-    Run newest =
+  @Nullable Shipment takeNewest(Predicate<LanePrefix> allowed, SinkClock.Time time) {
+    LanePrefix newest =
         flows.entrySet().stream()
-            .filter(flow -> Flow.isFirstAttempt(flow.getKey()))
+            .filter(flow -> QueueClass.isFirstAttempt(flow.getKey()))
             .map(flow -> flow.getValue().getLast())
-            .max(Run.BY_AGE)
+            .max(LanePrefix.BY_AGE)
             .filter(allowed)
             .orElse(null);
     if (newest == null) {
@@ -131,8 +131,8 @@ final class ReadyRuns {
     return ship(newest.head().flow(), List.of(newest), time);
   }
 
-  private List<Run> oneRun(int flow, Instant now) {
-    for (Run run : requireNonNull(flows.get(flow))) {
+  private List<LanePrefix> oneRun(int flow, Instant now) {
+    for (LanePrefix run : requireNonNull(flows.get(flow))) {
       if (!run.isWhole()
           || run.deliveries().size() >= batching.size()
           || hasLingered(flow, run, now)) {
@@ -143,24 +143,26 @@ final class ReadyRuns {
   }
 
   /** Fills a list from this flow, and then from others. First attempts mix only with their like. */
-  private List<Run> severalRuns(int flow, Instant now) {
-    Deque<Run> own = requireNonNull(flows.get(flow));
-    Run first = own.element();
+  private List<LanePrefix> severalRuns(int flow, Instant now) {
+    Deque<LanePrefix> own = requireNonNull(flows.get(flow));
+    LanePrefix first = own.element();
     if (limit(first) == 1) {
       return List.of(first);
     }
-    List<Deque<Run>> queues = new ArrayList<>(List.of(own));
+    List<Deque<LanePrefix>> queues = new ArrayList<>(List.of(own));
     flows.forEach(
         (other, runs) -> {
-          if (other != flow && Flow.isFirstAttempt(other) && Flow.isFirstAttempt(flow)) {
+          if (other != flow
+              && QueueClass.isFirstAttempt(other)
+              && QueueClass.isFirstAttempt(flow)) {
             queues.add(runs);
           }
         });
-    List<Run> runs = new ArrayList<>();
+    List<LanePrefix> runs = new ArrayList<>();
     int count = 0;
     long size = 0;
-    for (Deque<Run> queue : queues) {
-      for (Run run : queue) {
+    for (Deque<LanePrefix> queue : queues) {
+      for (LanePrefix run : queue) {
         if (limit(run) < limit(first)) {
           return runs;
         }
@@ -172,16 +174,16 @@ final class ReadyRuns {
         }
       }
     }
-    if (Flow.isFirstAttempt(flow) && count < batching.threshold()) {
+    if (QueueClass.isFirstAttempt(flow) && count < batching.threshold()) {
       return List.of(first);
     }
     return hasLingered(flow, first, now) ? runs : List.of();
   }
 
-  private Shipment ship(int flow, List<Run> runs, SinkClock.Time time) {
+  private Shipment ship(int flow, List<LanePrefix> runs, SinkClock.Time time) {
     int limit = limit(runs.get(0));
     List<Delivery> deliveries = new ArrayList<>();
-    for (Run run : runs) {
+    for (LanePrefix run : runs) {
       run.prune(sink, time.real());
       for (Delivery delivery : run.deliveries()) {
         if (deliveries.size() == limit
@@ -193,7 +195,7 @@ final class ReadyRuns {
     }
     boolean alone =
         (limit == 1 && limit < batching.size())
-            || (flow != Flow.RETRIES && deliveries.size() < batching.threshold())
+            || (flow != QueueClass.RETRIES && deliveries.size() < batching.threshold())
             || sink.transport().batching().isEmpty();
     if (alone && runs.size() == 1 && deliveries.size() > 1) {
       deliveries.subList(1, deliveries.size()).clear();
@@ -205,17 +207,17 @@ final class ReadyRuns {
     return new Shipment(runs, deliveries, flow, outgoing, time.now());
   }
 
-  private boolean hasLingered(int flow, Run run, Instant now) {
+  private boolean hasLingered(int flow, LanePrefix run, Instant now) {
     Instant until = run.head().dueAt().plus(batching.linger());
-    if (!Flow.isFirstAttempt(flow) || !until.isAfter(now)) {
+    if (!QueueClass.isFirstAttempt(flow) || !until.isAfter(now)) {
       return true;
     }
     nextList = Times.earlier(nextList, until);
     return false;
   }
 
-  private void remove(int flow, Run run) {
-    Deque<Run> runs = requireNonNull(flows.get(flow));
+  private void remove(int flow, LanePrefix run) {
+    Deque<LanePrefix> runs = requireNonNull(flows.get(flow));
     runs.remove(run);
     if (runs.isEmpty()) {
       flows.remove(flow);
@@ -224,7 +226,7 @@ final class ReadyRuns {
     events -= run.deliveries().size();
   }
 
-  private int limit(Run run) {
+  private int limit(LanePrefix run) {
     return Math.min(batching.size(), run.deliveries().get(0).listLimit());
   }
 

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.rules.event.Envelope;
 import dev.lull.sink.delivery.EventReader;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
-import dev.lull.sink.delivery.queue.Flow;
+import dev.lull.sink.delivery.queue.QueueClass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ final class RunLoader {
   }
 
   /** If the rows were {@code cut}, the last run may have more. */
-  List<Run> load(List<List<DueReader.Owed>> found, boolean cut, long inHand) {
+  List<LanePrefix> load(List<List<DueReader.Owed>> found, boolean cut, long inHand) {
     // Only the last run can be more than the read had reserved, but by any amount.
     long needed = inHand + found.stream().mapToLong(RunLoader::size).sum();
     int fitting = found.size();
@@ -71,7 +71,7 @@ final class RunLoader {
                 .flatMap(List::stream)
                 .map(DueReader.Owed::event)
                 .toList());
-    List<Run> runs = new ArrayList<>(fitting);
+    List<LanePrefix> runs = new ArrayList<>(fitting);
     for (int at = 0; at < fitting; at++) {
       List<DueReader.Owed> rows = found.get(at);
       if (events.containsKey(rows.get(0).event())) {
@@ -83,15 +83,15 @@ final class RunLoader {
     return runs;
   }
 
-  private Run run(List<DueReader.Owed> rows, Map<Long, Envelope> events, boolean cut) {
+  private LanePrefix run(List<DueReader.Owed> rows, Map<Long, Envelope> events, boolean cut) {
     DueReader.Owed head = rows.get(0);
     int origin =
         head.requeuedAt() == null
             ? requireNonNull(events.get(head.event())).sourceId()
-            : Flow.REPLAYS;
-    Run run =
-        new Run(
-            new Run.Head(
+            : QueueClass.REPLAYS;
+    LanePrefix run =
+        new LanePrefix(
+            new LanePrefix.Head(
                 head.event(),
                 head.key(),
                 head.flow(),

@@ -67,7 +67,7 @@ final class Settlement {
     } else if (result.kind() != Result.Kind.UNSENT) {
       Set<Long> sent = shipment.deliveries().stream().map(Delivery::id).collect(Collectors.toSet());
       Blame blame = blame(result);
-      for (Run run : shipment.runs()) {
+      for (LanePrefix run : shipment.runs()) {
         run.deliveries().stream()
             .filter(delivery -> sent.contains(delivery.id()))
             .forEach(delivery -> fail(result, blame, run.head(), delivery));
@@ -95,7 +95,7 @@ final class Settlement {
     return shipment.isProbe() && verdict != Verdict.HOPELESS ? Blame.RECEIVER : Blame.EVENT;
   }
 
-  private void fail(Result result, Blame blame, Run.Head head, Delivery delivery) {
+  private void fail(Result result, Blame blame, LanePrefix.Head head, Delivery delivery) {
     Attempt attempt = result.attempt();
     int count = result.shipment().deliveries().size();
     String error = result.wasSent() ? note(result, delivery) : null;

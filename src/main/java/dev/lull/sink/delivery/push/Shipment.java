@@ -1,7 +1,7 @@
 package dev.lull.sink.delivery.push;
 
 import dev.lull.sink.delivery.Outgoing;
-import dev.lull.sink.delivery.queue.Flow;
+import dev.lull.sink.delivery.queue.QueueClass;
 import java.time.Instant;
 import java.util.List;
 
@@ -10,13 +10,17 @@ import java.util.List;
  * expired or been superseded, it carries none and is never sent.
  */
 record Shipment(
-    List<Run> runs, List<Delivery> deliveries, int flow, Outgoing outgoing, Instant startedAt) {
+    List<LanePrefix> runs,
+    List<Delivery> deliveries,
+    int flow,
+    Outgoing outgoing,
+    Instant startedAt) {
 
   boolean isProbe() {
-    return flow == Flow.PROBES;
+    return flow == QueueClass.PROBES;
   }
 
   boolean isRetry() {
-    return runs.get(0).head().flow() == Flow.RETRIES;
+    return runs.get(0).head().flow() == QueueClass.RETRIES;
   }
 }

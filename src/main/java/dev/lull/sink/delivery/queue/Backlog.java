@@ -9,7 +9,7 @@ import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
 import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -196,9 +196,9 @@ public final class Backlog {
     return read;
   }
 
-  private SinkState read(Consumer<Trip> send) {
+  private SinkState read(Consumer<StatementBatch> send) {
     long seen = invalidations.get();
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     Supplier<SinkState> found = SinkState.read(trip, sink.name());
     send.accept(trip);
     SinkState read = found.get();
@@ -224,7 +224,7 @@ public final class Backlog {
               event -> FilterSpan.covering(known.filters(), event.id()));
     }
     SinkClock.Time time = clock.read();
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     trip.require(
         CHECK, through, time.now(), failingSince, known.id(), known.version(), known.cursor());
     DeliveryQueue queue = new DeliveryQueue(trip, known.id(), time);

@@ -4,7 +4,7 @@ import dev.lull.sink.delivery.DeliveryCounters;
 import dev.lull.sink.delivery.DeliveryOutcome;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ public final class DeliveryQueue {
       WHERE d.ctid = found.ctid
       """;
 
-  private final Trip trip;
+  private final StatementBatch trip;
   private final int sinkId;
   private final SinkClock.Time time;
   private final List<Count> counts = new ArrayList<>();
@@ -107,7 +107,7 @@ public final class DeliveryQueue {
 
   private record Count(DeliveryOutcome outcome, IntSupplier events) {}
 
-  DeliveryQueue(Trip trip, int sinkId, SinkClock.Time time) {
+  DeliveryQueue(StatementBatch trip, int sinkId, SinkClock.Time time) {
     this.trip = trip;
     this.sinkId = sinkId;
     this.time = time;
@@ -134,7 +134,7 @@ public final class DeliveryQueue {
   }
 
   /** The trip, for a statement that is to be added to it. */
-  public Trip trip() {
+  public StatementBatch trip() {
     used = true;
     return trip;
   }

@@ -106,7 +106,7 @@ public final class Matches {
           entries.add(
               new DeliveryQueue.Entry(
                   envelope.id(),
-                  isReplay ? Flow.REPLAYS : envelope.sourceId(),
+                  isReplay ? QueueClass.REPLAYS : envelope.sourceId(),
                   event.size(),
                   lane == null ? null : lane ^ laneSalt));
           if (event.whole()) {
@@ -153,7 +153,7 @@ public final class Matches {
     // Only what is owed can become a dead letter.
     queue.enqueue(
         dead.stream()
-            .map(letter -> new DeliveryQueue.Entry(letter.event(), Flow.RETRIES, 0, null))
+            .map(letter -> new DeliveryQueue.Entry(letter.event(), QueueClass.RETRIES, 0, null))
             .toList(),
         isReplay);
     queue.giveUpOn(dead);

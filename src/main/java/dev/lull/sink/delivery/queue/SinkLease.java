@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.sink.delivery.SinkContext;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +54,9 @@ public final class SinkLease {
   }
 
   /** Sends a read of the sink, which ends as a conflict unless the epoch still lasts after it. */
-  void send(Trip read, long epoch) {
+  void send(StatementBatch read, long epoch) {
     Lease held = requireNonNull(lease);
-    Trip trip = new Trip();
+    StatementBatch trip = new StatementBatch();
     if (epoch != readIn) {
       trip.update("UPDATE sinks SET version = version + 1 WHERE name = ?", sink);
     }

@@ -1,7 +1,7 @@
 package dev.lull.sink.delivery.queue;
 
 import dev.lull.sink.delivery.Filter;
-import dev.lull.support.database.Trip;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.http.Problem;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,9 +28,9 @@ public record SinkState(
     List<Integer> flows) {
 
   /** Adds the read to a trip. Ask for the result once that has been sent. */
-  static Supplier<SinkState> read(Trip trip, String sink) {
+  static Supplier<SinkState> read(StatementBatch trip, String sink) {
     List<FilterSpan> filters = new ArrayList<>();
-    List<Integer> flows = new ArrayList<>(List.of(Flow.RETRIES, Flow.REPLAYS));
+    List<Integer> flows = new ArrayList<>(List.of(QueueClass.RETRIES, QueueClass.REPLAYS));
     // The version is read first, so a change between the statements fails the next round's check.
     Supplier<List<SinkState>> row =
         trip.list(

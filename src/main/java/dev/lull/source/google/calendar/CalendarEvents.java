@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lull.rules.event.Event;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.source.google.calendar.EntryChange.Kind;
 import dev.lull.support.json.Json;
@@ -58,7 +58,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
         String.join(":", "gcal", calendar.id(), entry.id(), entry.version(), kind),
         "google.calendar.event." + kind,
         entry.id(),
-        Values.time(time).orElse(now),
+        ResponseFields.time(time).orElse(now),
         Json.of(data),
         Json.of(meta));
   }

@@ -4,7 +4,7 @@ import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Times;
@@ -42,7 +42,7 @@ final class CalendarSync {
     static Position read(Json stored) {
       return new Position(
           stored.at("token").asText(),
-          Values.isTrue(stored.at("single")),
+          ResponseFields.isTrue(stored.at("single")),
           Instant.parse(stored.at("polled").asText()),
           Instant.parse(stored.at("listed").asText()),
           Instant.parse(stored.at("horizon").asText()));
@@ -162,7 +162,7 @@ final class CalendarSync {
 
   /** For an entry without a snapshot that a listing has. It may only have come within reach. */
   private Optional<EntryChange> found(Entry entry, Position from) {
-    return Values.isAfter(entry.at("updated"), from.polledAt())
+    return ResponseFields.isAfter(entry.at("updated"), from.polledAt())
         ? changed(entry, from)
         : Optional.empty();
   }
@@ -181,7 +181,7 @@ final class CalendarSync {
   private static boolean isNew(Entry entry, Position from) {
     // Google gives this time to the second.
     Instant listed = from.listedAt().truncatedTo(ChronoUnit.SECONDS);
-    return Values.time(entry.at("created")).filter(listed::isAfter).isEmpty();
+    return ResponseFields.time(entry.at("created")).filter(listed::isAfter).isEmpty();
   }
 
   private Position list(Function<Entry, Optional<EntryChange>> ifUnknown) {

@@ -1,6 +1,6 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -74,7 +74,7 @@ record Entry(Map<String, Json> fields) {
 
   /** The day of an all-day entry is taken in UTC. */
   static Optional<Instant> time(Json startOrEnd) {
-    return Values.time(startOrEnd.at("dateTime").or(startOrEnd.at("date")));
+    return ResponseFields.time(startOrEnd.at("dateTime").or(startOrEnd.at("date")));
   }
 
   private SortedMap<String, Json> attendees() {

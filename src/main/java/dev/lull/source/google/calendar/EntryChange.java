@@ -1,7 +1,7 @@
 package dev.lull.source.google.calendar;
 
 import dev.lull.source.google.Kept;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -103,7 +103,7 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
           // one.
           case DELETED -> entry.at("updated");
         };
-    return Values.digest(
+    return ResponseFields.digest(
         Json.of(
             series.isNull()
                 ? List.of(kind.name(), entry.id(), entry.version())

@@ -1,7 +1,7 @@
 package dev.lull.source.google.calendar;
 
 import dev.lull.source.google.Kept;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -40,7 +40,8 @@ record EntrySnapshot(
         .answers()
         .forEach(
             (name, answer) ->
-                answers.put(digests.containsKey("attendees") ? Values.digest(name) : name, answer));
+                answers.put(
+                    digests.containsKey("attendees") ? ResponseFields.digest(name) : name, answer));
     return new EntrySnapshot(
         new Entry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
   }
@@ -57,9 +58,9 @@ record EntrySnapshot(
         Entry.of(stored.at("entry")),
         stored.at("digests").members(),
         stored.at("answers").members(),
-        Values.time(stored.at("start")),
-        Values.time(stored.at("end")),
-        Values.isTrue(stored.at("ignored")));
+        ResponseFields.time(stored.at("start")),
+        ResponseFields.time(stored.at("end")),
+        ResponseFields.isTrue(stored.at("ignored")));
   }
 
   Json toJson() {
@@ -89,7 +90,7 @@ record EntrySnapshot(
   Map<String, Json> answersAmong(Entry now) {
     Map<String, Json> named = new LinkedHashMap<>(answers);
     for (String name : now.answers().keySet()) {
-      Optional.ofNullable(named.remove(Values.digest(name)))
+      Optional.ofNullable(named.remove(ResponseFields.digest(name)))
           .ifPresent(answer -> named.put(name, answer));
     }
     return named;

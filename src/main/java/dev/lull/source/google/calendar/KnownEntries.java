@@ -2,7 +2,7 @@ package dev.lull.source.google.calendar;
 
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.support.json.Json;
 import java.time.Duration;
@@ -130,10 +130,10 @@ final class KnownEntries {
 
   /** Both ids can be longer than a key may be. */
   private String key(String entryId) {
-    return prefix(calendar.id()) + Values.digest(entryId);
+    return prefix(calendar.id()) + ResponseFields.digest(entryId);
   }
 
   private static String prefix(String calendarId) {
-    return "entry:" + Values.digest(calendarId) + ":";
+    return "entry:" + ResponseFields.digest(calendarId) + ":";
   }
 }

@@ -4,7 +4,7 @@ import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.drive.DriveCursor.Position;
 import dev.lull.source.google.drive.DriveCursor.Stage;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
@@ -124,8 +124,9 @@ final class ChangeLog {
   private void take(Json entry, KnownFiles known, Position position) {
     Json resource = entry.at("file");
     DriveFile file = DriveFile.of(resource);
-    Instant at = Values.time(entry.at("time")).orElse(progress.now());
-    if (Values.isTrue(entry.at("removed")) && (resource.isNull() || !isInAnotherLog(file))) {
+    Instant at = ResponseFields.time(entry.at("time")).orElse(progress.now());
+    if (ResponseFields.isTrue(entry.at("removed"))
+        && (resource.isNull() || !isInAnotherLog(file))) {
       known.remove(entry.at("fileId").asText(), at);
     } else if (!resource.isNull()) {
       known.update(file, changes(known.find(file.id()), file, position), at, "");

@@ -3,7 +3,7 @@ package dev.lull.source.google.drive;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.source.fetch.Progress;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -48,8 +48,8 @@ final class DriveCursor {
   DriveCursor(Progress progress) {
     this.progress = progress;
     Json stored = progress.cursor();
-    startedAt = Values.time(stored.at("started")).orElse(progress.now());
-    polledAt = Values.time(stored.at("polled")).orElse(Instant.MAX);
+    startedAt = ResponseFields.time(stored.at("started")).orElse(progress.now());
+    polledAt = ResponseFields.time(stored.at("polled")).orElse(Instant.MAX);
     stored
         .at("logs")
         .forEachMember(

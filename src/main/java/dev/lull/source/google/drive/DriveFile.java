@@ -1,6 +1,6 @@
 package dev.lull.source.google.drive;
 
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.List;
@@ -33,15 +33,15 @@ record DriveFile(Map<String, Json> fields) {
   }
 
   List<String> parents() {
-    return Values.texts(at("parents")).stream().sorted().toList();
+    return ResponseFields.texts(at("parents")).stream().sorted().toList();
   }
 
   boolean isTrashed() {
-    return Values.isTrue(at("trashed"));
+    return ResponseFields.isTrue(at("trashed"));
   }
 
   boolean isOwned() {
-    return Values.isTrue(at("ownedByMe"));
+    return ResponseFields.isTrue(at("ownedByMe"));
   }
 
   boolean isFolder() {
@@ -49,7 +49,7 @@ record DriveFile(Map<String, Json> fields) {
   }
 
   boolean wasSharedAfter(Instant instant) {
-    return !isOwned() && Values.isAfter(at("sharedWithMeTime"), instant);
+    return !isOwned() && ResponseFields.isAfter(at("sharedWithMeTime"), instant);
   }
 
   /**

@@ -2,7 +2,7 @@ package dev.lull.source.google.drive;
 
 import dev.lull.rules.event.Event;
 import dev.lull.source.google.Kept;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Instant;
@@ -27,7 +27,7 @@ enum FileChange {
   /** Trashing comes last, so that it is a file's last word and can flush an edit's window. */
   static List<FileChange> between(FileSnapshot before, DriveFile file) {
     List<FileChange> changes = new ArrayList<>();
-    if (file.wasSharedAfter(Values.time(before.sharedTime()).orElse(Instant.MIN))) {
+    if (file.wasSharedAfter(ResponseFields.time(before.sharedTime()).orElse(Instant.MIN))) {
       changes.add(SHARED_WITH_YOU);
     }
     if (before.isTrashed() && !file.isTrashed()) {
@@ -53,10 +53,10 @@ enum FileChange {
 
   /** What a file's own times tell, where there is no snapshot from that instant. */
   static List<FileChange> since(Instant instant, DriveFile file) {
-    if (file.wasSharedAfter(instant) || Values.isAfter(file.at("createdTime"), instant)) {
+    if (file.wasSharedAfter(instant) || ResponseFields.isAfter(file.at("createdTime"), instant)) {
       return ofNew(file, instant);
     }
-    return !file.isFolder() && Values.isAfter(file.at("modifiedTime"), instant)
+    return !file.isFolder() && ResponseFields.isAfter(file.at("modifiedTime"), instant)
         ? List.of(UPDATED)
         : List.of();
   }

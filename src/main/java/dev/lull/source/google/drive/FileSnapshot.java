@@ -2,7 +2,7 @@ package dev.lull.source.google.drive;
 
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.Kept;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 
 /**
@@ -46,12 +46,12 @@ record FileSnapshot(
         stored.at("name"),
         stored.at("mimeType"),
         stored.at("parents"),
-        Values.isTrue(stored.at("trashed")),
+        ResponseFields.isTrue(stored.at("trashed")),
         stored.at("modified"),
         stored.at("shared"),
         stored.at("version").asText(),
         stored.at("drive").asText(),
-        Values.isTrue(stored.at("ignored")),
+        ResponseFields.isTrue(stored.at("ignored")),
         stored.at("listing").asText());
   }
 

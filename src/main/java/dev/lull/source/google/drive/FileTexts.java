@@ -4,7 +4,7 @@ import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.util.Map;
 import java.util.Optional;
@@ -91,6 +91,6 @@ final class FileTexts {
   /** The size of one of Google's own files says nothing about the length of its export. */
   private boolean isTooLong(DriveFile file) {
     return !file.at("mimeType").asText().startsWith(NATIVE)
-        && Values.isLess(Integer.toString(source.maxDiffBytes), file.at("size").asText());
+        && ResponseFields.isLess(Integer.toString(source.maxDiffBytes), file.at("size").asText());
   }
 }

@@ -2,7 +2,7 @@ package dev.lull.source.google.drive;
 
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.GoogleApi;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
 import dev.lull.support.json.Json;
 import java.time.Instant;
@@ -44,7 +44,7 @@ final class KnownFiles {
   void update(DriveFile file, List<FileChange> changes, Instant at, String listing) {
     FileSnapshot before = find(file.id());
     String version = file.at("version").asText();
-    if (before != null && !version.isEmpty() && Values.isLess(version, before.version())) {
+    if (before != null && !version.isEmpty() && ResponseFields.isLess(version, before.version())) {
       return;
     }
     boolean isIgnored = !file.concernsUser() || source.filters.test(file);

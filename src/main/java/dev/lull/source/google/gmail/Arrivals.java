@@ -4,7 +4,7 @@ import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +39,7 @@ final class Arrivals {
     this.progress = progress;
   }
 
-  void added(Message message) {
+  void added(GmailMessage message) {
     if (fate(message.id()).isPresent()) {
       return;
     }
@@ -51,7 +51,7 @@ final class Arrivals {
   }
 
   /** For a message that has lost an excluded label, or that a search has found. */
-  void reconsider(String id, Predicate<Message> isNews) {
+  void reconsider(String id, Predicate<GmailMessage> isNews) {
     Optional<Fate> fate = fate(id);
     if (fate.isEmpty()) {
       announce(id, isNews);
@@ -61,7 +61,7 @@ final class Arrivals {
   }
 
   /** Whether what else happens to a message makes no events. */
-  boolean isHidden(Message message) {
+  boolean isHidden(GmailMessage message) {
     return source.excludesAny(message.labels())
         || fate(message.id()).filter(fate -> fate != Fate.ANNOUNCED).isPresent();
   }
@@ -75,13 +75,16 @@ final class Arrivals {
   }
 
   void forgetBefore(Instant limit) {
-    Sweep.forgetting(progress, FATES, stored -> !Values.isAfter(stored.at("at"), limit)).finish();
+    Sweep.forgetting(progress, FATES, stored -> !ResponseFields.isAfter(stored.at("at"), limit))
+        .finish();
   }
 
-  private void announce(String id, Predicate<Message> isNews) {
-    Optional<Message> found;
+  private void announce(String id, Predicate<GmailMessage> isNews) {
+    Optional<GmailMessage> found;
     try {
-      found = api.item(() -> api.find(Message.query(id)), GmailPoll.PROFILE).map(Message::new);
+      found =
+          api.item(() -> api.find(GmailMessage.query(id)), GmailPoll.PROFILE)
+              .map(GmailMessage::new);
     } catch (ApiException e) {
       progress.remember(UNREAD + id, id, Json.EMPTY_OBJECT);
       progress.warn(
@@ -98,7 +101,7 @@ final class Arrivals {
     }
   }
 
-  private Fate release(Message message) {
+  private Fate release(GmailMessage message) {
     if (source.excludesAny(message.labels())) {
       return Fate.WITHHELD;
     }

@@ -5,7 +5,7 @@ import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.GoogleFetcher;
 import dev.lull.source.google.Query;
-import dev.lull.source.google.Values;
+import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -183,20 +183,20 @@ final class GmailPoll implements GoogleFetcher.Poll {
   /**
    * The margin of the search also finds mail from before the first run, which nothing remembers.
    */
-  private static boolean isInGap(Message message, Cursor cursor) {
+  private static boolean isInGap(GmailMessage message, Cursor cursor) {
     String lastChange = message.resource().at("historyId").asText();
-    return lastChange.isEmpty() || Values.isLess(cursor.historyId(), lastChange);
+    return lastChange.isEmpty() || ResponseFields.isLess(cursor.historyId(), lastChange);
   }
 
   private static Instant seconds(Instant instant) {
     return instant.truncatedTo(ChronoUnit.SECONDS);
   }
 
-  private static Message message(Json entry) {
-    return new Message(entry.at("message"));
+  private static GmailMessage message(Json entry) {
+    return new GmailMessage(entry.at("message"));
   }
 
   private static List<String> changedLabels(Json entry) {
-    return Values.texts(entry.at("labelIds"));
+    return ResponseFields.texts(entry.at("labelIds"));
   }
 }

@@ -32,7 +32,7 @@ public final class GmailSource {
           "recovery_backfill_window",
           Kind.DURATION,
           "How far back to look for mail when Gmail's history has expired. By default, the whole gap.");
-  private static final Key<Predicate<Message>> FILTERS =
+  private static final Key<Predicate<GmailMessage>> FILTERS =
       Filters.key(
           Map.of(
               "subject", message -> Stream.of(message.header("Subject").asText()),
@@ -43,7 +43,7 @@ public final class GmailSource {
 
   final boolean labelEvents;
   final Optional<Duration> backfill;
-  final Predicate<Message> filters;
+  final Predicate<GmailMessage> filters;
   private final List<String> excluded;
 
   private GmailSource(Section section) {

@@ -42,11 +42,11 @@ final class Connections {
   /** By the scheme and authority of a URL. */
   private final Map<String, Pool> pools = new ConcurrentHashMap<>();
 
-  private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private final Set<PooledConnection> open = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   /** The one that was used last comes first. */
-  private record Pool(Route route, Deque<Connection> idle) {}
+  private record Pool(ConnectionRoute route, Deque<PooledConnection> idle) {}
 
   Connections(Tls trust, Proxies proxies, Duration lifetime) {
     this.proxies = proxies;
@@ -60,7 +60,7 @@ final class Connections {
    */
   Response exchange(Request request, int maxBody, Deadline deadline) throws NoResponseException {
     Pool pool = pool(request.url());
-    Connection kept = take(pool);
+    PooledConnection kept = take(pool);
     Exchange first = new Exchange(pool, kept, deadline);
     try {
       return first.run(request, maxBody);
@@ -74,7 +74,7 @@ final class Connections {
 
   void close() {
     closed = true;
-    open.forEach(Connection::abort);
+    open.forEach(PooledConnection::abort);
   }
 
   private Pool pool(URI url) throws NoResponseException {
@@ -83,7 +83,8 @@ final class Connections {
           url.getScheme() + "://" + url.getRawAuthority(),
           first -> {
             Origin target = Origin.of(url);
-            Route route = new Route(target, proxies.forTarget(target).orElse(null));
+            ConnectionRoute route =
+                new ConnectionRoute(target, proxies.forTarget(target).orElse(null));
             return new Pool(route, new ConcurrentLinkedDeque<>());
           });
     } catch (InvalidInputException e) {
@@ -91,8 +92,8 @@ final class Connections {
     }
   }
 
-  private @Nullable Connection take(Pool pool) {
-    Connection next = pool.idle.poll();
+  private @Nullable PooledConnection take(Pool pool) {
+    PooledConnection next = pool.idle.poll();
     while (next != null && !next.isUsable(lifetime)) {
       discard(next);
       next = pool.idle.poll();
@@ -100,7 +101,7 @@ final class Connections {
     return next;
   }
 
-  private void discard(Connection connection) {
+  private void discard(PooledConnection connection) {
     connection.close();
     open.remove(connection);
   }
@@ -109,14 +110,14 @@ final class Connections {
   private final class Exchange {
 
     private final Pool pool;
-    private final Connection connection;
+    private final PooledConnection connection;
     private final Deadline deadline;
     private boolean connected;
     private boolean answered;
 
-    Exchange(Pool pool, @Nullable Connection kept, Deadline deadline) {
+    Exchange(Pool pool, @Nullable PooledConnection kept, Deadline deadline) {
       this.pool = pool;
-      this.connection = kept == null ? new Connection(pool.route) : kept;
+      this.connection = kept == null ? new PooledConnection(pool.route) : kept;
       this.connected = kept != null;
       this.deadline = deadline;
     }

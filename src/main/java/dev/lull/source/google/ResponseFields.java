@@ -1,0 +1,48 @@
+package dev.lull.source.google;
+
+import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the members of Google's answers, which leave out whatever is false or empty. */
+public final class ResponseFields {
+
+  private ResponseFields() {}
+
+  public static boolean isTrue(Json value) {
+    return value.asText().equals("true");
+  }
+
+  public static List<String> texts(Json list) {
+    return list.elements().map(Json::asText).toList();
+  }
+
+  /** Empty also for a time that cannot be read, which must not hold up the items behind it. */
+  public static Optional<Instant> time(Json value) {
+    try {
+      return value.isNull() ? Optional.empty() : Optional.of(Times.instant(value.asText()));
+    } catch (InvalidInputException e) {
+      return Optional.empty();
+    }
+  }
+
+  public static boolean isAfter(Json time, Instant instant) {
+    return time(time).filter(instant::isBefore).isPresent();
+  }
+
+  /** Compares counters, which Google writes as text since they are unsigned and 64 bits long. */
+  public static boolean isLess(String counter, String other) {
+    return counter.length() == other.length()
+        ? counter.compareTo(other) < 0
+        : counter.length() < other.length();
+  }
+
+  /** Short text that is equal when the values are, and does not give them away. */
+  public static String digest(Object value) {
+    return Text.fingerprint(value.toString()).toString();
+  }
+}
