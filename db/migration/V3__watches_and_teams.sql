@@ -1,0 +1,1 @@
+-- Format version 3. Each section below stands alone, and says what it adds or changes.
