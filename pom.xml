@@ -28,6 +28,8 @@
     <start-class>dev.lull.app.cli.Main</start-class>
     <!-- Tests are too short to repay the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- Many tests wait for a server or a timeout, so a second JVM keeps the cores busy. -->
+    <forkCount>2</forkCount>
     <!-- The embedded server. Its major version is part of the data format. -->
     <postgres.version>18.4.0</postgres.version>
     <!-- The jar holds the building platform's binaries; -Dpostgres.platform picks another's. -->
