@@ -15,14 +15,14 @@ const SINK_CONCURRENCY = 64;
 
 const postgres = async (database) => database;
 
-export const LULL = { name: "lull", title: "Lull", store: postgres, start: lull };
-
 export const SYSTEMS = [
-  LULL,
+  lullAs("lull", "Lull's jar", ({ java, jar }) => ({ java, jar })),
+  lullAs("lull-archive", "Lull's archive", ({ launcher }) => ({ launcher })),
+  lullAs("lull-other", "The other jar", ({ java, otherJar }) => ({ java, jar: otherJar })),
   {
     name: "bullmq-redis",
     title: "BullMQ on Redis",
-    store: startRedis,
+    store: (_database, env) => startRedis({ env }),
     start: (setup) => peer("bullmq-redis.js", setup),
   },
   {
@@ -37,9 +37,20 @@ export const SYSTEMS = [
     store: postgres,
     start: (setup) => peer("graphile.js", setup),
   },
+  {
+    name: "graphile-batched",
+    title: "graphile-worker, batched",
+    store: postgres,
+    start: (setup) => peer("graphile-batched.js", setup),
+  },
 ];
 
-async function lull({ database, storeUrl, webhookUrl, rules, options }) {
+function lullAs(name, title, programOf) {
+  const start = (setup) => lull(programOf(setup.options), setup);
+  return { name, title, isLull: true, store: postgres, start };
+}
+
+async function lull(program, { database, storeUrl, webhookUrl, rules, options }) {
   const coalesce = rules.map(({ windowMs, ...rule }) => ({
     strategy: "debounce",
     window: `${windowMs}ms`,
@@ -50,8 +61,7 @@ async function lull({ database, storeUrl, webhookUrl, rules, options }) {
     sources: { bench: { type: "http", coalesce } },
     sinks: { out: { type: "webhook", url: webhookUrl, concurrency: SINK_CONCURRENCY } },
   };
-  const { java, jar, jvmFlags } = options;
-  const { url, output, stop } = await startLull({ java, jar, jvmFlags, config });
+  const { url, output, stop } = await startLull({ ...program, jvmFlags: options.jvmFlags, config });
   const held = async () => {
     const [counts] = await database.query(`
       SELECT count(*)::int AS windows, coalesce(sum(count), 0)::int AS events

@@ -18,7 +18,7 @@ const MOST_OVERHEAD = 0.3;
  */
 export async function distance(ms) {
   if (ms === 0) {
-    return { ms, addedMs: 0, reach: async (url) => url };
+    return { addedMs: 0, reach: async (url) => url };
   }
   const program = join(await temporaryFolder(), "delay");
   await runCommand({ command: "cc", args: ["-O2", "-pthread", "-o", program, SOURCE] });
@@ -26,7 +26,7 @@ export async function distance(ms) {
   // Waking and copying take time too, for which the proxy holds bytes that much less.
   const overheadMs = (await withCleanup(() => measureAdded(holding(ms)))) - ms;
   const reach = holding(ms - Math.min(overheadMs, ms * MOST_OVERHEAD));
-  return { ms, addedMs: await withCleanup(() => measureAdded(reach)), reach };
+  return { addedMs: await withCleanup(() => measureAdded(reach)), reach };
 }
 
 async function startProxy(program, url, ms) {

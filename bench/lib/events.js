@@ -1,3 +1,7 @@
+import { randomInt } from "node:crypto";
+
+const VOCABULARY = Array.from({ length: 500 }, () => randomInt(36 ** 5, 36 ** 6).toString(36));
+
 /** An event in Lull's format, about 250 bytes as JSON. */
 export function eventFor(entityId, fields = {}) {
   return {
@@ -13,6 +17,13 @@ export function eventFor(entityId, fields = {}) {
       folder: "/teams/platform/planning",
     },
   };
+}
+
+/** Pads an event to about `bytes` with words that compress no better than prose does. */
+export function withText(event, bytes) {
+  const word = () => VOCABULARY[randomInt(VOCABULARY.length)];
+  const words = Array.from({ length: (bytes - JSON.stringify(event).length) / 7 }, word);
+  return { ...event, data: { ...event.data, text: words.join(" ") } };
 }
 
 export function entityIds(prefix, count) {

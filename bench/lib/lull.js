@@ -6,10 +6,14 @@ import { freePort } from "./ports.js";
 import { runCommand, startService } from "./service.js";
 import { isHealthy } from "./wait.js";
 
-/** Serves `config` on a free port, in a temporary working directory. `run` runs other commands. */
-export async function startLull({ java, jar, config, jvmFlags = [] }) {
-  if (!existsSync(jar)) {
-    throw new Error(`There is no ${jar}. Build it with "mvn package".`);
+/**
+ * Serves `config` on a free port, in a temporary working directory, by `java` and `jar` or else by a
+ * `launcher`. `run` runs other commands.
+ */
+export async function startLull({ config, jvmFlags = [], ...program }) {
+  const file = program.launcher ?? program.jar;
+  if (!existsSync(file)) {
+    throw new Error(`There is no ${file}. docs/development.md says how to build it.`);
   }
   const folder = await temporaryFolder();
   const port = await freePort();
@@ -20,16 +24,20 @@ export async function startLull({ java, jar, config, jvmFlags = [] }) {
   await writeFile(configFile, configText);
   const service = await startService({
     name: "Lull",
-    ...commandLine({ java, jar, jvmFlags }, ["serve", "--config", configFile]),
+    ...commandLine(program, jvmFlags, ["serve", "--config", configFile]),
     cwd: folder,
     isReady: () => isHealthy(url),
   });
   const run = (...args) =>
-    runCommand({ ...commandLine({ java, jar }, [...args, "--config", configFile]), cwd: folder });
+    runCommand({ ...commandLine(program, [], [...args, "--config", configFile]), cwd: folder });
   return { ...service, url, run };
 }
 
-function commandLine({ java, jar, jvmFlags = [] }, args) {
+function commandLine({ java, jar, launcher }, jvmFlags, args) {
+  if (launcher) {
+    const env = { ...process.env, LULL_JAVA_OPTS: jvmFlags.join(" ") };
+    return { command: resolve(launcher), args, env };
+  }
   return {
     command: java.includes(sep) ? resolve(java) : java,
     args: [...jvmFlags, "-jar", resolve(jar), ...args],

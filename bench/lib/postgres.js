@@ -17,7 +17,7 @@ const SETTINGS = {
 };
 
 /** Starts a throwaway PostgreSQL, which is stopped and deleted at cleanup. */
-export async function startPostgres() {
+export async function startPostgres({ env } = {}) {
   const binaries = await runCommand({ command: "pg_config", args: ["--bindir"] });
   const folder = await temporaryFolder();
   const owner = await serverOwner();
@@ -37,6 +37,7 @@ export async function startPostgres() {
     name: "PostgreSQL",
     command: join(binaries, "postgres"),
     args: ["-D", folder, ...flags],
+    env,
     cwd: folder,
     ...owner,
     // An immediate shutdown: the data is about to be deleted.

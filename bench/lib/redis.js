@@ -14,13 +14,14 @@ const SETTINGS = {
 };
 
 /** Starts a throwaway Redis that answers a write only once it is on disk. */
-export async function startRedis() {
+export async function startRedis({ env }) {
   const port = await freePort();
   const url = `redis://127.0.0.1:${port}`;
   const settings = { ...SETTINGS, port, dir: await temporaryFolder() };
   await startService({
     name: "Redis",
     command: "redis-server",
+    env,
     args: Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
     isReady: () =>
       runCommand({ command: "redis-cli", args: ["-u", url, "ping"] }).catch(() => false),

@@ -46,7 +46,7 @@ async function deliverInOrder({ gateway, receiver }, name) {
 
 function timed(workload, warm, run) {
   async function measure(setup) {
-    const warmUntil = performance.now() + setup.warmUp * 1000;
+    const warmUntil = performance.now() + setup.options.warmUp * 1000;
     for (let pass = 0; performance.now() < warmUntil; pass++) {
       await warm(setup, `warm${pass}`);
     }

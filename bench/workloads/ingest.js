@@ -28,20 +28,18 @@ export function ingest({
   rule,
   ...workload
 }) {
-  async function measure({ gateway, startNode, warmUp, options }) {
+  async function measure({ gateway, startNode, options }) {
     const gateways = [gateway, ...(await repeat(nodes - 1, startNode))];
     const bodies = requestBodies(entityIds("doc", keys).map(eventOf), perRequest);
     const pass = (seconds) => Promise.all(gateways.map(loadFor(bodies, seconds)));
 
-    const passes = [
-      await pass(warmUp),
-      ...(await repeat(options.runs, () => pass(options.seconds))),
-    ];
+    const warm = options.warmUp > 0 ? await pass(options.warmUp) : [];
+    const passes = await repeat(options.runs, () => pass(options.seconds));
 
-    const acknowledged = passes.flat().map(({ requests }) => requests * perRequest);
+    const acknowledged = [warm, ...passes].flat().map(({ requests }) => requests * perRequest);
     checkCounts(await gateway.held(), acknowledged);
     const rateOf = ({ requests, seconds }) => (requests * perRequest) / seconds;
-    return passes.slice(1).map((loads) => ({ rate: sum(loads.map(rateOf)) }));
+    return passes.map((loads) => ({ rate: sum(loads.map(rateOf)) }));
   }
 
   /** Every node gets every key, each starting at another. */
@@ -88,10 +86,10 @@ export function coldCache(workload) {
       perRequest,
     );
 
-  async function measure({ gateway, startNode, warmUp, options }) {
+  async function measure({ gateway, startNode, options }) {
     const pass = (entities, seconds) =>
       runWrk({ url: gateway.ingestUrl, bodies: bodiesFor(entities), connections: 64, seconds });
-    const warm = await pass(entityIds("warm", 10_000), warmUp);
+    const warm = await pass(entityIds("warm", 10_000), options.warmUp);
     // More keys than a run can reach, so that none comes twice.
     const keys = Math.ceil((2.5 * options.seconds * warm.requests) / warm.seconds);
     const entitiesByRun = await repeat(options.runs, (run) => entityIds(`run${run}`, keys));

@@ -34,7 +34,9 @@ export function lateness({ isBusy, ...workload }) {
       ]);
       return figures;
     }
-    await pass("warm", WARM_UP_PER_SECOND, setup.warmUp);
+    if (setup.options.warmUp > 0) {
+      await pass("warm", WARM_UP_PER_SECOND, setup.options.warmUp);
+    }
     return repeat(setup.options.runs, (run) =>
       pass(`run${run}`, PER_SECOND, setup.options.seconds),
     );
