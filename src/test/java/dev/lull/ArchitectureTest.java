@@ -67,7 +67,8 @@ class ArchitectureTest {
   void theWritePathKnowsNeitherSourcesNorSinks() {
     keepApart(
         List.of(
-            "dev.lull.engine.ingest..",
+            "dev.lull.engine",
+            "dev.lull.engine.[ingest|promote|write]..",
             "dev.lull.engine.window..",
             "dev.lull.engine.history..",
             "dev.lull.engine.cluster.."),
@@ -95,7 +96,8 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage(
             "dev.lull.support.database..",
-            "dev.lull.engine.ingest..",
+            "dev.lull.engine",
+            "dev.lull.engine.[ingest|promote|write]..",
             "dev.lull.engine.cluster..",
             "dev.lull.sink.delivery.*..")
         .check(LULL);
@@ -106,7 +108,8 @@ class ArchitectureTest {
     keepApart(
         List.of("dev.lull.stream.."),
         "dev.lull.support.database..",
-        "dev.lull.engine.ingest..",
+        "dev.lull.engine",
+        "dev.lull.engine.[ingest|promote|write]..",
         "dev.lull.engine.window..");
   }
 

@@ -1,9 +1,9 @@
 package dev.lull.app.admin;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;

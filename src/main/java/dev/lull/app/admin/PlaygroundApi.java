@@ -2,7 +2,7 @@ package dev.lull.app.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.ingest.RecentArrivals;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.Simulation;

@@ -1,7 +1,7 @@
 package dev.lull.app.admin;
 
 import dev.lull.app.admin.QuarantineRepository.QuarantinedWindow;
-import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.support.database.Database;
 import dev.lull.support.text.InvalidInputException;

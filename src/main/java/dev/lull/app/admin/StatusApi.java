@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lull.app.admin.RefusalRepository.LastRefusal;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.SourceRules;

@@ -2,8 +2,8 @@ package dev.lull.app.server;
 
 import dev.lull.app.admin.Installation;
 import dev.lull.app.admin.MetricsPage;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.engine.retention.Retention;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.sink.delivery.Sink;

@@ -1,8 +1,8 @@
 package dev.lull.app.server;
 
 import dev.lull.app.admin.AdminApi;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.history.History;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.engine.retention.Eraser;
 import dev.lull.sink.delivery.operator.SinkControl;
 import dev.lull.source.fetch.Fetchers;

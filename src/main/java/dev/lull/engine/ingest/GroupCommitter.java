@@ -2,6 +2,10 @@ package dev.lull.engine.ingest;
 
 import dev.lull.engine.window.Guess;
 import dev.lull.engine.window.Releases;
+import dev.lull.engine.write.Claims;
+import dev.lull.engine.write.RulesInForce;
+import dev.lull.engine.write.Suspects;
+import dev.lull.engine.write.Turns;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.database.DatabaseException;
 import java.time.Duration;
@@ -15,10 +19,10 @@ import java.util.concurrent.Executor;
  * Group commit. Each turn takes in a batch of requests, commits once, and only then answers.
  * Several threads may run it, so that one batch is worked out while another crosses the network.
  */
-final class GroupCommitter {
+public final class GroupCommitter {
 
   /** How many turns may be under way. */
-  static final int WRITERS = 4;
+  public static final int WRITERS = 4;
 
   private static final Duration IDLE = Duration.ofMinutes(1);
 
@@ -36,7 +40,7 @@ final class GroupCommitter {
   private final Pacing pacing = new Pacing();
   private final Throttle timing = new Throttle(Duration.ofMillis(500));
 
-  GroupCommitter(
+  public GroupCommitter(
       Turns turns,
       Suspects suspects,
       RulesInForce rules,
@@ -50,7 +54,7 @@ final class GroupCommitter {
   }
 
   /** Returns how long there is nothing to do, unless a request comes. */
-  Duration runOnce() {
+  public Duration runOnce() {
     if (!queue.isWorthALook()) {
       return IDLE;
     }

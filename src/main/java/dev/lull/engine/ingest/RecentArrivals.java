@@ -35,17 +35,17 @@ public final class RecentArrivals {
     long bytes;
   }
 
-  RecentArrivals(MemoryBudget budget) {
+  public RecentArrivals(MemoryBudget budget) {
     this.memory = budget.standingShare();
     this.allowance = Math.min(budget.limit() / 16, 16 << 20);
   }
 
-  synchronized List<Arrived> of(String source) {
+  public synchronized List<Arrived> of(String source) {
     Kept sample = samples.get(source);
     return sample == null ? List.of() : List.copyOf(sample.arrivals);
   }
 
-  synchronized void add(String source, List<Incoming> events, Instant now) {
+  public synchronized void add(String source, List<Incoming> events, Instant now) {
     Kept sample = samples.computeIfAbsent(source, first -> new Kept());
     for (Incoming incoming :
         events.subList(Math.max(0, events.size() - MAX_EVENTS), events.size())) {
@@ -70,7 +70,7 @@ public final class RecentArrivals {
     }
   }
 
-  synchronized void clear() {
+  public synchronized void clear() {
     samples.clear();
     bytes = 0;
     declared = 0;

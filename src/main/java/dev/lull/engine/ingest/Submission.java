@@ -1,6 +1,7 @@
 package dev.lull.engine.ingest;
 
 import dev.lull.engine.window.Entity;
+import dev.lull.engine.write.Claims;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
@@ -12,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** One request's events on their way to a turn, routed already so that the turn has less to do. */
-final class Submission {
+public final class Submission {
 
   private static final int LARGE_CHARS = 512 << 10;
 
@@ -20,7 +21,7 @@ final class Submission {
   final Checkpoint checkpoint;
   final int size;
   final long receivedAt;
-  final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
+  public final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
   SourceRules rules;
   List<Route> routes = List.of();
   List<String> notes = List.of();
@@ -35,7 +36,7 @@ final class Submission {
 
   boolean mayCloseLargeWindow;
 
-  Submission(
+  public Submission(
       SourceRules rules, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
     this.rules = rules;
     this.events = events;

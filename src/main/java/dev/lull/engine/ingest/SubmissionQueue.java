@@ -2,6 +2,7 @@ package dev.lull.engine.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.engine.write.Claims;
 import dev.lull.support.database.DatabaseException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -15,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 
 /** Requests that wait for a turn, and those that are in one. Sources take turns. */
-final class SubmissionQueue {
+public final class SubmissionQueue {
 
   private static final int BATCH_CHARS = 1 << 20;
   private static final int BATCH_EVENTS = 10_000;
@@ -49,12 +50,12 @@ final class SubmissionQueue {
   /** Of the requests that have come since the last look. */
   private long newChars;
 
-  SubmissionQueue(Claims claims, Runnable wakeWriter) {
+  public SubmissionQueue(Claims claims, Runnable wakeWriter) {
     this.claims = claims;
     this.wakeWriter = wakeWriter;
   }
 
-  synchronized void add(Submission submission) {
+  public synchronized void add(Submission submission) {
     Deque<Submission> ofSource =
         bySource.computeIfAbsent(submission.source(), first -> new ArrayDeque<>());
     if (ofSource.isEmpty()) {
@@ -70,16 +71,16 @@ final class SubmissionQueue {
   }
 
   /** False while all that waits is known to wait for a turn to end. */
-  synchronized boolean isWorthALook() {
+  public synchronized boolean isWorthALook() {
     return worthALook;
   }
 
-  synchronized boolean isWorthATurn() {
+  public synchronized boolean isWorthATurn() {
     return newChars >= WORTH_A_TURN;
   }
 
   /** For when a turn has ended, or another request has come. */
-  synchronized void lookAgain() {
+  public synchronized void lookAgain() {
     if (!worthALook && !rotation.isEmpty()) {
       worthALook = true;
       wakeWriter.run();
@@ -90,7 +91,7 @@ final class SubmissionQueue {
    * While promotion is behind, fewer events are taken than it closes windows, so that no flood
    * outruns it.
    */
-  synchronized void keepPaceWith(int windowsClosed, boolean isBehind) {
+  public synchronized void keepPaceWith(int windowsClosed, boolean isBehind) {
     allowance =
         isBehind && windowsClosed > 0
             ? Math.max(LEAST_ALLOWANCE, windowsClosed / 2)
@@ -102,7 +103,7 @@ final class SubmissionQueue {
    * Takes and claims what waits, within bounds, and without waiting for more. It passes over a
    * request that shares anything with another turn, or with an earlier request that still waits.
    */
-  synchronized List<Submission> take(Claims.Claim claim) {
+  public synchronized List<Submission> take(Claims.Claim claim) {
     List<Submission> batch = new ArrayList<>();
     List<Submission> passedOver = new ArrayList<>();
     int chars = 0;
@@ -136,7 +137,7 @@ final class SubmissionQueue {
   }
 
   /** Makes these the next to be served. */
-  synchronized void putBack(List<Submission> submissions) {
+  public synchronized void putBack(List<Submission> submissions) {
     for (int i = submissions.size() - 1; i >= 0; i--) {
       Deque<Submission> ofSource = requireNonNull(bySource.get(submissions.get(i).source()));
       ofSource.addFirst(submissions.get(i));
@@ -146,13 +147,13 @@ final class SubmissionQueue {
   }
 
   /** The caller is to look again. */
-  synchronized void finished(List<Submission> batch) {
+  public synchronized void finished(List<Submission> batch) {
     batch.forEach(taken::remove);
     worthALook = !rotation.isEmpty();
   }
 
   /** Turns away what has waited too long. A batch that is merely large is left to finish. */
-  Duration giveUpOnce(boolean databaseAnswers) {
+  public Duration giveUpOnce(boolean databaseAnswers) {
     long cutoff = System.nanoTime() - PATIENCE.toNanos();
     List<Submission> overdue = new ArrayList<>();
     boolean isIdle;

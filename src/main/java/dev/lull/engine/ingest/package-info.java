@@ -1,4 +1,4 @@
-/** From an accepted request to a released event: group commit, open windows and the promoter. */
+/** Group commit: from an accepted request to its receipt. */
 @NullMarked
 package dev.lull.engine.ingest;
 

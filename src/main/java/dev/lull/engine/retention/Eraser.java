@@ -1,6 +1,6 @@
 package dev.lull.engine.retention;
 
-import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.Pipeline;
 import dev.lull.source.fetch.FetchControl;
 import dev.lull.source.http.Refusals;
 import dev.lull.support.database.Database;

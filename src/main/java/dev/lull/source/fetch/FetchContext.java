@@ -1,7 +1,7 @@
 package dev.lull.source.fetch;
 
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.support.database.Database;
 
 /** What all sources that fetch on a node work with. */

@@ -2,9 +2,9 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.database.Database;

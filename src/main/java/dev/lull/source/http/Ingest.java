@@ -1,6 +1,6 @@
 package dev.lull.source.http;
 
-import dev.lull.engine.ingest.Pipeline;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;

@@ -2,6 +2,7 @@ package dev.lull.engine.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.engine.write.Claims;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
 import dev.lull.testing.Timeline;

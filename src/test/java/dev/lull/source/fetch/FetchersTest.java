@@ -3,10 +3,10 @@ package dev.lull.source.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.ingest.Pipeline;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;

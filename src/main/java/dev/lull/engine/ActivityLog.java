@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import dev.lull.engine.metrics.RuleCounts;
 import dev.lull.engine.metrics.RuleCounts.Flow;

@@ -1,13 +1,26 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
+import dev.lull.engine.ingest.Checkpoint;
+import dev.lull.engine.ingest.GroupCommitter;
+import dev.lull.engine.ingest.Receipt;
+import dev.lull.engine.ingest.RecentArrivals;
+import dev.lull.engine.ingest.Submission;
+import dev.lull.engine.ingest.SubmissionQueue;
 import dev.lull.engine.metrics.RuleMeters;
+import dev.lull.engine.promote.Promoter;
+import dev.lull.engine.promote.Scanner;
+import dev.lull.engine.promote.WindowControl;
 import dev.lull.engine.window.Catalog;
 import dev.lull.engine.window.Deadlines;
 import dev.lull.engine.window.Releases;
 import dev.lull.engine.window.WriteTransaction;
+import dev.lull.engine.write.RulesInForce;
+import dev.lull.engine.write.Suspects;
+import dev.lull.engine.write.Turns;
+import dev.lull.engine.write.Upcoming;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.concurrent.Loop;

@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One mutex guards all that the pipeline keeps in memory. An optimistic turn lets go of it while
  * it reads, and while it builds and sends its writes, which is where turns overlap.
  */
-final class Turns {
+public final class Turns {
 
   private final Database database;
   private final Node node;
@@ -38,25 +38,25 @@ final class Turns {
   private long era = -1;
 
   /** What a turn does between taking its keys and saving them. It may run more than once. */
-  interface Work<T> {
+  public interface Work<T> {
     T run(WriteTransaction turn, WindowChanges changes);
   }
 
   /** A failure after which the turn may have committed, so that it must not run again. */
-  static final class InDoubt extends RuntimeException {
+  public static final class InDoubt extends RuntimeException {
     InDoubt(Throwable cause) {
       super(cause);
     }
   }
 
   /** A failure to read, which may be one window's fault and not the database's. */
-  static final class Unreadable extends RuntimeException {
+  public static final class Unreadable extends RuntimeException {
     Unreadable(DatabaseException cause) {
       super(cause);
     }
   }
 
-  Turns(
+  public Turns(
       Database database,
       Node node,
       Heartbeat heartbeat,
@@ -72,19 +72,19 @@ final class Turns {
   }
 
   /** Whether a turn that failed like this is certainly rolled back, and the database is there. */
-  static boolean mayRunAgain(Throwable failure) {
+  public static boolean mayRunAgain(Throwable failure) {
     return !(failure instanceof InDoubt)
         && !(failure instanceof DatabaseException refusal && refusal.isUnavailable());
   }
 
   /** Whether one window can be to blame for a failure. */
-  static boolean mayBeOfAWindow(Throwable failure) {
+  public static boolean mayBeOfAWindow(Throwable failure) {
     return !(failure instanceof DatabaseException refusal
         && (refusal.isUnavailable() || refusal.isConflict() || refusal.isOfTheStatement()));
   }
 
   /** Runs a step under the mutex, which every other method needs. */
-  <T> T guarded(Supplier<T> step) {
+  public <T> T guarded(Supplier<T> step) {
     mutex.lock();
     try {
       return step.get();
@@ -94,20 +94,20 @@ final class Turns {
   }
 
   /** How many nanoseconds a trip takes that asks nothing of the database. */
-  long timeRoundTrip() {
+  public long timeRoundTrip() {
     long start = System.nanoTime();
     send(new StatementBatch());
     return System.nanoTime() - start;
   }
 
-  Claims claims() {
+  public Claims claims() {
     return claims;
   }
 
   /**
    * A turn that is overtaken first reads afresh, since one under the lock stalls the other nodes.
    */
-  <T> T run(Work<T> work) {
+  public <T> T run(Work<T> work) {
     for (boolean mayGuess : new boolean[] {true, false}) {
       try {
         Catalog catalog = catalog();
@@ -123,7 +123,7 @@ final class Turns {
     return runLocked(work);
   }
 
-  <T> T runLocked(Work<T> work) {
+  public <T> T runLocked(Work<T> work) {
     try {
       return attemptLocked(work);
     } catch (WriteTransaction.NeedsLock | DatabaseException e) {

@@ -1,7 +1,8 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Database;
 import dev.lull.testing.Timeline;

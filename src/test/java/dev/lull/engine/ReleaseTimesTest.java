@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

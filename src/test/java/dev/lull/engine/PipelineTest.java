@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import static dev.lull.testing.Timeline.ON_VALUE;
 import static dev.lull.testing.Timeline.describe;
@@ -6,6 +6,7 @@ import static dev.lull.testing.Timeline.event;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Tallies;

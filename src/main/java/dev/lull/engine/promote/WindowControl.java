@@ -1,10 +1,12 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.promote;
 
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.SetAside;
 import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.window.WindowReader;
 import dev.lull.engine.window.WriteTransaction;
+import dev.lull.engine.write.RulesInForce;
+import dev.lull.engine.write.Turns;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Event;
@@ -32,7 +34,7 @@ public final class WindowControl {
   private final RulesInForce rules;
   private final Turns turns;
 
-  WindowControl(Database database, Node node, RulesInForce rules, Turns turns) {
+  public WindowControl(Database database, Node node, RulesInForce rules, Turns turns) {
     this.database = database;
     this.node = node;
     this.rules = rules;

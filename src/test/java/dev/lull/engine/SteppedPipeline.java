@@ -1,8 +1,9 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
+import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Envelope;

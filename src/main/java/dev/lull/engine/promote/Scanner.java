@@ -1,11 +1,13 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.promote;
 
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.write.Turns;
+import dev.lull.engine.write.Upcoming;
 import java.time.Duration;
 import java.time.Instant;
 
 /** Keeps the {@link Upcoming} windows read, beside the promoters, so that none waits for a read. */
-final class Scanner {
+public final class Scanner {
 
   private final Node node;
   private final Turns turns;
@@ -14,14 +16,14 @@ final class Scanner {
   /** False after a failure. The promoter then reads the events, and can find the one at fault. */
   private boolean withEvents = true;
 
-  Scanner(Node node, Turns turns, Upcoming upcoming) {
+  public Scanner(Node node, Turns turns, Upcoming upcoming) {
     this.node = node;
     this.turns = turns;
     this.upcoming = upcoming;
   }
 
   /** Returns how long there is nothing to do, unless an earlier deadline comes up. */
-  Duration runOnce() {
+  public Duration runOnce() {
     Instant now = node.now();
     upcoming.noticeChanges(now);
     if (!upcoming.nextScan().isAfter(now)) {

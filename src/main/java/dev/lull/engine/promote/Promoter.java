@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.promote;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -8,6 +8,11 @@ import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WindowReader;
 import dev.lull.engine.window.WriteTransaction;
+import dev.lull.engine.write.Claims;
+import dev.lull.engine.write.DueQueue;
+import dev.lull.engine.write.Suspects;
+import dev.lull.engine.write.Turns;
+import dev.lull.engine.write.Upcoming;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -23,7 +28,7 @@ import java.util.function.IntConsumer;
  * Closes the windows of one queue at their deadlines, in that order. What fails is narrowed down
  * until one window is left.
  */
-final class Promoter {
+public final class Promoter {
 
   private static final Duration REST = Duration.ofMillis(100);
 
@@ -45,7 +50,7 @@ final class Promoter {
   private int limit = WindowReader.BATCH;
   private Instant restedAt = Instant.EPOCH;
 
-  Promoter(
+  public Promoter(
       Node node,
       Turns turns,
       Upcoming upcoming,
@@ -61,7 +66,7 @@ final class Promoter {
   }
 
   /** Returns how long there is nothing to do, unless an earlier deadline comes up. */
-  Duration runOnce() {
+  public Duration runOnce() {
     Instant now = node.now();
     taken = List.of();
     try {

@@ -1,7 +1,8 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.promote.Scanner;
 import dev.lull.engine.window.Releases;
 import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.window.WindowChanges;
@@ -25,18 +26,18 @@ import org.jspecify.annotations.Nullable;
  * The windows that are about to close. They are read a little ahead, so that closing one takes only
  * the trip that commits it. Large ones queue apart, so that they hold up no others.
  */
-final class Upcoming {
+public final class Upcoming {
 
   private static final Duration AHEAD = Duration.ofMillis(200);
   private static final Duration HALF_AHEAD = AHEAD.dividedBy(2);
   private static final Duration POLL_WHILE_OPEN = Duration.ofSeconds(1);
   private static final Duration BEHIND = Duration.ofMillis(500);
 
-  final DueQueue ordinary;
-  final DueQueue large;
+  public final DueQueue ordinary;
+  public final DueQueue large;
 
   /** That of the {@link Scanner}. */
-  final Alarm alarm;
+  public final Alarm alarm;
 
   private final Node node;
 
@@ -62,7 +63,7 @@ final class Upcoming {
   /** While a scan is under way, the keys that other turns commit, which it may or may not see. */
   private @Nullable Deque<StoredKey> duringScan;
 
-  Upcoming(Node node, Runnable wakeScanner, Runnable wakeOrdinary, Runnable wakeLarge) {
+  public Upcoming(Node node, Runnable wakeScanner, Runnable wakeOrdinary, Runnable wakeLarge) {
     this.node = node;
     this.alarm = new Alarm(wakeScanner);
     this.ordinary = new DueQueue(wakeOrdinary);
@@ -72,7 +73,7 @@ final class Upcoming {
 
   /** Reads the next windows, and postpones the rows of those that wake too early. */
   @SuppressWarnings("ReferenceEquality") // Starting over replaces the list, which voids the scan.
-  void scan(WriteTransaction turn, WindowChanges changes, boolean withEvents) {
+  public void scan(WriteTransaction turn, WindowChanges changes, boolean withEvents) {
     Instant now = turn.now();
     Deque<StoredKey> meanwhile = new ArrayDeque<>();
     duringScan = meanwhile;
@@ -94,7 +95,7 @@ final class Upcoming {
   }
 
   /** Takes these keys as they are now, after another node may have changed them. */
-  void reread(WriteTransaction turn, Collection<UUID> keyIds) {
+  public void reread(WriteTransaction turn, Collection<UUID> keyIds) {
     List<StoredKey> open = new WindowReader(turn.catalog()).ofKeys(turn, keyIds);
     keyIds.forEach(this::remove);
     open.forEach(this::place);
@@ -102,7 +103,7 @@ final class Upcoming {
   }
 
   /** Takes a key as a turn has just committed it. */
-  void note(StoredKey key) {
+  public void note(StoredKey key) {
     if (duringScan != null) {
       duringScan.add(key);
     }
@@ -124,18 +125,18 @@ final class Upcoming {
   }
 
   /** Windows that close by then are sure to be closed here, so their events are worth keeping. */
-  Instant horizon() {
+  public Instant horizon() {
     return reads() ? horizon : Instant.EPOCH;
   }
 
   /** Whether an ordinary window is long overdue, be it read or not. */
-  boolean isBehind() {
+  public boolean isBehind() {
     return Times.earlier(ordinary.first(), cutShort && reads() ? horizon : Instant.MAX)
         .isBefore(node.now().minus(BEHIND));
   }
 
   /** For when what it has read may no longer be so. */
-  void startOver() {
+  public void startOver() {
     ordinary.clear();
     large.clear();
     extended.clear();
@@ -147,7 +148,7 @@ final class Upcoming {
   }
 
   /** What it has read says nothing once the clock is set back, or a peer has come or gone. */
-  void noticeChanges(Instant now) {
+  public void noticeChanges(Instant now) {
     if (now.isBefore(lookedAt) || hadPeers != node.hasPeers()) {
       hadPeers = node.hasPeers();
       startOver();
@@ -156,7 +157,7 @@ final class Upcoming {
   }
 
   /** It reads one batch while the promoter closes another, and no further ahead. */
-  Instant nextScan() {
+  public Instant nextScan() {
     if (!reads()
         || ordinary.keyIds().size() > WindowReader.BATCH
         || ordinary.chars() > WindowReader.BATCH_CHARS + Releases.LARGE_WINDOW) {

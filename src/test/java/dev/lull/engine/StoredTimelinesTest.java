@@ -1,9 +1,10 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.engine.history.History;
 import dev.lull.engine.history.HistoryItem;
+import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.testing.RandomRule;

@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import dev.lull.engine.window.SetAside;
 import dev.lull.support.database.DatabaseException;
@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Counts the failures that were narrowed down to one window, and quarantines it at the third. */
-final class Suspects {
+public final class Suspects {
 
   private static final Logger log = LoggerFactory.getLogger(Suspects.class);
   private static final int FAILURES_TO_QUARANTINE = 3;
@@ -19,11 +19,11 @@ final class Suspects {
   private final Turns turns;
   private final Map<UUID, Integer> failures = new HashMap<>();
 
-  Suspects(Turns turns) {
+  public Suspects(Turns turns) {
     this.turns = turns;
   }
 
-  void blame(UUID window, Throwable failure) {
+  public void blame(UUID window, Throwable failure) {
     if (failures.merge(window, 1, Integer::sum) < FAILURES_TO_QUARANTINE) {
       return;
     }
@@ -35,7 +35,7 @@ final class Suspects {
     failures.clear();
   }
 
-  void closed(List<UUID> windows) {
+  public void closed(List<UUID> windows) {
     failures.keySet().removeIf(windows::contains);
   }
 

@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,28 +11,28 @@ import java.util.Set;
  * share none of these may overlap. Nothing but order and speed depends on it, since every write
  * checks what it went by.
  */
-final class Claims {
+public final class Claims {
 
   /** Names that keep work which takes much memory to one turn at a time. */
-  enum Scarce {
+  public enum Scarce {
     LARGE_REQUEST,
     LARGE_WINDOW
   }
 
   private final List<Claim> open = new ArrayList<>();
 
-  Claim open() {
+  public Claim open() {
     Claim claim = new Claim();
     open.add(claim);
     return claim;
   }
 
-  final class Claim implements AutoCloseable {
+  public final class Claim implements AutoCloseable {
 
     private final Set<Object> names = new HashSet<>();
 
     /** Whether no other claim has any of these. */
-    boolean mayHave(List<?> wanted) {
+    public boolean mayHave(List<?> wanted) {
       for (Claim other : open) {
         if (!equals(other)
             && !other.names.isEmpty()
@@ -43,11 +43,11 @@ final class Claims {
       return true;
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
       return names.isEmpty();
     }
 
-    void add(List<?> wanted) {
+    public void add(List<?> wanted) {
       names.addAll(wanted);
     }
 

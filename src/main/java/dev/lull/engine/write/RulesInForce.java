@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The one version of each source's rules that all nodes apply. A node puts its own in force when it
  * starts or reloads, and again once the node that replaced them is gone, as after a rollback.
  */
-final class RulesInForce {
+public final class RulesInForce {
 
   /** Time for the promoter to get to the last window from before an edit. */
   private static final Duration PROMOTION_SLACK = Duration.ofMinutes(1);
@@ -46,23 +46,23 @@ final class RulesInForce {
   private record Version(
       String stored, SourceRules rules, SourceRules whileEdited, Instant editedUntil) {}
 
-  RulesInForce(Database database, Node node, Runnable onErasure) {
+  public RulesInForce(Database database, Node node, Runnable onErasure) {
     this.onErasure = onErasure;
     this.database = database;
     this.node = node;
   }
 
-  Catalog catalog() {
+  public Catalog catalog() {
     return requireNonNull(catalog);
   }
 
   /** Of a source that this node has, or once had. */
-  SourceRules of(String source, Instant now) {
+  public SourceRules of(String source, Instant now) {
     Version version = requireNonNull(inForce.get(source), source);
     return now.isBefore(version.editedUntil) ? version.whileEdited : version.rules;
   }
 
-  synchronized void configure(Collection<SourceRules> sources) {
+  public synchronized void configure(Collection<SourceRules> sources) {
     Map<String, SourceRules> next = new HashMap<>();
     sources.forEach(source -> next.put(source.name(), source));
     update(next, "true");
@@ -70,12 +70,12 @@ final class RulesInForce {
   }
 
   /** Reads what is in force, as a turn must once another era has begun. */
-  synchronized void refresh() {
+  public synchronized void refresh() {
     update(own, ABANDONED);
   }
 
   /** Notices a new era, and takes over from nodes that are gone. */
-  synchronized Duration watchOnce() {
+  public synchronized Duration watchOnce() {
     boolean mayDiffer =
         node.hasPeers()
             || own.values().stream()

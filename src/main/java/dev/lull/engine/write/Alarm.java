@@ -1,28 +1,28 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 
 /** When a loop means to look again. It is woken only for something that comes before that. */
-final class Alarm {
+public final class Alarm {
 
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
 
   private final Runnable wake;
   private Instant setFor = Instant.MIN;
 
-  Alarm(Runnable wake) {
+  public Alarm(Runnable wake) {
     this.wake = wake;
   }
 
   /** Returns how long the loop is to sleep. */
-  Duration set(Instant now, Instant until) {
+  public Duration set(Instant now, Instant until) {
     setFor = Times.earlier(Times.later(until, now), now.plus(LONGEST_SLEEP));
     return Duration.between(now, setFor);
   }
 
-  void wakeBy(Instant time) {
+  public void wakeBy(Instant time) {
     if (time.isBefore(setFor)) {
       setFor = Instant.MIN;
       wake.run();

@@ -1,4 +1,4 @@
-package dev.lull.engine.ingest;
+package dev.lull.engine.write;
 
 import dev.lull.engine.window.StoredKey;
 import java.time.Instant;
@@ -13,26 +13,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Windows that are about to close, by deadline, and the alarm of the promoter that closes them. */
-final class DueQueue {
+public final class DueQueue {
 
-  final Alarm alarm;
+  public final Alarm alarm;
   private final NavigableSet<StoredKey> inOrder =
       new TreeSet<>(Comparator.comparing(DueQueue::deadline).thenComparing(key -> key.key().id()));
   private final Map<UUID, StoredKey> byKey = new HashMap<>();
   private long chars;
 
-  DueQueue(Runnable wake) {
+  public DueQueue(Runnable wake) {
     this.alarm = new Alarm(wake);
   }
 
-  void add(StoredKey key) {
+  public void add(StoredKey key) {
     byKey.put(key.key().id(), key);
     inOrder.add(key);
     chars += key.window().size();
     alarm.wakeBy(deadline(key));
   }
 
-  @Nullable StoredKey remove(UUID keyId) {
+  public @Nullable StoredKey remove(UUID keyId) {
     StoredKey key = byKey.remove(keyId);
     if (key != null) {
       inOrder.remove(key);
@@ -41,23 +41,23 @@ final class DueQueue {
     return key;
   }
 
-  Stream<StoredKey> dueBy(Instant now) {
+  public Stream<StoredKey> dueBy(Instant now) {
     return inOrder.stream().takeWhile(key -> !deadline(key).isAfter(now));
   }
 
-  Instant first() {
+  public Instant first() {
     return inOrder.isEmpty() ? Instant.MAX : deadline(inOrder.first());
   }
 
-  Set<UUID> keyIds() {
+  public Set<UUID> keyIds() {
     return byKey.keySet();
   }
 
-  long chars() {
+  public long chars() {
     return chars;
   }
 
-  void clear() {
+  public void clear() {
     inOrder.clear();
     byKey.clear();
     chars = 0;
