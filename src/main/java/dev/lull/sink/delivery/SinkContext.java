@@ -30,7 +30,7 @@ public record SinkContext(
         MemoryBudget.process(),
         registry,
         node::now,
-        new SharedThreads(),
+        SinkThreads.real(),
         new EventReader(database, log));
   }
 }

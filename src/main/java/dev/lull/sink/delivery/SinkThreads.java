@@ -1,35 +1,37 @@
 package dev.lull.sink.delivery;
 
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.concurrent.Scheduler;
+import dev.lull.support.concurrent.Threads;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /**
- * Where sinks do their work. They share threads, so an idle one has none; tests step them by hand.
+ * The threads that all sinks share, so that an idle sink has none. Tests step them by hand.
+ *
+ * @param workers for each sink's own loop, which may wait for the database
+ * @param watchers for the loops that serve all sinks, and so must not queue behind a busy one
+ * @param timers for loops that never block
+ * @param senders for attempts, which may keep a thread for a long time
  */
-public interface SinkThreads {
+public record SinkThreads(
+    Scheduler workers, Scheduler watchers, Scheduler timers, Executor senders) {
 
-  Duration UNTIL_WOKEN = Duration.ofDays(1);
+  /** Each worker holds at most one connection to the database. */
+  private static final int WORKERS = 8;
 
-  /** A step that runs again and again, never twice at once, and sleeps for as long as it says. */
-  interface Job extends AutoCloseable {
-
-    /** Ends the present sleep, or skips the next. A job first runs when it is first woken. */
-    void wake();
-
-    /** Lets the present step finish. */
-    @Override
-    void close();
+  static SinkThreads real() {
+    return new SinkThreads(
+        Scheduler.pool("sinks", WORKERS),
+        Scheduler.pool("watching sinks", 2),
+        Scheduler.pool("sink timers", 1),
+        Executors.newCachedThreadPool(Threads.named("sending")));
   }
 
-  /** For a step that may wait for the database. */
-  Job job(String name, Supplier<Duration> step);
-
-  /** For one that serves all sinks, and must not have to wait for a busy one. */
-  Job watch(String name, Supplier<Duration> step);
-
-  /** For a step that never waits, and must not have to wait for others. */
-  Job timer(String name, Supplier<Duration> step);
-
-  /** Runs an attempt, on a thread that it may keep for long. */
-  void send(Runnable attempt);
+  /** A sink's own loop. */
+  public Loop job(String name, Supplier<Duration> step) {
+    return new Loop(name, workers, step);
+  }
 }

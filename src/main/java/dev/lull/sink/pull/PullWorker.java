@@ -1,9 +1,9 @@
 package dev.lull.sink.pull;
 
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Queuing;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Problem;
@@ -34,7 +34,7 @@ final class PullWorker implements Queuing {
   private final SinkContext context;
   private final PullBatches batches;
 
-  private final SinkThreads.Job job;
+  private final Loop job;
   private final Queue<PullCall> arrived = new ConcurrentLinkedQueue<>();
   private final List<PullCall> waiting = new ArrayList<>();
   private final List<Group> lackingMemory = new ArrayList<>();
@@ -90,7 +90,7 @@ final class PullWorker implements Queuing {
   private Duration runOnce() {
     serve(mayHaveMore || backlog.isBehind() || polling.allows());
     mayHaveMore = false;
-    Duration idle = SinkThreads.UNTIL_WOKEN;
+    Duration idle = Loop.UNTIL_WOKEN;
     if (backlog.lease().isHeld()) {
       backlog.round(
           round ->

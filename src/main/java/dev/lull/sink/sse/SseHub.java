@@ -4,8 +4,8 @@ import dev.lull.sink.delivery.DeliveryCounters;
 import dev.lull.sink.delivery.DeliveryOutcome;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.SinkType;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.text.Times;
@@ -33,7 +33,7 @@ final class SseHub implements SinkType.Running {
   private final SinkContext context;
   private final SsePages pages;
   private final DeliveryCounters counters;
-  private final SinkThreads.Job job;
+  private final Loop job;
 
   private final Queue<SseClient> arrived = new ConcurrentLinkedQueue<>();
   private final List<SseClient> clients = new ArrayList<>();
@@ -53,6 +53,7 @@ final class SseHub implements SinkType.Running {
 
   @Override
   public void start() {
+    job.start();
     gauge =
         Gauge.builder("lull.stream.clients", clients, List::size)
             .description("Clients of an SSE sink on this node.")
@@ -100,7 +101,7 @@ final class SseHub implements SinkType.Running {
     hasClients = !clients.isEmpty();
     if (!hasClients) {
       pages.clear();
-      return SinkThreads.UNTIL_WOKEN;
+      return Loop.UNTIL_WOKEN;
     }
     pages.setBeingWritten(clients.stream().mapToLong(SseClient::unwrittenBytes).sum());
     long head = context.log().head();

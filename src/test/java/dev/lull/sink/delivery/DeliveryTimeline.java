@@ -1,7 +1,5 @@
 package dev.lull.sink.delivery;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventColumns;
@@ -107,7 +105,7 @@ final class DeliveryTimeline {
                   budget,
                   new SimpleMeterRegistry(),
                   () -> now.plus(clockError),
-                  threads,
+                  threads.forSinks(),
                   new EventReader(DATABASE, log)));
       gateways.add(this);
     }
@@ -276,7 +274,6 @@ final class DeliveryTimeline {
 
   /** Each call as its second and its events. */
   List<String> log() {
-    assertThat(gateways).flatMap(gateway -> gateway.threads.failures).isEmpty();
     return calls.stream().map(Call::toString).toList();
   }
 

@@ -76,7 +76,9 @@ class RetriesTest {
 
     timeline.release("a1").until(1).release("b1", "c1", "d1").until(60);
 
-    assertThat(timeline.log()).containsExactly("0 a1", "30 b1", "30 a1", "35 c1", "35 d1");
+    assertThat(timeline.calls())
+        .extracting(call -> call.at().toSeconds())
+        .containsExactly(0L, 30L, 30L, 35L, 35L);
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.lull.sink.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.support.concurrent.SteppedScheduler;
 import dev.lull.support.concurrent.Threads;
-import dev.lull.support.database.DatabaseException;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,92 +11,41 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** Runs sinks' jobs and attempts one at a time, by a clock that the test moves. */
-final class SteppedThreads implements SinkThreads {
+/** Runs sinks' loops and attempts one at a time, by a clock that the test moves. */
+final class SteppedThreads {
 
   private final InstantSource clock;
-  private final List<Stepped> jobs = new ArrayList<>();
+  private final SteppedScheduler loops;
+  private final SteppedScheduler watchers;
   private final Queue<Runnable> unstarted = new ArrayDeque<>();
   private final List<Sleeper> sleepers = new ArrayList<>();
   private final Semaphore yielded = new Semaphore(0);
 
-  private final class Stepped implements Job {
-    final Supplier<Duration> step;
-    final boolean polls;
-    Instant dueAt = Instant.MAX;
+  /** Hours of polls would slow a timeline down, so the watchers' clock moves only on request. */
+  private Instant watchersTime = Instant.EPOCH;
 
-    Stepped(Supplier<Duration> step, boolean polls) {
-      this.step = step;
-      this.polls = polls;
-      jobs.add(this);
-    }
-
-    @Override
-    public void wake() {
-      dueAt = Instant.MIN;
-    }
-
-    @Override
-    public void close() {
-      jobs.remove(this);
-    }
-
-    void run() {
-      dueAt = Instant.MAX;
-      Duration sleep;
-      try {
-        sleep = step.get();
-      } catch (DatabaseException e) {
-        failures.add(e);
-        sleep = Duration.ofMillis(500);
-      }
-      // Hours of polls would only slow a timeline down.
-      if (!polls || sleep.isZero()) {
-        dueAt = Times.earlier(dueAt, clock.instant().plus(sleep));
-      }
-    }
-  }
+  /** So many of the next attempts get no thread. */
+  int threadsToRefuse;
 
   private static final class Sleeper {
     final Semaphore awake = new Semaphore(0);
     volatile Instant until;
   }
 
-  final List<DatabaseException> failures = new ArrayList<>();
-
   SteppedThreads(InstantSource clock) {
     this.clock = clock;
+    this.loops = new SteppedScheduler(clock);
+    this.watchers = new SteppedScheduler(() -> watchersTime);
   }
 
-  @Override
-  public Job job(String name, Supplier<Duration> step) {
-    return new Stepped(step, false);
+  SinkThreads forSinks() {
+    return new SinkThreads(loops, watchers, loops, this::send);
   }
 
-  @Override
-  public Job watch(String name, Supplier<Duration> step) {
-    return new Stepped(step, true);
-  }
-
-  @Override
-  public Job timer(String name, Supplier<Duration> step) {
-    return new Stepped(step, false);
-  }
-
-  @Override
-  public void send(Runnable attempt) {
-    unstarted.add(attempt);
-  }
-
-  /**
-   * For a transport: lets the timeline go on until a time has passed or the attempt is cancelled.
-   */
+  /** Blocks a transport until a time has passed on the timeline, or its attempt is cancelled. */
   void sleep(Duration time, Outgoing outgoing) {
     Sleeper sleeper = new Sleeper();
     sleeper.until = clock.instant().plus(time);
@@ -106,8 +55,9 @@ final class SteppedThreads implements SinkThreads {
     sleeper.awake.acquireUninterruptibly();
   }
 
+  /** Makes the loops that poll the database due. */
   void poll() {
-    jobs.stream().filter(job -> job.polls).forEach(Stepped::wake);
+    watchersTime = watchersTime.plusSeconds(10);
   }
 
   /** Runs all that is due now, and returns when the next thing is. */
@@ -115,9 +65,17 @@ final class SteppedThreads implements SinkThreads {
     for (int steps = 0; runOne(); steps++) {
       assertThat(steps).as("steps while no time passes").isLessThan(20_000);
     }
-    return Stream.concat(
-            jobs.stream().map(job -> job.dueAt), sleepers.stream().map(sleeper -> sleeper.until))
-        .reduce(Instant.MAX, Times::earlier);
+    return sleepers.stream()
+        .map(sleeper -> sleeper.until)
+        .reduce(loops.nextAlarm(), Times::earlier);
+  }
+
+  private void send(Runnable attempt) {
+    if (threadsToRefuse > 0) {
+      threadsToRefuse--;
+      throw new OutOfMemoryError("unable to create native thread");
+    }
+    unstarted.add(attempt);
   }
 
   private boolean runOne() {
@@ -145,8 +103,6 @@ final class SteppedThreads implements SinkThreads {
         return true;
       }
     }
-    Optional<Stepped> due = jobs.stream().filter(job -> !job.dueAt.isAfter(now)).findFirst();
-    due.ifPresent(Stepped::run);
-    return due.isPresent();
+    return watchers.runOne() || loops.runOne();
   }
 }

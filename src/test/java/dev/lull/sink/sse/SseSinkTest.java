@@ -173,6 +173,7 @@ class SseSinkTest {
               return true;
             }
           });
+      full.start();
       web.start();
       Client client = new Client(web.getURI().getPort());
 

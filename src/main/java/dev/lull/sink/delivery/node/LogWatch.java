@@ -3,11 +3,11 @@ package dev.lull.sink.delivery.node;
 import dev.lull.sink.delivery.EventReader;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.SinkType;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Matches;
 import dev.lull.sink.delivery.queue.Queuing;
+import dev.lull.support.concurrent.Loop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -55,6 +55,6 @@ final class LogWatch {
       following.forEach(backlog -> backlog.pass(after, page.through(), labels));
       position = page.through();
     }
-    return position < head ? Duration.ZERO : SinkThreads.UNTIL_WOKEN;
+    return position < head ? Duration.ZERO : Loop.UNTIL_WOKEN;
   }
 }

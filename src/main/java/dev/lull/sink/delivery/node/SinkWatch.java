@@ -1,9 +1,9 @@
 package dev.lull.sink.delivery.node;
 
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
@@ -52,7 +52,7 @@ final class SinkWatch {
   /** {@code register} is called if the stored filters no longer say what the nodes run. */
   Duration runOnce(List<Backlog> backlogs, Runnable register) {
     if (backlogs.isEmpty()) {
-      return SinkThreads.UNTIL_WOKEN;
+      return Loop.UNTIL_WOKEN;
     }
 
     List<SinkState> moved = new ArrayList<>();

@@ -2,12 +2,13 @@ package dev.lull.sink.delivery.node;
 
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.SinkType;
 import dev.lull.sink.delivery.operator.SinkControl;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Queuing;
 import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.concurrent.Scheduler;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
@@ -29,8 +30,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 public final class Sinks implements AutoCloseable {
 
   private final SinkContext context;
-  private final SinkThreads.Job logWatch;
-  private final SinkThreads.Job sinkWatch;
+  private final Loop logWatch;
+  private final Loop sinkWatch;
 
   /** Requests hold it while they are handed to a sink, so that none reaches one that has closed. */
   private final ReadWriteLock routing = new ReentrantReadWriteLock();
@@ -44,11 +45,11 @@ public final class Sinks implements AutoCloseable {
     this.context = context;
     LogWatch log = new LogWatch(context);
     SinkWatch watch = new SinkWatch(context);
-    this.logWatch = context.threads().watch("Watching the log", () -> log.runOnce(running()));
+    Scheduler watchers = context.threads().watchers();
+    this.logWatch = new Loop("Watching the log", watchers, () -> log.runOnce(running())).start();
     this.sinkWatch =
-        context
-            .threads()
-            .watch("Watching the sinks", () -> watch.runOnce(backlogs(), this::repairFilters));
+        new Loop(
+            "Watching the sinks", watchers, () -> watch.runOnce(backlogs(), this::repairFilters));
     context.log().onAppend(logWatch::wake);
   }
 
@@ -76,8 +77,7 @@ public final class Sinks implements AutoCloseable {
     replace(next);
     close(former.values());
     opened.forEach(SinkType.Running::start);
-
-    sinkWatch.wake();
+    sinkWatch.start();
   }
 
   /** A request that took a route before a reload reaches the sink that has the route now. */

@@ -8,6 +8,7 @@ import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.sink.delivery.queue.Matches;
 import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.sink.delivery.queue.SinkClock;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +42,7 @@ final class InFlight {
   private final SinkThreads threads;
   private final BooleanSupplier leaseIsHeld;
   private final Runnable wakeWorker;
-  private final SinkThreads.Job timer;
+  private final Loop timer;
   private final int capacity;
 
   private final Map<Long, LanePrefix> inHand = new HashMap<>();
@@ -63,7 +64,7 @@ final class InFlight {
     this.leaseIsHeld = backlog.lease()::isStillHeld;
     this.wakeWorker = wakeWorker;
     this.slots = new ConcurrencyLimiter(transport, health);
-    this.timer = threads.timer("Sending to sink " + backlog.name(), this::tick);
+    this.timer = new Loop("Sending to sink " + backlog.name(), threads.timers(), this::tick);
     this.capacity = transport.concurrency() * Math.max(EVENTS_PER_SLOT, 2 * sink.listSize());
   }
 
@@ -151,7 +152,7 @@ final class InFlight {
   void startAttempts() {
     for (Shipment next = next(); next != null; next = next()) {
       Shipment first = next;
-      threads.send(() -> sendFrom(first));
+      threads.senders().execute(() -> sendFrom(first));
     }
   }
 
@@ -211,7 +212,7 @@ final class InFlight {
     }
     if (nextTick(now).isBefore(nextTick)) {
       nextTick = nextTick(now);
-      timer.wake();
+      timer.start();
     }
     return shipment;
   }

@@ -3,13 +3,13 @@ package dev.lull.sink.delivery.push;
 import dev.lull.engine.cluster.Node;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.sink.delivery.queue.Queuing;
 import dev.lull.sink.delivery.queue.SinkClock;
 import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -42,7 +42,7 @@ final class PushWorker implements Queuing {
   private final RunLoader loader;
   private final InFlight outbox;
   private final OutboxMemory memory;
-  private final SinkThreads.Job job;
+  private final Loop job;
 
   /** Lanes that were found with another first event than the one in hand, as after a skip. */
   private final Set<Long> overtaken = new HashSet<>();
@@ -104,7 +104,7 @@ final class PushWorker implements Queuing {
         wasHeld = false;
         backlog.invalidate();
         rewind(List.of());
-        return SinkThreads.UNTIL_WOKEN;
+        return Loop.UNTIL_WOKEN;
       }
       if (!backlog.roundAsHolder(this::reread, health::failingSince, this::plan)) {
         return Duration.ZERO;
@@ -291,7 +291,7 @@ final class PushWorker implements Queuing {
     SinkState state = backlog.state();
     Instant now = backlog.clock().read().now();
     if (state == null || state.paused() || stopping) {
-      return stopping ? SinkThreads.UNTIL_WOKEN : backlog.idle();
+      return stopping ? Loop.UNTIL_WOKEN : backlog.idle();
     }
     if (loader.hasPassedOver()) {
       return Times.shorter(backlog.idle(), UNTIL_MEMORY);

@@ -7,7 +7,7 @@ import dev.lull.sink.delivery.Expiry;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
-import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
@@ -76,10 +76,10 @@ public final class Backlog {
   }
 
   /** Bids for the sink's lease. The job that makes the rounds is woken whenever it has work. */
-  public void start(SinkThreads.Job job) {
+  public void start(Loop job) {
     wake = job::wake;
     lease.bid(this::reread);
-    job.wake();
+    job.start();
   }
 
   public SinkLease lease() {

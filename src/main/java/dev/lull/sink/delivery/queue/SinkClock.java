@@ -1,6 +1,6 @@
 package dev.lull.sink.delivery.queue;
 
-import dev.lull.sink.delivery.SinkThreads;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,8 +30,7 @@ public final class SinkClock {
 
   /** How long a job sleeps to wake at a time, which may be past or never. */
   public static Duration until(Instant time, Instant now) {
-    return Duration.between(
-        now, Times.later(now, Times.earlier(time, now.plus(SinkThreads.UNTIL_WOKEN))));
+    return Duration.between(now, Times.later(now, Times.earlier(time, now.plus(Loop.UNTIL_WOKEN))));
   }
 
   public synchronized Time read() {
