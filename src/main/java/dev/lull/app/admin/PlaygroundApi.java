@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import dev.lull.support.concurrent.MemoryReservation;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.Pipeline;
@@ -39,10 +40,9 @@ class PlaygroundApi {
 
   private static final int MAX_KEYS = 30;
 
-  /** What a trial takes on the heap: for its result, and for the windows of pasted events. */
+  /** The heap that a trial's result takes. */
   private static final long TRACE_BYTES = 2 << 20;
 
-  private static final long BYTES_PER_CHARACTER = 10;
 
   private static final YAMLMapper YAML =
       YAMLMapper.builder()
@@ -92,11 +92,10 @@ class PlaygroundApi {
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
     SourceRules present = rulesOf(name);
-    try (MemoryBudget.Share share = MemoryBudget.process().share()) {
-      if (!share.tryResize(
-          TRACE_BYTES + BYTES_PER_CHARACTER * Objects.toString(trial.events, "").length())) {
-        throw Problem.overloaded();
-      }
+    long bytes = TRACE_BYTES + MemoryBudget.cost(Objects.toString(trial.events, "").length(), 1);
+    MemoryReservation memory =
+        MemoryBudget.process().tryReserve("playground", bytes).orElseThrow(Problem::overloaded);
+    try (memory) {
       return compare(present, trial);
     }
   }
