@@ -1,4 +1,5 @@
 # Amazon SNS's HTTP subscriptions, for the topic_arn that you give.
+event_types: aws_sns.notification
 handshake:
   - {when: "body.Type == 'SubscriptionConfirmation' or body.Type == 'UnsubscribeConfirmation'"}
 map:

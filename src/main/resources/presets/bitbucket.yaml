@@ -1,4 +1,5 @@
 # Bitbucket Cloud's webhooks. A push gives an event for each branch or tag.
+event_types: "bitbucket.*"
 hmac: {header: X-Hub-Signature, prefix: "sha256="}
 map:
   - when: "headers['X-Event-Key'] == 'repo:push'"

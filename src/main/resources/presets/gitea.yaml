@@ -1,4 +1,5 @@
 # Gitea's and Forgejo's webhooks, as JSON or as a form.
+event_types: "gitea.*"
 hmac:
   header: [X-Gitea-Signature, X-Forgejo-Signature]
   # Of a form, the signature covers the JSON within it.

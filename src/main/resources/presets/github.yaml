@@ -1,4 +1,9 @@
 # GitHub's webhooks, as JSON or as a form.
+# The events that are excluded here always have an action, as in github.issues.opened.
+event_types: ["github.*", "!github.pull_request", "!github.pull_request_review",
+  "!github.pull_request_review_comment", "!github.issues", "!github.issue_comment",
+  "!github.discussion", "!github.release", "!github.check_run", "!github.check_suite",
+  "!github.workflow_run", "!github.workflow_job"]
 hmac: {header: X-Hub-Signature-256, prefix: "sha256="}
 unwrap: "content_type == 'application/x-www-form-urlencoded' ? #json(body.payload) : null"
 handshake:

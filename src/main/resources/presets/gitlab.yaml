@@ -1,4 +1,5 @@
 # GitLab's webhooks, with its secret token as token or its signing token as secret.
+event_types: "gitlab.*"
 token_header: X-Gitlab-Token
 hmac:
   header: webhook-signature

@@ -1,4 +1,5 @@
 # Google Calendar's channel pushes, which say only that a calendar has changed.
+event_types: google.calendar.changed
 token_header: X-Goog-Channel-Token
 handshake:
   - {when: "headers['X-Goog-Resource-State'] == 'sync'", body: {status: ok}}

@@ -1,4 +1,5 @@
 # Grafana's alert notifications, an event for each alert.
+event_types: [grafana.firing, grafana.resolved]
 token_header: Authorization
 hmac:
   header: X-Grafana-Alerting-Signature

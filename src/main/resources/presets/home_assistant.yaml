@@ -1,4 +1,5 @@
 # Home Assistant's events, posted by an automation, and Lull's own format.
+event_types: "ha.*"
 body_format: lull
 map:
   let:

@@ -1,4 +1,5 @@
 # HubSpot's webhooks, with the app's client secret.
+event_types: "hubspot.*"
 hmac:
   header: X-HubSpot-Signature-v3
   encoding: base64

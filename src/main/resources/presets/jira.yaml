@@ -1,4 +1,5 @@
 # Jira Cloud's admin webhooks.
+event_types: "jira.*"
 hmac: {header: X-Hub-Signature, prefix: "sha256="}
 respond: {status: 200}
 map:

@@ -1,4 +1,5 @@
 # Mailgun's webhooks, with the webhook signing key as secret.
+event_types: "mailgun.*"
 hmac:
   signature: "{body.signature.signature, body.signature['parent-signature']}"
   signed: "#{timestamp}#{body.signature.token}"

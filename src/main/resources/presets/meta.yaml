@@ -1,4 +1,5 @@
 # WhatsApp, Messenger and Instagram, with the app secret and a verify_token of your choosing.
+event_types: "meta.*"
 hmac: {header: X-Hub-Signature-256, prefix: "sha256="}
 handshake:
   - when: "method == 'GET' and query['hub.mode'] == 'subscribe'"

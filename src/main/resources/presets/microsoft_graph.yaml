@@ -1,4 +1,5 @@
 # Microsoft Graph's change notifications, with the subscription's clientState as token.
+event_types: "microsoft_graph.*"
 token_in: body.value.*.clientState
 handshake:
   - when: query.validationToken != null

@@ -1,4 +1,5 @@
 # Notion's webhooks. The secret is the verification token, which "lull status" shows once it has come.
+event_types: "notion.*"
 hmac: {header: X-Notion-Signature, prefix: "sha256="}
 handshake:
   - when: "body.verification_token != null and body.type == null"
@@ -8,5 +9,8 @@ respond: {status: 200}
 map:
   event_type: "'notion.' + body.type"
   event_id: body.id
-  entity_id: "(body.entity.type ?: body.type.split('[.]')[0]) + ':' + body.entity.id"
+  # A comment belongs to its page.
+  entity_id: >-
+    'page:' + (body.type.startsWith('comment.') ? body.data.page_id : null)
+    ?: (body.entity.type ?: body.type.split('[.]')[0]) + ':' + body.entity.id
   occurred_at: body.timestamp

@@ -1,4 +1,5 @@
 # SendGrid's signed event webhook, with its verification key as public_key.
+event_types: "sendgrid.*"
 signature:
   header: X-Twilio-Email-Event-Webhook-Signature
   encoding: base64

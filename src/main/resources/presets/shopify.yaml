@@ -1,4 +1,5 @@
 # Shopify's webhooks, and its newer Events.
+event_types: "shopify.*"
 hmac: {header: [X-Shopify-Hmac-Sha256, Shopify-Hmac-Sha256], encoding: base64}
 map:
   # An event of the topic Product has the entity that a webhook of products/update has.

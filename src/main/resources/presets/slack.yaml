@@ -1,4 +1,5 @@
 # Slack's events, interactions and slash commands.
+event_types: "slack.*"
 hmac:
   header: X-Slack-Signature
   prefix: "v0="

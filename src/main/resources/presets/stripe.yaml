@@ -1,4 +1,5 @@
 # Stripe's events, snapshot and thin.
+event_types: "stripe.*"
 hmac:
   header: Stripe-Signature
   separator: ","

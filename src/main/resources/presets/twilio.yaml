@@ -1,4 +1,5 @@
 # Twilio's webhooks, status callbacks and Event Streams, with the auth token as secret.
+event_types: "twilio.*"
 methods: [POST, GET]
 hmac:
   header: X-Twilio-Signature
@@ -34,3 +35,5 @@ map:
       (body.TranscriptionStatus == null ? null : body.TranscriptionSid)
       ?: (body.RecordingStatus == null ? null : body.RecordingSid)
       ?: body.MessageSid ?: body.SmsSid ?: body.CallSid ?: body.ConferenceSid ?: body.ConversationSid
+    # The callbacks of calls and conferences have times in whole seconds, and come in any order.
+    occurred_at: "#latest({body.Timestamp})"

@@ -1,4 +1,5 @@
 # Zoom's webhooks.
+event_types: "zoom.*"
 hmac:
   header: x-zm-signature
   prefix: "v0="

@@ -1,6 +1,5 @@
 package dev.lull.app.admin;
 
-import dev.lull.support.concurrent.MemoryReservation;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.Pipeline;
@@ -12,6 +11,7 @@ import dev.lull.rules.coalesce.Trace;
 import dev.lull.source.Recording;
 import dev.lull.source.types.Source;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.JsonValues;
@@ -42,7 +42,6 @@ class PlaygroundApi {
 
   /** The heap that a trial's result takes. */
   private static final long TRACE_BYTES = 2 << 20;
-
 
   private static final YAMLMapper YAML =
       YAMLMapper.builder()

@@ -94,8 +94,11 @@ public record Config(
             .collect(Collectors.toSet());
     List<Sink> sinks = new ArrayList<>();
     sinkEntries.forEach(
-        (name, entry) ->
-            sinks.add(SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access)));
+        (name, entry) -> {
+          Sink sink = SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access);
+          FilterCheck.check(entry, sink.filter(), sources);
+          sinks.add(sink);
+        });
     access.checkNoneLeftOpen();
     Map<String, String> parts = new LinkedHashMap<>();
     root.setting(DEFAULTS)

@@ -1,5 +1,7 @@
 package dev.lull.source.fetch;
 
+import dev.lull.support.text.EventTypes;
+
 /**
  * The protocol and settings of a source that fetches. Making one contacts nobody, since {@code lull
  * check} does that too.
@@ -13,6 +15,11 @@ public interface Fetcher {
   /** What it took from elsewhere than its section, so that a change of that counts as one too. */
   default String unwrittenSettings() {
     return "";
+  }
+
+  /** The types of the events that it makes. A pattern that none of them can match is refused. */
+  default EventTypes eventTypes() {
+    return EventTypes.ANY;
   }
 
   /** Whether a request to the source says only that there is something to fetch. */

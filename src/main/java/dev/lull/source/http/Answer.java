@@ -110,6 +110,10 @@ public final class Answer {
     return cheap;
   }
 
+  public boolean alwaysApplies() {
+    return when == null;
+  }
+
   boolean applies(Inbound request) {
     return when == null || when.holds(request);
   }

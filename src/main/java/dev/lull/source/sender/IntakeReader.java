@@ -21,6 +21,7 @@ import dev.lull.support.expression.Values;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.AccessPolicy;
 import dev.lull.support.http.Token;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
@@ -95,8 +96,8 @@ public final class IntakeReader {
   }
 
   /** Whether a source that fetches is meant to take requests as well. */
-  public static boolean saysWhoGetsIn(Section source) {
-    return Proofs.saysWhoGetsIn(source);
+  public static boolean configuresAccess(Section source) {
+    return Proofs.configuresAccess(source);
   }
 
   public Intake read(
@@ -108,7 +109,7 @@ public final class IntakeReader {
     RequestDecoder decoder = decoder();
     List<Handshake> handshakes =
         handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));
-    List<Answer> answers = merged.find(RESPOND).orElse(List.of());
+    List<Answer> answers = answers();
     // A preset's own expressions are known to take time in step with the body.
     boolean cheap =
         (proof.isCheap() || (proof instanceof HmacProof && !own.has(HmacProof.KEY)))
@@ -127,6 +128,23 @@ public final class IntakeReader {
         answers,
         cheap,
         startsPoll);
+  }
+
+  /** The types that the preset declares, unless the source's own map sets the type. */
+  public EventTypes eventTypes() {
+    boolean overridden = ownMap().filter(map -> map.sets(Mapping.Field.EVENT_TYPE)).isPresent();
+    return merged.find(Presets.EVENT_TYPES).filter(types -> !overridden).orElse(EventTypes.ANY);
+  }
+
+  private List<Answer> answers() {
+    List<Answer> answers = merged.find(RESPOND).orElse(List.of());
+    for (int i = 1; i < answers.size(); i++) {
+      if (answers.get(i - 1).alwaysApplies()) {
+        Setting unreachable = merged.setting(RESPOND).orElseThrow().list().get(i);
+        throw unreachable.error("is never reached, since the entry before it has no \"when\"");
+      }
+    }
+    return answers;
   }
 
   private Optional<Mapping> ownMap() {

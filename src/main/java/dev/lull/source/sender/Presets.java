@@ -3,7 +3,10 @@ package dev.lull.source.sender;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Kind;
 import dev.lull.support.config.Setting;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Spelling;
 import dev.lull.support.text.Text;
@@ -18,6 +21,13 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 
 /** The shipped senders. Each is one file of a source's keys, named after its {@code type}. */
 public final class Presets {
+
+  /** A preset declares its types with this key, and so may any source. */
+  public static final Key<EventTypes> EVENT_TYPES =
+      Key.of(
+          "event_types",
+          Kind.PATTERNS.map(EventTypes::of),
+          "Patterns of the types that the source gives. A rule's or sink's pattern that none can match is refused.");
 
   private static final String SUFFIX = ".yaml";
 

@@ -42,7 +42,7 @@ final class Proofs {
             .orElse(null);
   }
 
-  static boolean saysWhoGetsIn(Section source) {
+  static boolean configuresAccess(Section source) {
     return CREDENTIALS.and(AccessPolicy.AUTH, HmacProof.KEY).all().stream().anyMatch(source::has);
   }
 

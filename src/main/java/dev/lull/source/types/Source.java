@@ -5,6 +5,7 @@ import dev.lull.source.DropAndRedact;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.support.http.Credential;
+import dev.lull.support.text.EventTypes;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Source(
     String type,
     String fingerprint,
+    EventTypes eventTypes,
     SourceRules rules,
     DropAndRedact screen,
     Optional<Intake> intake,

@@ -13,8 +13,10 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.http.AccessPolicy;
+import dev.lull.support.text.EventTypes;
 import java.time.Duration;
 import java.util.AbstractSet;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +46,8 @@ public final class SourceReader {
 
   /** All the keys of each type but {@code type} itself. */
   public static Map<String, Keys> keys() {
-    Keys common = DropAndRedact.KEYS.and(DEDUPE_WINDOW, COALESCE).and(IntakeReader.KEYS);
+    Keys common =
+        DropAndRedact.KEYS.and(DEDUPE_WINDOW, COALESCE, Presets.EVENT_TYPES).and(IntakeReader.KEYS);
     Map<String, Keys> fetching = FetcherTypes.keys();
     Map<String, Keys> keys = new TreeMap<>();
     types().forEach(type -> keys.put(type, common.and(fetching.getOrDefault(type, Keys.NONE))));
@@ -56,32 +59,48 @@ public final class SourceReader {
     Section section = entry.section();
     FetcherTypes.refuseUnbuilt(name, section);
     String type = section.type(name, new Types());
-    SourceRules rules = rules(name, section, ruleReader);
-    DropAndRedact screen = DropAndRedact.read(section);
-    Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, screen);
-    Optional<Intake> intake =
-        fetching.isEmpty() || IntakeReader.saysWhoGetsIn(section)
-            ? Optional.of(
-                new IntakeReader(name, type, section)
-                    .read(
-                        rules,
-                        screen,
-                        access,
-                        fetching.filter(FetchingSource::pushStartsPoll).isPresent()))
-            : Optional.empty();
+    SourceRules rules = readRules(name, section, ruleReader);
+    DropAndRedact dropAndRedact = DropAndRedact.read(section);
+    Optional<FetchingSource> fetching = FetcherTypes.read(type, section, rules, dropAndRedact);
+    List<EventTypes> implied = new ArrayList<>();
+    fetching.ifPresent(source -> implied.add(source.fetcher().eventTypes()));
+    Optional<Intake> intake = Optional.empty();
+    if (fetching.isEmpty() || IntakeReader.configuresAccess(section)) {
+      boolean startsPoll = fetching.filter(FetchingSource::pushStartsPoll).isPresent();
+      IntakeReader reader = new IntakeReader(name, type, section);
+      intake = Optional.of(reader.read(rules, dropAndRedact, access, startsPoll));
+      if (!startsPoll) {
+        implied.add(reader.eventTypes());
+      }
+    }
+    EventTypes eventTypes = checkPatterns(section, EventTypes.union(implied.stream()));
     section.rejectUnknownKeys();
-    return new Source(type, section.fingerprint(), rules, screen, intake, fetching);
+    return new Source(
+        type, section.fingerprint(), eventTypes, rules, dropAndRedact, intake, fetching);
   }
 
-  /** Only the rules and the dedupe window, for which no secret need be set. */
+  /** Reads only the rules and the dedupe window, for which no secret need be set. */
   public static SourceRules rules(String name, Section section, RuleReader reader) {
+    SourceRules rules = readRules(name, section, reader);
+    checkPatterns(section, EventTypes.ANY);
+    return rules;
+  }
+
+  private static SourceRules readRules(String name, Section section, RuleReader reader) {
     return new SourceRules(
         name,
         section.require(DEDUPE_WINDOW),
         reader.read(name, section.find(COALESCE).orElse(List.of())));
   }
 
-  /** The types, which are listed only where an error must suggest one. */
+  /** Checks the rules against the source's declared types, or else these, and returns the types. */
+  private static EventTypes checkPatterns(Section section, EventTypes implied) {
+    EventTypes types = section.find(Presets.EVENT_TYPES).orElse(implied);
+    section.find(COALESCE).orElse(List.of()).forEach(rule -> PatternCheck.checkRule(rule, types));
+    return types;
+  }
+
+  /** The names of the source types. Listing them is slow, so only an error message does it. */
   private static final class Types extends AbstractSet<String> {
     @Override
     public boolean contains(Object type) {

@@ -10,7 +10,7 @@ import java.util.List;
 public final class Patterns {
   public static final Patterns ALL = new Patterns(List.of("*"));
 
-  private static final String NOT = "!";
+  static final String NOT = "!";
 
   private final List<String> globs;
   private final List<String[]> included = new ArrayList<>();
@@ -28,12 +28,39 @@ public final class Patterns {
     return (included.isEmpty() ? !excluded.isEmpty() : any(included, type)) && !any(excluded, type);
   }
 
+  /** Whether some type that this one glob matches may also match these patterns. */
+  boolean overlaps(String glob) {
+    String[] pieces = glob.split("\\*", -1);
+    if (pieces.length == 1) {
+      return matches(glob);
+    }
+    return included.isEmpty()
+        ? !excluded.isEmpty()
+        : included.stream().anyMatch(own -> overlap(own, pieces));
+  }
+
+  /** The globs as they were written. */
+  List<String> globs() {
+    return globs;
+  }
+
   /** A glob as a pattern for SQL's LIKE. */
   public static String like(String glob) {
     if (glob.startsWith(NOT)) {
       throw new InvalidInputException("a pattern cannot start with ! here; name the types to take");
     }
     return glob.replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%');
+  }
+
+  /** Where both globs have a star, it can absorb the other's middle, so only the ends count. */
+  private static boolean overlap(String[] glob, String[] starred) {
+    if (glob.length == 1) {
+      return matches(starred, glob[0]);
+    }
+    String end = glob[glob.length - 1];
+    String otherEnd = starred[starred.length - 1];
+    return (glob[0].startsWith(starred[0]) || starred[0].startsWith(glob[0]))
+        && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
   }
 
   private static boolean any(List<String[]> globs, String type) {

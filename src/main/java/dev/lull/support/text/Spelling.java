@@ -3,6 +3,7 @@ package dev.lull.support.text;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds what a misspelt name was meant to be. */
@@ -12,11 +13,16 @@ public final class Spelling {
 
   /** The end of a sentence that offers the nearest valid spelling, or else all of them. */
   public static String suggest(String wrong, Collection<String> valid) {
-    return valid.stream()
-        .min(Comparator.comparingInt(name -> distance(wrong, name)))
-        .filter(name -> isNear(wrong, name))
+    return nearest(wrong, valid)
         .map(name -> "; did you mean \"" + name + "\"?")
         .orElse(valid.isEmpty() ? "" : "; expected one of: " + String.join(", ", valid));
+  }
+
+  /** Empty if no valid spelling is near enough to have been meant. */
+  static Optional<String> nearest(String wrong, Collection<String> valid) {
+    return valid.stream()
+        .min(Comparator.comparingInt(name -> distance(wrong, name)))
+        .filter(name -> isNear(wrong, name));
   }
 
   public static boolean isNear(String wrong, String name) {

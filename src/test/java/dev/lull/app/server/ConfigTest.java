@@ -180,6 +180,7 @@ class ConfigTest {
             defaults: {emit: BOTH}
             sources:
               github:
+                event_types: '*'
                 coalesce:
                   - &base {match: [a, b], strategy: Debounce, window: 2 minutes}
                   - {<<: *base, match: c, emit: last}
