@@ -6,6 +6,7 @@ import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.rules.coalesce.WindowTimer;
 import dev.lull.rules.event.Event;
 import java.time.Instant;
 import java.util.List;
@@ -127,9 +128,11 @@ final class KeyRow {
           .number(parts)
           .number(downMillis);
       out.text(text)
-          .instant(window.quietAt())
-          .instant(window.capAt())
+          .instant(window.timer().quietAt())
+          .instant(window.timer().capAt())
           .instant(window.flushAt())
+          .duration(window.timer().quietPeriod())
+          .number(window.timer().restarts())
           .instant(window.firstSeenAt())
           .instant(window.lastSeenAt())
           .instant(window.heldSince())
@@ -150,9 +153,12 @@ final class KeyRow {
     text = in.text();
     return new Window(
         version.policy,
-        in.instant(),
-        in.instantOrNull(),
-        in.instant(),
+        new WindowTimer(
+            in.instant(),
+            in.instantOrNull(),
+            in.instant(),
+            in.format() < 2 ? version.policy.window() : in.duration(),
+            in.format() < 2 ? 0 : in.smallNumber()),
         in.instant(),
         in.instant(),
         in.instant(),

@@ -6,7 +6,6 @@ import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Window;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,8 +49,7 @@ final class KeyRows {
   KeyRow load(KeyId id) {
     KeyRow key = cache.get(id);
     if (key.version != null && key.downMillis != uptime.downMillis()) {
-      Duration outage = Duration.ofMillis(uptime.downMillis() - key.downMillis);
-      key.state = key.state.with(key.window().afterOutage(outage));
+      key.state = key.state.with(uptime.afterOutages(key.window(), key.downMillis));
     }
     key.downMillis = uptime.downMillis();
     return key;

@@ -52,11 +52,11 @@ final class MovedWindows {
     UUID name = Text.fingerprint(source.name());
     Bytes row = RowKind.PLACEMENT.of(name.getMostSignificantBits(), name.getLeastSignificantBits());
     byte[] before = store.get(row);
-    byte[] now = new StateEncoder(20).uuid(Text.fingerprint(placement(source.rules()))).toBytes();
-    if (Arrays.equals(before, now)) {
+    UUID placement = Text.fingerprint(placement(source.rules()));
+    if (before != null && placement.equals(new StateDecoder(before).uuidOrNull())) {
       return false;
     }
-    store.put(row, now);
+    store.put(row, new StateEncoder(20).uuid(placement).toBytes());
     return before != null;
   }
 

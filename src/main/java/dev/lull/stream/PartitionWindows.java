@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a partition's events and deadlines through the rules, and releases what they give. */
@@ -30,8 +31,11 @@ final class PartitionWindows {
   private final KeyRows keys;
   private final Outputs outputs;
   private final Tally tally;
+  private final IntPredicate ownsGroup;
 
-  PartitionWindows(KeyRows keys, Outputs outputs, Tally tally) {
+  /** {@code ownsGroup} tells by its hash whether a group belongs to this partition. */
+  PartitionWindows(KeyRows keys, Outputs outputs, Tally tally, IntPredicate ownsGroup) {
+    this.ownsGroup = ownsGroup;
     this.keys = keys;
     this.outputs = outputs;
     this.tally = tally;
@@ -121,10 +125,12 @@ final class PartitionWindows {
 
     @Override
     public void put(WindowKey key, KeyState state) {
-      if (state.window() == null) {
-        keys.putClosed(row(key), state);
-      } else {
-        keys.putOpen(row(key), state, requireNonNull(arrival), now);
+      KeyRow row = row(key);
+      if (state.window() != null) {
+        keys.putOpen(row, state, requireNonNull(arrival), now);
+      } else if (!row.state.equals(KeyState.NEW) || ownsGroup.test(row.id.group())) {
+        // A deletion may visit two partitions, and only its entity's is to remember it.
+        keys.putClosed(row, state);
       }
     }
 
@@ -155,23 +161,22 @@ final class PartitionWindows {
                 now,
                 whole.event(),
                 key.rule(),
-                Text.word(edge.closedBy()),
-                null));
+                Text.word(edge.closedBy())));
         Duration hold = edge.closing() ? Duration.between(edge.window().heldSince(), now) : null;
         tally.counts().released(key.source(), key.rule(), hold);
       }
     }
 
-    /** The rules name no key that is not loaded but the event's own. */
+    /** A key that is neither loaded nor the event's own is one that a deletion resets. */
     private KeyRow row(WindowKey key) {
-      KeyRow other = others.get(key.id());
-      if (other != null) {
-        return other;
+      if (arrival != null && arrival.keyId().equals(key.id()) && !others.containsKey(key.id())) {
+        if (own == null) {
+          own = keys.load(KeyId.of(arrival));
+        }
+        return own;
       }
-      if (own == null) {
-        own = keys.load(KeyId.of(requireNonNull(arrival)));
-      }
-      return own;
+      return others.computeIfAbsent(
+          key.id(), id -> keys.load(new KeyId(KeyId.hash(key.key()), id)));
     }
   }
 }

@@ -15,6 +15,8 @@ enum RowKind {
   OPEN('o'),
   /** When the partition last ran, and for how long it has not. */
   UPTIME('u'),
+  /** One outage: how long it was, and when it ended. */
+  OUTAGE('g'),
   /** How many messages went to a partition, and how many from it have had their turn. */
   LINK('s'),
   /** A message that came ahead of its turn. */

@@ -74,7 +74,9 @@ final class RulesProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     SeenIdStore ids = new SeenIdStore(context.getStateStore(Layout.IDS));
     Outputs outputs = new Outputs(context, config, layout, meters);
     Tally tally = new Tally(meters);
-    PartitionWindows windows = new PartitionWindows(keys, outputs, tally);
+    Partitioning partitioning = new Partitioning(layout.partitions());
+    PartitionWindows windows =
+        new PartitionWindows(keys, outputs, tally, group -> partitioning.ofHash(group) == self);
     MovedWindows moved = new MovedWindows(store, keys, windows);
     Dispatch dispatch =
         new Dispatch(self, rules, layout, sequencer, ids, windows, moved, outputs, tally);

@@ -7,6 +7,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -15,15 +16,21 @@ import org.jspecify.annotations.Nullable;
 final class StateDecoder {
 
   private final ByteBuffer in;
+  private final int format;
 
   StateDecoder(byte[] bytes) {
     in = ByteBuffer.wrap(bytes);
-    byte version = in.get();
-    if (version != StateEncoder.VERSION) {
+    format = in.get();
+    if (format < 1 || format > StateEncoder.VERSION) {
       throw new CannotRun(
-          "the state has format %d, and this release of Lull reads format %d; run the release that wrote it"
-              .formatted(version, StateEncoder.VERSION));
+          "the state has format %d, and this release of Lull reads formats up to %d; run the release that wrote it"
+              .formatted(format, StateEncoder.VERSION));
     }
+  }
+
+  /** The format of this value. A state has values of each release that has written to it. */
+  int format() {
+    return format;
   }
 
   long number() {
@@ -52,6 +59,10 @@ final class StateDecoder {
   @Nullable Instant instantOrNull() {
     long nanos = number();
     return nanos == 0 ? null : Instant.ofEpochSecond(number(), nanos - 1);
+  }
+
+  Duration duration() {
+    return Duration.ofSeconds(number(), number());
   }
 
   @Nullable UUID uuidOrNull() {

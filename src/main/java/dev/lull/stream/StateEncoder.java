@@ -6,6 +6,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.UUID;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StateEncoder {
 
-  static final byte VERSION = 1;
+  static final byte VERSION = 2;
 
   private ByteBuffer out;
 
@@ -43,6 +44,10 @@ final class StateEncoder {
 
   StateEncoder instant(@Nullable Instant value) {
     return value == null ? number(0) : number(value.getNano() + 1L).number(value.getEpochSecond());
+  }
+
+  StateEncoder duration(Duration value) {
+    return number(value.getSeconds()).number(value.getNano());
   }
 
   StateEncoder uuid(@Nullable UUID value) {

@@ -1,8 +1,14 @@
 package dev.lull.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.rules.coalesce.Window;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
@@ -16,9 +22,15 @@ final class Uptime {
 
   private final KeyValueStore<Bytes, byte[]> store;
   private final int partitions;
+
+  /** Each outage, under the total length of those before it. */
+  private final NavigableMap<Long, Outage> outages = new TreeMap<>();
+
   private Instant ranAt = Instant.MAX;
   private long downMillis;
   private Instant nextSave = Instant.MIN;
+
+  private record Outage(Duration length, Instant end) {}
 
   Uptime(KeyValueStore<Bytes, byte[]> store, int partitions) {
     this.store = store;
@@ -35,6 +47,14 @@ final class Uptime {
       ranAt = in.instant();
       downMillis = in.number();
     }
+    try (KeyValueIterator<Bytes, byte[]> rows =
+        store.range(RowKind.OUTAGE.first(), RowKind.OUTAGE.last())) {
+      rows.forEachRemaining(
+          outage -> {
+            StateDecoder in = new StateDecoder(outage.value);
+            outages.put(in.number(), new Outage(in.duration(), in.instant()));
+          });
+    }
   }
 
   /** Call it before any other work at this time. */
@@ -43,7 +63,12 @@ final class Uptime {
       return;
     }
     if (now.minus(OUTAGE).isAfter(ranAt)) {
-      downMillis += Duration.between(ranAt, now).toMillis();
+      Duration length = Duration.between(ranAt, now);
+      outages.put(downMillis, new Outage(length, now));
+      store.put(
+          RowKind.OUTAGE.of(downMillis),
+          new StateEncoder(40).number(downMillis).duration(length).instant(now).toBytes());
+      downMillis += length.toMillis();
     }
     if (!now.isBefore(nextSave) || now.isBefore(ranAt)) {
       store.put(
@@ -54,7 +79,18 @@ final class Uptime {
     ranAt = now;
   }
 
-  /** All outages so far, added up. */
+  /** Adjusts a window for the outages since {@link #downMillis} was {@code downBefore}. */
+  Window afterOutages(Window window, long downBefore) {
+    // Format 1 kept only the total of outages, and no row for each.
+    long firstKnown = requireNonNullElse(outages.ceilingKey(downBefore), downMillis);
+    Window adjusted = window.pausedFor(Duration.ofMillis(firstKnown - downBefore));
+    for (Outage outage : outages.tailMap(downBefore).values()) {
+      adjusted = adjusted.afterOutage(outage.length, outage.end);
+    }
+    return adjusted;
+  }
+
+  /** The total length of all outages so far. */
   long downMillis() {
     return downMillis;
   }

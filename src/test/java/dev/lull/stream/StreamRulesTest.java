@@ -300,7 +300,22 @@ class StreamRulesTest {
     stream.restart(rules, "");
     stream.downUntil(100).at(120);
 
-    assertThat(told(stream)).containsExactly("100:a", "106:b", "106:c");
+    assertThat(told(stream)).containsExactly("100:a", "106:b", "110:c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"10", "'#{data * 10}'"})
+  void afterThreeOutagesAValueWindowKeepsTheTimeThatItHadLeft(String window) {
+    String rules = rule("strategy: debounce, key: entity_id, value: data, window: " + window);
+    SteppedStream stream = new SteppedStream(2, 1, rules, "");
+    stream.send(event("a", "e", "x")).at(4);
+
+    for (int back = 100; back <= 400; back += 100) {
+      stream.restart(rules, "");
+      stream.downUntil(back).at(back + 4);
+    }
+
+    assertThat(told(stream.at(420))).containsExactly("406:a");
   }
 
   @Test

@@ -19,7 +19,8 @@ public record RandomRule(
     boolean windowFromEvent,
     boolean everyMinute,
     boolean unique,
-    boolean deletions) {
+    boolean deletions,
+    boolean takesDeletions) {
 
   public static RandomRule from(Random random) {
     boolean batch = random.nextInt(4) == 0;
@@ -36,6 +37,7 @@ public record RandomRule(
         emit,
         !emit.equals("first") && random.nextInt(3) == 0,
         random.nextInt(3) == 0,
+        false,
         false,
         false,
         false,
@@ -58,7 +60,8 @@ public record RandomRule(
         !scheduled && random.nextInt(3) == 0,
         scheduled,
         collect && random.nextBoolean(),
-        !eventTime && random.nextBoolean());
+        random.nextBoolean(),
+        eventTime || random.nextBoolean());
   }
 
   /** {@code extra} is added to the window and to max_wait, in seconds. */
@@ -68,7 +71,7 @@ public record RandomRule(
     return "key: entity_id, strategy: %s, emit: %s".formatted(batch ? "batch" : "debounce", emit)
         + (everyMinute ? ", schedule: '* * * * *', timezone: UTC" : ", window: " + length)
         + (unique ? ", unique_by: data.u" : "")
-        + (deletions ? ", when: \"event_type != 'deleted'\"" : "")
+        + (!takesDeletions && deletions ? ", when: \"event_type != 'deleted'\"" : "")
         + (batch ? "" : ", max_wait: " + (maxWait == 0 ? "none" : maxWait + extra))
         + (maxCount == 0 ? "" : ", max_count: " + maxCount)
         + (onValue ? ", value: data.v" : "")

@@ -24,7 +24,8 @@ import java.util.Map;
 /**
  * A worked case for one key, with times in seconds.
  *
- * @param in TIME:VALUE for each event, whose data is {"v": VALUE}
+ * @param in TIME:VALUE for each event, whose data is {"v": VALUE}. A minus before a word makes it a
+ *     deletion
  * @param out RELEASED_AT:VALUE@TIME_OF_THAT_EVENT, then xN if it stands for N events
  */
 public record Timeline(String name, String rule, String in, String out) {
@@ -128,7 +129,17 @@ public record Timeline(String name, String rule, String in, String out) {
             "with initial, a first flap releases nothing",
             ON_VALUE + ", initial: ok",
             "0:down 2:ok 10:down",
-            "15:down@10"));
+            "15:down@10"),
+        new Timeline(
+            "a deletion is no repeat, and nor is what follows it",
+            ON_VALUE,
+            "0:A 10:-A 20:A",
+            "5:A@0 10:A@10 25:A@20"),
+        new Timeline(
+            "a deletion that the rule does not take also forgets the value",
+            ON_VALUE + ", initial: A, when: \"event_type == 'e'\"",
+            "0:B 10:-X 20:B 30:-X 40:A",
+            "5:B@0 10:X@10 25:B@20 30:X@30 45:A@40"));
   }
 
   /** Reads the inside of a rule's braces. It matches every type. */
@@ -166,12 +177,12 @@ public record Timeline(String name, String rule, String in, String out) {
     List<Event> events = new ArrayList<>();
     for (String word : in.split(" ", -1)) {
       String[] parts = word.split(":", 2);
-      String value =
-          parts[1].matches("[A-Za-z]+") && !parts[1].equals("null")
-              ? "'" + parts[1] + "'"
-              : parts[1];
-      events.add(
-          event("e" + events.size(), "k", Double.parseDouble(parts[0]), "{'v':" + value + "}"));
+      boolean deletion = parts[1].matches("-[A-Za-z]+");
+      String text = parts[1].substring(deletion ? 1 : 0);
+      String value = text.matches("[A-Za-z]+") && !text.equals("null") ? "'" + text + "'" : text;
+      Event event =
+          event("e" + events.size(), "k", Double.parseDouble(parts[0]), "{'v':" + value + "}");
+      events.add(deletion ? typed("deleted", event) : event);
     }
     return events;
   }

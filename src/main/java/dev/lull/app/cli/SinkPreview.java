@@ -162,8 +162,7 @@ final class SinkPreview {
             : Times.instant(created.asText()),
         event,
         textOrNull(written.at("source", "rule")),
-        textOrNull(written.at("source", "closed_by")),
-        null);
+        textOrNull(written.at("source", "closed_by")));
   }
 
   private static @Nullable String textOrNull(Json value) {

@@ -47,7 +47,9 @@ public final class EventColumns {
         read(row),
         row.textOrNull("rule"),
         row.textOrNull("closed_by"),
-        row.numberOrNull("lane"));
+        row.numberOrNull("lane"),
+        row.flag("ends_entity"),
+        row.flag("merged") || row.flag("collected"));
   }
 
   private static <T, V> Function<T, @Nullable V> part(

@@ -1,5 +1,6 @@
 package dev.lull.engine.history;
 
+import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.event.Envelope;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.Throttle;
@@ -76,9 +77,10 @@ public final class EventLog {
             .uuid(release -> release.origin() == null ? null : release.origin().window())
             .number(release -> release.origin() == null ? null : release.origin().count())
             .instant(release -> release.origin() == null ? null : release.origin().openedAt())
+            .number(release -> release.isMadeBy(Policy.Aggregation.MERGE) ? Long.valueOf(1) : null)
             .number(
-                release ->
-                    release.origin() != null && release.origin().merged() ? Long.valueOf(1) : null);
+                release -> release.isMadeBy(Policy.Aggregation.COLLECT) ? Long.valueOf(1) : null)
+            .number(release -> release.endsEntity() ? Long.valueOf(1) : null);
     record Added(long previous, long first, Instant at) {}
     // Under the lock nobody else draws an id, so these follow one another.
     Supplier<List<Added>> added =
@@ -87,9 +89,10 @@ public final class EventLog {
             WITH added AS (
               INSERT INTO events (
                 created_at, lane, size, source_id, source, rule, closed_by, window_id, window_count, opened_at, merged,
-                event_type, entity_id, event_id, occurred_at, data, meta)
+                collected, ends_entity, event_type, entity_id, event_id, occurred_at, data, meta)
               SELECT (SELECT gateway_now()), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                     unnest(?), unnest(?), unnest(?) = 1, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+                     unnest(?), unnest(?), unnest(?) = 1, unnest(?) = 1, unnest(?) = 1,
+                     unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
               RETURNING id, created_at)
             SELECT (%s) AS previous, min(id) AS first, min(created_at) AS at FROM added
             """

@@ -18,7 +18,8 @@ public record LogEntry(Envelope envelope, int size) {
   /** What to select from {@code events} for {@link #read}. */
   static final String COLUMNS =
       """
-      id, source_id, source, created_at, rule, closed_by, lane, size, event_type, entity_id, event_id, occurred_at,
+      id, source_id, source, created_at, rule, closed_by, lane, ends_entity, merged, collected, size,
+      event_type, entity_id, event_id, occurred_at,
       CASE WHEN size > %1$d THEN 'null' ELSE data END AS data, CASE WHEN size > %1$d THEN '{}' ELSE meta END AS meta
       """
           .formatted(LARGEST_WHOLE);
@@ -33,21 +34,14 @@ public record LogEntry(Envelope envelope, int size) {
       return new LogEntry(envelope, event.size());
     }
     return new LogEntry(
-        new Envelope(
-            envelope.id(),
-            envelope.sourceId(),
-            envelope.source(),
-            envelope.createdAt(),
+        envelope.with(
             new Event(
                 event.id(),
                 event.type(),
                 event.entityId(),
                 event.occurredAt(),
                 Json.NULL,
-                Json.EMPTY_OBJECT),
-            envelope.rule(),
-            envelope.closedBy(),
-            envelope.lane()),
+                Json.EMPTY_OBJECT)),
         event.size());
   }
 

@@ -1,5 +1,6 @@
 package dev.lull.engine.history;
 
+import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.support.text.Text;
@@ -14,11 +15,24 @@ import org.jspecify.annotations.Nullable;
  * @param origin null if no rule held it
  */
 public record Release(
-    String source, @Nullable String laneKey, Event event, @Nullable Origin origin) {
+    String source,
+    @Nullable String laneKey,
+    Event event,
+    boolean endsEntity,
+    @Nullable Origin origin) {
 
   /** The window that it came from. */
   public record Origin(
-      String rule, String closedBy, UUID window, long count, Instant openedAt, boolean merged) {}
+      String rule,
+      String closedBy,
+      UUID window,
+      long count,
+      Instant openedAt,
+      Policy.Aggregation aggregation) {}
+
+  boolean isMadeBy(Policy.Aggregation aggregation) {
+    return origin != null && origin.aggregation == aggregation;
+  }
 
   /** As it is delivered, but for the id and the time that the log gives it. */
   Envelope envelope(long id, int sourceId, Instant createdAt, @Nullable Long lane) {
@@ -30,7 +44,9 @@ public record Release(
         event,
         origin == null ? null : origin.rule,
         origin == null ? null : origin.closedBy,
-        lane);
+        lane,
+        endsEntity,
+        origin != null && origin.aggregation != Policy.Aggregation.LATEST);
   }
 
   @Nullable Long lane() {

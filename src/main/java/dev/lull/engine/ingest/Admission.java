@@ -11,6 +11,7 @@ import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
@@ -83,6 +84,7 @@ final class Admission {
     StatementBatch reads = new StatementBatch();
     List<Arrival> arrivals = new ArrayList<>();
     List<UUID> dedupeIds = new ArrayList<>();
+    List<WindowKey> ended = new ArrayList<>();
     Set<Entity> entities = new HashSet<>();
     boolean rejects = false;
     for (Submission submission : batch) {
@@ -98,10 +100,11 @@ final class Admission {
         if (submission.rules.mayCloseOthers(incoming.event())) {
           entities.add(
               new Entity(submission.source(), requireNonNull(incoming.event().entityId())));
+          ended.addAll(submission.rules.keysEndedBy(incoming.event()));
         }
       }
     }
-    Runnable keysRead = changes.load(reads, arrivals, entities);
+    Runnable keysRead = changes.load(reads, arrivals, ended, entities);
     // The id of a rejected event is not written, so a wrong guess about it would go unnoticed.
     Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Guess() : idsAreNew);
     turn.read(reads);
@@ -140,7 +143,7 @@ final class Admission {
     Outcome outcome = windows.accept(rules, route, clock.now());
     UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
     if (outcome == Outcome.PASSED) {
-      changes.releases().pass(rules.name(), route.event());
+      changes.releases().pass(rules, route.event());
     } else {
       clock.tick();
     }

@@ -7,7 +7,7 @@ import dev.lull.engine.history.Fates;
 import dev.lull.engine.history.Release;
 import dev.lull.engine.metrics.RuleCounts;
 import dev.lull.rules.coalesce.Edge;
-import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.event.Event;
@@ -58,7 +58,7 @@ public final class Releases {
     int size();
   }
 
-  private record Passed(String source, Event event) implements Output {
+  private record Passed(String source, Event event, boolean endsEntity) implements Output {
     @Override
     public int size() {
       return event.size();
@@ -105,8 +105,8 @@ public final class Releases {
     return hasLargeWindow;
   }
 
-  public void pass(String source, Event event) {
-    outputs.add(new Passed(source, event));
+  public void pass(SourceRules source, Event event) {
+    outputs.add(new Passed(source.name(), event, source.endsEntity(event)));
   }
 
   /** Once the turn has committed. */
@@ -164,7 +164,9 @@ public final class Releases {
     List<Release> releases = new ArrayList<>(chunk.size());
     for (Output output : chunk) {
       if (output instanceof Passed passed) {
-        releases.add(new Release(passed.source, passed.event.entityId(), passed.event, null));
+        releases.add(
+            new Release(
+                passed.source, passed.event.entityId(), passed.event, passed.endsEntity, null));
         counts.released(passed.source, "", null);
       } else if (output instanceof Crossed crossed && crossed.edge.releases()) {
         releases.add(release(crossed, whole(crossed, payloads)));
@@ -199,14 +201,15 @@ public final class Releases {
         crossed.edge.closing() ? Duration.between(window.heldSince(), turn.now()) : null);
     return new Release(
         key.source(),
-        window.policy().key() == null ? event.entityId() : key.key(),
+        crossed.edge.laneKey(key, event.entityId()),
         event,
+        crossed.edge.endsEntity(),
         new Release.Origin(
             key.rule(),
             Text.word(crossed.edge.closedBy()),
             crossed.window,
             window.count(),
             window.firstSeenAt(),
-            window.policy().aggregation() == Policy.Aggregation.MERGE));
+            window.policy().aggregation()));
   }
 }

@@ -63,16 +63,13 @@ public final class WindowChanges implements WindowStore {
    * Makes sure of the keys that these events need, and of the windows that hold these entities.
    * What cannot be guessed is added to the reads; run the result once those have been sent.
    */
-  public Runnable load(StatementBatch reads, List<Arrival> arrivals, Set<Entity> entities) {
+  public Runnable load(
+      StatementBatch reads, List<Arrival> arrivals, List<WindowKey> ended, Set<Entity> entities) {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
-      StoredKey cached = cache.get(arrival.keyId());
-      boolean guesses = turn.mayGuess() && (cached == null ? cache.absent : cache.current).isGood();
-      trustedCache |= guesses && cached != null;
-      (guesses ? keys : toRead)
-          .computeIfAbsent(
-              arrival.keyId(), id -> guesses && cached != null ? cached.copy() : blank(arrival));
+      guessOrRead(arrival.windowKey(), arrival.rule().policy().remembers(), toRead);
     }
+    ended.forEach(key -> guessOrRead(key, true, toRead));
     reader.fill(reads, toRead);
     Columns<Entity> wanted = Columns.of(entities).text(Entity::source).text(Entity::id);
     Supplier<List<StoredKey>> holding =
@@ -243,9 +240,18 @@ public final class WindowChanges implements WindowStore {
     return requireNonNull(keys.get(key.id()));
   }
 
-  private static StoredKey blank(Arrival arrival) {
-    StoredKey key = new StoredKey(arrival.windowKey());
-    key.remembers = arrival.rule().policy().remembers();
+  private void guessOrRead(WindowKey key, boolean remembers, Map<UUID, StoredKey> toRead) {
+    StoredKey cached = cache.get(key.id());
+    boolean guesses = turn.mayGuess() && (cached == null ? cache.absent : cache.current).isGood();
+    trustedCache |= guesses && cached != null;
+    (guesses ? keys : toRead)
+        .computeIfAbsent(
+            key.id(), id -> guesses && cached != null ? cached.copy() : blank(key, remembers));
+  }
+
+  private static StoredKey blank(WindowKey of, boolean remembers) {
+    StoredKey key = new StoredKey(of);
+    key.remembers = remembers;
     return key;
   }
 }

@@ -7,8 +7,10 @@ import dev.lull.engine.history.WindowId;
 import dev.lull.rules.coalesce.Coalescer;
 import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.rules.coalesce.WindowTimer;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Row;
@@ -247,12 +249,16 @@ public final class WindowReader {
   }
 
   private StoredKey key(Row row) {
+    Policy policy = catalog.policy(row.integer("policy_id"));
     Window window =
         new Window(
-            catalog.policy(row.integer("policy_id")),
-            row.instant("quiet_at"),
-            row.instantOrNull("cap_at"),
-            row.instant("flush_at"),
+            policy,
+            new WindowTimer(
+                row.instant("quiet_at"),
+                row.instantOrNull("cap_at"),
+                row.instant("flush_at"),
+                policy.window(),
+                0),
             row.instant("first_seen_at"),
             row.instant("last_seen_at"),
             row.instant("held_since").plus(catalog.downtime()),

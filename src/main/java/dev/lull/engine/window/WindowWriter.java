@@ -138,7 +138,7 @@ final class WindowWriter {
                 .number(key -> (long) turn.catalog().policyId(key.window().policy()))
                 .number(key -> key.window().pauses() ? 1L : 0L)
                 .instant(StoredKey::flushAt)
-                .instant(key -> key.window().capAt())
+                .instant(key -> key.window().timer().capAt())
                 .text(key -> key.window().valueBefore()));
   }
 
@@ -181,7 +181,7 @@ final class WindowWriter {
             .instant(key -> key.window().firstSeenAt())
             .instant(key -> key.window().lastSeenAt())
             .instant(StoredKey::flushAt)
-            .instant(key -> key.window().quietAt())
+            .instant(key -> key.window().timer().quietAt())
             .instant(key -> key.window().heldSince().minus(turn.catalog().downtime()));
     return EventColumns.add(
         addMemory(columns, key -> key.state), key -> key.window().contents().held());

@@ -10,12 +10,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event bound for the window of its key, with all that its rule's expressions gave.
+ * An event that a rule has taken, with the results of the rule's expressions.
  *
  * @param window the quiet period, or the batch's length, if this event starts one
- * @param value in comparable form; null if the rule has none
- * @param uniqueValue likewise, of {@code unique_by}
+ * @param value the result of {@code value} in comparable form, or null if the rule has none
+ * @param uniqueValue the result of {@code unique_by} in the same form
  * @param flush whether its rule's {@code flush_when} holds
+ * @param endsEntity whether its type matches its rule's {@code flush_on}
  * @param rank orders events of equal time
  */
 public record Arrival(
@@ -26,6 +27,7 @@ public record Arrival(
     @Nullable String value,
     @Nullable String uniqueValue,
     boolean flush,
+    boolean endsEntity,
     int rank)
     implements Route {
 
@@ -47,29 +49,38 @@ public record Arrival(
 
   @Override
   public Route at(Instant now) {
-    return time(now).isAfter(now.plus(MAX_AHEAD))
+    return isTooFarAhead(time(now), now)
         ? new Reject(
             event, rule.name(), "occurred_at " + event.occurredAt() + " is more than an hour ahead")
         : this;
   }
 
-  /** When it happened, in its rule's time. */
+  @Override
+  public String laneKey() {
+    return rule.policy().laneKey(key(), event.entityId());
+  }
+
+  static boolean isTooFarAhead(Instant time, Instant now) {
+    return time.isAfter(now.plus(MAX_AHEAD));
+  }
+
+  /** When the event happened, in its rule's time. */
   Instant time(Instant now) {
     return inEventTime() ? requireNonNull(event.occurredAt()) : now;
   }
 
-  /** Its place among its key's events: its time, moved a microsecond for each step of rank. */
-  Instant place(Instant now) {
+  /** The time that orders a key's events: each step of rank moves it by a microsecond. */
+  Instant rankedTime(Instant now) {
     return inEventTime() ? time(now).plus(rank, ChronoUnit.MICROS) : now;
   }
 
-  /** The end of a quiet period or a batch that it starts at this time. */
+  /** When a quiet period or a batch ends that this event starts at the given time. */
   Instant quietAfter(Instant start) {
     Schedule schedule = rule.policy().schedule();
     return schedule == null ? start.plus(window) : schedule.next(start);
   }
 
   private boolean inEventTime() {
-    return rule.policy().time() == Policy.TimeMode.EVENT;
+    return rule.policy().inEventTime();
   }
 }

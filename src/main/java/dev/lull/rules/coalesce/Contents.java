@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events in a window. The rules never look at them, so a stored window is loaded without them
- * and this holds only what came since. Adding a part shares the earlier ones.
+ * The events in a window. No decision depends on them, so a stored window is loaded without them,
+ * and this then holds only what has arrived since. The parts are an immutable linked list, so
+ * adding one copies nothing.
  */
 public final class Contents {
 
@@ -24,12 +25,13 @@ public final class Contents {
    *
    * @param item its entry in {@code meta.items}. A merging window has it only if entities share the
    *     window, so that one of them can be erased
-   * @param seenAt in the rule's time
-   * @param uniqueValue what a later part must have to replace it
+   * @param seenAt when the event happened, in the rule's time
+   * @param uniqueValue the result of {@code unique_by}. A later part with the same replaces this
+   *     one
    */
   public record Part(Json data, @Nullable Json item, Instant seenAt, @Nullable String uniqueValue) {
 
-    /** What a part costs to hold, beyond its text. It bounds how many a window can have. */
+    /** The bytes counted for a part beside its text, so that tiny parts also fill a window. */
     private static final int OVERHEAD = 64;
 
     static Part of(Arrival arrival, Instant now) {
@@ -49,7 +51,7 @@ public final class Contents {
                   "seen_at",
                   arrival.time(now))
               : null;
-      return new Part(event.data(), item, arrival.place(now), arrival.uniqueValue());
+      return new Part(event.data(), item, arrival.rankedTime(now), arrival.uniqueValue());
     }
 
     int bytes() {
@@ -78,7 +80,7 @@ public final class Contents {
     return parts;
   }
 
-  /** These contents on top of what was stored before them. */
+  /** The whole contents: what was stored, followed by what has arrived since. */
   public Contents after(Event storedHeld, List<Part> storedParts) {
     Contents all = new Contents(held == null ? storedHeld : held, null);
     for (List<Part> parts : List.of(storedParts, parts())) {

@@ -12,14 +12,27 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The opening or the closing of a window.
  *
- * @param at when, in the rule's time
- * @param releases whether an event goes out; not so for a flap that reverted, for example
+ * @param at when it happened, in the rule's time
+ * @param releases whether an event goes out. A flap that reverted, for example, releases none
+ * @param endsEntity whether the event that goes out ends its entity
+ * @param otherLane the lane key of a newer event that must not overtake this one, if there is one
  */
-public record Edge(Window window, ClosedBy closedBy, Instant at, boolean releases) {
+public record Edge(
+    Window window,
+    ClosedBy closedBy,
+    Instant at,
+    boolean releases,
+    boolean endsEntity,
+    @Nullable String otherLane) {
+
+  Edge(Window window, ClosedBy closedBy, Instant at, boolean releases) {
+    this(window, closedBy, at, releases, false, null);
+  }
 
   public boolean closing() {
     return closedBy != ClosedBy.OPENED;
@@ -32,7 +45,21 @@ public record Edge(Window window, ClosedBy closedBy, Instant at, boolean release
 
   /** The same edge, with the whole contents of a window that was stored. */
   public Edge with(Contents contents) {
-    return new Edge(window.with(contents), closedBy, at, releases);
+    return new Edge(window.with(contents), closedBy, at, releases, endsEntity, otherLane);
+  }
+
+  /** Names the events that the released one must be delivered in order with. */
+  public String laneKey(WindowKey key, @Nullable String entityId) {
+    return otherLane != null ? otherLane : window.policy().laneKey(key.key(), entityId);
+  }
+
+  Edge endingEntity() {
+    return new Edge(window, closedBy, at, releases, true, otherLane);
+  }
+
+  /** An edit may put an entity's next event in another lane, so the older event moves there too. */
+  Edge inLaneOf(Route newer) {
+    return new Edge(window, closedBy, at, releases, endsEntity, newer.laneKey());
   }
 
   /** The event that goes out. */
@@ -55,8 +82,8 @@ public record Edge(Window window, ClosedBy closedBy, Instant at, boolean release
     Json data = held.data();
     if (policy.keepsParts()) {
       List<Contents.Part> parts = window.contents().parts();
-      if (policy.time() == Policy.TimeMode.EVENT) {
-        // A stable sort: late events go underneath newer ones, and equal times go by arrival.
+      if (policy.inEventTime()) {
+        // Late events go before newer ones. The sort is stable, so equal times go by arrival.
         parts.sort(Comparator.comparing(Contents.Part::seenAt));
       }
       parts = withoutReplaced(parts);
@@ -72,7 +99,7 @@ public record Edge(Window window, ClosedBy closedBy, Instant at, boolean release
         id, held.type(), held.entityId(), held.occurredAt(), data, withMembers(held.meta(), added));
   }
 
-  /** Of parts with one unique value the last stays, in the place of the first. */
+  /** Applies {@code unique_by}: a part replaces the earlier one that has its unique value. */
   private static List<Contents.Part> withoutReplaced(List<Contents.Part> parts) {
     List<Contents.Part> kept = new ArrayList<>(parts.size());
     Map<String, Integer> places = new HashMap<>();

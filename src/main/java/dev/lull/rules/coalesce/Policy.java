@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Times;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param window zero if it comes from the event or a schedule
  * @param initial the remembered value of a new key, in the form that {@link Arrival#value} has
- * @param maxSize what a merging or collecting window may grow to
+ * @param maxSize how many bytes a merging or collecting window may grow to
+ * @param keyFollowsEntity whether the rule has both a key of its own and {@code flush_on}. Its
+ *     events must then stay in order with their entity's deletion
  */
 public record Policy(
     Strategy strategy,
@@ -35,7 +40,8 @@ public record Policy(
     @Nullable String key,
     @Nullable String value,
     @Nullable String uniqueBy,
-    @Nullable String flushWhen) {
+    @Nullable String flushWhen,
+    boolean keyFollowsEntity) {
 
   public enum Strategy {
     DEBOUNCE,
@@ -61,11 +67,29 @@ public record Policy(
 
   /** Whether a key has anything to remember between its windows. */
   public boolean remembers() {
-    return value != null || time == TimeMode.EVENT;
+    return value != null || inEventTime();
+  }
+
+  public boolean inEventTime() {
+    return time == TimeMode.EVENT;
+  }
+
+  /** When a key that has an event now is forgotten, if it then stays idle. */
+  @Nullable Instant forgetAt(Instant now) {
+    return forgetAfter == null ? null : now.plus(forgetAfter);
+  }
+
+  /** The entity or the key: whichever the released events are delivered in order by. */
+  String laneKey(String windowKey, @Nullable String entityId) {
+    return entityId != null && (key == null || keyFollowsEntity) ? entityId : windowKey;
   }
 
   /** Whether all the events of a window are of one entity, whose id is in the key. */
   public boolean groupsByEntity() {
+    return groupsByEntity(key);
+  }
+
+  static boolean groupsByEntity(@Nullable String key) {
     return key == null || key.strip().equals("entity_id");
   }
 
@@ -76,41 +100,49 @@ public record Policy(
 
   /** The stored form. Durations are ISO 8601, which PostgreSQL reads as intervals. */
   public Json toJson() {
-    return Json.object(
-        "strategy",
-        word(strategy),
-        "window",
-        window,
-        "max_wait",
-        maxWait,
-        "emit",
-        word(emit),
-        "aggregation",
-        word(aggregation),
-        "time",
-        word(time),
-        "max_count",
-        maxCount,
-        "max_size",
-        maxSize,
-        "forget_after",
-        forgetAfter,
-        "initial",
-        initial,
-        "key",
-        key,
-        "value",
-        value,
-        "flush_when",
-        flushWhen,
-        "window_from_event",
-        windowFromEvent,
-        "schedule",
-        schedule == null ? null : schedule.cron(),
-        "timezone",
-        schedule == null ? null : schedule.zone(),
-        "unique_by",
-        uniqueBy);
+    Json always =
+        Json.object(
+            "strategy",
+            word(strategy),
+            "window",
+            window,
+            "max_wait",
+            maxWait,
+            "emit",
+            word(emit),
+            "aggregation",
+            word(aggregation),
+            "time",
+            word(time),
+            "max_count",
+            maxCount,
+            "max_size",
+            maxSize,
+            "forget_after",
+            forgetAfter,
+            "initial",
+            initial,
+            "key",
+            key,
+            "value",
+            value,
+            "flush_when",
+            flushWhen,
+            "window_from_event",
+            windowFromEvent,
+            "schedule",
+            schedule == null ? null : schedule.cron(),
+            "timezone",
+            schedule == null ? null : schedule.zone(),
+            "unique_by",
+            uniqueBy);
+    // Newer settings appear only where they are set. Otherwise an upgrade would change the stored
+    // text of every rule, which counts as an edit.
+    Map<String, Object> members = new LinkedHashMap<>(always.members());
+    if (keyFollowsEntity) {
+      members.put("key_follows_entity", true);
+    }
+    return Json.of(members);
   }
 
   public static Policy fromJson(Json json) {
@@ -132,10 +164,11 @@ public record Policy(
         optional(json.at("key"), text -> text),
         optional(json.at("value"), text -> text),
         optional(json.at("unique_by"), text -> text),
-        optional(json.at("flush_when"), text -> text));
+        optional(json.at("flush_when"), text -> text),
+        !json.at("key_follows_entity").isNull());
   }
 
-  /** Such as "debounce 30s, value data.state, emit both". Defaults go unsaid. */
+  /** A summary without the defaults, such as "debounce 30s, value data.state, emit both". */
   public String describe() {
     return word(strategy)
         + " "
@@ -143,7 +176,7 @@ public record Policy(
         + (value == null ? "" : ", value " + value)
         + (emit == Emit.LAST ? "" : ", emit " + word(emit))
         + (keepsParts() ? ", " + word(aggregation) : "")
-        + (time == TimeMode.EVENT ? ", event time" : "");
+        + (inEventTime() ? ", event time" : "");
   }
 
   private static <E extends Enum<E>> E constant(Class<E> type, Json word) {

@@ -6,6 +6,7 @@ import dev.lull.support.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Where a source's rules send an event. */
 public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arrival {
@@ -17,11 +18,19 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
     return "";
   }
 
-  /** No window holds it. */
+  /** Names the events that this one is delivered in order with; null if there are none. */
+  default @Nullable String laneKey() {
+    return event().entityId();
+  }
+
+  /** No window holds the event, so it is released at once. */
   record Pass(Event event) implements Route {}
 
-  /** Its source does not want it. */
+  /** The source's {@code drop_when} holds for the event. */
   record Drop(Event event) implements Route {}
+
+  /** The source could not read the event, or a rule's expression failed on it. */
+  record Reject(Event event, String ruleName, String reason) implements Route {}
 
   static Route of(Incoming incoming, List<Rule> rules, Consumer<String> notes) {
     if (incoming.rejection() != null) {
@@ -32,10 +41,7 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
         : first(incoming.event(), incoming.rank(), rules, notes);
   }
 
-  /** A rule could not judge it. */
-  record Reject(Event event, String ruleName, String reason) implements Route {}
-
-  /** The first rule that fits takes the event. What its sender should know goes to the notes. */
+  /** The first rule that fits takes the event. {@code notes} gets hints for the sender. */
   static Route of(Event event, List<Rule> rules, Consumer<String> notes) {
     return first(event, 0, rules, notes);
   }
@@ -53,7 +59,7 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
     return new Pass(event);
   }
 
-  /** The route once the time of arrival is known. */
+  /** The final route, which may depend on the time of arrival. */
   default Route at(Instant now) {
     return this;
   }

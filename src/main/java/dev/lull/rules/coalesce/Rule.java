@@ -10,6 +10,7 @@ import dev.lull.support.text.Patterns;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of a source's {@code coalesce} list.
  *
- * @param key null for the default key, and for {@code key: ""}, which the policy tells apart
+ * @param key null both for the default key and for {@code key: ""}. {@link Policy#key} tells them
+ *     apart
  * @param written the entry as the configuration has it
  */
 public record Rule(
@@ -39,7 +41,7 @@ public record Rule(
 
   private static final Duration LONGEST_FROM_EVENT = Duration.ofDays(366);
 
-  /** Names the window, and what is remembered, of one key of one rule. */
+  /** The id under which one key's window and remembered state are stored. */
   public static UUID keyId(String source, String rule, String key) {
     return Text.fingerprint(source, rule, key);
   }
@@ -62,6 +64,29 @@ public record Rule(
     return match.matches(event.type()) && (when == null || when.holds(event));
   }
 
+  /** Whether the event's type matches {@code flush_on}. The rule need not take the event. */
+  boolean endsEntity(Event event) {
+    return flushOn.matches(event.type());
+  }
+
+  boolean setsFlushOn() {
+    return !written.at(RuleKeys.FLUSH_ON.name()).isNull();
+  }
+
+  /**
+   * The key that the other events of this event's entity have. There is no one such key under the
+   * default key, which includes the type, or if the event lacks what the key is made of.
+   */
+  Optional<WindowKey> keyOfEntity(Event event) {
+    try {
+      return key == null
+          ? Optional.empty()
+          : Optional.ofNullable(keyOf(event)).map(text -> WindowKey.of(source, name, text));
+    } catch (InvalidInputException noKey) {
+      return Optional.empty();
+    }
+  }
+
   /** Evaluates all that can be known of an event without its key's state. */
   Route route(Event event, int rank, Consumer<String> notes) {
     String group = keyOf(event);
@@ -71,7 +96,7 @@ public record Rule(
               .formatted(name));
       return new Route.Pass(event);
     }
-    if (policy.time() == Policy.TimeMode.EVENT && event.occurredAt() == null) {
+    if (policy.inEventTime() && event.occurredAt() == null) {
       throw new InvalidInputException("occurred_at is missing, and the rule has time: event");
     }
     boolean flush = flushWhen != null && flushWhen.holds(event);
@@ -84,6 +109,7 @@ public record Rule(
         valueOf(event, notes),
         unique.isNull() ? null : comparable(unique),
         flush,
+        endsEntity(event),
         rank);
   }
 

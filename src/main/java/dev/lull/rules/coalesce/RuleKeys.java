@@ -20,6 +20,10 @@ final class RuleKeys {
 
   static final Patterns NO_TYPES = new Patterns(List.of());
 
+  /** The default of {@code flush_on}. */
+  static final Patterns DELETIONS =
+      new Patterns(List.of("*deleted", "*delete", "*removed", "*remove", "*trashed", "*destroyed"));
+
   static final Kind<Expression> EXPRESSION = Kind.expression(Event.FIELDS);
 
   static final Key<Patterns> MATCH =
@@ -96,7 +100,7 @@ final class RuleKeys {
       Key.of(
           "flush_on",
           Kind.TEXT.list().readBy(RuleKeys::patternsOrNone),
-          "Event types that end an entity, and so first close the windows that hold it.");
+          "Event types that end an entity. They close its windows, and its value is forgotten.");
   static final Key<Policy.TimeMode> TIME =
       Key.of(
           "time",

@@ -46,16 +46,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads a source's {@code coalesce} list, and refuses settings that contradict each other. */
 public final class RuleReader {
 
-  /** Of one rule. */
+  /** The settings of one rule. */
   public static final Keys KEYS = RuleKeys.ALL;
 
-  /** Of the {@code defaults} section. */
+  /** The settings of the {@code defaults} section. */
   public static final Keys DEFAULTS = Keys.of(EMIT, TIME);
 
   private static final int DEFAULT_WINDOWS_TO_WAIT = 10;
   private static final int DEFAULT_COLLECT_COUNT = 1000;
-  private static final Patterns ENDING_TYPES =
-      new Patterns(List.of("*deleted", "*delete", "*removed", "*remove", "*trashed", "*destroyed"));
 
   private final Policy.Emit defaultEmit;
   private final Policy.TimeMode defaultTime;
@@ -122,8 +120,6 @@ public final class RuleReader {
     Expression when = section.find(WHEN).orElse(null);
     Policy policy = policy(section);
     String name = section.find(NAME).orElse(match + (when == null ? "" : " when " + when));
-    boolean endsEntities =
-        policy.groupsByEntity() && policy.aggregation() != Policy.Aggregation.COLLECT;
     Rule rule =
         new Rule(
             source,
@@ -135,7 +131,7 @@ public final class RuleReader {
             windowFromEvent(section).orElse(null),
             section.find(UNIQUE_BY).orElse(null),
             section.find(FLUSH_WHEN).orElse(null),
-            section.find(FLUSH_ON).orElse(endsEntities ? ENDING_TYPES : NO_TYPES),
+            section.find(FLUSH_ON).orElse(policy.groupsByEntity() ? RuleKeys.DELETIONS : NO_TYPES),
             policy,
             entry.selfContained());
     check(section, policy);
@@ -151,8 +147,10 @@ public final class RuleReader {
     Duration window = fixed ? section.require(WINDOW).duration() : Duration.ZERO;
     Policy.Aggregation aggregation = section.require(AGGREGATION);
     boolean capped = strategy == Policy.Strategy.DEBOUNCE && fixed && !section.has(VALUE);
-    // A digest that went out early whenever it was long would not follow its schedule.
+    // A scheduled digest has no default max_count, which would release it before its time.
     boolean counted = aggregation == Policy.Aggregation.COLLECT && !section.has(SCHEDULE);
+    String key = section.find(KEY).map(Setting::text).orElse(null);
+    boolean flushesOn = section.find(FLUSH_ON).filter(types -> !types.equals(NO_TYPES)).isPresent();
     return new Policy(
         strategy,
         window,
@@ -173,10 +171,11 @@ public final class RuleReader {
         aggregation == Policy.Aggregation.LATEST ? null : maxSize,
         section.find(FORGET_AFTER).flatMap(after -> after).orElse(null),
         section.find(INITIAL).map(Rule::comparable).orElse(null),
-        section.find(KEY).map(Setting::text).orElse(null),
+        key,
         textOf(section, VALUE),
         textOf(section, UNIQUE_BY),
-        textOf(section, FLUSH_WHEN));
+        textOf(section, FLUSH_WHEN),
+        flushesOn && !Policy.groupsByEntity(key));
   }
 
   private static @Nullable String textOf(Section section, Key<Expression> key) {

@@ -47,7 +47,7 @@ public final class Simulation {
 
   private record Timer(Instant at, long order, WindowKey key) {}
 
-  /** What is known of a key, and the last event that joined its window. */
+  /** A key's state and timer, and the last event that joined its window. */
   private static final class Key {
     KeyState state = KeyState.NEW;
     @Nullable Timer timer;
@@ -90,7 +90,7 @@ public final class Simulation {
     }
   }
 
-  /** Lets every open window run out. */
+  /** Closes every open window at its deadline. */
   public void finish() {
     timers.addAll(eventTimers);
     eventTimers.clear();
@@ -102,8 +102,7 @@ public final class Simulation {
   }
 
   private static boolean inEventTime(Route route) {
-    return route instanceof Arrival arrival
-        && arrival.rule().policy().time() == Policy.TimeMode.EVENT;
+    return route instanceof Arrival arrival && arrival.rule().policy().inEventTime();
   }
 
   private void expire(Instant until) {
@@ -113,7 +112,7 @@ public final class Simulation {
   }
 
   private void release(Event event, Instant at, @Nullable String rule, @Nullable String closedBy) {
-    released.accept(new Envelope(++releases, 1, rules.name(), at, event, rule, closedBy, null));
+    released.accept(new Envelope(++releases, 1, rules.name(), at, event, rule, closedBy));
   }
 
   private final class Memory implements WindowStore {
@@ -168,7 +167,7 @@ public final class Simulation {
       }
       if (known.timer == null && window != null) {
         known.timer = new Timer(window.deadline(), timersSet++, key);
-        (window.policy().time() == Policy.TimeMode.EVENT ? eventTimers : timers).add(known.timer);
+        (window.policy().inEventTime() ? eventTimers : timers).add(known.timer);
       }
     }
 

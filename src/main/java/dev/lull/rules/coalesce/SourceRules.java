@@ -4,12 +4,13 @@ import dev.lull.rules.event.Event;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the rules need to know of a source.
+ * A source's rules, with the other settings of the source that they depend on.
  *
- * @param editedAt when the rules were last edited, for as long as windows from before may be open
+ * @param editedAt when the rules were last edited; null once no window from before can be open
  */
 public record SourceRules(
     String name, Duration dedupeWindow, List<Rule> rules, @Nullable Instant editedAt) {
@@ -22,31 +23,50 @@ public record SourceRules(
     return new SourceRules(name, dedupeWindow, rules, at);
   }
 
-  /** Whether routing an event takes so little that an I/O thread may do it. */
+  /** Whether routing an event takes so little time that an I/O thread may do it. */
   public boolean isCheap() {
     return rules.stream().allMatch(Rule::isCheap);
   }
 
+  /**
+   * Whether an event ends its entity, as a deletion does. Where no rule sets {@code flush_on}, its
+   * default decides, also for a source without rules.
+   */
+  public boolean endsEntity(Event event) {
+    return endsEntityForARule(event)
+        || (RuleKeys.DELETIONS.matches(event.type())
+            && rules.stream().noneMatch(Rule::setsFlushOn));
+  }
+
   /** Whether {@link Windows} will ask for the windows that hold this event's entity. */
   public boolean mayCloseOthers(Event event) {
-    if (event.entityId() == null) {
-      return false;
+    return event.entityId() != null && (editedAt != null || endsEntityForARule(event));
+  }
+
+  /**
+   * The keys whose remembered value or time this event resets, because it ends their entity. {@link
+   * Windows} will ask for their state, whether or not they have an open window.
+   */
+  public List<WindowKey> keysEndedBy(Event event) {
+    if (event.entityId() == null || !endsEntityForARule(event)) {
+      return List.of();
     }
+    return rules.stream()
+        .filter(rule -> rule.policy().remembers() && rule.endsEntity(event))
+        .flatMap(rule -> rule.keyOfEntity(event).stream())
+        .toList();
+  }
+
+  Optional<Rule> named(String ruleName) {
+    return rules.stream().filter(rule -> rule.name().equals(ruleName)).findFirst();
+  }
+
+  private boolean endsEntityForARule(Event event) {
     for (Rule rule : rules) {
-      if (rule.flushOn().matches(event.type())) {
+      if (rule.endsEntity(event)) {
         return true;
       }
     }
-    return editedAt != null;
-  }
-
-  boolean has(String ruleName, Policy policy) {
-    return rules.stream()
-        .anyMatch(rule -> rule.name().equals(ruleName) && rule.policy().equals(policy));
-  }
-
-  boolean endsWindowsOf(String ruleName, Event event) {
-    return rules.stream()
-        .anyMatch(rule -> rule.name().equals(ruleName) && rule.flushOn().matches(event.type()));
+    return false;
   }
 }

@@ -7,21 +7,17 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open window. {@code flushAt} and {@code heldSince} are on the gateway's clock; the other
- * instants are in the rule's time, which may be the events' own.
+ * An open window.
  *
- * @param quietAt when the quiet period, or the batch, ends
- * @param capAt when {@code max_wait} ends
- * @param flushAt when the window closes if nothing else arrives
- * @param heldSince when the held event arrived
- * @param size what releasing the window has to read
+ * @param firstSeenAt the time of its earliest event, in the rule's time
+ * @param lastSeenAt the time of its latest event, in the rule's time
+ * @param heldSince when the held event arrived, on the gateway's clock
+ * @param size about how many bytes must be read to release the window
  * @param valueBefore the value that the key remembered when the window opened
  */
 public record Window(
     Policy policy,
-    Instant quietAt,
-    @Nullable Instant capAt,
-    Instant flushAt,
+    WindowTimer timer,
     Instant firstSeenAt,
     Instant lastSeenAt,
     Instant heldSince,
@@ -30,44 +26,19 @@ public record Window(
     @Nullable String valueBefore,
     Contents contents) {
 
-  /** A window that opens at {@code clock} and holds nothing yet. */
+  /** An empty window that opens at {@code clock}, in the rule's time. */
   static Window open(Arrival arrival, Instant clock, Instant now, @Nullable String valueBefore) {
-    Policy policy = arrival.rule().policy();
     Instant time = arrival.time(now);
-    Instant quietAt = arrival.quietAfter(clock);
-    Instant capAt = policy.maxWait() == null ? null : clock.plus(policy.maxWait());
+    WindowTimer timer = WindowTimer.start(arrival, clock, now);
     return new Window(
-        policy,
-        quietAt,
-        capAt,
-        now.plus(Duration.between(clock, capAt == null ? quietAt : Times.earlier(quietAt, capAt))),
-        time,
-        time,
-        now,
-        0,
-        0,
-        valueBefore,
-        Contents.NONE);
+        arrival.rule().policy(), timer, time, time, now, 0, 0, valueBefore, Contents.NONE);
   }
 
-  /** Moves the key's clock to the event's time, from where it runs on at wall speed. */
+  /** Moves the key's clock to the event's time. A change restarts a debounce's quiet period. */
   Window advance(Arrival arrival, Instant now, boolean changed) {
     Instant time = arrival.time(now);
     boolean restarts = changed && policy.strategy() == Policy.Strategy.DEBOUNCE;
-    Instant quiet = restarts ? arrival.quietAfter(time) : quietAt;
-    Instant flush = now.plus(Duration.between(time, deadline(quiet)));
-    return new Window(
-        policy,
-        quiet,
-        capAt,
-        flush,
-        firstSeenAt,
-        lastSeenAt,
-        heldSince,
-        count,
-        size,
-        valueBefore,
-        contents);
+    return with((restarts ? timer.restartQuiet(arrival, time) : timer).at(time, now), heldSince);
   }
 
   /** Counts an event, which becomes the held one unless it is late. */
@@ -76,9 +47,7 @@ public record Window(
     Contents held = holds ? contents.holding(event) : contents;
     return new Window(
         policy,
-        quietAt,
-        capAt,
-        flushAt,
+        timer,
         Times.earlier(firstSeenAt, time),
         Times.later(lastSeenAt, time),
         holds ? now : heldSince,
@@ -88,62 +57,59 @@ public record Window(
         part != null ? held.plus(part) : held);
   }
 
-  /** Whether an outage stops its clock, so that senders can catch up before it closes. */
+  /** When the window closes if nothing else arrives, on the gateway's clock. */
+  public Instant flushAt() {
+    return timer.flushAt();
+  }
+
+  /** Whether an outage postpones the window, so that senders can catch up before it closes. */
   public boolean pauses() {
     return policy.remembers();
   }
 
-  /** The same window once no node has run for this long. */
-  public Window afterOutage(Duration outage) {
-    Duration own = pauses() ? outage : Duration.ZERO;
-    Duration rules = policy.time() == Policy.TimeMode.EVENT ? Duration.ZERO : own;
-    return new Window(
-        policy,
-        quietAt.plus(rules),
-        capAt == null ? null : capAt.plus(rules),
-        flushAt.plus(own),
-        firstSeenAt,
-        lastSeenAt,
-        heldSince.plus(outage),
-        count,
-        size,
-        valueBefore,
-        contents);
+  /**
+   * The window after an outage that ended at {@code end}. A window on a value starts afresh, since
+   * nobody knows whether the value held meanwhile. One in event time keeps the time it had left.
+   */
+  public Window afterOutage(Duration length, Instant end) {
+    Window paused = pausedFor(length);
+    boolean afresh =
+        pauses() && !policy.inEventTime() && timer.restarts() < WindowTimer.MAX_RESTARTS;
+    return afresh ? paused.with(paused.timer.restartedAt(end, policy), paused.heldSince) : paused;
+  }
+
+  /** The window with the time that it had left before a stop of this length, if it pauses. */
+  public Window pausedFor(Duration length) {
+    return with(pauses() ? timer.pausedFor(length, policy) : timer, heldSince.plus(length));
   }
 
   public Window with(Contents other) {
     return new Window(
-        policy,
-        quietAt,
-        capAt,
-        flushAt,
-        firstSeenAt,
-        lastSeenAt,
-        heldSince,
-        count,
-        size,
-        valueBefore,
-        other);
+        policy, timer, firstSeenAt, lastSeenAt, heldSince, count, size, valueBefore, other);
   }
 
-  /** When it closes, in the rule's time. */
+  /** When the window closes, in the rule's time. */
   Instant deadline() {
-    return deadline(quietAt);
+    return timer.deadline();
   }
 
+  /**
+   * Whether the deadline has come, by {@code time} in the rule's time or by the gateway's clock.
+   */
   boolean isDue(Instant time, Instant now) {
-    return !now.isBefore(flushAt) || !time.isBefore(deadline());
+    return !now.isBefore(flushAt()) || !time.isBefore(deadline());
   }
 
-  /** What its deadline is the end of. */
-  ClosedBy endsBy() {
+  /** The setting that gave the window its deadline. */
+  ClosedBy deadlineCause() {
     if (policy.strategy() == Policy.Strategy.BATCH) {
       return policy.schedule() == null ? ClosedBy.WINDOW : ClosedBy.SCHEDULE;
     }
-    return deadline().equals(quietAt) ? ClosedBy.QUIET : ClosedBy.MAX_WAIT;
+    return deadline().equals(timer.quietAt()) ? ClosedBy.QUIET : ClosedBy.MAX_WAIT;
   }
 
-  boolean hasRoomFor(Event event, Contents.@Nullable Part part) {
+  /** Whether a merging or collecting window stays within its size limit with this event. */
+  boolean fits(Event event, Contents.@Nullable Part part) {
     return part == null || policy.maxSize() == null || sizeWith(event, part) <= policy.maxSize();
   }
 
@@ -151,11 +117,12 @@ public record Window(
     return policy.maxCount() != null && count >= policy.maxCount();
   }
 
-  private Instant deadline(Instant quiet) {
-    return capAt == null ? quiet : Times.earlier(quiet, capAt);
+  private Window with(WindowTimer other, Instant since) {
+    return new Window(
+        policy, other, firstSeenAt, lastSeenAt, since, count, size, valueBefore, contents);
   }
 
-  /** Any event's meta may be the one that goes out. */
+  /** Counts each event's meta, since any of them may become the held event. */
   private int sizeWith(Event event, Contents.Part part) {
     return size + part.bytes() + event.meta().byteLength();
   }

@@ -6,11 +6,13 @@ import dev.lull.rules.event.Event;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
- * Applies the rules to a store of windows. The gateway, {@code simulate} and the stream all do so
- * here.
+ * Applies the rules to a store of windows. The gateway, {@code simulate} and the stream all go
+ * through this class.
  */
 public final class Windows {
 
@@ -20,7 +22,7 @@ public final class Windows {
     this.store = store;
   }
 
-  /** Takes an event that is no duplicate. If it has passed, the caller releases it next. */
+  /** Takes an event that is not a duplicate. If it passes, the caller must release it next. */
   public Outcome accept(SourceRules rules, Route route, Instant now) {
     if (route instanceof Route.Reject) {
       return Outcome.REJECTED;
@@ -33,29 +35,46 @@ public final class Windows {
   }
 
   /**
-   * Closes the other windows that hold an older event of its entity, which it must not overtake.
+   * Closes the windows with an older event of the same entity that this event must not overtake,
+   * apart from its own. If it ends its entity, the entity's keys also forget their values.
    */
   public void closeOlder(SourceRules rules, Route route, Instant now) {
     Event event = route.event();
     if (!rules.mayCloseOthers(event)) {
       return;
     }
-    List<WindowKey> others =
+    List<WindowKey> holding =
         new ArrayList<>(store.holding(rules.name(), requireNonNull(event.entityId())));
+    Set<WindowKey> ended = new LinkedHashSet<>(rules.keysEndedBy(event));
     if (route instanceof Arrival arrival) {
-      others.remove(arrival.windowKey());
+      holding.remove(arrival.windowKey());
+      ended.remove(arrival.windowKey());
     }
-    others.sort(Comparator.comparing(key -> window(key).heldSince()));
-    for (WindowKey key : others) {
-      if (rules.endsWindowsOf(key.rule(), event)) {
-        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.FLUSH_ON, event, now));
-      } else if (isLeftOver(rules, key)) {
-        apply(key, Coalescer.cutShort(store.state(key), ClosedBy.EDIT, event, now));
+    holding.sort(Comparator.comparing(key -> window(key).heldSince()));
+    for (WindowKey key : holding) {
+      boolean ends = rules.named(key.rule()).filter(rule -> rule.endsEntity(event)).isPresent();
+      boolean edited = isFromFormerRules(rules, key);
+      if (ends || edited) {
+        ClosedBy why = ends ? ClosedBy.FLUSH_ON : ClosedBy.EDIT;
+        Coalescer.Closed closed = Coalescer.closeAhead(store.state(key), why, event, now);
+        store.crossed(key, edited ? closed.edge().inLaneOf(route) : closed.edge());
+        store.put(key, closed.state());
+      }
+      if (ends) {
+        ended.add(key);
+      }
+    }
+    for (WindowKey key : ended) {
+      KeyState state = store.state(key);
+      // A window that is still open holds another entity's event, and the key is now that one's.
+      if (state.window() == null) {
+        Policy policy = rules.named(key.rule()).orElseThrow().policy();
+        store.put(key, Coalescer.endEntity(state, policy, event, now));
       }
     }
   }
 
-  /** The second half of {@link #accept}, for a caller that does the first elsewhere. */
+  /** Adds an event to its key. A caller of this must have called {@link #closeOlder} first. */
   public Outcome fold(Arrival arrival, Instant now) {
     WindowKey key = arrival.windowKey();
     Coalescer.Step step = Coalescer.accept(store.state(key), arrival, now);
@@ -79,22 +98,22 @@ public final class Windows {
     apply(key, Coalescer.flush(store.state(key), now));
   }
 
-  /** Closes a window that an edit has put out of the reach of its entity's newer events. */
+  /** Closes a window that its entity's newer events could no longer find after an edit. */
   public void closeForEdit(WindowKey key, Instant now) {
-    apply(key, Coalescer.cutShort(store.state(key), ClosedBy.EDIT, store.held(key), now));
+    apply(key, Coalescer.closeAhead(store.state(key), ClosedBy.EDIT, store.held(key), now));
   }
 
   public void cancel(WindowKey key, Instant now) {
     apply(key, Coalescer.cancel(store.state(key), now));
   }
 
-  /** Whether a window is from before an edit, and its event would not go there now. */
-  private boolean isLeftOver(SourceRules rules, WindowKey key) {
+  /** Whether a window opened before an edit, and the present rules would not have opened it. */
+  private boolean isFromFormerRules(SourceRules rules, WindowKey key) {
     Window window = window(key);
     if (rules.editedAt() == null) {
       return false;
     }
-    if (!rules.has(key.rule(), window.policy())) {
+    if (rules.named(key.rule()).filter(rule -> rule.policy().equals(window.policy())).isEmpty()) {
       return true;
     }
     return !window.heldSince().isAfter(rules.editedAt())

@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A released event, as every sink delivers it.
  *
- * @param id {@link #NO_ID} where there is no event log, and so is {@code sourceId}
+ * @param id the id in the event log. It and {@code sourceId} are {@link #NO_ID} if there is no log
  * @param rule the rule that released it, if any
  * @param closedBy what made that rule release it
- * @param lane shared by the events that must be delivered in order with it
+ * @param lane a number that events share if they must be delivered in order
+ * @param endsEntity whether it ends its entity, as a deletion does
+ * @param aggregated whether a rule that merges or collects released it, so that no later event has
+ *     all of its data
  */
 public record Envelope(
     long id,
@@ -26,7 +29,9 @@ public record Envelope(
     Event event,
     @Nullable String rule,
     @Nullable String closedBy,
-    @Nullable Long lane)
+    @Nullable Long lane,
+    boolean endsEntity,
+    boolean aggregated)
     implements Expression.Scope {
 
   public static final int NO_ID = 0;
@@ -34,9 +39,26 @@ public record Envelope(
   public static final List<String> FIELDS =
       Stream.concat(Stream.of("id", "created_at", "source"), Event.FIELDS.stream()).toList();
 
-  /** Of an event that no rule held, and that waits for no other. */
+  /** An envelope that no delivery queue will handle, as in a simulation or a stream. */
+  public Envelope(
+      long id,
+      int sourceId,
+      String source,
+      Instant createdAt,
+      Event event,
+      @Nullable String rule,
+      @Nullable String closedBy) {
+    this(id, sourceId, source, createdAt, event, rule, closedBy, null, false, false);
+  }
+
+  /** The same, for an event that no rule held. */
   public Envelope(long id, int sourceId, String source, Instant createdAt, Event event) {
-    this(id, sourceId, source, createdAt, event, null, null, null);
+    this(id, sourceId, source, createdAt, event, null, null);
+  }
+
+  public Envelope with(Event other) {
+    return new Envelope(
+        id, sourceId, source, createdAt, other, rule, closedBy, lane, endsEntity, aggregated);
   }
 
   public Json toJson() {
@@ -47,7 +69,7 @@ public record Envelope(
     JsonWriter.append(createdAt, out.append(",\"created_at\":"));
     JsonWriter.append(event.occurredAt(), out.append(",\"occurred_at\":"));
     StringBuilder source = JsonWriter.append(origin(), new StringBuilder(64));
-    // Unlike a builder, this copies a large payload only once.
+    // Unlike a StringBuilder, concatenation copies a large payload only once.
     return Json.trusted(
         out
             + ",\"data\":"

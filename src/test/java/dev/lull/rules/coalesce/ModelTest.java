@@ -59,10 +59,12 @@ class ModelTest {
       for (Event event : events) {
         long time = Duration.between(Timeline.ZERO, event.occurredAt()).toSeconds();
         tickUntil(time);
-        if (event.type().equals("deleted")) {
-          delete(event);
+        if (!event.type().equals("deleted")) {
+          take(time, event.data(), false);
+        } else if (rule.takesDeletions()) {
+          take(time, event.data(), time >= clock);
         } else {
-          take(time, event.data());
+          passDeletion(event);
         }
         closeIfDue();
       }
@@ -77,14 +79,18 @@ class ModelTest {
       }
     }
 
-    private void delete(Event event) {
-      if (!window.isEmpty() && !rule.collect()) {
+    private void passDeletion(Event event) {
+      if (!window.isEmpty()) {
         close(true);
       }
+      value = null;
       out.add(clock + ":" + event.data().at("v").asText() + "@" + clock);
     }
 
-    private void take(long time, Json data) {
+    private void take(long time, Json data, boolean deletion) {
+      if (deletion && rule.emit().equals("first")) {
+        window.clear();
+      }
       String next = data.at("v").asText();
       long quiet = rule.windowFromEvent() ? data.at("w").asLong() : rule.window();
       String unique = data.at("u").asText().replace(".0", "");
@@ -97,17 +103,17 @@ class ModelTest {
               rule.everyMinute() ? 60 - clock % 60 : quiet,
               unique,
               late,
-              !late && (!rule.onValue() || !next.equals(value)));
+              !late && (deletion || !rule.onValue() || !next.equals(value)));
       if (window.isEmpty() && !seen.changed && !(late && rule.collect())) {
         return;
       }
       valueBefore = window.isEmpty() ? value : valueBefore;
-      value = late ? value : next;
+      value = late ? value : deletion ? null : next;
       window.add(seen);
       if (window.size() == 1 && !rule.emit().equals("last")) {
         release();
       }
-      if (window.size() == rule.maxCount()) {
+      if (deletion || window.size() == rule.maxCount()) {
         close(true);
       }
     }

@@ -34,9 +34,10 @@ class OrderTest {
           """
           } | 2:B@1x2 2:C@2
           , key: entity_id} | 2:B@1x2 2:C@2
-          }, {match: '*', strategy: batch, window: 5} | 2:B@1x2 7:C@2
+          }, {match: '*', strategy: batch, window: 5} | 2:B@1x2 2:C@2
+          }, {match: '*', strategy: batch, window: 5, flush_on: []} | 2:B@1x2 7:C@2
           , flush_on: []} | 2:C@2 31:B@1x2
-          , aggregation: collect} | 2:C@2 31:A+B@1x2
+          , aggregation: collect} | 2:A+B@1x2 2:C@2
           , key: ''} | 2:C@2 31:B@1x2
           , key: '', flush_on: file_removed} | 2:B@1x2 2:C@2
           """)
@@ -153,7 +154,7 @@ class OrderTest {
     }
 
     void outage(Duration length) {
-      states.replaceAll((key, state) -> state.with(state.window().afterOutage(length)));
+      states.replaceAll((key, state) -> state.with(state.window().pausedFor(length)));
     }
 
     void accept(Event event) {

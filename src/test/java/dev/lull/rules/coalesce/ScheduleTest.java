@@ -74,8 +74,7 @@ class ScheduleTest {
     Arrival arrival = (Arrival) Route.of(Timeline.events("0:A").get(0), List.of(rule), note -> {});
     Window window = Coalescer.accept(KeyState.NEW, arrival, Timeline.ZERO).state().window();
 
-    assertThat(window.afterOutage(Duration.ofHours(12)).flushAt())
-        .isEqualTo("2020-01-01T09:00:00Z");
+    assertThat(window.pausedFor(Duration.ofHours(12)).flushAt()).isEqualTo("2020-01-01T09:00:00Z");
   }
 
   /** Where both are given, either is enough. Sunday is 0 and 7. */
