@@ -25,7 +25,8 @@ map:
     occurred_at: item.time
     data: about
 
-  - event_type: >-
+  - let: {sequence: "#number(body.SequenceNumber)"}
+    event_type: >-
       'twilio.' + ('transcription.' + body.TranscriptionStatus ?: 'recording.' + body.RecordingStatus
       ?: 'message.' + (body.MessageStatus ?: body.SmsStatus) ?: 'call.' + body.CallStatus
       ?: body.EventType ?: body.StatusCallbackEvent ?: ((body.MessageSid ?: body.SmsSid) == null ? 'request' : 'message'))
@@ -37,3 +38,4 @@ map:
       ?: body.MessageSid ?: body.SmsSid ?: body.CallSid ?: body.ConferenceSid ?: body.ConversationSid
     # The callbacks of calls and conferences have times in whole seconds, and come in any order.
     occurred_at: "#latest({body.Timestamp})"
+    rank: "sequence > 999 ? 999 : sequence"

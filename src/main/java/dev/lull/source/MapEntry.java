@@ -189,8 +189,8 @@ final class MapEntry {
   }
 
   private static int rank(Json value) {
-    if (!value.isNull() && !value.toString().matches("-?\\d")) {
-      throw new InvalidInputException("expected a whole number from -9 to 9");
+    if (!value.isNull() && !value.toString().matches("-?\\d{1,3}")) {
+      throw new InvalidInputException("expected a whole number from -999 to 999");
     }
     return value.isNull() ? 0 : (int) value.asLong();
   }

@@ -22,9 +22,9 @@ public record Incoming(
     return new Incoming(other, dedupeId, rank, dropped, rejection);
   }
 
-  /** From -9 to 9. */
+  /** From -999 to 999. */
   public Incoming ranked(int other) {
-    return new Incoming(event, dedupeId, Math.max(-9, Math.min(9, other)), dropped, rejection);
+    return new Incoming(event, dedupeId, Math.max(-999, Math.min(999, other)), dropped, rejection);
   }
 
   public Incoming drop() {

@@ -60,6 +60,7 @@ public final class Expression {
     if (source.strip().startsWith("#{")) {
       throw new InvalidInputException("this is an expression already; leave out the #{ }");
     }
+    DoubleBraces.refuseInExpression(source, vocabulary);
     this.source = source;
     UsedNames used = new UsedNames(vocabulary);
     Compiler compiler = new Compiler(vocabulary, used);

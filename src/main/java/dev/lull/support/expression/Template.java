@@ -36,6 +36,7 @@ public final class Template {
       }
     }
     literals.add(text.substring(end));
+    literals.forEach(literal -> DoubleBraces.refuseInTemplate(literal, vocabulary));
   }
 
   /** The text around the placeholders: one piece more than there are of them. */

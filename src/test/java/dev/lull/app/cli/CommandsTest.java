@@ -32,6 +32,7 @@ class CommandsTest {
       sources:
         github:
           secret: ${NOT_SET_FOR_CLIENTS}
+          event_types: '*'
           coalesce: {name: doors, match: door, strategy: debounce, window: 5s, key: entity_id, value: data.v, initial: shut}
       sinks:
         out: {type: command, command: "exit 1", max_retries: 1}

@@ -114,6 +114,28 @@ class EntitiesTest {
   void sentrysRetryIsADuplicateUnlessItsBodyCanComeTwice() {
     assertThat(sentryIds("error", "created")).hasSize(1);
     assertThat(sentryIds("issue", "resolved")).containsExactly("r1", "r2");
+    assertThat(sentryIds("comment", "created")).hasSize(1);
+    assertThat(sentryIds("comment", "updated")).containsExactly("r1", "r2");
+  }
+
+  @Test
+  void twiliosCallbacksAreOrderedByTheirTimeAndSequenceNumber() {
+    String form =
+        "CallSid=CA7&CallStatus=ringing&Timestamp=Thu,+01+Jan+2026+00:00:05+%2B0000&SequenceNumber=";
+
+    assertThat(Stream.of("0", "12", "5000", ""))
+        .map(
+            number ->
+                source("twilio")
+                    .post(form + number, "Content-Type: application/x-www-form-urlencoded")
+                    .events()
+                    .get(0))
+        .map(incoming -> incoming.event().occurredAt() + " " + incoming.rank())
+        .containsExactly(
+            "2026-01-01T00:00:05Z 0",
+            "2026-01-01T00:00:05Z 12",
+            "2026-01-01T00:00:05Z 999",
+            "2026-01-01T00:00:05Z 0");
   }
 
   @Test
