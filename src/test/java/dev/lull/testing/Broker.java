@@ -5,9 +5,17 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.login.AppConfigurationEntry;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.security.auth.AuthenticateCallbackHandler;
+import org.apache.kafka.common.security.oauthbearer.ClientJwtValidator;
+import org.apache.kafka.common.security.oauthbearer.JwtValidator;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallback;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
@@ -18,6 +26,28 @@ public final class Broker {
   public static final String PASSWORD = "broker-password";
 
   private Broker() {}
+
+  /** Accepts any well-formed JWT, whatever its signature. */
+  public static final class AnyJwt implements AuthenticateCallbackHandler {
+
+    private final JwtValidator validator = new ClientJwtValidator();
+
+    @Override
+    public void configure(
+        Map<String, ?> settings, String mechanism, List<AppConfigurationEntry> logins) {
+      validator.configure(settings, mechanism, logins);
+    }
+
+    @Override
+    public void handle(Callback[] callbacks) {
+      if (callbacks[0] instanceof OAuthBearerValidatorCallback login) {
+        login.token(validator.validate(login.tokenValue()));
+      }
+    }
+
+    @Override
+    public void close() {}
+  }
 
   /** Takes the arguments of {@link #start}, for runs that kill a broker or measure beside one. */
   public static void main(String[] arguments) throws Exception {
@@ -31,7 +61,7 @@ public final class Broker {
 
   /**
    * Starts on a new folder, or on that of a former run. {@code saslPort} speaks TLS under the
-   * folder's ca.pem, and asks for a password.
+   * folder's ca.pem, and asks for a password or an OAuth token.
    */
   static KafkaRaftServer start(Path folder, int port, int saslPort, int controllerPort)
       throws Exception {
@@ -64,7 +94,13 @@ public final class Broker {
     settings.put("ssl.keystore.key", Files.readString(certificates.file("127.0.0.1.key")));
     settings.put(
         "ssl.keystore.certificate.chain", Files.readString(certificates.file("127.0.0.1.pem")));
-    settings.put("sasl.enabled.mechanisms", "PLAIN");
+    settings.put("sasl.enabled.mechanisms", "PLAIN,OAUTHBEARER");
+    settings.put(
+        "listener.name.sasl_ssl.oauthbearer.sasl.jaas.config",
+        OAuthBearerLoginModule.class.getName() + " required;");
+    settings.put(
+        "listener.name.sasl_ssl.oauthbearer.sasl.server.callback.handler.class",
+        AnyJwt.class.getName());
     settings.put(
         "listener.name.sasl_ssl.plain.sasl.jaas.config",
         "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"

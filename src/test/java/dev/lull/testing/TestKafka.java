@@ -70,18 +70,27 @@ public final class TestKafka implements AutoCloseable {
 
   /** The keys of a source or sink that reaches the shared broker with TLS and a password. */
   public static String secured(String password) {
+    return overTls(
+        """
+        sasl.mechanism: PLAIN
+        sasl.jaas.config: >-
+          org.apache.kafka.common.security.plain.PlainLoginModule required
+          username="%s" password="%s";
+        """
+            .formatted(Broker.USER, password));
+  }
+
+  /** The keys of a source or sink that reaches the shared broker with TLS and these properties. */
+  public static String overTls(String login) {
     return """
         brokers: 127.0.0.1:%d
         properties:
           security.protocol: SASL_SSL
           ssl.truststore.type: PEM
           ssl.truststore.location: %s
-          sasl.mechanism: PLAIN
-          sasl.jaas.config: >-
-            org.apache.kafka.common.security.plain.PlainLoginModule required
-            username="%s" password="%s";
         """
-        .formatted(Shared.SASL_PORT, Shared.FOLDER.resolve("ca.pem"), Broker.USER, password);
+            .formatted(Shared.SASL_PORT, Shared.FOLDER.resolve("ca.pem"))
+        + login.indent(2);
   }
 
   public static <T> T await(Future<T> future) {

@@ -56,6 +56,21 @@ public final class BodyFormats {
     return readJsonOrText(text).get();
   }
 
+  /**
+   * Reads a broker's message as JSON, in which NaN and Infinity are null, or else as text. Broken
+   * JSON is refused, since as text it would make every condition on its fields false.
+   */
+  public static Json message(String text) {
+    try {
+      return JsonReader.parseWithNonNumbers(text);
+    } catch (InvalidInputException e) {
+      if (SURELY_JSON.matcher(text).lookingAt()) {
+        throw e;
+      }
+      return Json.of(text);
+    }
+  }
+
   public static String text(byte[] body, String contentType) {
     return Text.decode(body, charset(contentType));
   }

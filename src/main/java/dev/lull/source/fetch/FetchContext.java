@@ -1,8 +1,19 @@
 package dev.lull.source.fetch;
 
-import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.ingest.Checkpoint;
+import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Database;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
-/** What all sources that fetch on a node work with. */
-record FetchContext(Database database, Node node, Pipeline pipeline) {}
+/** The parts of a node that its fetching sources use. */
+record FetchContext(Database database, Node node, EventWriter writer) {
+
+  /** Commits events together with a checkpoint. */
+  @FunctionalInterface
+  interface EventWriter {
+    CompletableFuture<?> submit(SourceRules rules, List<Incoming> events, Checkpoint checkpoint);
+  }
+}

@@ -44,7 +44,10 @@ public final class Fetchers implements AutoCloseable {
 
   public Fetchers(Database database, Node node, Pipeline pipeline) {
     this(
-        new FetchContext(database, node, pipeline),
+        new FetchContext(
+            database,
+            node,
+            (rules, events, checkpoint) -> pipeline.submit(rules, events, List.of(), checkpoint)),
         Executors.newCachedThreadPool(Threads.named("fetcher")));
   }
 

@@ -1,6 +1,7 @@
 package dev.lull.source.fetch;
 
 import dev.lull.engine.ingest.Checkpoint;
+import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
@@ -9,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -79,11 +82,31 @@ final class SessionStore {
       checkpoint.addTo(trip);
       context.database().send(trip);
     } else {
-      context.pipeline().submit(source.rules(), changes.events, List.of(), checkpoint).join();
+      submit(changes.events, checkpoint);
     }
     changes
         .raised()
         .forEach(it -> log.warn("Source {}: {}; {}", source.name(), it.what(), it.advice()));
+  }
+
+  /**
+   * An overloaded gateway turns away what has waited for some seconds, without having written any
+   * of it. A sender would get a 503, and a fetcher queues again.
+   */
+  private void submit(List<Incoming> events, Checkpoint checkpoint) {
+    while (true) {
+      try {
+        context.writer().submit(source.rules(), events, checkpoint).join();
+        return;
+      } catch (CompletionException e) {
+        if (!(e.getCause() instanceof RejectedExecutionException)) {
+          throw e;
+        }
+        if (Thread.currentThread().isInterrupted() || !tenure.lasts()) {
+          throw FetchException.stopped();
+        }
+      }
+    }
   }
 
   private StatementBatch fence(StatementBatch trip) {

@@ -9,8 +9,9 @@ record Change(State before, State after) {
     return new Change(new State(data.at("old_state")), new State(data.at("new_state")));
   }
 
-  /** Not if only attributes have changed, or the entity was removed. */
+  /** Whether the value changed. It did not if only attributes did, or the entity was removed. */
   boolean isOfValue() {
-    return after.exists() && !after.value().equals(before.value());
+    return after.exists()
+        && (!after.value().equals(before.value()) || after.isKnown() != before.isKnown());
   }
 }

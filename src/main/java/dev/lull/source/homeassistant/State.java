@@ -78,8 +78,18 @@ record State(Json json) {
     return json.at("state");
   }
 
+  /** Also finds {@code postal_code} as "Postal Code", which is how the phone apps spell some. */
   Json attribute(String name) {
-    return json.at("attributes", name);
+    Json attributes = json.at("attributes");
+    Json exact = attributes.find(name);
+    if (exact != null) {
+      return exact;
+    }
+    return attributes.members().entrySet().stream()
+        .filter(attribute -> attribute.getKey().replace(' ', '_').equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(Json.NULL);
   }
 
   Json lastChanged() {
@@ -95,10 +105,16 @@ record State(Json json) {
     return changedAt().plusNanos(2000).isBefore(other.changedAt());
   }
 
-  /** Whether there is a reading, and not just a word for the lack of one. */
+  /**
+   * Whether the state is a reading. Android reports that no alarm is set as "unavailable", which is
+   * one, unless Home Assistant marks it as "restored" because the entity is not loaded.
+   */
   boolean isKnown() {
-    Json value = value();
-    return !value.isNull() && !List.of("unknown", "unavailable").contains(value.asText());
+    return switch (value().asText()) {
+      case "unavailable" -> entity().endsWith("_next_alarm") && attribute("restored").isNull();
+      case "unknown" -> false;
+      default -> !value().isNull();
+    };
   }
 
   /** The change from an earlier state to this one, with the types and data that Inboxclaw gives. */

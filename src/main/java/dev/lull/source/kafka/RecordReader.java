@@ -59,7 +59,7 @@ public final class RecordReader {
     Draft found =
         !map.readsAnyShape()
             ? LullFormat.draft(JsonReader.parse(text(record)))
-            : new Draft(record.value() == null ? Json.NULL : BodyFormats.jsonOrText(text(record)));
+            : new Draft(record.value() == null ? Json.NULL : BodyFormats.message(text(record)));
     List<Incoming> events = new ArrayList<>(1);
     long[] chars = {0};
     map.apply(

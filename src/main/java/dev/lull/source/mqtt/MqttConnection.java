@@ -2,6 +2,7 @@ package dev.lull.source.mqtt;
 
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.exceptions.ConnectionFailedException;
+import com.hivemq.client.mqtt.exceptions.MqttDecodeException;
 import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
@@ -32,13 +33,15 @@ final class MqttConnection implements AutoCloseable {
   private final Disposable consumer;
   private final CompletableFuture<Boolean> connected;
 
+  private volatile boolean metUndecodablePacket;
+
   private MqttConnection(
       Broker broker, String clientId, Function<MqttClientBuilder, Link> version) {
     link =
         version.apply(
             broker
                 .client(clientId)
-                .addDisconnectedListener(context -> inbox.end(lost(context.getCause()))));
+                .addDisconnectedListener(context -> disconnected(context.getCause())));
     // A backlog comes as soon as the connection does, and without a consumer it would be dropped.
     consumer =
         link.messages()
@@ -48,17 +51,26 @@ final class MqttConnection implements AutoCloseable {
     connected = link.connect(broker.username(), broker.passwordBytes());
   }
 
-  /** Connects with MQTT 5, or with 3.1.1 if the broker does not understand that. */
-  static MqttConnection open(Broker broker, String clientId) throws InterruptedException {
+  /**
+   * Connects with MQTT 5, or with 3.1.1 if the broker does not understand that.
+   *
+   * @param previous the source's last connection on this node
+   */
+  static MqttConnection open(Broker broker, String clientId, @Nullable MqttConnection previous)
+      throws InterruptedException {
     try {
-      try {
-        return new MqttConnection(broker, clientId, Link.Version5::new).established();
-      } catch (ExecutionException e) {
-        if (!mayBeOlder(e.getCause())) {
-          throw e;
+      // The library hangs up on a message with a malformed property, and the broker then sends it
+      // again. MQTT 3.1.1 has no properties, so the same session can get past that message.
+      if (previous == null || !previous.metUndecodablePacket) {
+        try {
+          return new MqttConnection(broker, clientId, Link.Version5::new).established();
+        } catch (ExecutionException e) {
+          if (!mayBeOlder(e.getCause())) {
+            throw e;
+          }
         }
-        return new MqttConnection(broker, clientId, Link.Version3::new).established();
       }
+      return new MqttConnection(broker, clientId, Link.Version3::new).established();
     } catch (ExecutionException e) {
       throw refused(broker, e.getCause() == null ? e : e.getCause());
     }
@@ -80,6 +92,11 @@ final class MqttConnection implements AutoCloseable {
             .thenRun(consumer::dispose);
     // The acknowledgements that are on their way should leave before the process ends.
     closed.copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
+  }
+
+  private void disconnected(Throwable cause) {
+    metUndecodablePacket = cause.getCause() instanceof MqttDecodeException;
+    inbox.end(lost(cause));
   }
 
   private MqttConnection established() throws ExecutionException, InterruptedException {

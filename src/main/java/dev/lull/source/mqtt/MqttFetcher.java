@@ -9,6 +9,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** An {@code mqtt} source. */
 public final class MqttFetcher implements Fetcher {
@@ -32,6 +33,7 @@ public final class MqttFetcher implements Fetcher {
   private final List<String> topics;
   private final Optional<String> clientId;
   private final Payloads payloads;
+  private volatile @Nullable MqttConnection lastConnection;
 
   public MqttFetcher(Section section) {
     broker = Broker.read(section);
@@ -46,7 +48,10 @@ public final class MqttFetcher implements Fetcher {
     String id =
         clientId.orElse("lull" + progress.id().toString().replace("-", "").substring(0, 19));
     progress.belongsTo(broker + " " + id);
-    MqttConnection connection = MqttConnection.open(broker, id);
+    MqttConnection previous = lastConnection;
+    lastConnection = null;
+    MqttConnection connection = MqttConnection.open(broker, id, previous);
+    lastConnection = connection;
     try {
       return new Subscriber(progress, connection, topics, payloads);
     } catch (RuntimeException e) {

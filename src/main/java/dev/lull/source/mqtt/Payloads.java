@@ -44,12 +44,20 @@ final class Payloads {
       tooLarge.flaw = "the payload is larger than 8 MB";
       return tooLarge;
     }
+    String text;
     try {
-      return new Draft(BodyFormats.jsonOrText(Text.decode(payload, UTF_8)));
+      text = Text.decode(payload, UTF_8);
     } catch (InvalidInputException notText) {
       Draft binary = new Draft(Json.of(Base64.getEncoder().encodeToString(payload)));
       binary.meta = Json.object("encoding", "base64");
       return binary;
+    }
+    try {
+      return new Draft(BodyFormats.message(text));
+    } catch (InvalidInputException brokenJson) {
+      Draft broken = new Draft(Json.of(text));
+      broken.flaw = brokenJson.getMessage();
+      return broken;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.lull.source.poll;
 
 import dev.lull.source.Mapping;
+import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.Key;
@@ -13,6 +14,7 @@ import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.RequestTemplate;
 import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +22,8 @@ import java.util.stream.Stream;
 
 /** An {@code http_poll} source. */
 public final class HttpPoll implements Fetcher {
+
+  static final String DEFAULT_TYPE = "http_poll.item";
 
   private static final List<String> RESPONSE = List.of("body", "headers", "cursor");
 
@@ -52,9 +56,12 @@ public final class HttpPoll implements Fetcher {
   /** A digest of the settings that give a cursor its meaning. */
   final String query;
 
-  /** A digest of all of them, since a page that has not changed reads differently under others. */
+  /**
+   * A digest of all settings, since an unchanged page may give other events under other settings.
+   */
   final String fingerprint;
 
+  /** The URL without its login and query. Another one starts the source afresh. */
   private final String list;
 
   public HttpPoll(Section section) {
@@ -82,6 +89,11 @@ public final class HttpPoll implements Fetcher {
   public Session open(Progress progress) {
     progress.belongsTo(list);
     return new Poller(this, progress);
+  }
+
+  /** The pause after a failure that only a person can correct, or that a rate limit caused. */
+  Duration longPause() {
+    return Times.shorter(interval, FetchException.UNTIL_MENDED);
   }
 
   /** A setting's digest. Of {@code oauth2} only the account counts, since its secret may rotate. */

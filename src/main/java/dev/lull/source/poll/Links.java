@@ -19,7 +19,7 @@ final class Links {
   private static final Pattern PARAMETER =
       Pattern.compile(";\\s*+([^=;\\s]++)\\s*+=\\s*+(?:\"([^\"]*+)\"|([^;\\s]*+))");
 
-  /** What servers leave unescaped in URLs, though they should not. */
+  /** Characters that servers leave unescaped in URLs, though they should not. */
   private static final Pattern UNSAFE = Pattern.compile("[ \"<>\\\\^`{|}]");
 
   private Links() {}
@@ -39,7 +39,7 @@ final class Links {
   }
 
   /**
-   * The whole URL of a reference in a page. It must be on the page's origin, as logins go there.
+   * Makes a page's link absolute. It must stay on the page's origin, since the login is sent to it.
    */
   static URI resolve(URI page, String reference) {
     String escaped =

@@ -7,18 +7,18 @@ import java.time.Instant;
 /**
  * Where polling stands, which is the source's stored cursor.
  *
- * <p>About once a day a poll is <em>whole</em>: it asks unconditionally, and so sees every item
- * that is listed. Seen items age by the count of these, and not by the clock, so that none is
+ * <p>About once a day a poll is <em>full</em>: it asks unconditionally, and so sees every item that
+ * is listed. Seen items age by the count of full polls, and not by the clock, so that none is
  * forgotten during an outage or a long run of 304s.
  *
- * @param query the digest of the settings that {@code value} was got with
+ * @param query the digest of the settings under which {@code value} was read
  * @param value what the {@code cursor} expression last gave
  * @param start that value when the present poll began
  * @param next the URL of the page to go on with; empty between polls
  * @param page how many pages the present poll has read
- * @param day how many whole polls have been completed
- * @param wholeAt when the last was, in seconds since 1970
- * @param whole whether the present poll is one
+ * @param day how many full polls have been completed
+ * @param fullAt when the last full poll ended, in seconds since 1970
+ * @param isFull whether the present poll is full
  */
 record Position(
     String query,
@@ -27,10 +27,12 @@ record Position(
     String next,
     long page,
     long day,
-    long wholeAt,
-    boolean whole) {
+    long fullAt,
+    boolean isFull) {
 
-  /** With another query the stored value means something else, but what was seen stays seen. */
+  /**
+   * Under another query the stored value is dropped, but the day is kept, since items age by it.
+   */
   static Position read(Json stored, String query) {
     if (!stored.at("query").asText().equals(query)) {
       long day = stored.isNull() ? 0 : stored.at("day").asLong();
@@ -62,9 +64,9 @@ record Position(
         "day",
         day,
         "whole_at",
-        wholeAt,
+        fullAt,
         "whole",
-        whole);
+        isFull);
   }
 
   boolean isBetweenPolls() {
@@ -72,13 +74,13 @@ record Position(
   }
 
   Position begin(Instant now) {
-    boolean due = now.getEpochSecond() - wholeAt >= Duration.ofDays(1).toSeconds();
-    return new Position(query, value, value, "", 0, day, wholeAt, due);
+    boolean due = now.getEpochSecond() - fullAt >= Duration.ofDays(1).toSeconds();
+    return new Position(query, value, value, "", 0, day, fullAt, due);
   }
 
-  /** After a page. One that gives no value, as an empty one may, leaves the value as it is. */
+  /** The position after a page. A page that gives no value leaves the value as it is. */
   Position advance(Json given, String nextUrl, Instant now) {
-    boolean endsDay = whole && nextUrl.isEmpty();
+    boolean endsDay = isFull && nextUrl.isEmpty();
     return new Position(
         query,
         given.or(value),
@@ -86,12 +88,12 @@ record Position(
         nextUrl,
         page + 1,
         endsDay ? day + 1 : day,
-        endsDay ? now.getEpochSecond() : wholeAt,
-        whole);
+        endsDay ? now.getEpochSecond() : fullAt,
+        isFull);
   }
 
-  /** Back to where the present poll began. */
+  /** The position at which the present poll began. */
   Position rewind() {
-    return new Position(query, start, start, "", 0, day, wholeAt, false);
+    return new Position(query, start, start, "", 0, day, fullAt, false);
   }
 }

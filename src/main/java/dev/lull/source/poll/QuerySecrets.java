@@ -8,25 +8,25 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The credentials in a URL's query. Servers hand them back in links to next pages, which are
- * stored.
+ * Hides the credentials of a URL's query in links to next pages. Servers repeat them there, and
+ * Lull stores those links.
  */
 final class QuerySecrets {
 
-  private final Map<String, String> standIns = new HashMap<>();
+  private final Map<String, String> placeholders = new HashMap<>();
 
   QuerySecrets(URI configured) {
     for (String field : requireNonNullElse(configured.getRawQuery(), "").split("&", -1)) {
       String[] parts = field.split("=", 2);
       if (parts.length == 2 && !parts[1].isEmpty() && Request.isCredential(parts[0])) {
-        standIns.put(field, parts[0] + "=~secret~");
+        placeholders.put(field, parts[0] + "=~secret~");
       }
     }
   }
 
   String hide(String link) {
     String hidden = link;
-    for (Map.Entry<String, String> secret : standIns.entrySet()) {
+    for (Map.Entry<String, String> secret : placeholders.entrySet()) {
       hidden = hidden.replace(secret.getKey(), secret.getValue());
     }
     return hidden;
@@ -34,7 +34,7 @@ final class QuerySecrets {
 
   String restore(String hidden) {
     String link = hidden;
-    for (Map.Entry<String, String> secret : standIns.entrySet()) {
+    for (Map.Entry<String, String> secret : placeholders.entrySet()) {
       link = link.replace(secret.getValue(), secret.getKey());
     }
     return link;

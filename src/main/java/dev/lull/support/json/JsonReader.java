@@ -17,6 +17,7 @@ import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /** Checks text from outside and turns it into {@link Json}. */
 public final class JsonReader {
@@ -39,6 +40,9 @@ public final class JsonReader {
                   .build())
           .build();
 
+  private static final JsonFactory WITH_NON_NUMBERS =
+      FACTORY.rebuild().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
+
   private JsonReader() {}
 
   /** Reads exactly one value. */
@@ -48,6 +52,23 @@ public final class JsonReader {
       throw new InvalidInputException("expected one JSON value");
     }
     return values.get(0);
+  }
+
+  /** Reads exactly one value, in which {@code NaN} and {@code Infinity} become null. */
+  public static Json parseWithNonNumbers(String text) {
+    if (!text.contains("NaN") && !text.contains("Infinity")) {
+      return parse(text);
+    }
+    try (JsonParser parser = WITH_NON_NUMBERS.createParser(ObjectReadContext.empty(), text)) {
+      parser.nextToken();
+      Json value = copyValue(parser);
+      if (parser.nextToken() != null) {
+        throw new InvalidInputException("expected one JSON value");
+      }
+      return value;
+    } catch (JacksonException e) {
+      throw explain(e);
+    }
   }
 
   /** Reads the first {@code limit} of values that follow one another, as in NDJSON. */
@@ -108,6 +129,7 @@ public final class JsonReader {
       switch (token) {
         case PROPERTY_NAME -> JsonWriter.quote(parser.getString(), out).append(':');
         case VALUE_STRING -> JsonWriter.quote(parser.getString(), out);
+        case VALUE_NUMBER_FLOAT -> out.append(parser.isNaN() ? "null" : parser.getString());
         default -> out.append(parser.getString());
       }
       depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;

@@ -41,6 +41,7 @@ public record KafkaConnection(List<String> brokers, ClientProperties properties)
     settings.put("bootstrap.servers", toString());
     // Otherwise a broker may ask the client to send it metrics.
     settings.putIfAbsent("enable.metrics.push", false);
+    OAuthLogin.prepare(settings);
     return settings;
   }
 

@@ -20,7 +20,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -34,6 +37,8 @@ class FetchersTest {
 
   private static final SourceRules RULES = new SourceRules("s", Duration.ofDays(7), List.of());
   private static final Next IN_AN_HOUR = Next.pollIn(Duration.ofHours(1));
+
+  private static final List<Pipeline> pipelines = new ArrayList<>();
 
   private static DatabaseAddress address;
   private static Database database;
@@ -74,8 +79,7 @@ class FetchersTest {
 
   @AfterAll
   static void stopNodes() {
-    nodeA.pipeline().close();
-    nodeB.pipeline().close();
+    pipelines.forEach(Pipeline::close);
     database.close();
   }
 
@@ -304,6 +308,25 @@ class FetchersTest {
   }
 
   @Test
+  void aCommitThatAnOverloadedGatewayTurnsAwayWaitsAndKeepsItsSession() {
+    AtomicInteger refusals = new AtomicInteger(2);
+    FetchContext.EventWriter overloaded =
+        (rules, events, checkpoint) ->
+            refusals.getAndDecrement() > 0
+                ? CompletableFuture.failedFuture(new RejectedExecutionException())
+                : nodeA.writer().submit(rules, events, checkpoint);
+    Fetchers busy =
+        new Fetchers(new FetchContext(database, nodeA.node(), overloaded), Runnable::run);
+
+    run(busy, source("v1", counter));
+    List<String> whileRunning = List.copyOf(log);
+    run(busy);
+
+    assertThat(events()).containsExactly("1");
+    assertThat(whileRunning).doesNotContain("closed");
+  }
+
+  @Test
   void eventsAreRedactedBeforeTheyAreStored() {
     onPoll =
         progress -> {
@@ -352,7 +375,7 @@ class FetchersTest {
                 closed.countDown();
               }
             };
-    try (Fetchers threaded = new Fetchers(database, nodeA.node(), nodeA.pipeline())) {
+    try (Fetchers threaded = new Fetchers(database, nodeA.node(), pipelines.get(0))) {
       run(threaded, source("v1", listener));
       Wait.until(() -> assertThat(status().state()).isEqualTo(FetchStatus.State.CONNECTED));
 
@@ -407,6 +430,10 @@ class FetchersTest {
     Pipeline pipeline =
         new Pipeline(database, node, List.of(RULES), new SimpleMeterRegistry(), Runnable::run);
     pipeline.start();
-    return new FetchContext(database, node, pipeline);
+    pipelines.add(pipeline);
+    return new FetchContext(
+        database,
+        node,
+        (rules, events, checkpoint) -> pipeline.submit(rules, events, List.of(), checkpoint));
   }
 }

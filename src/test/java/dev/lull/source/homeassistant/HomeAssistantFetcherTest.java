@@ -244,6 +244,40 @@ class HomeAssistantFetcherTest {
   }
 
   @Test
+  void anIphonesAttributesAreReadUnderItsOwnNames() {
+    String phone = "sensor.iphone_geocoded_location";
+    home.set(phone, "1 High St", "Location", List.of(53.8, -1.55));
+    fetch.restart(following("'*', location_threshold_meters: 100"));
+    fetch.poll();
+
+    home.set(phone, "2 High St", "Location", List.of(53.8006, -1.55));
+    home.set(phone, "3 High St", "Location", List.of(53.8012, -1.55), "Postal Code", "LS1");
+
+    assertThat(fetch.await(1).get(0).data().members())
+        .containsEntry("state", Json.of("3 High St"))
+        .containsEntry("postal_code", Json.of("LS1"));
+  }
+
+  @Test
+  void aCancelledAlarmIsAChangeAndARestartIsNot() {
+    String alarm = "sensor.pixel_next_alarm";
+    home.set(alarm, "unavailable");
+    fetch.poll();
+
+    home.set(alarm, "06:00", "Local Time", "seven");
+    home.set(alarm, "unavailable", "restored", true);
+    home.set(alarm, "06:00");
+    home.set(alarm, "unavailable");
+    home.set(alarm, "08:00");
+
+    List<Event> events = fetch.await(2);
+    assertThat(events.get(0).data().at("local_time").asText()).isEqualTo("seven");
+    assertThat(events.get(1).data().members())
+        .containsEntry("old_alarm_utc", Json.of("06:00"))
+        .containsEntry("new_alarm_utc", Json.of("unavailable"));
+  }
+
+  @Test
   void aChangeThatOvertakesTheListOfStatesHidesNoEarlierOne() {
     home.set(DOOR, "off");
     fetch.poll();

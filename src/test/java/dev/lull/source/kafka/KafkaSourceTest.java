@@ -2,21 +2,27 @@ package dev.lull.source.kafka;
 
 import static dev.lull.testing.TestKafka.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.source.poll.FakeApi;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Broker;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Wait;
+import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -24,6 +30,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class KafkaSourceTest {
+
+  private static final String OAUTH_PACKAGE = "org.apache.kafka.common.security.oauthbearer";
 
   private final TestKafka kafka = TestKafka.shared();
 
@@ -166,6 +174,35 @@ class KafkaSourceTest {
           .hasMessageContaining("refused the login")
           .hasMessageNotContaining("guess");
       assertThat(types(right.await(1))).containsExactly("secret");
+    }
+  }
+
+  @Test
+  void anOAuthLoginNeedsOnlyItsProperties() {
+    String topic = kafka.newTopic(1);
+    send(topic, 0, "secret");
+    long now = Instant.now().getEpochSecond();
+    String token =
+        Stream.of(Json.object("alg", "RS256"), Json.object("sub", "lull", "exp", now + 3600), "x")
+            .map(part -> part.toString().getBytes(UTF_8))
+            .map(Base64.getUrlEncoder().withoutPadding()::encodeToString)
+            .collect(joining("."));
+    String login =
+        """
+        sasl.mechanism: OAUTHBEARER
+        sasl.login.callback.handler.class: %1$s.OAuthBearerLoginCallbackHandler
+        sasl.jaas.config: %1$s.OAuthBearerLoginModule required clientId="a" clientSecret="b";
+        sasl.oauthbearer.token.endpoint.url: %2$s
+        """;
+    try (FakeApi issuer = new FakeApi();
+        InMemoryFetch fetch =
+            fetch(
+                TestKafka.overTls(login.formatted(OAUTH_PACKAGE, issuer.url("/token")))
+                    + "topics: "
+                    + topic)) {
+      issuer.serve("/token", "{'access_token':'" + token + "'}");
+
+      assertThat(types(fetch.await(1))).containsExactly("secret");
     }
   }
 

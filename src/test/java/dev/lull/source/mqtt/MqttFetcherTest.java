@@ -3,6 +3,7 @@ package dev.lull.source.mqtt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
@@ -10,8 +11,10 @@ import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.fetch.TlsRelay;
 import dev.lull.testing.Certificates;
+import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Wait;
+import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;
@@ -188,6 +191,37 @@ class MqttFetcherTest {
     assertThat(fetch.committed().get(0).rejection()).contains("event_type");
     assertThat(List.of(second.type(), second.id(), second.data().asText()))
         .containsExactly("reading", "7", id + "/b");
+  }
+
+  @Test
+  void notANumberIsNullAndOtherBrokenJsonIsRejected() {
+    TestBroker broker = brokers.get(0);
+    subscribe(broker, "topics: ID/a");
+
+    Stream.of("{'t':36,'h':NaN,'r':[-Infinity,1e999,'NaN']}", "NaN", "[INFO] up", "{'t':36,")
+        .forEach(payload -> broker.publish(id + "/a", Client.json(payload)));
+    fetch.await(4);
+
+    assertThat(fetch.committed())
+        .extracting(it -> it.rejection() == null ? it.event().data().toString() : "rejected")
+        .containsExactly(
+            Client.json("{'t':36,'h':null,'r':[null,1e999,'NaN']}"),
+            "null",
+            "\"[INFO] up\"",
+            "rejected");
+  }
+
+  @Test
+  void aMessageWhosePropertiesCannotBeDecodedStopsNothing() throws IOException {
+    TestBroker broker = brokers.get(0);
+    assumeTrue(broker.toString().equals("Mosquitto"), "only Mosquitto speaks MQTT 5");
+    subscribe(broker, "topics: ID/a");
+
+    broker.publishWithEmptyResponseTopic(id + "/a", "odd");
+    broker.publish(id + "/a", "next");
+    assertThatThrownBy(() -> fetch.stepUntil(() -> false)).isInstanceOf(FetchException.class);
+
+    assertThat(payloads(2)).containsExactly("odd", "next");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.lull.source.mqtt;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
@@ -86,6 +87,22 @@ public final class TestBroker implements AutoCloseable {
         .payload(payload)
         .retain(retain)
         .send();
+  }
+
+  /** Writes the MQTT 5 packets itself, since the client library refuses to send such a message. */
+  void publishWithEmptyResponseTopic(String topic, String payload) throws IOException {
+    String connect = "\0\4MQTT\5\2\0\0\0\0\1x";
+    String publish = "\0" + (char) topic.length() + topic + "\0\1\3\10\0\0" + payload;
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      socket.getOutputStream().write(packet(0x10, connect));
+      socket.getOutputStream().write(packet(0x32, publish));
+      socket.getOutputStream().write(packet(0xE0, ""));
+      socket.getInputStream().readAllBytes();
+    }
+  }
+
+  private static byte[] packet(int type, String body) {
+    return ("" + (char) type + (char) body.length() + body).getBytes(ISO_8859_1);
   }
 
   /** Takes a session over with a clean start, which ends it. */

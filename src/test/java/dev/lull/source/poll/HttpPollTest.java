@@ -10,16 +10,20 @@ import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.support.json.Json;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpPollTest {
 
   private static final String BY_ID = "map: {split: body, event_id: item.id, data: item.id}";
+
+  private static final String BY_ENTITY = "map: {split: body, entity_id: item.host, data: item.is}";
 
   private final FakeApi api = new FakeApi();
   private final InMemoryFetch fetch = new InMemoryFetch(polling("/items", BY_ID));
@@ -55,6 +59,82 @@ class HttpPollTest {
 
     assertThat(poll()).containsExactly("beep");
     assertThat(fetch.snapshots().toString()).doesNotContain("beep");
+  }
+
+  @Test
+  void anItemWithoutAnIdIsComparedWithItsEntitysLast() {
+    fetch.restart(polling("/hosts", BY_ENTITY));
+    List<String> released = new ArrayList<>();
+    for (String state : List.of("up", "down", "down", "up")) {
+      api.serve("/hosts", "[{'host':'a','is':'" + state + "'},{'host':'b','is':'idle'}]");
+      released.addAll(poll());
+      fetch.restart();
+    }
+
+    assertThat(released).containsExactly("up", "idle", "down", "up");
+  }
+
+  @Test
+  void anEntityThatIsListedSeveralTimesRepeatsNothing() {
+    fetch.restart(polling("/log", BY_ENTITY));
+    api.serve("/log", "[{'host':'a','is':1},{'host':'b','is':2}]", "Link", "<?p=2>; rel=next");
+    api.serve("/log?p=2", "[{'host':'a','is':3}]");
+    assertThat(poll()).containsExactly("1", "2", "3");
+
+    api.serve("/log?p=2", "[{'host':'a','is':3},{'host':'b','is':4}]");
+    assertThat(poll()).containsExactly("4");
+
+    for (int day = 0; day < 3; day++) {
+      fetch.advance(Duration.ofDays(1));
+      assertThat(poll()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {403, 500, 200})
+  void aKeptLinkThatFailsSendsThePollBackToItsFirstPage(int status) {
+    api.serve("/items", "[{'id':1}]", "Link", "<?token=old>; rel=next");
+    fetch.step();
+    fetch.restart();
+    api.serve("/items?token=old", "<html>Expired");
+    if (status != 200) {
+      api.refuse("/items?token=old", status);
+    }
+    assertThat(failure().advice()).contains("first page");
+
+    api.serve("/items", "[{'id':1},{'id':2}]");
+
+    assertThat(poll()).containsExactly("1", "2");
+  }
+
+  @Test
+  void aPageThatFailsOnceIsAskedAgain() {
+    api.serve("/items", "[{'id':1}]", "Link", "<?page=2>; rel=next");
+    api.refuse("/items?page=2", 500);
+    failure();
+    api.takeLog();
+    api.serve("/items?page=2", "[{'id':2}]");
+
+    assertThat(poll()).containsExactly("1", "2");
+    assertThat(api.takeLog()).containsExactly("/items?page=2 200");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[]", "[{'id':0}]"})
+  void pagesThatAddNothingEndThePollWithAWarning(String body) {
+    for (int page = 0; page < 100; page++) {
+      api.serve("/items?p=" + page, body, "Link", "<?p=" + (page + 1) + ">; rel=next");
+    }
+    fetch.restart(polling("/items?p=0", BY_ID));
+    poll();
+    assertThat(api.takeLog()).hasSizeLessThan(30);
+    assertThat(fetch.warnings().get("pages")).contains("added no item");
+
+    api.serve("/items?p=0", "[{'id':1}]", "Link", "<?p=1>; rel=next");
+
+    assertThat(poll()).containsExactly("1");
+    assertThat(api.takeLog()).hasSizeLessThan(30);
+    assertThat(fetch.snapshots()).hasSizeLessThan(35);
   }
 
   @Test

@@ -41,6 +41,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
     Entry entry = change.entry();
     Map<String, Json> data = new LinkedHashMap<>();
     data.put("event_id", entry.at("id"));
+    data.put("calendar_id", Json.of(calendar.id()));
     data.put("summary", entry.at("summary"));
     data.put("start", entry.at("start"));
     data.put("recurrence", entry.at("recurrence").or(EMPTY_LIST));
@@ -57,7 +58,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
     return new Event(
         String.join(":", "gcal", calendar.id(), entry.id(), entry.version(), kind),
         "google.calendar.event." + kind,
-        entry.id(),
+        calendar.entityOf(entry.id()),
         ResponseFields.time(time).orElse(now),
         Json.of(data),
         Json.of(meta));

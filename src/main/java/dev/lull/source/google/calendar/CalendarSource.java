@@ -26,7 +26,13 @@ public final class CalendarSource {
       Duration maxIntoFuture,
       boolean showDeleted,
       boolean singleEvents,
-      boolean collapse) {}
+      boolean collapse) {
+
+    /** The entity of one of its entries. An entry's id is unique only within its calendar. */
+    String entityOf(String entryId) {
+      return id.equals("primary") ? entryId : id + ":" + entryId;
+    }
+  }
 
   private static final Key<Duration> FUTURE =
       Key.of("max_into_future", Kind.POSITIVE_DURATION, "How far ahead the baseline reaches.")

@@ -216,7 +216,7 @@ final class CalendarSync {
                   .orElse(Json.object("id", id, "status", "cancelled"))));
     } catch (ApiException e) {
       progress.warn(
-          id,
+          calendar.entityOf(id),
           "entry %s may have changed or gone without an event: %s".formatted(id, e.why()),
           e.advice());
       return Optional.empty();

@@ -74,7 +74,7 @@ final class KnownEntries {
                   : EntrySnapshot.of(entry, isIgnored, this::mayKeep))
               .toJson();
       if (!after.equals(stored.put(key, after))) {
-        progress.remember(key, entry.id(), after);
+        progress.remember(key, calendar.entityOf(entry.id()), after);
       }
     }
     new CalendarEvents(calendar, source.attendeeLimit)

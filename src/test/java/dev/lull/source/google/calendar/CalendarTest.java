@@ -39,7 +39,7 @@ class CalendarTest extends SourceFixture {
         .containsExactly("gcal:primary:a:6:created", "google.calendar.event.created", "a");
     assertThat(text(created.data()))
         .startsWith(
-            "{'event_id':'a','summary':'Meeting','start':{'dateTime':'%s'},'recurrence':[],'recurring_event_id':null,'event':{'id':'a',"
+            "{'event_id':'a','calendar_id':'primary','summary':'Meeting','start':{'dateTime':'%s'},'recurrence':[],'recurring_event_id':null,'event':{'id':'a',"
                 .formatted(day(2)));
     assertThat(text(created.meta())).isEqualTo("{'calendar_id':'primary'}");
 
@@ -153,6 +153,22 @@ class CalendarTest extends SourceFixture {
 
     source.restart(fetcher(""));
     poll();
+    assertThat(source.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void entriesWithOneIdInTwoCalendarsAreTwoEntities() {
+    calendar.addCalendar("team");
+    calendar.create("team/old", day(1));
+    start("calendar_ids: [primary, team]");
+    calendar.create("abc12", day(1));
+    calendar.create("team/abc12", day(1));
+
+    assertThat(source.poll())
+        .extracting(event -> event.entityId() + " in " + event.data().at("calendar_id").asText())
+        .containsExactly("abc12 in primary", "team:abc12 in team");
+
+    source.erase("team:abc12");
     assertThat(source.snapshots()).hasSize(2);
   }
 

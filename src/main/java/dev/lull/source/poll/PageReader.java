@@ -1,0 +1,172 @@
+package dev.lull.source.poll;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lull.source.Draft;
+import dev.lull.source.Mapping;
+import dev.lull.source.body.BodyFormats;
+import dev.lull.source.fetch.FetchException;
+import dev.lull.source.fetch.Progress;
+import dev.lull.support.expression.Expression;
+import dev.lull.support.http.Problem;
+import dev.lull.support.http.client.NoResponseException;
+import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.Response;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonValues;
+import dev.lull.support.text.InvalidInputException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Requests one page, releases its new items, and explains what went wrong with it. */
+final class PageReader {
+
+  private static final int MAX_BODY = 16 << 20;
+  private static final int MAX_CURSOR = 16 << 10;
+
+  private final HttpPoll settings;
+  private final Progress progress;
+
+  PageReader(HttpPoll settings, Progress progress) {
+    this.settings = settings;
+    this.progress = progress;
+  }
+
+  /** Returns an answer of any status. Given the known page, it asks conditionally. */
+  Response send(Request request, @Nullable Page known) {
+    // On other methods these headers would mean "unless it exists".
+    if (known != null && request.method().equals("GET")) {
+      if (!known.etag().isNull()) {
+        request.header("If-None-Match", known.etag().asText());
+      }
+      if (!known.modified().isNull()) {
+        request.header("If-Modified-Since", known.modified().asText());
+      }
+    }
+    Response response;
+    try {
+      response = progress.room().read(settings.client, request, MAX_BODY, 6, 0);
+    } catch (NoResponseException e) {
+      throw new FetchException(
+          settings.request.origin() + " gave no answer: " + e.getMessage(),
+          "Lull tries again by itself; if this lasts, check url, and any proxy, ca_file or oauth2");
+    }
+    if (response.isSuccess() && response.isCut()) {
+      throw new FetchException(
+          "the response is larger than 16 MB", "ask for smaller pages", settings.interval);
+    }
+    return response;
+  }
+
+  /** Releases the new items of a successful response, and returns what is to be kept of it. */
+  Page read(String requestDigest, Response response, Position position, CurrentPoll poll) {
+    String type = requireNonNullElse(response.header("Content-Type"), "");
+    Json body = body(response.body(), type);
+    Object values = JsonValues.of(body);
+    Expression.Scope scope =
+        name ->
+            switch (name) {
+              case "body" -> values;
+              case "headers" -> response.headers();
+              default -> JsonValues.of(position.value());
+            };
+    boolean isList = settings.mapping.filter(Mapping::splits).isPresent();
+    SeenItems items = new SeenItems(progress, position, poll, isList);
+    if (response.body().length > 0) {
+      Draft draft = new Draft(body).type(HttpPoll.DEFAULT_TYPE);
+      draft.isXml = BodyFormats.isXml(response.body(), type);
+      settings.mapping.ifPresentOrElse(
+          mapping -> mapping.apply(draft, scope, items::add), () -> items.add(draft));
+    }
+    items.flush();
+    Json cursor =
+        settings.cursor.map(it -> evaluate("cursor", it, scope, items.isEmpty())).orElse(Json.NULL);
+    if (cursor.length() > MAX_CURSOR) {
+      throw new InvalidInputException("cursor: its value is longer than 16 KB");
+    }
+    String next =
+        settings
+            .next
+            .map(it -> evaluate("next", it, scope, items.isEmpty()))
+            .map(given -> given.equals(Json.of(false)) ? "" : given.asText())
+            .orElseGet(() -> Links.next(requireNonNullElse(response.header("Link"), "")));
+    return new Page(
+        requestDigest,
+        Json.of(response.header("ETag")),
+        Json.of(response.header("Last-Modified")),
+        cursor,
+        next,
+        items.hash());
+  }
+
+  /** The page after a 304. A last page that was full may be unchanged and yet lead on now. */
+  Page unchanged(Page known, Response response) {
+    String link = response.header("Link");
+    return link == null || settings.next.isPresent() ? known : known.leadingTo(Links.next(link));
+  }
+
+  /** GitHub and others report a spent quota as a 403 with this header. */
+  static boolean isRateLimit(Response response) {
+    return response.status() == 429
+        || !response.retryAfter().isZero()
+        || "0".equals(response.header("X-RateLimit-Remaining"));
+  }
+
+  FetchException refused(Response response, Position position) {
+    int status = response.status();
+    String why = settings.request.origin() + " answered " + response.summary();
+    if (isRateLimit(response)) {
+      return new FetchException(
+          why,
+          "Lull waits, and tries again; if this repeats, lengthen poll_interval",
+          response.retryAfter().isZero() ? settings.longPause() : response.retryAfter());
+    }
+    if (status >= 500 || status == 408) {
+      return new FetchException(why, "Lull tries again by itself");
+    }
+    if (status == 401 || status == 403) {
+      return new FetchException(
+          why, "check the login in headers or oauth2, and reload", settings.longPause());
+    }
+    return new FetchException(
+        why,
+        position.value().isNull()
+            ? "check url, method and payload"
+            : "check url, method and payload; if the cursor has expired, run \"lull source reset\"",
+        settings.longPause());
+  }
+
+  /** The reason may quote the response, so it is left out where the source redacts. */
+  FetchException unreadable(InvalidInputException e) {
+    String reason = String.valueOf(e.getMessage());
+    return new FetchException(
+        "cannot make the request or read its answer: "
+            + (progress.mayKeep("data") ? reason : reason.replaceFirst("(?s):.*", "")),
+        "mend that setting; for a list that the server leaves out when empty, write split: \"body.items ?: {}\"",
+        settings.longPause());
+  }
+
+  /** Several JSON values, as in NDJSON, are read as a list. */
+  private static Json body(byte[] bytes, String contentType) {
+    try {
+      List<Json> values = BodyFormats.any(bytes, contentType);
+      return values.size() == 1 ? values.get(0) : Json.of(values);
+    } catch (Problem e) {
+      throw new InvalidInputException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** An expression such as {@code body[0].id} fails on an empty page, which then gives null. */
+  private static Json evaluate(
+      String key, Expression expression, Expression.Scope scope, boolean isEmpty) {
+    try {
+      Json value = expression.evaluate(scope);
+      return value.asText().isEmpty() ? Json.NULL : value.detached();
+    } catch (InvalidInputException e) {
+      if (isEmpty) {
+        return Json.NULL;
+      }
+      throw e.at(key);
+    }
+  }
+}
