@@ -28,6 +28,11 @@ import java.util.function.Supplier;
 /** Reads the {@code sinks} section. */
 public final class SinkReader {
 
+  public static final Key<Map<String, Setting>> SINKS =
+      Key.of("sinks", Kind.byType(SinkReader::keys), "Where released events go, by name.");
+  public static final Key<Map<String, Setting>> SINK =
+      Key.of("sink", Kind.byType(SinkReader::keys), "Another spelling of sinks.");
+
   private interface Reader {
     SinkType read(String name, Section section, AccessPolicy access);
   }
@@ -57,6 +62,14 @@ public final class SinkReader {
       Set.of("api", "ingest", "healthcheck", "metrics", "console", "index.html", "error");
 
   private SinkReader() {}
+
+  /** The sinks of a file by name, under either spelling and still unread. */
+  public static Map<String, Setting> entries(Section root) {
+    if (root.has(SINKS) && root.has(SINK)) {
+      throw root.error(SINK, "is another spelling of \"sinks\"; keep one of them");
+    }
+    return root.find(SINKS).or(() -> root.find(SINK)).orElse(Map.of());
+  }
 
   /** The keys of each type of sink. */
   public static Map<String, Keys> keys() {

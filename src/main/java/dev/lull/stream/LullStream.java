@@ -1,6 +1,7 @@
 package dev.lull.stream;
 
-import dev.lull.app.admin.Installation;
+import dev.lull.stream.config.StreamConfig;
+import dev.lull.stream.metrics.StreamMeters;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
@@ -24,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** One instance of {@code lull stream}: Kafka Streams, and the two routes that watch it. */
+/** One instance of {@code lull stream}: Kafka Streams, with its health check and metrics. */
 public final class LullStream implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(LullStream.class);
@@ -44,12 +45,12 @@ public final class LullStream implements AutoCloseable {
         .register(registry);
   }
 
-  /** Returns once its port is open. It waits for brokers and topics in the background. */
-  public LullStream start() {
+  /** Returns once the port is open. The stream waits for brokers and topics in the background. */
+  public LullStream start(String version) {
     listen(config.server());
     log.info(
         "Lull {} runs {} as the stream {}, on {}",
-        Installation.version(),
+        version,
         config.origin(),
         config.settings().applicationId(),
         config.connection());

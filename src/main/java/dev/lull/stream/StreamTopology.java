@@ -1,5 +1,12 @@
 package dev.lull.stream;
 
+import dev.lull.stream.config.StreamConfig;
+import dev.lull.stream.metrics.StreamMeters;
+import dev.lull.stream.partition.Outputs;
+import dev.lull.stream.partition.RulesProcessor;
+import dev.lull.stream.state.BeforeCommit;
+import dev.lull.stream.state.RocksDbMemory;
+import dev.lull.stream.topics.Layout;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,31 +25,19 @@ import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * What Kafka Streams is given. There is one processor, which reads both the sources' topics and the
- * repartition topic that it writes itself. A task thus owns the same partition of each, and an
- * event that is already in its key's partition is not written again.
+ * The topology and settings for Kafka Streams. There is one processor, which reads both the
+ * sources' topics and the repartition topic that it writes itself. A task thus owns the same
+ * partition of each, and an event that is already in its key's partition is not written again.
  */
 final class StreamTopology {
 
-  static final String TO_PARTITION = "to partition";
-  static final String TO_REJECTED = "to rejected";
-
   private static final String RULES = "rules";
-  private static final int MOST_THREADS = 4;
+  private static final int MAX_THREADS = 4;
   private static final int BATCH_BYTES = 128 << 10;
 
   private StreamTopology() {}
 
-  static String toSink(String name) {
-    return "to sink " + name;
-  }
-
-  /** The key of a record for {@link #TO_PARTITION}. */
-  static byte[] addressOf(int partition) {
-    return ByteBuffer.allocate(Integer.BYTES).putInt(partition).array();
-  }
-
-  @SuppressWarnings("removal") // The partitioner's one abstract method, which has to be written.
+  @SuppressWarnings("removal") // The partitioner's only abstract method is deprecated.
   static Topology build(StreamConfig config, Layout layout, StreamMeters meters) {
     String repartition = Layout.repartitionTopic(config.settings().applicationId());
     StreamPartitioner<byte[], byte[]> byAddress =
@@ -63,11 +58,12 @@ final class StreamTopology {
             .addStateStore(BeforeCommit.builder(), RULES)
             .addStateStore(store(Layout.WINDOWS), RULES)
             .addStateStore(store(Layout.IDS), RULES)
-            .addSink(TO_PARTITION, repartition, byAddress, RULES)
-            .addSink(TO_REJECTED, config.settings().rejectedTopic(), RULES);
+            .addSink(Outputs.TO_PARTITION, repartition, byAddress, RULES)
+            .addSink(Outputs.TO_REJECTED, config.settings().rejectedTopic(), RULES);
     config
         .sinks()
-        .forEach(sink -> topology.addSink(toSink(sink.name()), sink.writer().topic(), RULES));
+        .forEach(
+            sink -> topology.addSink(Outputs.toSink(sink.name()), sink.writer().topic(), RULES));
     return topology;
   }
 
@@ -84,23 +80,25 @@ final class StreamTopology {
     all.putIfAbsent(
         StreamsConfig.NUM_STREAM_THREADS_CONFIG,
         Math.min(
-            Math.min(MOST_THREADS, layout.partitions()),
+            Math.min(MAX_THREADS, layout.partitions()),
             Runtime.getRuntime().availableProcessors()));
-    // Deadlines are looked at between polls, and no task waits for an empty partition.
+    // Deadlines are checked between polls, so polls are short and no task waits for input.
     all.putIfAbsent(StreamsConfig.POLL_MS_CONFIG, 10);
     all.putIfAbsent(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
-    // No window of a dead instance closes until its session has ended.
+    // A dead instance's windows cannot close until its session has ended, so the session is short.
     if (all.putIfAbsent("session.timeout.ms", 10_000) == null) {
       all.putIfAbsent("heartbeat.interval.ms", 1000);
     }
     all.putIfAbsent(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
-    // An older folder could miss deletions, and would release windows that others have closed.
+    // A state folder older than this may have missed deletions that the changelog has since
+    // dropped,
+    // and would release windows again that other instances have closed.
     all.putIfAbsent(
         StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG, Layout.DELETIONS_KEPT.toMillis() / 2);
     all.putIfAbsent("metadata.max.age.ms", 10_000);
     all.putIfAbsent("fetch.max.bytes", 8 << 20);
     all.putIfAbsent("batch.size", Math.min(BATCH_BYTES, layout.smallestRoom()));
-    // A smaller limit than the topics' would fail on records that were checked against those.
+    // Records are checked against the topics' limits, so the producer's must be no smaller.
     all.merge("max.request.size", layout.largestRecord(), StreamTopology::larger);
     all.merge("buffer.memory", Math.max(32L << 20, layout.largestRecord()), StreamTopology::larger);
     Properties properties = new Properties();
@@ -119,7 +117,10 @@ final class StreamTopology {
         Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
   }
 
-  /** Changelog records inherit this time, and brokers refuse one that is negative or far ahead. */
+  /**
+   * Clamps a record's time. Changelog records inherit it, and brokers refuse one that is negative
+   * or far ahead.
+   */
   private static long timeOf(ConsumerRecord<Object, Object> record, long partitionTime) {
     return Math.max(0, Math.min(record.timestamp(), System.currentTimeMillis()));
   }

@@ -1,5 +1,11 @@
 package dev.lull.stream;
 
+import dev.lull.stream.config.CannotRun;
+import dev.lull.stream.config.StreamConfig;
+import dev.lull.stream.metrics.StreamMeters;
+import dev.lull.stream.topics.Layout;
+import dev.lull.stream.topics.StreamOffsets;
+import dev.lull.stream.topics.StreamTopics;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.kafka.Failure;
 import dev.lull.support.kafka.Topics;
@@ -44,12 +50,12 @@ final class Supervisor implements AutoCloseable {
     thread.start();
   }
 
-  /** Null while all is well, which includes restoring the state and sharing out partitions. */
+  /** Why the stream cannot run, or null. Restoring state and rebalancing are not problems. */
   @Nullable String problem() {
     return problem;
   }
 
-  /** Whether it has its partitions and their state. */
+  /** Whether the instance has its partitions and has restored their state. */
   boolean isProcessing() {
     return processing;
   }
@@ -79,11 +85,11 @@ final class Supervisor implements AutoCloseable {
         Thread.sleep(AFTER_FAILURE.toMillis());
       }
     } catch (InterruptedException e) {
-      // Only closing interrupts it.
+      // Only close() interrupts this thread.
     }
   }
 
-  /** Returns when Streams has failed. */
+  /** Runs Kafka Streams, and returns when it has failed. */
   private void run(Topics topics) throws InterruptedException {
     StreamTopics own = new StreamTopics(config, topics);
     Layout layout = own.prepare();
@@ -107,7 +113,7 @@ final class Supervisor implements AutoCloseable {
       Throwable failure;
       while ((failure = failures.poll(CHECK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) == null) {
         try {
-          // Streams waits in silence for brokers that are away, so this is also what notices.
+          // Streams reports nothing while brokers are away, so this call also detects that.
           offsets.checkAndPurge();
           recovered();
         } catch (InterruptException e) {

@@ -3,6 +3,7 @@ package dev.lull.stream;
 import static dev.lull.testing.TestKafka.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.stream.topics.Layout;
 import dev.lull.testing.Program;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Wait;

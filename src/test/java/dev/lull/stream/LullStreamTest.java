@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
+import dev.lull.stream.config.StreamConfig;
+import dev.lull.stream.partition.SteppedStream;
+import dev.lull.stream.topics.Layout;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
@@ -66,8 +69,8 @@ class LullStreamTest {
       for (String out : List.of(fromGateway, fromStream)) {
         Wait.until(
             () ->
-                assertThat(StreamTimelinesTest.byEntity(read(out), false))
-                    .isEqualTo(StreamTimelinesTest.byEntity(simulated, false)));
+                assertThat(SteppedStream.byEntity(read(out), false))
+                    .isEqualTo(SteppedStream.byEntity(simulated, false)));
       }
       assertThat(read(fromStream)).allMatch(envelope -> envelope.find("id").isNull());
       for (String outcome : List.of("held", "repeat", "late")) {
@@ -177,7 +180,7 @@ class LullStreamTest {
             "test",
             yaml + "server: {port: " + client.port() + "}",
             Map.of("STATE", folder.toString()));
-    return new LullStream(StreamConfig.read(file)).start();
+    return new LullStream(StreamConfig.read(file)).start("test");
   }
 
   private List<Json> read(String topic) {

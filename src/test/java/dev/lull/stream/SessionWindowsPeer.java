@@ -1,5 +1,6 @@
 package dev.lull.stream;
 
+import dev.lull.stream.state.RocksDbMemory;
 import java.time.Duration;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.Serdes;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.app.server.Config;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
+import dev.lull.sink.SinkReader;
 import dev.lull.sink.command.Command;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.webhook.Webhook;
@@ -65,7 +66,7 @@ final class SinkPreview {
       return;
     }
     // Read again by itself, so that its variables can be told from those of the rest of the file.
-    Setting entry = Objects.requireNonNull(Config.sinkEntries(file.root().section()).get(sinkName));
+    Setting entry = Objects.requireNonNull(SinkReader.entries(file.root().section()).get(sinkName));
     Section section = entry.section();
     if (sink.type().equals("command")) {
       List<String> commands = new Command(section).preview(taken);

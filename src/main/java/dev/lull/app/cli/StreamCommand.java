@@ -1,7 +1,8 @@
 package dev.lull.app.cli;
 
+import dev.lull.app.admin.Installation;
 import dev.lull.stream.LullStream;
-import dev.lull.stream.StreamConfig;
+import dev.lull.stream.config.StreamConfig;
 import dev.lull.support.config.ConfigFile;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ final class StreamCommand extends Subcommand {
       out().println(checked.origin() + " is valid");
       return;
     }
-    Signals.stopWith(new LullStream(checked).start()::close);
+    Signals.stopWith(new LullStream(checked).start(Installation.version())::close);
     // A signal ends the process, by way of the hook.
     new CompletableFuture<Void>().join();
   }

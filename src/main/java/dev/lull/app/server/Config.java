@@ -9,9 +9,7 @@ import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.DatabaseSettings;
-import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
-import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.config.Setting;
@@ -42,28 +40,15 @@ public record Config(
     List<Sink> sinks,
     Map<String, String> parts) {
 
-  public static final Key<Section> DEFAULTS =
-      Key.of(
-          "defaults",
-          Kind.group(RuleReader.DEFAULTS),
-          "Settings of the rules that do not have their own.");
-  private static final Key<Map<String, Setting>> SOURCES =
-      Key.of("sources", Kind.byType(SourceReader::keys), "Where events come from, by name.")
-          .required();
-  private static final Key<Map<String, Setting>> SINKS =
-      Key.of("sinks", Kind.byType(SinkReader::keys), "Where released events go, by name.");
-  private static final Key<Map<String, Setting>> SINK =
-      Key.of("sink", Kind.byType(SinkReader::keys), "Another spelling of sinks.");
-
   /** The top level of the file. */
   public static final Keys KEYS =
       Keys.of(
           ServerSettings.KEY,
           DatabaseSettings.KEY,
-          DEFAULTS,
-          SOURCES,
-          SINKS,
-          SINK,
+          RuleReader.DEFAULTS,
+          SourceReader.SOURCES,
+          SinkReader.SINKS,
+          SinkReader.SINK,
           StreamSettings.KEY);
 
   public static Config read(ConfigFile file) {
@@ -77,9 +62,9 @@ public record Config(
     Section root = file.root().section();
     ServerSettings server = serverOf.apply(root.section(ServerSettings.KEY));
     DatabaseSettings database = databaseOf.apply(root.section(DatabaseSettings.KEY));
-    RuleReader rules = new RuleReader(root.section(DEFAULTS), server.maxBody());
-    Map<String, Setting> sinkEntries = sinkEntries(root);
-    Map<String, Setting> sourceEntries = sourceEntries(root);
+    RuleReader rules = new RuleReader(root.section(RuleReader.DEFAULTS), server.maxBody());
+    Map<String, Setting> sinkEntries = SinkReader.entries(root);
+    Map<String, Setting> sourceEntries = SourceReader.entries(root);
     // Only "lull stream" uses it, but a mistake in it should show wherever the file is checked.
     root.find(StreamSettings.KEY);
     root.rejectUnknownKeys();
@@ -101,8 +86,8 @@ public record Config(
         });
     access.checkNoneLeftOpen();
     Map<String, String> parts = new LinkedHashMap<>();
-    root.setting(DEFAULTS)
-        .ifPresent(defaults -> parts.put(DEFAULTS.name(), defaults.fingerprint()));
+    root.setting(RuleReader.DEFAULTS)
+        .ifPresent(defaults -> parts.put(RuleReader.DEFAULTS.name(), defaults.fingerprint()));
     sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
     sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
     return new Config(file.name(), server, database, rules, sources, sinks, parts);
@@ -111,16 +96,19 @@ public record Config(
   /** One source's rules alone, for which no secret need be in the environment. */
   public static SourceRules readRules(ConfigFile file, String source) {
     Section root = file.root().section();
-    Map<String, Setting> sources = root.require(SOURCES);
+    KEYS.all().forEach(root::setting);
+    root.rejectUnknownKeys();
+    Map<String, Setting> sources = SourceReader.entries(root);
     Setting entry = sources.get(source);
     if (entry == null) {
-      throw root.error(SOURCES, noSource(source, sources.keySet()));
+      throw root.error(SourceReader.SOURCES, noSource(source, sources.keySet()));
     }
-    return SourceReader.rules(
+    return SourceReader.rulesAlone(
         source,
         entry.section(),
         new RuleReader(
-            root.section(DEFAULTS), ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+            root.section(RuleReader.DEFAULTS),
+            ServerSettings.maxBody(root.section(ServerSettings.KEY))));
   }
 
   /** Another file's sources and sinks, as they would run under this server and database. */
@@ -175,34 +163,6 @@ public record Config(
           "Sink %s (%s) takes %s: %s".formatted(sink.name(), sink.type(), sink.filter(), target));
     }
     return lines;
-  }
-
-  /** The entries of {@code sources} by name, still unread. */
-  public static Map<String, Setting> sourceEntries(Section root) {
-    Map<String, Setting> entries = named(root.require(SOURCES));
-    if (entries.isEmpty()) {
-      throw root.error(SOURCES, "needs at least one source");
-    }
-    return entries;
-  }
-
-  /** The entries of {@code sinks}, under either spelling, by name and still unread. */
-  public static Map<String, Setting> sinkEntries(Section root) {
-    if (root.has(SINKS) && root.has(SINK)) {
-      throw root.error(SINK, "is another spelling of \"sinks\"; keep one of them");
-    }
-    return named(root.find(SINKS).or(() -> root.find(SINK)).orElse(Map.of()));
-  }
-
-  private static Map<String, Setting> named(Map<String, Setting> entries) {
-    entries.forEach(
-        (name, entry) -> {
-          if (!name.matches("\\w[\\w.-]{0,99}")) {
-            throw entry.error(
-                "a name is part of a URL, so it may have only letters, digits and _ . -");
-          }
-        });
-    return entries;
   }
 
   private static String noSource(String name, Collection<String> known) {

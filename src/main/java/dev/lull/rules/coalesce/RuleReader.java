@@ -27,6 +27,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.config.Templates;
@@ -37,10 +38,13 @@ import dev.lull.support.json.Json;
 import dev.lull.support.text.Patterns;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source's {@code coalesce} list, and refuses settings that contradict each other. */
@@ -49,8 +53,12 @@ public final class RuleReader {
   /** The settings of one rule. */
   public static final Keys KEYS = RuleKeys.ALL;
 
-  /** The settings of the {@code defaults} section. */
-  public static final Keys DEFAULTS = Keys.of(EMIT, TIME);
+  /** The top-level section with defaults for all rules. */
+  public static final Key<Section> DEFAULTS =
+      Key.of(
+          "defaults",
+          Kind.group(Keys.of(EMIT, TIME)),
+          "Settings of the rules that do not have their own.");
 
   private static final int DEFAULT_WINDOWS_TO_WAIT = 10;
   private static final int DEFAULT_COLLECT_COUNT = 1000;
@@ -104,14 +112,37 @@ public final class RuleReader {
     Map<String, Rule> rules = new LinkedHashMap<>();
     for (Setting entry : entries) {
       Rule rule = rule(source, entry);
-      if (rules.put(rule.name(), rule) != null) {
+      if (rules.containsKey(rule.name())) {
         throw entry.error(
             "an earlier rule is also named \""
                 + rule.name()
                 + "\"; change its match, when or name");
       }
+      checkReachable(rule, rules.values(), entry);
+      rules.put(rule.name(), rule);
     }
     return List.copyOf(rules.values());
+  }
+
+  /** Refuses a rule if the earlier ones take every event that it could. */
+  private static void checkReachable(Rule rule, Collection<Rule> earlier, Setting entry) {
+    String when = String.valueOf(rule.when());
+    List<Rule> ahead =
+        earlier.stream()
+            .filter(other -> other.when() == null || other.when().toString().equals(when))
+            .toList();
+    Set<String> names = new LinkedHashSet<>();
+    for (String glob : rule.match().includedGlobs()) {
+      Optional<Rule> first = ahead.stream().filter(other -> other.match().covers(glob)).findFirst();
+      if (first.isEmpty()) {
+        return;
+      }
+      names.add("\"" + first.get().name() + "\"");
+    }
+    throw entry.error(
+        "is never reached: an event goes to the first rule that fits it, and all of this one's go to "
+            + String.join(" or ", names)
+            + "; move this rule up, or narrow the other's match or when");
   }
 
   private Rule rule(String source, Setting entry) {

@@ -1,5 +1,7 @@
 package dev.lull.source.types;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.DropAndRedact;
@@ -28,6 +30,10 @@ import java.util.TreeSet;
 /** Reads the {@code sources} section. */
 public final class SourceReader {
 
+  public static final Key<Map<String, Setting>> SOURCES =
+      Key.of("sources", Kind.byType(SourceReader::keys), "Where events come from, by name.")
+          .required();
+
   private static final Key<Duration> DEDUPE_WINDOW =
       Key.of("dedupe_window", Kind.DURATION, "How long an event_id is remembered.").orElse("7d");
   private static final Key<List<Setting>> COALESCE =
@@ -37,6 +43,15 @@ public final class SourceReader {
           "The source's rules. An event goes to the first that matches it.");
 
   private SourceReader() {}
+
+  /** The sources of a file by name, still unread. */
+  public static Map<String, Setting> entries(Section root) {
+    Map<String, Setting> entries = root.require(SOURCES);
+    if (entries.isEmpty()) {
+      throw root.error(SOURCES, "needs at least one source");
+    }
+    return entries;
+  }
 
   public static Set<String> types() {
     Set<String> types = new TreeSet<>(Presets.names());
@@ -84,6 +99,14 @@ public final class SourceReader {
     SourceRules rules = readRules(name, section, reader);
     checkPatterns(section, EventTypes.ANY);
     return rules;
+  }
+
+  /** The same for a caller that reads nothing else. Of the other keys it checks only the names. */
+  public static SourceRules rulesAlone(String name, Section section, RuleReader reader) {
+    FetcherTypes.refuseUnbuilt(name, section);
+    requireNonNull(keys().get(section.type(name, new Types()))).all().forEach(section::setting);
+    section.rejectUnknownKeys();
+    return rules(name, section, reader);
   }
 
   private static SourceRules readRules(String name, Section section, RuleReader reader) {

@@ -99,7 +99,19 @@ public final class Kind<T> {
 
   /** Named sections, such as the sinks, each with the keys of its {@link Section#type}. */
   public static Kind<Map<String, Setting>> byType(Supplier<Map<String, Keys>> types) {
-    return new Kind<>(Setting::entries, schemas -> schemas.byType(types.get()));
+    return new Kind<>(Kind::namedSections, schemas -> schemas.byType(types.get()));
+  }
+
+  private static Map<String, Setting> namedSections(Setting setting) {
+    Map<String, Setting> entries = setting.entries();
+    entries.forEach(
+        (name, entry) -> {
+          if (!name.matches("\\w[\\w.-]{0,99}")) {
+            throw entry.error(
+                "a name is part of a URL, so it may have only letters, digits and _ . -");
+          }
+        });
+    return entries;
   }
 
   /** Written as this kind and then converted. An InvalidInputException gets the value's line. */

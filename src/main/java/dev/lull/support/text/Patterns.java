@@ -39,6 +39,21 @@ public final class Patterns {
         : included.stream().anyMatch(own -> overlap(own, pieces));
   }
 
+  /** Whether these patterns are sure to match every type that this one glob matches. */
+  public boolean covers(String glob) {
+    // Read as a type, the glob has stars that only a star of these patterns can match.
+    return matches(glob)
+        && (!glob.contains("*")
+            || excluded.stream().noneMatch(own -> overlap(own, glob.split("\\*", -1))));
+  }
+
+  /** The globs that add types: those without {@code !}, or {@code *} if there are none. */
+  public List<String> includedGlobs() {
+    return included.isEmpty()
+        ? ALL.globs
+        : globs.stream().filter(glob -> !glob.startsWith(NOT)).toList();
+  }
+
   /** The globs as they were written. */
   List<String> globs() {
     return globs;

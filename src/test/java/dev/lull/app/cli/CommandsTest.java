@@ -115,6 +115,16 @@ class CommandsTest {
   }
 
   @Test
+  void simulateRefusesAMisspeltKeyAsCheckDoes() throws IOException {
+    Files.writeString(config(), CONFIG.replace("coalesce", "coalese"));
+    assertThat(run("simulate", "--source", "github", "-").err)
+        .contains("coalese: unknown key", "coalesce");
+
+    Files.writeString(config(), CONFIG + "default: {emit: both}");
+    assertThat(run("simulate", "--source", "github", "-").err).contains("default: unknown key");
+  }
+
+  @Test
   void simulateDrawsATimeline() throws IOException {
     Files.writeString(config(), CONFIG);
     input = RECORDING;

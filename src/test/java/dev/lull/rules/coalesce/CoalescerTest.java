@@ -291,6 +291,34 @@ class CoalescerTest {
         .hasMessageContaining(message);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "*"                  | door                | true
+          "*"                  | door, when: data.x  | true
+          [a, "door.*"]        | ["door.*.x", a]     | true
+          ["*", "!lamp.*"]     | "door.*"            | true
+          door, when: data.x   | door, when: data.x  | true
+          "*", when: data.x    | door                | false
+          ["*", "!door.shut"]  | "door.*"            | false
+          "door.*"             | ["door.*", lamp]    | false
+          "*.x"                | "door.*"            | false
+          """)
+  void aRuleThatIsNeverReachedIsRefused(String first, String second, boolean refused) {
+    String yaml =
+        "[{name: one, strategy: batch, window: 1, match: %s}, {strategy: batch, window: 1, match: %s}]"
+            .formatted(first, second);
+
+    if (refused) {
+      assertThatThrownBy(() -> Timeline.read(yaml, 1))
+          .hasMessageContainingAll("never reached", "\"one\"");
+    } else {
+      assertThat(Timeline.read(yaml, 1)).hasSize(2);
+    }
+  }
+
   private static String run(String rule, String in) {
     return Timeline.describe(simulate(rules(rule), Timeline.events(in)));
   }

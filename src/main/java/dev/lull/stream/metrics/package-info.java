@@ -1,0 +1,5 @@
+/** The stream's meters. */
+@NullMarked
+package dev.lull.stream.metrics;
+
+import org.jspecify.annotations.NullMarked;

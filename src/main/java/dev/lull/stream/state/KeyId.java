@@ -1,0 +1,62 @@
+package dev.lull.stream.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lull.rules.coalesce.Arrival;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * The id of one key's row. It begins with a hash of the key's {@link #groupOf group}, so an
+ * entity's windows lie together and need no index. It is comparable so that keys chosen to collide
+ * cannot slow a hash map down.
+ */
+public record KeyId(int group, UUID id) implements Comparable<KeyId> {
+
+  private static final int LENGTH = Integer.BYTES + 2 * Long.BYTES;
+
+  public static KeyId of(Arrival arrival) {
+    return new KeyId(hash(groupOf(arrival)), arrival.keyId());
+  }
+
+  /**
+   * The text that decides which partition has a window. Under the default key it is the entity, so
+   * that an entity's windows and passing events share a partition and leave it in order.
+   */
+  public static String groupOf(Arrival arrival) {
+    return arrival.rule().policy().key() == null
+        ? requireNonNull(arrival.event().entityId())
+        : arrival.key();
+  }
+
+  static KeyId ofRow(Bytes key) {
+    ByteBuffer in = ByteBuffer.wrap(key.get()).position(1);
+    return new KeyId(in.getInt(), new UUID(in.getLong(), in.getLong()));
+  }
+
+  public static int hash(String group) {
+    return Utils.murmur2(group.getBytes(UTF_8));
+  }
+
+  Bytes row() {
+    return Bytes.wrap(after(RowKind.KEY.key(LENGTH)).array());
+  }
+
+  Bytes partRow(int index) {
+    return Bytes.wrap(after(RowKind.PART.key(LENGTH + Integer.BYTES)).putInt(index).array());
+  }
+
+  @Override
+  public int compareTo(KeyId other) {
+    return group == other.group ? id.compareTo(other.id) : Integer.compare(group, other.group);
+  }
+
+  private ByteBuffer after(ByteBuffer kind) {
+    return kind.putInt(group)
+        .putLong(id.getMostSignificantBits())
+        .putLong(id.getLeastSignificantBits());
+  }
+}
