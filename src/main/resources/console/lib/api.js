@@ -7,7 +7,7 @@ import { queryString } from "./route.js";
 const TOKEN_KEY = "lull.token";
 const TIMEOUT_MS = 30_000;
 
-// Not a cookie: the browser never sends it by itself, so another site cannot act with it.
+// The token is not a cookie, so the browser never sends it by itself and no other site can use it.
 export const session = {
   token: () => sessionStorage.getItem(TOKEN_KEY),
   /** @param {string} token */
@@ -44,7 +44,7 @@ export async function request(method, path, { query, body, signal, token }) {
     throw new ApiError(0, "The gateway does not answer.");
   });
   if (response.ok) return response;
-  // A proxy in between may answer with something other than a problem.
+  // A proxy's error page is not an RFC 9457 problem, and may not be JSON.
   const problem = await response.json().catch(() => null);
   if (response.status === 401 && token === undefined && session.token() !== null) refused();
   throw new ApiError(response.status, problem?.detail ?? `The answer was ${response.status}.`);

@@ -28,7 +28,7 @@ export function svg(tag, attributes = {}, ...children) {
 export function update(parent, ...children) {
   const focused = document.activeElement;
   patchChildren(parent, nodes(children));
-  // The keyboard would otherwise start again from the top of the page.
+  // If the focused element has gone, keyboard navigation would restart at the top of the page.
   if (focused && !focused.isConnected) {
     parent.tabIndex = -1;
     parent.focus({ preventScroll: true });
@@ -51,11 +51,11 @@ function patchChildren(parent, wanted) {
   }
 }
 
-/** Makes an old node like a fresh one. @param {Node | undefined} old @param {Node} fresh */
+/** Changes an old node to equal a fresh one. @param {Node | undefined} old @param {Node} fresh */
 function patch(old, fresh) {
   if (!old || old === fresh) return fresh;
   if (old instanceof Element && fresh instanceof Element) {
-    // The content security policy lets only scripts set a style, so it is no part of the content.
+    // Inline styles are set by scripts after drawing, so a fresh node's lack of one is ignored.
     for (const name of old.getAttributeNames()) {
       if (name !== "style" && !fresh.hasAttribute(name)) old.removeAttribute(name);
     }

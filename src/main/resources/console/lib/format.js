@@ -20,7 +20,7 @@ export const sum = (values) => values.reduce((total, value) => total + value, 0)
 /** @param {string} text @param {number} length */
 export const brief = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
-/** The gateway gives its reasons as clauses. @param {string} clause */
+/** Makes a sentence of a reason, which the gateway gives as a clause. @param {string} clause */
 export const sentence = (clause) =>
   `${clause.charAt(0).toUpperCase()}${clause.slice(1)}${/[.!?]$/.test(clause) ? "" : "."}`;
 

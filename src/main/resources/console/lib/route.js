@@ -14,7 +14,7 @@ export function href(path, query) {
   return `#/${path}${queryString(query)}`;
 }
 
-/** Shows a page, afresh if it is already shown. @param {string} path @param {Query} [query] */
+/** Goes to a page, and reloads it if it is already shown. @param {string} path @param {Query} [query] */
 export function go(path, query) {
   const target = href(path, query);
   if (location.hash === target) {

@@ -5,13 +5,13 @@ import { repeat } from "./timers.js";
 
 export const REFRESH_MS = 2000;
 
-// A gateway that hangs breaks no connection, so only silence tells of it.
-const PATIENCE_MS = 6000;
+// A gateway that hangs keeps its connections open, so only a timeout detects it.
+const STATUS_TIMEOUT_MS = 6000;
 
 const changes = new EventTarget();
 let clockOffset = 0;
-let asked = 0;
-let shown = 0;
+let lastRequested = 0;
+let lastApplied = 0;
 
 /** @type {Status} */
 export let status = {
@@ -25,10 +25,11 @@ export let status = {
   quarantined_windows: 0,
   live_nodes: [],
   differences: [],
+  unmatched: [],
 };
 
 /** Why the status could not be refreshed, if so. @type {string | null} */
-export let trouble = null;
+export let connectionError = null;
 
 /** The time by the database's clock, which sets every deadline; the browser's may be off. */
 export function serverNow() {
@@ -36,20 +37,20 @@ export function serverNow() {
 }
 
 export async function refreshStatus() {
-  const turn = ++asked;
+  const requestNumber = ++lastRequested;
   /** @type {Status} */
-  const fresh = await call("GET", "/status", { signal: AbortSignal.timeout(PATIENCE_MS) });
-  if (turn < shown) return;
-  shown = turn;
+  const fresh = await call("GET", "/status", { signal: AbortSignal.timeout(STATUS_TIMEOUT_MS) });
+  if (requestNumber < lastApplied) return;
+  lastApplied = requestNumber;
   status = fresh;
-  trouble = null;
+  connectionError = null;
   clockOffset += Date.parse(fresh.now) - serverNow();
   changes.dispatchEvent(new Event("change"));
 }
 
 /**
  * Keeps the status fresh. Resolves with the first answer, or when the signal aborts.
- * @param {AbortSignal} signal @param {(trouble: string | null) => void} report
+ * @param {AbortSignal} signal @param {(connectionError: string | null) => void} report
  */
 export function followStatus(signal, report) {
   return new Promise((resolve) => {
@@ -58,10 +59,10 @@ export function followStatus(signal, report) {
         await refreshStatus();
         resolve(undefined);
       } catch (error) {
-        trouble = messageOf(error);
+        connectionError = messageOf(error);
         changes.dispatchEvent(new Event("change"));
       }
-      report(trouble);
+      report(connectionError);
     }).then(resolve);
   });
 }

@@ -20,7 +20,8 @@
 /**
  * @typedef {{version: string, now: string, nodes: number, open_windows: number,
  *   quarantined_windows: number, last_event_id: number, sources: Source[], sinks: Sink[],
- *   live_nodes: LiveNode[], differences: Difference[]}} Status
+ *   live_nodes: LiveNode[], differences: Difference[], unmatched: Unmatched[]}} Status
+ * @typedef {{kind: "rule" | "sink", name: string, source: string | null}} Unmatched
  * @typedef {{id: string, host: string, started_at: string}} LiveNode
  * @typedef {{part: string, versions: {fingerprint: string | null, nodes: string[]}[]}} Difference
  * @typedef {{name: string, type: string, path: string | null, rules: Rule[],
@@ -64,8 +65,8 @@
  * @typedef {{from_id: number, to_id: number, count: number, exact: boolean}} Replay
  * @typedef {{sink: string, state: string, attempts: number | null,
  *   next_attempt_at: string | null, last_error: string | null, reason: string | null,
- *   at: string | null, failed_attempts: Attempt[]}} Standing
- * @typedef {{event: Envelope, sinks: Standing[]}} Journey
+ *   at: string | null, failed_attempts: Attempt[]}} DeliveryState
+ * @typedef {{event: Envelope, sinks: DeliveryState[]}} Journey
  * @typedef {{attempts: number, last_error: string, died_at: string, event: Envelope}} DeadLetter
  */
 

@@ -4,7 +4,7 @@ import { card, failure, heading, nothing } from "../parts/blocks.js";
 import { eraseButton } from "../parts/erase.js";
 import { rejectedLayout, releasedLayout } from "../parts/event-layouts.js";
 import { findBox } from "../parts/forms.js";
-import { followHistory, HISTORY, HISTORY_LIMIT, lanes } from "../parts/history.js";
+import { followHistory, HISTORY, HISTORY_LIMIT, tracks } from "../parts/history.js";
 import { pagedList } from "../parts/paged-list.js";
 import { steadyTable } from "../parts/steady-table.js";
 import { timelines } from "../parts/timelines.js";
@@ -78,7 +78,7 @@ function histories(id, signal) {
     (items) => {
       ofEntity.show(items, () => nothing("No entity has this id."));
       timeline.hidden = items.length === 0;
-      update(drawing, items.length > 0 && timelines(lanes(items)));
+      update(drawing, items.length > 0 && timelines(tracks(items)));
       update(
         footer,
         items.length >= HISTORY_LIMIT && h("small", {}, `These are the latest ${HISTORY_LIMIT}.`),

@@ -24,13 +24,13 @@ import { identity, payload } from "../parts/payload.js";
 import { sinkLink } from "../parts/sink-badges.js";
 import { steadyTable } from "../parts/steady-table.js";
 
-/** @import { Envelope, Journey, Page, Standing } from "../lib/types.js" */
+/** @import { Envelope, Journey, Page, DeliveryState } from "../lib/types.js" */
 /** @import { Tone } from "../parts/blocks.js" */
 /** @import { Layout } from "../parts/table.js" */
 
 /** @type {Record<string, [tone: Tone, meaning: string]>} */
 const STAGES = {
-  queued: ["warn", "Waits its turn, perhaps behind an earlier event of its entity."],
+  queued: ["warn", "Waits to be sent, perhaps behind an earlier event of its entity."],
   retrying: ["warn", "Failed, and will be tried again."],
   delivered: ["good", "The sink took it."],
   dead: ["bad", "Given up on, until it is retried."],
@@ -58,15 +58,15 @@ const CLOSINGS = {
   hand: "an operator flushed it",
 };
 
-/** @param {number} id @returns {Layout<Standing>} */
-const standings = (id) => ({
-  key: (standing) => standing.sink,
+/** @param {number} id @returns {Layout<DeliveryState>} */
+const deliveriesLayout = (id) => ({
+  key: (delivery) => delivery.sink,
   columns: [
-    ["Sink", (standing) => sinkLink(standing.sink)],
+    ["Sink", (delivery) => sinkLink(delivery.sink)],
     ["State", ({ state }) => badge(state.replace("_", " "), STAGES[state]?.[0] ?? "plain")],
     ["At", ({ at }) => (at ? time(at) : "–"), "tight"],
     ["Detail", detail],
-    ["Actions", (standing) => skipButton(id, standing), "actions"],
+    ["Actions", (delivery) => skipButton(id, delivery), "actions"],
   ],
 });
 
@@ -74,7 +74,7 @@ const standings = (id) => ({
 export function journeyPage(query, signal) {
   const id = Number(query.get("id"));
   const body = h("div", { class: "page" }, empty("Loading…"));
-  const list = steadyTable(standings(id), signal);
+  const list = steadyTable(deliveriesLayout(id), signal);
   const sinks = list.element;
   const lead = h("span");
   let missing = false;
@@ -85,7 +85,7 @@ export function journeyPage(query, signal) {
       /** @type {Journey} */
       const journey = await call("GET", `/events/${id}`, { signal });
       const { event } = journey;
-      if (!body.contains(sinks)) body.replaceChildren(...story(event, sinks, signal));
+      if (!body.contains(sinks)) body.replaceChildren(...eventDetails(event, sinks, signal));
       update(
         lead,
         brief(event.event_type, 120),
@@ -102,7 +102,7 @@ export function journeyPage(query, signal) {
 }
 
 /** @param {Envelope} event @param {HTMLElement} sinks @param {AbortSignal} signal */
-function story(event, sinks, signal) {
+function eventDetails(event, sinks, signal) {
   const { count, firstSeen, lastSeen } = coalescing(event);
   /** @param {string} label @param {string | null} at @param {string} note */
   const step = (label, at, note) =>
@@ -156,11 +156,11 @@ function history({ source, event_id }, signal) {
   return list.element;
 }
 
-/** @param {Standing} standing */
-function detail(standing) {
-  const { sink, state, attempts, next_attempt_at, last_error, failed_attempts } = standing;
+/** @param {DeliveryState} delivery */
+function detail(delivery) {
+  const { sink, state, attempts, next_attempt_at, last_error, failed_attempts } = delivery;
   return [
-    standing.reason ? sentence(standing.reason) : STAGES[state]?.[1],
+    delivery.reason ? sentence(delivery.reason) : STAGES[state]?.[1],
     state === "retrying" && next_attempt_at && [" Next at ", time(next_attempt_at), "."],
     state === "dead" && [" ", h("a", { href: href("dead", { sink }) }, "See dead letters")],
     failed_attempts.length > 0
@@ -169,7 +169,7 @@ function detail(standing) {
   ];
 }
 
-/** @param {number} event @param {Standing} standing */
+/** @param {number} event @param {DeliveryState} delivery */
 function skipButton(event, { sink, state }) {
   async function skip() {
     const effect = `It becomes a dead letter of ${sink}, and its entity's later events move on.`;

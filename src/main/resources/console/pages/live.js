@@ -1,6 +1,6 @@
 import { h, update } from "../lib/dom.js";
 import { parseAnswer } from "../lib/json.js";
-import { onStatus, REFRESH_MS, status, trouble } from "../lib/status.js";
+import { onStatus, REFRESH_MS, status, connectionError } from "../lib/status.js";
 import { readStream } from "../lib/stream.js";
 import { repeat, sleep } from "../lib/timers.js";
 import { badge, empty } from "../parts/blocks.js";
@@ -20,7 +20,7 @@ export function livePage(_query, signal) {
   const gap = h("small");
   const list = steadyTable(releasedLayout(), signal, { marksGone: false });
   const toggle = h("button", { type: "button", onclick: pauseOrResume }, "Pause");
-  /** @type {string[]} parsed only when drawn, which on a busy gateway most never are */
+  /** @type {string[]} Events are parsed only when drawn. On a busy gateway most never are. */
   let arrived = [];
   /** @type {Envelope[]} */
   let shown = [];
@@ -44,13 +44,13 @@ export function livePage(_query, signal) {
     }
   }
 
-  /** Tells whether it left off in order to skip ahead. @param {AbortSignal} stop */
+  /** Returns true if it stopped because it fell behind, and should skip ahead. @param {AbortSignal} stop */
   async function read(stop) {
     cursor = Math.max(cursor, status.last_event_id - ROWS);
     for await (const frames of readStream(cursor, stop)) {
       if (stop.aborted) return false;
       for (const { event, id, data } of frames) {
-        if (event === "info" && !trouble) update(state, badge("Live", "good"));
+        if (event === "info" && !connectionError) update(state, badge("Live", "good"));
         if (event === "gap") update(gap, `There is a gap: ${data}.`);
         if (event === "message") {
           cursor = Number(id);
@@ -85,11 +85,11 @@ export function livePage(_query, signal) {
 
   draw();
   pauseOrResume();
-  // A stream whose other end is gone or hangs may stay open, and would pass for a quiet one.
-  let wasTroubled = false;
+  // A stream to a gateway that hangs stays open and looks quiet, so a failed status reopens it.
+  let wasDisconnected = false;
   onStatus(signal, () => {
-    if (trouble || wasTroubled) connection.abort();
-    wasTroubled = trouble !== null;
+    if (connectionError || wasDisconnected) connection.abort();
+    wasDisconnected = connectionError !== null;
   });
   repeat(DRAW_MS, signal, () => arrived.length > 0 && draw());
   return [

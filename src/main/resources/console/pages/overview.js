@@ -6,7 +6,7 @@ import { onStatus, REFRESH_MS, status } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { empty, failure, figure, heading, legend, tabs } from "../parts/blocks.js";
 import { concerns } from "../parts/concerns.js";
-import { flowChart } from "../parts/flow-chart.js";
+import { activityChart } from "../parts/activity-chart.js";
 import { findBox } from "../parts/forms.js";
 import { deadLettersLink, sinkLink, stateBadge } from "../parts/sink-badges.js";
 
@@ -21,7 +21,7 @@ export function overviewPage(query, signal) {
   const figures = h("div", { class: "figures" });
   const rules = h("div", { class: "rules" });
   const sinks = h("div", { class: "card" });
-  const troubles = h("div", { class: "concerns" });
+  const concernList = h("div", { class: "concerns" });
 
   repeat(REFRESH_MS, signal, async () => {
     try {
@@ -37,7 +37,7 @@ export function overviewPage(query, signal) {
       if (!figures.hasChildNodes()) update(rules, failure(error));
     }
   });
-  onStatus(signal, () => update(troubles, concerns()));
+  onStatus(signal, () => update(concernList, concerns()));
   onStatus(signal, () =>
     update(
       sinks,
@@ -58,7 +58,7 @@ export function overviewPage(query, signal) {
   ]);
   return [
     heading("Overview", null, findBox(""), ranges),
-    troubles,
+    concernList,
     figures,
     h(
       "div",
@@ -135,7 +135,7 @@ function ruleCard(source, rule, series, activity) {
         ),
     ),
     series
-      ? flowChart(series, activity)
+      ? activityChart(series, activity)
       : empty(
           "No events in this period",
           source.path && ["Send some to ", h("code", {}, source.path)],

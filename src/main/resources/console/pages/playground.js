@@ -21,22 +21,22 @@ export function playgroundPage(query, signal) {
   const source = select("source", names, name);
   const rules = editor("rules", 14, EXAMPLE_RULES);
   const events = editor("events", 4, EXAMPLE_EVENT);
-  const trouble = h("div", { id: "trouble" });
+  const errorBox = h("div", { id: "error" });
   const report = h("div", { class: "page report" });
   let latest = 0;
   const draft = draftOf(name, [rules, events]);
 
   async function run() {
-    const turn = ++latest;
+    const requestNumber = ++latest;
     const body = { rules: rules.value.trim() ? rules.value : "[]", events: events.value };
     try {
       /** @type {Trial} */
       const trial = await call("POST", `${path}/simulate`, { body, signal });
-      if (turn !== latest) return;
-      showTrouble(null);
+      if (requestNumber !== latest) return;
+      showError(null);
       report.replaceChildren(...trialReport(trial, body.events.trim() !== ""));
     } catch (error) {
-      if (turn === latest) showTrouble(messageOf(error));
+      if (requestNumber === latest) showError(messageOf(error));
     }
   }
 
@@ -48,15 +48,15 @@ export function playgroundPage(query, signal) {
       draft.forget(rules);
       await run();
     } catch (error) {
-      showTrouble(messageOf(error));
+      showError(messageOf(error));
       update(report);
     }
   }
 
   /** @param {string | null} message */
-  function showTrouble(message) {
+  function showError(message) {
     const line = Number(message?.match(/^rules:(\d+):/)?.[1]);
-    update(trouble, message && failure(message.replace(/^rules:(\d+):/, "Line $1:")));
+    update(errorBox, message && failure(message.replace(/^rules:(\d+):/, "Line $1:")));
     rules.setAttribute("aria-invalid", String(message?.startsWith("rules:") ?? false));
     report.classList.toggle("stale", message !== null);
     if (line) pointAtLine(rules, line);
@@ -84,7 +84,7 @@ export function playgroundPage(query, signal) {
         run,
         field("Source", source),
         field("Rules, as YAML", rules),
-        trouble,
+        errorBox,
         field(
           "Events, as NDJSON or an array. Leave empty for this node's recent arrivals.",
           events,
@@ -106,7 +106,7 @@ export function playgroundPage(query, signal) {
 /** @param {string} name @param {number} rows @param {string} placeholder */
 function editor(name, rows, placeholder) {
   const plain = { wrap: "off", spellcheck: "false", autocapitalize: "off" };
-  return h("textarea", { name, rows, placeholder, "aria-describedby": "trouble", ...plain });
+  return h("textarea", { name, rows, placeholder, "aria-describedby": "error", ...plain });
 }
 
 /**
@@ -122,7 +122,7 @@ function draftOf(source, areas) {
       try {
         sessionStorage.setItem(key(area), area.value);
       } catch {
-        // It is more than the browser stores, and an older draft would mislead.
+        // The text is too large for the browser's storage, and an older draft would mislead.
         sessionStorage.removeItem(key(area));
       }
     });
@@ -138,7 +138,7 @@ function draftOf(source, areas) {
 /** @param {HTMLTextAreaElement} area */
 async function copy(area) {
   area.select();
-  // Pages that are served over plain HTTP have only the older way.
+  // navigator.clipboard does not exist on pages that are served over plain HTTP.
   if (!document.execCommand("copy")) await navigator.clipboard.writeText(area.value);
   return "Copied. Paste it under the source's coalesce.";
 }

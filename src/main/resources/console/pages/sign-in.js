@@ -14,16 +14,16 @@ export function signInPage(enter, message) {
     required: true,
     autocomplete: "current-password",
   });
-  const trouble = h("div", {}, message && failure(message));
+  const errorBox = h("div", {}, message && failure(message));
 
   async function submit() {
     const token = box.value.trim();
     try {
       await call("GET", "/status", { token });
     } catch (error) {
-      // A TypeError means characters that no header can carry.
+      // A TypeError means that the token has characters which a header cannot carry.
       const refused = error instanceof ApiError ? error.status === 401 : error instanceof TypeError;
-      trouble.replaceChildren(failure(refused ? REFUSED : error));
+      errorBox.replaceChildren(failure(refused ? REFUSED : error));
       box.select();
       return;
     }
@@ -42,7 +42,7 @@ export function signInPage(enter, message) {
       brand(),
       h("h1", {}, "Sign in to the console"),
       field("Admin token", box),
-      trouble,
+      errorBox,
       h("button", { type: "submit", class: "primary" }, "Sign in"),
       h(
         "p",

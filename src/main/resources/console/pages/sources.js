@@ -125,7 +125,7 @@ const timeOr = (instant, otherwise) => (instant ? time(instant) : otherwise);
 /** @param {Source} source */
 function actions({ name, fetch }) {
   /** @param {"poll" | "reset"} how @param {string} done */
-  async function steer(how, done) {
+  async function control(how, done) {
     await call("POST", `/sources/${encodeURIComponent(name)}/${how}`);
     await refreshStatus();
     return done;
@@ -134,11 +134,11 @@ function actions({ name, fetch }) {
     const loss =
       "It forgets its cursor and snapshots, and starts as on its first run. Changes since its last success may never be released.";
     if (await ask(`Reset ${name}?`, loss, "Reset source"))
-      return steer("reset", `Source ${name} reset.`);
+      return control("reset", `Source ${name} reset.`);
   }
   return (
     fetch && [
-      action("Poll now", () => steer("poll", `Asked ${name} to poll now.`)),
+      action("Poll now", () => control("poll", `Asked ${name} to poll now.`)),
       action("Reset", reset, "risky"),
     ]
   );

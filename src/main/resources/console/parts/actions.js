@@ -18,7 +18,7 @@ function notify(text, tone) {
 const busy = new WeakSet();
 
 /**
- * A button that does one thing at a time, and reports the text that it gives, or its failure.
+ * A button that runs `work`, ignores clicks meanwhile, and shows the text or error that results.
  * @param {string} label @param {() => Promise<string | undefined>} work @param {string} [style]
  */
 export function action(label, work, style) {
@@ -40,8 +40,7 @@ export function action(label, work, style) {
 }
 
 /**
- * Makes a double click, or a key that is held down, press a button once. By the second time,
- * another button or a dialog's may be in its place.
+ * Makes a double click, or a key that is held down, press a button once. By the second press, another button may be in the same place.
  */
 export function pressButtonsOnce() {
   /** @param {Event} event @param {boolean} repeated */

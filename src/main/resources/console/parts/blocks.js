@@ -56,7 +56,7 @@ export function twoLines(main, detail) {
   return [h("div", {}, main), h("small", {}, detail)];
 }
 
-/** Ids may be 16 KB long. @param {string | null} text */
+/** Shows an id, shortened because it may be 16 KB long. @param {string | null} text */
 export function identifier(text) {
   return text ? h("code", {}, brief(text, 120)) : h("span", { class: "muted" }, "none");
 }

@@ -16,6 +16,17 @@ export function concerns() {
     [status.quarantined_windows, "window", "quarantined", "quarantined"],
     [status.differences.length, "difference", "between nodes", "nodes"],
   ];
+  const unmatched = status.unmatched.map(({ kind, name, source }) =>
+    h(
+      "a",
+      {
+        class: "note",
+        href: source ? href("playground", { source }) : href("sink", { name }),
+        "data-key": `${source} ${name}`,
+      },
+      `The ${kind} ${name}${source ? ` of ${source}` : ""} has matched nothing`,
+    ),
+  );
   return all
     .filter(([count]) => count > 0)
     .map(([count, noun, state, page]) =>
@@ -24,5 +35,6 @@ export function concerns() {
         { class: "failure", href: href(page), "data-key": `${page} ${state}` },
         `${counted(count, noun)} ${state}`,
       ),
-    );
+    )
+    .concat(unmatched);
 }

@@ -8,7 +8,7 @@ import { facts } from "./blocks.js";
 
 /** @param {string} source @param {string} entity */
 export function eraseButton(source, entity) {
-  /** Not `call`, whose time limit a large source can exceed. @param {boolean} dryRun @returns {Promise<Erasure>} */
+  /** Uses `request`, because a large source can exceed the time limit of `call`. @param {boolean} dryRun @returns {Promise<Erasure>} */
   async function send(dryRun) {
     const body = { source, entity_id: entity, dry_run: dryRun };
     return (await request("POST", "/erase", { body })).json();

@@ -9,7 +9,7 @@ import { journeyLink } from "./event-layouts.js";
 /** @import { HistoryItem, Listing, Query } from "../lib/types.js" */
 /** @import { Tone } from "./blocks.js" */
 /** @import { Layout } from "./table.js" */
-/** @import { Lane } from "./timelines.js" */
+/** @import { Track } from "./timelines.js" */
 
 /** How many of an entity's latest steps are shown. */
 export const HISTORY_LIMIT = 100;
@@ -32,9 +32,9 @@ export const HISTORY = {
 };
 
 /**
- * Keeps asking for a history, since what waits will have another fate.
+ * Polls a history, because the fate of an event that waits will change.
  * @param {Query} about @param {AbortSignal} signal
- * @param {(items: HistoryItem[]) => void} show @param {(error: unknown) => void} fail only at first
+ * @param {(items: HistoryItem[]) => void} show @param {(error: unknown) => void} fail called only until the first success
  */
 export function followHistory(about, signal, show, fail) {
   let shown = false;
@@ -53,20 +53,20 @@ export function followHistory(about, signal, show, fail) {
   });
 }
 
-/** An entity's history, as a lane for each rule. @param {HistoryItem[]} items */
-export function lanes(items) {
+/** An entity's history, as a track for each rule. @param {HistoryItem[]} items */
+export function tracks(items) {
   const byRule = Map.groupBy(items, (item) => `${item.source} · ${item.rule || "no rule"}`);
-  return [...byRule].map(([title, own]) => lane(title, own));
+  return [...byRule].map(([title, own]) => track(title, own));
 }
 
-/** @param {string} title @param {HistoryItem[]} items @returns {Lane} */
-function lane(title, items) {
+/** @param {string} title @param {HistoryItem[]} items @returns {Track} */
+function track(title, items) {
   const released = items.filter((item) => item.fate === "released");
   const held = items.filter((item) => item.since && item.rule && !NEVER_HELD.includes(item.fate));
   return {
     title,
     note: `${counted(sum(items.map((item) => item.count)), "event")} in, ${number(released.length)} out`,
-    // Of a window or a run, history knows the first and the last arrival.
+    // History records only the first and the last arrival of each group of events.
     inputs: items.flatMap(({ since, last_seen_at, at, fate }) =>
       [since ?? at, last_seen_at ?? since ?? at].map((arrival) => ({
         at: arrival,

@@ -14,65 +14,65 @@ const MAX_CALLS = 10;
 
 /**
  * A table of one of the API's lists, a page at a time. A live one refreshes by itself. The cursors
- * that lead to the page are in the address, under the name `place`, so that it can be linked to.
+ * that lead to the page are in the address, under the name `parameter`, so that it can be linked to.
  * @template T
  * @param {{path: string, query?: Query, layout: (reload: () => Promise<void>) => Layout<T>,
- *   none: () => Node, live?: boolean, size?: number, place?: string}} list
+ *   none: () => Node, live?: boolean, size?: number, parameter?: string}} list
  * @param {AbortSignal} signal
  */
 export function pagedList(list, signal) {
-  const { path, query, layout, none, live, size = PAGE_SIZE, place = "after" } = list;
+  const { path, query, layout, none, live, size = PAGE_SIZE, parameter = "after" } = list;
   const rows = steadyTable(layout(load), signal);
   const pager = h("div", { class: "pager" });
-  let trail = currentRoute().query.get(place)?.split(",") ?? [];
+  let cursors = currentRoute().query.get(parameter)?.split(",") ?? [];
   /** @type {string | null} */
   let next = null;
   let latest = 0;
   let drawn = false;
 
   async function load() {
-    const turn = ++latest;
+    const requestNumber = ++latest;
     try {
       /** @type {Listing<T>} */
-      const page = await fetchPage(path, query, size, trail.at(-1), signal);
-      if (turn !== latest) return;
+      const page = await fetchPage(path, query, size, cursors.at(-1), signal);
+      if (requestNumber !== latest) return;
       next = page.next;
       if (!drawn) rows.forget();
       drawn = true;
       rows.show(page.items, nothing);
-      update(pager, (next !== null || trail.length > 0) && pageButtons());
+      update(pager, (next !== null || cursors.length > 0) && pageButtons());
     } catch (error) {
       // Rows that are already there stay, under the banner that says they may be out of date.
-      if (turn !== latest || drawn) return;
+      if (requestNumber !== latest || drawn) return;
       const again = h("button", { type: "button", onclick: load }, "Try again");
       rows.show([], () => h("div", { class: "empty" }, failure(error), again));
     }
   }
 
-  /** @param {string[]} cursors */
-  function turnTo(cursors) {
-    trail = cursors;
+  /** @param {string[]} path the cursors that lead to the page */
+  function showPage(path) {
+    cursors = path;
     next = null;
     drawn = false;
-    amendRoute({ [place]: trail.join(",") });
+    amendRoute({ [parameter]: cursors.join(",") });
     load();
   }
 
   function nothing() {
     if (next !== null) return empty("Nothing so far", "The next page searches further.");
-    return trail.length > 0 ? empty("Nothing more") : none();
+    return cursors.length > 0 ? empty("Nothing more") : none();
   }
 
   function pageButtons() {
-    const back = () => trail.length > 0 && turnTo(trail.slice(0, -1));
-    const forward = () => next !== null && turnTo([...trail, next]);
-    // Not disabled, which would take the focus from a button that has just reached the end.
+    const back = () => cursors.length > 0 && showPage(cursors.slice(0, -1));
+    const forward = () => next !== null && showPage([...cursors, next]);
+    // The disabled attribute is not used, since it would take the focus from the button.
     /** @param {string} label @param {boolean} off @param {() => unknown} onclick */
     const button = (label, off, onclick) =>
       h("button", { type: "button", "aria-disabled": String(off), onclick }, label);
     return [
-      h("small", {}, `Page ${trail.length + 1}`),
-      button("Previous", trail.length === 0, back),
+      h("small", {}, `Page ${cursors.length + 1}`),
+      button("Previous", cursors.length === 0, back),
       button("Next", next === null, forward),
     ];
   }

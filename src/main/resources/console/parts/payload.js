@@ -13,15 +13,15 @@ const MAX_SHOWN = 100_000;
 /** @param {RawJson} json */
 export function payload(json) {
   const view = h("pre", { class: "payload", tabindex: 0 });
-  let room = MAX_SHOWN;
+  let remaining = MAX_SHOWN;
   for (const [kind, token] of indented(json)) {
-    const text = brief(token, room);
+    const text = brief(token, remaining);
     view.append(kind === "layout" ? text : h("span", { class: kind }, text));
-    room -= token.length;
-    if (room < 0) break;
+    remaining -= token.length;
+    if (remaining < 0) break;
   }
   const save = h("button", { type: "button", onclick: () => download(json) }, "Download all of it");
-  return [view, room < 0 && h("div", { class: "pager" }, h("small", {}, "Cut short."), save)];
+  return [view, remaining < 0 && h("div", { class: "pager" }, h("small", {}, "Cut short."), save)];
 }
 
 /** @param {Held} event @returns {[string, Child][]} */
@@ -33,7 +33,7 @@ export function identity(event) {
   ];
 }
 
-/** For an event that was not released, and so has no journey. @param {string} title @param {Held} event */
+/** Shows an event that was not released, and so has no page of its own. @param {string} title @param {Held} event */
 export function showEvent(title, event) {
   return dialog(title, [facts(identity(event)), ...payload(event.data)]);
 }

@@ -18,7 +18,7 @@ export function brand() {
   return h("span", { class: "brand" }, h("img", { src: "/console/icon.svg", alt: "" }), "Lull");
 }
 
-/** What surrounds every page. @param {() => void} signOut */
+/** The header, banner and notices around every page. @param {() => void} signOut */
 export function shell(signOut) {
   const nav = h("nav", { "aria-label": "Main" });
   const connection = h("span", { class: "connection" });
@@ -43,12 +43,12 @@ export function shell(signOut) {
       document.title = `${title?.textContent} · Lull`;
     },
 
-    /** @param {string | null} trouble */
-    showConnection(trouble) {
-      update(banner, trouble && `Reconnecting, so figures may be out of date. ${trouble}`);
+    /** @param {string | null} connectionError */
+    showConnection(connectionError) {
+      update(banner, connectionError && `Reconnecting, so figures may be out of date. ${connectionError}`);
       update(
         connection,
-        trouble ? badge("Not connected", "bad") : [h("small", {}, status.version), nodesLink()],
+        connectionError ? badge("Not connected", "bad") : [h("small", {}, status.version), nodesLink()],
       );
     },
   };

@@ -14,14 +14,14 @@ export function sinkActions(sink) {
   if (state === "absent") return [action("Delete", () => remove(sink), "risky")];
   return [
     state === "paused"
-      ? action("Resume", () => steer(name, "resume"))
-      : action("Pause", () => steer(name, "pause")),
+      ? action("Resume", () => control(name, "resume"))
+      : action("Pause", () => control(name, "pause")),
     action("Replay", () => replay(name)),
   ];
 }
 
 /** @param {string} name @param {"pause" | "resume"} how */
-async function steer(name, how) {
+async function control(name, how) {
   await call("POST", `${sinkPath(name)}/${how}`);
   await refreshStatus();
   return `Sink ${name} ${how}d.`;
@@ -58,13 +58,13 @@ async function replay(name) {
   }
 
   async function count() {
-    const turn = ++latest;
+    const requestNumber = ++latest;
     fromId.required = since.value === "";
     const text =
       fromId.value || since.value
         ? await send(true).then((range) => `This would replay ${size(range)}.`, messageOf)
         : "Start from an event or from a time.";
-    if (turn === latest) preview.textContent = text;
+    if (requestNumber === latest) preview.textContent = text;
   }
 
   const content = [

@@ -1,15 +1,15 @@
 import { h, svg } from "../lib/dom.js";
 import { brief, counted, moment } from "../lib/format.js";
 import { identifier, legend } from "./blocks.js";
-import { axis } from "./flow-chart.js";
+import { axis } from "./activity-chart.js";
 
 /** @import { KeyTrace } from "../lib/types.js" */
-/** @typedef {Pick<KeyTrace, "inputs" | "windows" | "outputs"> & {title: string, note: string}} Lane */
+/** @typedef {Pick<KeyTrace, "inputs" | "windows" | "outputs"> & {title: string, note: string}} Track */
 /** @typedef {(instant: string) => number} Scale from 0 to 100 */
 
-/** Arrivals, the windows that held them and what came out, on one time axis. @param {Lane[]} lanes */
-export function timelines(lanes) {
-  const times = lanes.flatMap(({ inputs, windows, outputs }) =>
+/** Arrivals, the windows that held them and what came out, on one time axis. @param {Track[]} tracks */
+export function timelines(tracks) {
+  const times = tracks.flatMap(({ inputs, windows, outputs }) =>
     [...inputs, ...outputs]
       .map((mark) => mark.at)
       .concat(windows.map((window) => window.closed_at))
@@ -32,13 +32,13 @@ export function timelines(lanes) {
       "div",
       { class: "timelines" },
       axis("times", labels),
-      lanes.map((each) => lane(each, scale)),
+      tracks.map((each) => track(each, scale)),
     ),
   ];
 }
 
-/** @param {Lane} lane @param {Scale} scale */
-function lane({ title, note, inputs, windows, outputs }, scale) {
+/** @param {Track} track @param {Scale} scale */
+function track({ title, note, inputs, windows, outputs }, scale) {
   /** @param {string} at @param {string} what @param {string | null} [value] */
   const tip = (at, what, value) =>
     svg("title", {}, `${moment(Date.parse(at))}: ${what}${value ? `, ${brief(value, 80)}` : ""}`);
@@ -72,7 +72,7 @@ function lane({ title, note, inputs, windows, outputs }, scale) {
 }
 
 /**
- * One mark for about each pixel, since a key may have thousands.
+ * Keeps about one mark for each pixel, since a key may have thousands.
  * @template T
  * @param {T[]} marks @param {(mark: T) => number} place
  */

@@ -6,7 +6,7 @@ import { timelines } from "./timelines.js";
 
 /** @import { KeyTrace, RuleTotals, Trial } from "../lib/types.js" */
 
-/** @param {Trial} changed @param {boolean} pasted whether the events were, or are recent ones */
+/** @param {Trial} changed @param {boolean} pasted whether the sample was pasted, or is the recent arrivals */
 export function trialReport(changed, pasted) {
   const received = sum(changed.totals.map((totals) => totals.received));
   if (received === 0) {
@@ -39,7 +39,7 @@ export function trialReport(changed, pasted) {
     card(
       "By key",
       changed.keys.length > 0
-        ? timelines(changed.keys.map(lane))
+        ? timelines(changed.keys.map(track))
         : empty("No rule held an event", "Check each rule's match and when."),
       changed.truncated &&
         h(
@@ -52,7 +52,7 @@ export function trialReport(changed, pasted) {
 }
 
 /** @param {KeyTrace} trace */
-function lane({ key, rule, inputs, windows, outputs }) {
+function track({ key, rule, inputs, windows, outputs }) {
   const note = `${rule} · ${number(inputs.length)} in, ${number(outputs.length)} out`;
   return { title: key, note, inputs, windows, outputs };
 }
@@ -74,7 +74,7 @@ function comparison(present, changed) {
     return totals ? show(totals) : "–";
   };
   /** @param {RuleTotals} totals */
-  const flow = (totals) => `${number(totals.received)} → ${number(totals.released)}`;
+  const inAndOut = (totals) => `${number(totals.received)} → ${number(totals.released)}`;
   /** @param {RuleTotals} totals */
   const fates = ({ outcomes, reverted }) =>
     Object.entries({ ...outcomes, "changed back": reverted })
@@ -86,8 +86,8 @@ function comparison(present, changed) {
       key: (rule) => rule,
       columns: [
         ["Rule", (rule) => rule || "No rule"],
-        ["Present rules", cell(present, flow), "number"],
-        ["These rules", cell(changed, flow), "number"],
+        ["Present rules", cell(present, inAndOut), "number"],
+        ["These rules", cell(changed, inAndOut), "number"],
         ["Outcomes", cell(changed, fates)],
       ],
     },

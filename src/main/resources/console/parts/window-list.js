@@ -63,7 +63,7 @@ function layout(reload) {
   };
 }
 
-/** The list has only the held event, which is not what a merge or a collect gives. @param {OpenWindow} window */
+/** Fetches the window itself, since the list lacks the result of a merge or a collect. @param {OpenWindow} window */
 async function view({ id }) {
   /** @type {OpenWindow} */
   const whole = await call("GET", `/pending/${id}`);

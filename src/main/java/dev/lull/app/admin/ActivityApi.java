@@ -27,7 +27,7 @@ class ActivityApi {
 
   record Activity(Instant from, long stepSeconds, List<Series> series) {}
 
-  /** The rule is empty for events that none held. Those received include those rejected. */
+  /** The rule is empty for events that no rule held. {@code received} includes rejected events. */
   record Series(
       String source, String rule, List<Long> received, List<Long> released, List<Long> rejected) {}
 

@@ -7,7 +7,7 @@ import org.springframework.data.repository.Repository;
 /** The {@code activity} table, in which each node notes what went in and out of each rule. */
 interface ActivityRepository extends Repository<ActivityRepository.Step, Void> {
 
-  /** One rule's events over all nodes, in the step with this number. */
+  /** One rule's counts in one time step, summed over all nodes. Steps are numbered from 0. */
   record Step(
       String source, String rule, int number, long received, long released, long rejected) {}
 

@@ -29,7 +29,7 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 })
 public class AdminApi {
 
-  /** Spring's settings for it. */
+  /** The Spring properties that the admin API needs. */
   public static final Map<String, Object> PROPERTIES =
       Map.of(
           "spring.jackson.property-naming-strategy",

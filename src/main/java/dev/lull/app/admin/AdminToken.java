@@ -21,8 +21,7 @@ public final class AdminToken {
   }
 
   /**
-   * Admits the token in the Authorization header alone. No cookie holds it, so no site can borrow
-   * it.
+   * Accepts the token only in the Authorization header. It is never a cookie, so another site cannot make a browser send it.
    */
   public static Credential credential(ServerSettings server, DatabaseSettings database) {
     String token =

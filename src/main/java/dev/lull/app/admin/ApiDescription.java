@@ -28,8 +28,7 @@ class ApiDescription {
   private static final String RESOURCE = "openApiResource";
 
   /**
-   * Springdoc has its beans made at the start, for their side effects. Here they wait for the first
-   * request for the description, which saves every start some thousand classes.
+   * Springdoc creates its beans at start-up. This defers them until the description is first requested, so that a start loads some thousand fewer classes.
    */
   @Bean
   static BeanFactoryPostProcessor describeOnlyWhenAsked() {
@@ -70,7 +69,7 @@ class ApiDescription {
   }
 
   /**
-   * Springdoc reads the records with a mapper of its own, which has to name things as ours does.
+   * Springdoc reads the records with its own mapper, which must use the API's snake_case names too.
    */
   @Bean
   ModelResolver modelResolver() {

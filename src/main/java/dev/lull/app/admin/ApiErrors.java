@@ -21,7 +21,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
-/** Answers the API's failures with the same problems as every other route. */
+/** Reports the API's failures in the same RFC 9457 format as every other route. */
 @RestControllerAdvice
 class ApiErrors {
 
@@ -55,7 +55,7 @@ class ApiErrors {
     return Problem.of(failure);
   }
 
-  /** Jackson's words for a body of the wrong shape name Java's classes. */
+  /** Rewords Jackson's errors, which would name Java classes. */
   private static String why(@Nullable Throwable cause) {
     if (cause instanceof UnrecognizedPropertyException unknown) {
       List<String> known = unknown.getKnownPropertyIds().stream().map(String::valueOf).toList();

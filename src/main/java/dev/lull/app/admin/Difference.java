@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Difference(String part, List<Version> versions) {
 
-  /** The nodes that run it alike. Those that do not have it at all have no fingerprint. */
+  /** The nodes that have the same settings. The fingerprint is null for nodes that lack the part. */
   record Version(@Nullable String fingerprint, List<UUID> nodes) {}
 
   static List<Difference> among(List<Node.Member> nodes) {

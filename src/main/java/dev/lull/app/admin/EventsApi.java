@@ -2,7 +2,7 @@ package dev.lull.app.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.app.admin.SightingRepository.Sighting;
+import dev.lull.app.admin.SeenIdRepository.SeenId;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.ReleaseTimes;
 import dev.lull.engine.retention.EventSummaries;
@@ -36,7 +36,7 @@ class EventsApi {
 
   private final Database database;
   private final Installation installation;
-  private final SightingRepository sightings;
+  private final SeenIdRepository seenIds;
 
   record Journey(Json event, List<Journeys.Standing> sinks) {}
 
@@ -53,8 +53,8 @@ class EventsApi {
       Json data,
       Json meta) {}
 
-  EventsApi(Database database, Installation installation, SightingRepository sightings) {
-    this.sightings = sightings;
+  EventsApi(Database database, Installation installation, SeenIdRepository seenIds) {
+    this.seenIds = seenIds;
     this.database = database;
     this.installation = installation;
   }
@@ -133,12 +133,12 @@ class EventsApi {
   @Operation(
       summary = "Which sources accepted an event id, even if it was folded into another event")
   @GetMapping("/seen")
-  Page<Sighting> findSeen(@RequestParam("event_id") String eventId) {
+  Page<SeenId> findSeen(@RequestParam("event_id") String eventId) {
     List<UUID> hashes =
         installation.sources().stream()
             .map(source -> LullFormat.dedupeId(source.name(), eventId))
             .toList();
-    return new Page<>(database.transaction(sql -> sightings.findByHashes(hashes)), null);
+    return new Page<>(database.transaction(sql -> seenIds.findByHashes(hashes)), null);
   }
 
   private static Rejected rejected(Row row) {

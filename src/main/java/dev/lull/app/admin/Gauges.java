@@ -40,7 +40,7 @@ final class Gauges {
     }
   }
 
-  /** The gauges as a registry has them. */
+  /** The gauges as they are registered with Micrometer. */
   static final class Registered {
     private final Map<Gauge, MultiGauge> gauges = new EnumMap<>(Gauge.class);
 
@@ -51,7 +51,7 @@ final class Gauges {
       }
     }
 
-    /** A series that this reading does not have is taken out. */
+    /** Publishes a reading, and removes any series that the reading does not have. */
     void show(Gauges reading) {
       gauges.forEach(
           (gauge, registered) -> {
@@ -85,7 +85,7 @@ final class Gauges {
   }
 
   private void readWindows(Sql sql, Installation installation) {
-    // A rule that holds nothing has a zero, and not a gap in its chart.
+    // A rule with no windows reports zero, so that its chart has no gap.
     installation.sources().stream()
         .flatMap(source -> source.rules().rules().stream())
         .forEach(

@@ -24,7 +24,7 @@ class HistoryApi {
   private final History history;
   private final Eraser eraser;
 
-  /** The command calls the entity {@code --entity}, so that name is taken too. */
+  /** {@code entity} is accepted as an alias, because the command's option is {@code --entity}. */
   record EraseRequest(
       @Nullable String source,
       @JsonAlias("entity") @Nullable String entityId,

@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import dev.lull.sink.delivery.Sink;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -12,7 +13,7 @@ import dev.lull.support.database.Sql;
 import java.util.List;
 import java.util.Map;
 
-/** What this node is configured with now. A reload changes the answers, so none is to be kept. */
+/** This node's present configuration. A reload changes it, so callers must not cache the results. */
 public interface Installation {
 
   static String version() {
@@ -21,6 +22,8 @@ public interface Installation {
   }
 
   List<Source> sources();
+
+  List<Sink> sinks();
 
   RuleReader ruleReader();
 

@@ -14,16 +14,16 @@ record PageCursor(Instant time, UUID id) {
   private static final Pattern WRITTEN =
       Pattern.compile("([^_]+)_(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})");
 
-  /** Reads an earlier page's {@code next}. Without one, it is the start of the list. */
+  /** Reads an earlier page's {@code next}. Null means the start of the list. */
   static PageCursor after(@Nullable String next) {
     if (next == null) {
       return new PageCursor(Instant.EPOCH, new UUID(0, 0));
     }
-    Matcher place = WRITTEN.matcher(next);
-    if (!place.matches()) {
+    Matcher parts = WRITTEN.matcher(next);
+    if (!parts.matches()) {
       throw unreadable();
     }
-    return new PageCursor(Times.instant(place.group(1)), UUID.fromString(place.group(2)));
+    return new PageCursor(Times.instant(parts.group(1)), UUID.fromString(parts.group(2)));
   }
 
   static InvalidInputException unreadable() {

@@ -37,7 +37,7 @@ class PendingApi {
 
   static final int MAX_IDS = 1000;
 
-  /** A call that closes all that match answers after this, so that no client or proxy gives up. */
+  /** A bulk flush or cancel answers with a cursor after this long, so that no proxy times it out. */
   private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
 
   private static final String WITHOUT_DATA =
@@ -102,7 +102,7 @@ class PendingApi {
         sql ->
             filter
                 .narrow(soonestFirst("pending_events", after), sql)
-                .page(sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::placeOf));
+                .page(sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
   }
 
   @Operation(summary = "Count open windows")
@@ -158,14 +158,14 @@ class PendingApi {
     if (windows.after == null) {
       return closeMatching(filter, database.transaction(Sql::now), null, how);
     }
-    String[] beganAndPlace = windows.after.split("_", 2);
-    if (beganAndPlace.length < 2) {
+    String[] beganAndCursor = windows.after.split("_", 2);
+    if (beganAndCursor.length < 2) {
       throw PageCursor.unreadable();
     }
-    return closeMatching(filter, Times.instant(beganAndPlace[0]), beganAndPlace[1], how);
+    return closeMatching(filter, Times.instant(beganAndCursor[0]), beganAndCursor[1], how);
   }
 
-  /** It spares what has opened since it began, which its caller cannot have seen or meant. */
+  /** Skips windows that opened after {@code began}, since the caller cannot have seen them. */
   private Closed closeMatching(
       WindowFilter filter, Instant began, @Nullable String after, ToIntFunction<List<UUID>> how) {
     long deadline = System.nanoTime() + LONGEST_CALL.toNanos();
@@ -178,21 +178,21 @@ class PendingApi {
       Page<UUID> page =
           database.transaction(
               sql ->
-                  filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, PendingApi::placeOf));
+                  filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, PendingApi::cursorOf));
       count += page.items().isEmpty() ? 0 : how.applyAsInt(page.items());
       next = page.next();
     } while (next != null && System.nanoTime() - deadline < 0);
     return new Closed(count, next == null ? null : began + "_" + next);
   }
 
-  /** Close to the order in which they would close by themselves. */
+  /** Orders windows by {@code wake_at}, which is roughly the order in which they close. */
   private static Search soonestFirst(String rows, @Nullable String after) {
     PageCursor start = PageCursor.after(after);
     return new Search(rows, "wake_at, id")
         .within("wake_at >= ? AND (wake_at > ? OR id > ?)", start.time(), start.time(), start.id());
   }
 
-  private static String placeOf(Row row) {
+  private static String cursorOf(Row row) {
     return new PageCursor(row.instant("wake_at"), row.uuid("id")).toString();
   }
 

@@ -64,7 +64,7 @@ class PlaygroundApi {
       long reverted,
       Map<String, Long> rejections) {}
 
-  /** {@code presentTotals} are what the gateway's own rules make of the same events. */
+  /** {@code presentTotals} are the results of the configured rules on the same events. */
   record TrialResult(
       List<RuleTotals> totals,
       List<RuleTotals> presentTotals,
@@ -100,7 +100,7 @@ class PlaygroundApi {
   }
 
   private TrialResult compare(SourceRules present, Trial trial) {
-    // With no variables and no files, so that a rule cannot be made to show a secret.
+    // The rules are read without variables or files, so that they cannot reveal a secret.
     List<Rule> tried =
         trial.rules == null
             ? present.rules()
@@ -115,7 +115,7 @@ class PlaygroundApi {
     return new TrialResult(totals(after), totals(before), after.keys(), after.truncated(), notes);
   }
 
-  /** Plays the same events each time, although more may have arrived meanwhile. */
+  /** Takes one snapshot of the events, so that both sets of rules are run on the same sample. */
   private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
     if (pasted != null && !pasted.isBlank()) {
       return simulation ->

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.jdbc.repository.query.Query;
 import org.springframework.data.repository.Repository;
 
-/** The {@code quarantined_windows} table. What a window holds may be its fault, and is not read. */
+/** The {@code quarantined_windows} table. A window's payload is not read, since it may be what failed. */
 interface QuarantineRepository extends Repository<QuarantineRepository.QuarantinedWindow, UUID> {
 
   record QuarantinedWindow(
@@ -21,7 +21,7 @@ interface QuarantineRepository extends Repository<QuarantineRepository.Quarantin
       Instant quarantinedAt,
       String reason) {}
 
-  /** The oldest that come after this time and id. */
+  /** Lists the windows that come after this time and id, oldest first. */
   @Query(
       """
       SELECT window_id AS id, source, rule, key, entity_id, event_type, count, quarantined_at, reason

@@ -5,7 +5,7 @@ import java.util.List;
 import org.springframework.data.jdbc.repository.query.Query;
 import org.springframework.data.repository.Repository;
 
-/** The {@code refused_requests} table, as far as the status shows it. */
+/** Reads each source's latest row of {@code refused_requests}, for the status. */
 interface RefusalRepository extends Repository<RefusalRepository.LastRefusal, Void> {
 
   record LastRefusal(String source, Instant at) {}

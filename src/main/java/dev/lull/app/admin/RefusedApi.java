@@ -27,7 +27,7 @@ class RefusedApi {
       @RequestParam @Nullable String source,
       @RequestParam(defaultValue = "0") int after,
       @RequestParam(defaultValue = "100") int limit) {
-    // So few are kept that a page's place can be its offset.
+    // Few refusals are kept, so an offset can serve as the page cursor.
     int start = Math.max(0, Math.min(after, Integer.MAX_VALUE / 2));
     int end = start + Page.checkLimit(limit);
     List<Refusal> found = refusals.list(source, end + 1);

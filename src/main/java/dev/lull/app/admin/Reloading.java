@@ -10,12 +10,12 @@ public interface Reloading {
   /**
    * What a reload did, in names such as {@code sources.github}.
    *
-   * @param needsRestart the sections that differ from what runs, and that only a start applies
+   * @param needsRestart the sections that have changed, but that only a restart applies
    */
   record Reloaded(
       List<String> added, List<String> changed, List<String> removed, List<String> needsRestart) {
 
-    /** The same in a sentence or two. */
+    /** Describes the reload in a sentence or two. */
     @JsonProperty
     public String message() {
       List<String> parts = new ArrayList<>();
@@ -37,6 +37,6 @@ public interface Reloading {
     }
   }
 
-  /** An invalid file throws its error, and changes nothing. */
+  /** Throws, and changes nothing, if the file is invalid. */
   Reloaded reload();
 }

@@ -19,15 +19,13 @@ import org.springframework.data.relational.RelationalManagedTypes;
 import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
 
 /**
- * The admin side's Spring Data repositories. They are made on the first call that needs one, where
- * scanning for them would slow every start. Call them within {@link Database#transaction}.
+ * The admin side's Spring Data repositories. Each is created on first use, because scanning for them would slow every start. Call them within {@link Database#transaction}.
  */
 @Configuration(proxyBeanMethods = false)
 class Repositories {
 
   /**
-   * Spring Data has one converter from text to text for both directions. So the repositories only
-   * read text, and a query that takes some belongs in {@link Search}.
+   * Undoes the escaping of stored text. Spring Data would apply this converter to text parameters as well, so a query with a text parameter belongs in {@link Search}.
    */
   @ReadingConverter
   private static final class RestoringText implements Converter<String, String> {
@@ -76,7 +74,7 @@ class Repositories {
   }
 
   @Bean
-  SightingRepository sightingRepository(JdbcRepositoryFactory factory) {
-    return factory.getRepository(SightingRepository.class);
+  SeenIdRepository seenIdRepository(JdbcRepositoryFactory factory) {
+    return factory.getRepository(SeenIdRepository.class);
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A page of a large table, found by key and in bounded time whatever the filters are. */
+/** Keyset pagination of a large table. Each call scans a bounded number of rows, whatever the filters. */
 final class Search {
 
   private static final int MAX_SCANNED = 20_000;
@@ -21,7 +21,7 @@ final class Search {
   private final String order;
   private final Conditions indexed = new Conditions();
   private final Conditions filters = new Conditions();
-  private boolean sortsItself;
+  private boolean usesOtherIndex;
 
   private static final class Conditions {
     final StringJoiner text = new StringJoiner(" AND ").setEmptyValue("true");
@@ -39,24 +39,24 @@ final class Search {
     this.order = order;
   }
 
-  /** A condition that the order's own index serves. */
+  /** Adds a condition that the index of the sort order serves. */
   Search within(String condition, Object... values) {
     indexed.add(condition, values);
     return this;
   }
 
-  /** A condition that another index serves, and that few rows meet. */
+  /** Adds a condition that another index serves, and that few rows meet. */
   Search lookUp(String condition, Object... values) {
-    sortsItself = true;
+    usesOtherIndex = true;
     return within(condition, values);
   }
 
-  /** That a column with a prefix index has this text. Without a value it is left out. */
+  /** Requires this text in a column that has a prefix index. A null value adds no condition. */
   Search lookUpText(String column, @Nullable String value) {
     return value == null ? this : lookUp(Sql.indexedEquals(column), value, value);
   }
 
-  /** A condition that no index serves. Without a value it is left out. */
+  /** Adds a condition that no index serves. A null value adds no condition. */
   Search filter(String condition, @Nullable String value) {
     if (value != null) {
       filters.add(condition, value);
@@ -68,7 +68,7 @@ final class Search {
     return filter("event_type LIKE ?", glob == null ? null : Patterns.like(glob));
   }
 
-  /** Unlike a page, this looks at every row that the indexed conditions leave. */
+  /** Counts all matching rows. Unlike {@link #page}, it scans without a bound. */
   long count(Sql sql) {
     return sql.number(
         "SELECT count(*) FROM %s WHERE %s AND %s".formatted(rows, filters.text, indexed.text),
@@ -77,7 +77,7 @@ final class Search {
 
   <T> Page<T> page(Sql sql, int limit, Function<Row, T> item, Function<Row, String> key) {
     Page.checkLimit(limit);
-    // The last row scanned comes back even if it is no hit, to say where the next page starts.
+    // The last row scanned is returned even if it does not match, because it is the next cursor.
     String query =
         """
         SELECT * FROM (
@@ -90,7 +90,7 @@ final class Search {
                 MAX_SCANNED,
                 rows,
                 indexed.text,
-                sortsItself ? "OFFSET 0" : "",
+                usesOtherIndex ? "OFFSET 0" : "",
                 order,
                 limit);
     List<T> items = new ArrayList<>();

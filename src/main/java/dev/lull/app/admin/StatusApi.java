@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -47,10 +48,11 @@ class StatusApi {
       List<SourceStatus> sources,
       List<SinkStatuses.SinkStatus> sinks,
       List<LiveNode> liveNodes,
-      List<Difference> differences) {}
+      List<Difference> differences,
+      List<UnmatchedFinder.Unmatched> unmatched) {}
 
   /**
-   * @param toCopy what senders lately asked the operator to copy, in handshakes with this node
+   * @param toCopy values that senders showed in recent handshakes with this node, for the operator to copy
    * @param fetch null for a source that only takes requests
    */
   record SourceStatus(
@@ -93,8 +95,18 @@ class StatusApi {
               nodes.stream()
                   .map(node -> new LiveNode(node.id(), node.host(), node.startedAt()))
                   .toList(),
-              Difference.among(nodes));
+              Difference.among(nodes),
+              unmatched(sql));
         });
+  }
+
+  private List<UnmatchedFinder.Unmatched> unmatched(Sql sql) {
+    List<SourceRules> rules =
+        installation.sources().stream().map(source -> pipeline.inForce(source.name())).toList();
+    return Stream.concat(
+            UnmatchedFinder.rules(sql, rules).stream(),
+            UnmatchedFinder.sinks(sql, installation.sinks()).stream())
+        .toList();
   }
 
   private List<SourceStatus> sources(Sql sql, List<Tallies.OpenWindows> open) {

@@ -6,11 +6,7 @@ import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Which open windows are meant. With nothing given, all are.
- *
- * @param entityId of the held event, like the type, which is a pattern, and the event's id
- */
+/** Selects open windows. An empty filter selects all. The entity, the type (a pattern) and the event id are those of a window's held event. */
 record WindowFilter(
     @Nullable String source,
     @Nullable String rule,

@@ -1,4 +1,4 @@
-/** What operators see and steer with: the admin API, the console and the metrics. */
+/** The operator's interfaces: the admin API, the console and the metrics. */
 @NullMarked
 package dev.lull.app.admin;
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Calls a gateway's admin API. It uses the JDK's older client, which starts much faster. */
 final class AdminClient {
 
-  /** A search that has come to this page has looked at a million rows. */
+  /** After this many pages a search has scanned a million rows, and the user is told that it is slow. */
   private static final int SLOW_PAGES = 50;
 
   private final String url;
@@ -31,7 +31,7 @@ final class AdminClient {
     this.token = token;
   }
 
-  /** A path with a query of alternating names and values, of which the null ones are left out. */
+  /** Appends a query of alternating names and values to a path. Null values are left out. */
   static String path(String path, @Nullable Object... parameters) {
     StringBuilder target = new StringBuilder(path);
     for (int i = 0; i < parameters.length; i += 2) {
@@ -85,7 +85,7 @@ final class AdminClient {
     return items;
   }
 
-  /** Repeats a call that does a long job in parts, and returns the total. */
+  /** Repeats a deletion that the gateway does in batches, and returns the total. */
   long deleteAll(String path) {
     long count = 0;
     Json progress;
@@ -104,7 +104,7 @@ final class AdminClient {
         (HttpURLConnection) URI.create(url + path).toURL().openConnection();
     connection.setRequestMethod(method);
     connection.setConnectTimeout(5000);
-    // An erasure reads all of a source's events.
+    // An erasure has no time limit, since it reads all of a source's events.
     connection.setReadTimeout(path.equals("/api/erase") ? 0 : 90_000);
     connection.setInstanceFollowRedirects(false);
     connection.setRequestProperty("Accept", "*/*");

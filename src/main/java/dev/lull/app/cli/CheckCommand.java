@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 @Command(description = "Validate the configuration, or try a source or a sink, without a database.")
 final class CheckCommand extends Subcommand {
 
-  /** What a saved request may have besides its body. */
+  /** The most bytes that a saved request's first line and headers may have. */
   private static final int MAX_HEAD = 64 << 10;
 
   @Option(names = "--json", description = "Print JSON.")

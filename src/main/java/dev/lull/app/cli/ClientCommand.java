@@ -73,7 +73,7 @@ abstract class ClientCommand extends Subcommand {
                   AdminToken.file(DatabaseSettings.folder(root.section(DatabaseSettings.KEY))))
               .strip();
     } catch (IOException e) {
-      // Most likely no gateway has run here, and calling it says that best.
+      // There is no token file, so probably no gateway runs. The call itself gives the clearest error.
       return "unknown";
     }
   }

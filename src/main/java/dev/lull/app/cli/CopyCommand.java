@@ -35,7 +35,7 @@ final class CopyCommand extends Subcommand {
                 + ". Set database.url to it before the next start.");
   }
 
-  /** Starting the server fails while a gateway has it, so no event can come after the copy. */
+  /** The embedded server cannot start while a gateway uses it, so the copy misses no event. */
   private static long copyEmbedded(Path folder, DatabaseAddress target) {
     if (!Files.isDirectory(folder)) {
       throw new InvalidInputException("there is no embedded database in " + folder);

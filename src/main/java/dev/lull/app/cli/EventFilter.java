@@ -22,7 +22,7 @@ class EventFilter {
     return AdminClient.path(path, "source", source, "event_type", type, "entity_id", entity);
   }
 
-  /** The same, for windows. */
+  /** The options that narrow a list of windows. */
   static final class OfWindows extends EventFilter {
 
     @Option(names = "--rule", paramLabel = "NAME")

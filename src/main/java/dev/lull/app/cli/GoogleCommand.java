@@ -109,7 +109,7 @@ final class GoogleCommand extends Subcommand {
               paramLabel = "URL",
               description = "Replaces the scheme and host of Google's API.")
           Optional<String> address) {
-    // An id is for copying, so it must not be cut.
+    // The user copies the id, so it must not be shortened.
     Table table = new Table(1000, List.of("NAME", "ACCESS", "ID"));
     try (HttpClient http = http()) {
       CalendarList.read(tokenFile, user, address.map(GoogleApi::address), http)
@@ -124,7 +124,7 @@ final class GoogleCommand extends Subcommand {
     return HttpClient.of(this::variable, GoogleApi.TIMEOUT);
   }
 
-  /** Finds out before the user has consented, and not after. */
+  /** Checks that the token file can be written, before the user goes through the consent page. */
   private static void checkPlace(Path tokenFile, Path clientFile) {
     Path path = tokenFile.toAbsolutePath().normalize();
     if (path.equals(clientFile.toAbsolutePath().normalize())) {

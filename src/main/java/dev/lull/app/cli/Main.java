@@ -75,7 +75,7 @@ public final class Main {
   public static int run(Terminal terminal, String... written) {
     List<String> arguments = commandFirst(List.of(written));
     CommandLine line = new CommandLine(new Main());
-    // Inspecting every command would be a good part of a short one's time.
+    // Only the named command is registered, since inspecting all would slow a short command.
     boolean named = COMMANDS.containsKey(arguments.get(0));
     COMMANDS.forEach(
         (name, command) -> {

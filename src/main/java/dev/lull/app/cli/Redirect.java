@@ -17,12 +17,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** Takes the redirect that ends a sign-in: from the browser, or pasted if that is elsewhere. */
+/** Receives the redirect that ends a sign-in. The user pastes it if the browser is on another machine. */
 final class Redirect implements AutoCloseable {
 
   private static final String HOST = "127.0.0.1";
 
-  /** Tried first, so that an SSH tunnel or a client's list of redirects can name it. */
+  /** This port is tried first, so that an SSH tunnel or a client's list of redirects can name it. */
   private static final int USUAL_PORT = 8765;
 
   private static final int PATIENCE_MINUTES = 30;
@@ -58,7 +58,7 @@ final class Redirect implements AutoCloseable {
     server.stop(0);
   }
 
-  /** Any page may send a request here, so only the right one ends the wait. */
+  /** Any web page could send a request here, so only the expected redirect ends the wait. */
   private void serve(HttpExchange exchange, Consent consent) throws IOException {
     Optional<Map<String, String>> found = consent.answerIn(exchange.getRequestURI().toString());
     byte[] page =

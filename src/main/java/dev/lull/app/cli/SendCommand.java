@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
         "Send events in Lull's own format to a source of any type, under the admin token.")
 final class SendCommand extends ClientCommand {
 
-  /** The most that any gateway's server.max_body can be. */
+  /** The largest value that server.max_body allows. */
   private static final int MAX_BYTES = 256 << 20;
 
   @Option(

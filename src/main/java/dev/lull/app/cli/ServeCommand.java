@@ -21,14 +21,14 @@ final class ServeCommand extends Subcommand {
                   + ConfigFile.STARTER_NAME
                   + ". \"lull init\" writes it out for editing.");
     }
-    // A file that has gone by the next reload is an error, and no reason to run the starter.
+    // If the file is missing at a reload, that is an error. The starter file does not replace it.
     Lull.start(
         () -> fromStarter ? configFile() : ConfigFile.read(configPath(), terminal().environment()),
         lull -> {
           Signals.stopWith(lull::close);
           Signals.on("HUP", lull::reload);
         });
-    // A signal ends the process, by way of the hook.
+    // The process runs until a signal starts the shutdown hook.
     new CompletableFuture<Void>().join();
   }
 }

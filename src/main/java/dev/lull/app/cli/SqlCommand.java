@@ -98,7 +98,7 @@ final class SqlCommand extends Subcommand {
     out().println(before.equals("[") ? "[]" : "]");
   }
 
-  /** A long result is printed a stretch at a time, and is never whole in memory. */
+  /** Prints a long result in batches, so that it is never whole in memory. */
   private void printTable(ResultSet results) throws SQLException {
     boolean more = results.next();
     do {

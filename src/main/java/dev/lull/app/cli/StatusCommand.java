@@ -41,7 +41,20 @@ final class StatusCommand extends ClientCommand {
     sources.forEach(this::printToCopy);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
     printSinks(status.at("sinks").elements().toList());
+    status.at("unmatched").elements().forEach(this::printUnmatched);
     printDifferences(status);
+  }
+
+  private void printUnmatched(Json unmatched) {
+    Json source = unmatched.at("source");
+    out()
+        .printf(
+            "%nThe %s \"%s\" has matched nothing, although %s. Check its match and when.%n",
+            unmatched.at("kind").asText(),
+            unmatched.at("name").asText(),
+            source.isNull()
+                ? "its sources released events"
+                : "its source " + source.asText() + " took events");
   }
 
   private void printRules(List<Json> sources) {

@@ -24,7 +24,7 @@ final class StreamCommand extends Subcommand {
       return;
     }
     Signals.stopWith(new LullStream(checked).start(Installation.version())::close);
-    // A signal ends the process, by way of the hook.
+    // The process runs until a signal starts the shutdown hook.
     new CompletableFuture<Void>().join();
   }
 }

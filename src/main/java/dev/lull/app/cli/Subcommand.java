@@ -51,7 +51,7 @@ abstract class Subcommand implements Runnable {
     return namedConfig().orElse(ConfigFile.DEFAULT_PATH);
   }
 
-  /** The starter stands in only if no file was named and there is none in the usual place. */
+  /** Falls back to the starter file only if no file was named and none is in the usual place. */
   boolean usesStarter() {
     return namedConfig().isEmpty() && !Files.exists(ConfigFile.DEFAULT_PATH);
   }

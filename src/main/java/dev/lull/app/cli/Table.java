@@ -34,9 +34,9 @@ final class Table {
     return table;
   }
 
-  /** Takes JSON, which shows as its text, or anything that prints. */
+  /** Adds a row. A JSON cell is shown as its text, and any other by its {@code toString}. */
   void add(@Nullable Object... cells) {
-    // Nothing follows the last cell, which is often an error, so it may be longer.
+    // The last cell may be longer, since it is often an error and no column follows it.
     rows.add(
         IntStream.range(0, cells.length)
             .mapToObj(

@@ -25,7 +25,7 @@ public record Terminal(
         System.getenv());
   }
 
-  /** A file's bytes, or with "-" those of standard input. */
+  /** Opens a file, or standard input for "-". */
   InputStream open(String file) {
     try {
       return file.equals("-") ? in : Files.newInputStream(Path.of(file));
@@ -35,7 +35,7 @@ public record Terminal(
     }
   }
 
-  /** All of a file, which may have this many bytes. */
+  /** Reads a whole file, and refuses one that is larger than the limit. */
   byte[] read(String file, int limit) {
     try (InputStream opened = open(file)) {
       byte[] bytes = opened.readNBytes(limit + 1);
@@ -48,7 +48,7 @@ public record Terminal(
     }
   }
 
-  /** Whether someone is watching this stream, "stdout" or "stderr". */
+  /** Whether this stream, "stdout" or "stderr", is a terminal. */
   static boolean isWatched(String stream) {
     try {
       return Path.of("/dev", stream).toRealPath().toString().matches("/dev/(pts/|tty).*");

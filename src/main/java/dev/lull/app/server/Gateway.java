@@ -104,6 +104,11 @@ final class Gateway implements Installation, AutoCloseable {
   }
 
   @Override
+  public List<Sink> sinks() {
+    return config.sinks();
+  }
+
+  @Override
   public RuleReader ruleReader() {
     return config.ruleReader();
   }

@@ -87,7 +87,10 @@ public final class Retention {
         trim("rejected_events", "created_at < now() - " + kept),
         trim("refused_requests", "at < now() - " + kept),
         trim("pull_batches", "created_at < now() - interval '7 days'"),
-        trim("activity", "at < now() - interval '1 hour'"),
+        // Each rule keeps its last row with events, by which the status knows that it has matched.
+        trim(
+            "activity",
+            "at < now() - interval '1 hour' AND (source, rule, at) NOT IN (SELECT source, rule, max(at) FROM activity WHERE received > 0 GROUP BY 1, 2)"),
         trim("nodes", "alive_until < (SELECT max(seen_at) FROM nodes) - interval '1 hour'"),
         trim("remembered_keys", "forget_at < now()"),
         delete(

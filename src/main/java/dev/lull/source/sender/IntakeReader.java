@@ -29,7 +29,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of a source that takes requests, over those of its preset. */
+/** Reads the settings of a source that takes requests. Its own settings override its preset's. */
 public final class IntakeReader {
 
   private static final List<String> NAMES =
@@ -71,7 +71,7 @@ public final class IntakeReader {
   public static final Keys KEYS =
       Proofs.KEYS.and(METHODS, FORMAT, UNWRAP, MAP, HANDSHAKE, VERIFY_TOKEN, RESPOND);
 
-  /** The preset that says nothing. */
+  /** The preset for types that have none of their own. */
   private static final String PLAIN = "http";
 
   private final String name;
@@ -79,7 +79,7 @@ public final class IntakeReader {
   private final Section own;
   private final Section merged;
 
-  /** Where a type has no preset, its {@code map} is for what it fetches. */
+  /** False for a type without a preset, whose {@code map} applies to what it fetches. */
   private final boolean mapsRequests;
 
   public IntakeReader(String name, String type, Section section) {
@@ -95,13 +95,13 @@ public final class IntakeReader {
     }
   }
 
-  /** Whether a source that fetches is meant to take requests as well. */
+  /** Whether a credential or {@code auth} is set, which makes a fetching source take requests too. */
   public static boolean configuresAccess(Section source) {
     return Proofs.configuresAccess(source);
   }
 
   public Intake read(
-      SourceRules rules, DropAndRedact screen, AccessPolicy access, boolean startsPoll) {
+      SourceRules rules, DropAndRedact dropAndRedact, AccessPolicy access, boolean startsPoll) {
     Proofs proofs = new Proofs(name, layers, access);
     Optional<Proof> credential = proofs.read();
     Proof proof =
@@ -110,17 +110,17 @@ public final class IntakeReader {
     List<Handshake> handshakes =
         handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));
     List<Answer> answers = answers();
-    // A preset's own expressions are known to take time in step with the body.
+    // A preset's expressions are known to take linear time, so only the source's own are checked.
     boolean cheap =
         (proof.isCheap() || (proof instanceof HmacProof && !own.has(HmacProof.KEY)))
-            && screen.isCheap()
+            && dropAndRedact.isCheap()
             && own.find(UNWRAP).map(Expression::isCheap).orElse(true)
             && ownMap().map(Mapping::isCheap).orElse(true)
             && (!own.has(HANDSHAKE) || handshakes.stream().allMatch(Handshake::isCheap))
             && (!own.has(RESPOND) || answers.stream().allMatch(Answer::isCheap));
     return new Intake(
         rules,
-        screen,
+        dropAndRedact,
         merged.require(METHODS),
         proof,
         handshakes,

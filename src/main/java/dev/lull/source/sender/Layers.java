@@ -5,7 +5,7 @@ import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import java.util.Optional;
 
-/** A source's own keys, over those of its preset. */
+/** A source's own settings, and the preset's settings that they override. */
 record Layers(Section own, Setting preset) {
 
   /** Each key is the source's own if it has it, and else the preset's. */

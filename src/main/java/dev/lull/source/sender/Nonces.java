@@ -20,12 +20,12 @@ final class Nonces {
 
   private static final Map<Duration, Nonces> BY_LIFETIME = new ConcurrentHashMap<>();
 
-  /** About 8 MB. Past it the oldest are forgotten early, which is better than refusing events. */
-  private static final int MOST = 50_000;
+  /** This many take about 8 MB. Beyond it the oldest are forgotten early, so that no event is refused. */
+  private static final int MAX_NONCES = 50_000;
 
   private final Duration lifetime;
 
-  /** The oldest first. */
+  /** The nonces in use, oldest first. */
   private final Map<UUID, Use> used = new LinkedHashMap<>();
 
   private record Use(UUID body, Instant until) {}
@@ -34,7 +34,7 @@ final class Nonces {
     this.lifetime = lifetime;
   }
 
-  /** One for the whole process, so that a reload forgets none. */
+  /** Returns an instance that the whole process shares, so that a reload forgets no nonce. */
   static Nonces lasting(Duration lifetime) {
     return BY_LIFETIME.computeIfAbsent(lifetime, Nonces::new);
   }
@@ -48,7 +48,7 @@ final class Nonces {
 
   private synchronized Use firstUse(UUID nonce, Use use, Instant now) {
     Iterator<Use> oldest = used.values().iterator();
-    while (oldest.hasNext() && (oldest.next().until.isBefore(now) || used.size() > MOST)) {
+    while (oldest.hasNext() && (oldest.next().until.isBefore(now) || used.size() > MAX_NONCES)) {
       oldest.remove();
     }
     return used.computeIfAbsent(nonce, first -> use);

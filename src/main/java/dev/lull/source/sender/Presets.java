@@ -46,7 +46,7 @@ public final class Presets {
     return Text.resource("/presets/" + name + SUFFIX).orElseThrow();
   }
 
-  /** The comment on its first line. */
+  /** Returns the comment on a preset's first line. */
   public static String summary(String name) {
     return text(name).lines().findFirst().orElseThrow().substring("# ".length());
   }
@@ -55,7 +55,7 @@ public final class Presets {
     return new ConfigFile("the preset " + name, text(name), Map.of()).root();
   }
 
-  /** This goes through the whole jar, so a start does without it. */
+  /** Lists the presets. It scans the whole jar, so start-up avoids calling it. */
   public static Set<String> names() {
     try {
       return Stream.of(

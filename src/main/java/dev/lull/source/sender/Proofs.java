@@ -68,7 +68,7 @@ final class Proofs {
     return signatures.stream().findFirst().or(this::token);
   }
 
-  /** The secrets that it signs with, as they are written. */
+  /** The secrets that the sender signs with, as they are written. */
   Optional<Setting> secrets() {
     Optional<Setting> within =
         source.group(HmacProof.KEY).flatMap(scheme -> scheme.find(HmacProof.SECRET));

@@ -31,7 +31,7 @@ final class PublicKeyProof implements Proof {
           Kind.group(Signing.KEYS),
           "How the sender signs its requests for public_key.");
 
-  /** By kind of key. */
+  /** The signature algorithm for each kind of key. */
   private static final Map<String, String> ALGORITHMS =
       Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA", "EdDSA", "EdDSA");
 
@@ -45,7 +45,7 @@ final class PublicKeyProof implements Proof {
 
   @Override
   public void check(Inbound request) {
-    signing.check(request, this::madeAny);
+    signing.check(request, this::verifiesAny);
   }
 
   @Override
@@ -71,7 +71,7 @@ final class PublicKeyProof implements Proof {
     }
   }
 
-  private boolean madeAny(List<byte[]> signatures, List<byte[]> text) {
+  private boolean verifiesAny(List<byte[]> signatures, List<byte[]> text) {
     for (PublicKey key : keys) {
       String algorithm = requireNonNull(ALGORITHMS.get(key.getAlgorithm()));
       if (signatures.stream().anyMatch(signature -> verifies(algorithm, key, text, signature))) {
@@ -88,7 +88,7 @@ final class PublicKeyProof implements Proof {
         return KeyFactory.getInstance(kind)
             .generatePublic(new X509EncodedKeySpec(Base64.getDecoder().decode(encoded)));
       } catch (GeneralSecurityException | IllegalArgumentException anotherKind) {
-        // The next may fit.
+        // The key may be of the next kind.
       }
     }
     throw new InvalidInputException(

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every signature scheme says: where the signature is, what it covers, and how old it may be.
+ * The settings that all signature schemes share: where the signature is, what it covers, and how old it may be.
  */
 final class Signing {
 
@@ -103,10 +103,10 @@ final class Signing {
           Kind.TEXT.map(Signing::publicUrl),
           "This source's address as its sender sees it. By default /ingest/NAME under server.public_url.");
 
-  /** Those that stand beside the scheme, in the source itself. */
+  /** The keys that are written in the source itself, and not within its scheme. */
   static final Keys SOURCE_KEYS = Keys.of(SIGNATURE_HEADER, TIMESTAMP_HEADER);
 
-  /** Senders have one for each key in use. Checking a public key's takes a millisecond. */
+  /** Senders sign once for each key in use. The limit bounds the work, at a millisecond for each public key check. */
   private static final int MAX_SIGNATURES = 10;
 
   private final List<String> headers;
@@ -122,10 +122,10 @@ final class Signing {
   private final Nonces nonces;
   private final @Nullable String publicUrl;
 
-  /** A secret or a public key. */
+  /** Checks signatures with a secret or a public key. */
   @FunctionalInterface
   interface Verifier {
-    boolean madeAny(List<byte[]> signatures, List<byte[]> text);
+    boolean verifiesAny(List<byte[]> signatures, List<byte[]> text);
   }
 
   Signing(Section scheme, Section source, @Nullable String publicUrl) {
@@ -185,7 +185,7 @@ final class Signing {
         throw Problem.unauthorized(
             "the signature's timestamp is missing: \"" + timestamp + "\" gave null");
       }
-      if (signed.stream().noneMatch(text -> key.madeAny(presented, text.bytes(scope)))
+      if (signed.stream().noneMatch(text -> key.verifiesAny(presented, text.bytes(scope)))
           || (require != null && !require.holds(scope))) {
         throw mismatch(request);
       }
@@ -196,7 +196,7 @@ final class Signing {
         nonces.bind(Values.text(nonce.value(scope)), request.raw(), Instant.now());
       }
     } catch (InvalidInputException e) {
-      // Its message may quote a body that holds a credential.
+      // The error's message is dropped, since it may quote a body that holds a credential.
       throw Problem.unauthorized("the request is not in the form that this source's sender signs");
     }
   }
@@ -220,7 +220,7 @@ final class Signing {
           signatures.add(encoding.decode(stripped.substring(prefix.length())));
         }
       } catch (IllegalArgumentException notASignature) {
-        // Another entry may be one.
+        // Another entry may be a valid signature.
       }
     }
     return signatures;
@@ -274,7 +274,7 @@ final class Signing {
         };
   }
 
-  /** Without a configured address, the one that the request says it was sent to. */
+  /** The URL that was signed. Without {@code public_url}, it is taken from the request's headers. */
   private String url(Inbound request) {
     RequestHead head = request.head();
     String query = head.rawQuery() == null ? "" : "?" + head.rawQuery();

@@ -107,7 +107,7 @@ final class SnsProof implements Proof {
         return;
       }
     } catch (IllegalArgumentException | InvalidInputException malformed) {
-      // Refused below, as a wrong signature is.
+      // A malformed message is refused below, like one with a wrong signature.
     }
     throw Problem.unauthorized("Signature does not match the message");
   }
@@ -142,7 +142,7 @@ final class SnsProof implements Proof {
     for (String name :
         message.at("Type").asText().equals("Notification") ? NOTIFICATION : CONFIRMATION) {
       Json value = message.at(name);
-      // Otherwise one field could pass for several.
+      // A line break would let one field pass for several in the signed text.
       if (!name.equals("Message") && value.asText().contains("\n")) {
         throw new InvalidInputException(name + " has a line break");
       }

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A token that may also come in a place of the sender's own: a source's {@code token_in}. */
+/** Checks a token that may also come in the query or body field that {@code token_in} names. */
 record TokenProof(Token token, JsonPath place) implements Proof {
 
   static final Key<List<String>> HEADER =
@@ -25,7 +25,7 @@ record TokenProof(Token token, JsonPath place) implements Proof {
           Kind.TEXT.map(TokenProof::place),
           "A field that may carry token, such as query.key or body.items.*.secret. It is not stored.");
 
-  /** Where expressions must not look, whether or not a token is configured. */
+  /** The places that may carry a token. Expressions never see them, even if no token is configured. */
   static RequestDecoder.Hidden hidden(Section source) {
     List<String> headers = new ArrayList<>(RequestDecoder.Hidden.USUAL.headers());
     List<String> parameters = new ArrayList<>(RequestDecoder.Hidden.USUAL.parameters());

@@ -1,4 +1,4 @@
-/** What senders do: the keys that describe one, and the presets that are written in them. */
+/** The settings that describe a sender, such as its signature, and the presets that use them. */
 @NullMarked
 package dev.lull.source.sender;
 

@@ -32,13 +32,13 @@ import org.jspecify.annotations.Nullable;
 final class FetcherTypes {
 
   /**
-   * Its parts are lambdas and not method references, which would load every type's classes.
+   * One type of source. It holds lambdas, because method references would load every type's classes.
    *
-   * @param sign the key that makes it fetch, if it can also just take requests
+   * @param fetchKey the setting that makes the source fetch, if it can also just take requests
    */
   private record Type(
       String name,
-      @Nullable String sign,
+      @Nullable String fetchKey,
       Supplier<Keys> keys,
       BiFunction<String, Section, Fetcher> reader) {}
 
@@ -88,7 +88,7 @@ final class FetcherTypes {
     return keys;
   }
 
-  /** Says what to do about a source of Inboxclaw's that Lull does not have. */
+  /** Refuses a type that only Inboxclaw has, and says what to use in its place. */
   static void refuseUnbuilt(String name, Section section) {
     String type = section.setting(named("type")).map(Setting::text).orElse(name);
     // Lull's own "jira" takes webhooks, and has no address to call.
@@ -102,20 +102,20 @@ final class FetcherTypes {
 
   /** Empty if this source does not fetch, and so only takes requests. */
   static Optional<FetchingSource> read(
-      String type, Section section, SourceRules rules, DropAndRedact screen) {
+      String type, Section section, SourceRules rules, DropAndRedact dropAndRedact) {
     return Optional.ofNullable(TYPES.get(type))
-        .filter(known -> known.sign == null || section.has(named(known.sign)))
+        .filter(known -> known.fetchKey == null || section.has(named(known.fetchKey)))
         .map(known -> known.reader.apply(rules.name(), section))
         .map(
             fetcher ->
-                new FetchingSource(type, rules, screen, fingerprint(section, fetcher), fetcher));
+                new FetchingSource(type, rules, dropAndRedact, fingerprint(section, fetcher), fetcher));
   }
 
   private static String fingerprint(Section section, Fetcher fetcher) {
     return Text.fingerprint(section.fingerprint(), fetcher.unwrittenSettings()).toString();
   }
 
-  /** For asking whether a key is there, without the class that declares it. */
+  /** Makes a key for testing its presence, without loading the class that declares it. */
   private static Key<String> named(String name) {
     return Key.of(name, Kind.TEXT, "");
   }

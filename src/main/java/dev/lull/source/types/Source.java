@@ -19,7 +19,7 @@ public record Source(
     String fingerprint,
     EventTypes eventTypes,
     SourceRules rules,
-    DropAndRedact screen,
+    DropAndRedact dropAndRedact,
     Optional<Intake> intake,
     Optional<FetchingSource> fetching) {
 
@@ -27,13 +27,13 @@ public record Source(
     return rules.name();
   }
 
-  /** Where its sender posts; null if it takes no requests. */
+  /** The path that its sender posts to, or null if the source takes no requests. */
   public @Nullable String path() {
     return intake.isPresent() ? "/ingest/" + name() : null;
   }
 
-  /** The source as an operator reaches it: in Lull's own format, with another credential. */
+  /** The intake for an operator's {@code lull send}: Lull's own format, behind this credential. */
   public Intake behind(Credential credential) {
-    return Intake.plain(rules, credential, screen);
+    return Intake.plain(rules, credential, dropAndRedact);
   }
 }

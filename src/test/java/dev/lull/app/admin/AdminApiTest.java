@@ -15,27 +15,34 @@ import dev.lull.testing.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
+/** The tests share a gateway, so each that sends events has a source of its own. */
 class AdminApiTest {
 
-  private final TestGateway gateway =
+  @AutoClose
+  private static final TestGateway gateway =
       TestGateway.start(
           """
           sources:
-            s:
+            s: &held
               type: http
               auth: local
               coalesce: {name: slow, match: e, strategy: debounce, window: 1h, max_count: 500}
-            t: {type: http, auth: local}
+            t: &plain {type: http, auth: local}
             notion: {secret: unused}
+            listed: *held
+            rare: *plain
+            common: *plain
+            tried: *held
+            charted: *held
+            missed: *held
+          sinks:
+            picky: {type: http_pull, auth: local, sources: missed, when: data.wanted}
+            content: {type: http_pull, auth: local, sources: missed}
+            stream: {type: sse, auth: local, sources: missed, match: e}
           """);
-
-  @AfterEach
-  void stop() {
-    gateway.close();
-  }
 
   @Test
   void everyRouteNeedsTheTokenInItsHeader() {
@@ -73,9 +80,9 @@ class AdminApiTest {
 
   @Test
   void windowsAreFilteredPagedFlushedAndCancelled() {
-    gateway.ingest("s", IntStream.range(0, 25).mapToObj(n -> event("k" + n, n)).collect(joining()));
+    gateway.ingest("listed", IntStream.range(0, 25).mapToObj(n -> event("k" + n, n)).collect(joining()));
 
-    assertThat(each(allPages("/pending?limit=10&source=s&rule=slow&event_type=*"), "entity_id"))
+    assertThat(each(allPages("/pending?limit=10&source=listed&rule=slow&event_type=*"), "entity_id"))
         .isEqualTo(IntStream.range(0, 25).mapToObj(n -> "k" + n).toList());
     assertThat(gateway.items("/pending?source=t")).isEmpty();
     String flush = json("{'ids':[%s]}", gateway.items("/pending?key=e:k3").get(0).at("id"));
@@ -86,25 +93,25 @@ class AdminApiTest {
         .isEqualTo(json("{'count':0}"));
     gateway.admin("POST", "/pending/cancel", cancel);
 
-    assertThat(each(gateway.events(""), "entity_id")).containsExactly("k3");
-    assertThat(gateway.admin("GET", "/status", "").json().at("open_windows")).hasToString("23");
+    assertThat(each(gateway.events("source=listed"), "entity_id")).containsExactly("k3");
+    assertThat(gateway.admin("GET", "/pending/count?source=listed", "").json().at("count")).hasToString("23");
   }
 
   @Test
   void aSearchForRareEventsGoesOnFromPageToPage() {
-    gateway.ingest("s", json("{'event_type':'rare','event_id':'first'}"));
-    gateway.ingest("t", event("k", 1).repeat(25_000));
-    gateway.ingest("s", json("{'event_type':'rare','entity_id':'x'}"));
+    gateway.ingest("rare", json("{'event_type':'rare','event_id':'first'}"));
+    gateway.ingest("common", event("k", 1).repeat(20_100));
+    gateway.ingest("rare", json("{'event_type':'rare','entity_id':'x'}"));
 
-    assertThat(each(allPages("/events?source=s&event_type=ra*"), "id"))
-        .containsExactly("25002", "1");
-    assertThat(each(gateway.events("event_id=first"), "id")).containsExactly("1");
+    assertThat(each(allPages("/events?source=rare&event_type=ra*"), "entity_id"))
+        .containsExactly("x", "");
+    assertThat(each(gateway.events("event_id=first"), "event_type")).containsExactly("rare");
     assertThat(
             each(
                 gateway.events(
                     "since=" + gateway.events("entity_id=x").get(0).at("created_at").asText()),
-                "id"))
-        .containsExactly("25002");
+                "entity_id"))
+        .containsExactly("x");
     assertThat(gateway.events("until=2000-01-01")).isEmpty();
   }
 
@@ -118,14 +125,14 @@ class AdminApiTest {
 
   @Test
   void thePlaygroundTriesOtherRulesOnRecentArrivals() {
-    gateway.ingest("s", event("k", 1).repeat(4));
-    String rules = gateway.admin("GET", "/sources/s/rules", "").json().at("yaml").asText();
+    gateway.ingest("tried", event("k", 1).repeat(4));
+    String rules = gateway.admin("GET", "/sources/tried/rules", "").json().at("yaml").asText();
 
     Json totals =
         gateway
             .admin(
                 "POST",
-                "/sources/s/simulate",
+                "/sources/tried/simulate",
                 Json.object("rules", rules.replace("500", "2")).toString())
             .list("totals")
             .get(0);
@@ -137,7 +144,7 @@ class AdminApiTest {
             gateway
                 .admin(
                     "POST",
-                    "/sources/s/simulate",
+                    "/sources/tried/simulate",
                     Json.object("rules", rules.replace("slow", "${PATH}")).toString())
                 .detail())
         .contains("rules:1", "PATH is not set");
@@ -145,20 +152,20 @@ class AdminApiTest {
             gateway
                 .admin(
                     "POST",
-                    "/sources/s/simulate",
+                    "/sources/tried/simulate",
                     Json.object("rules", rules.replace("slow", "${file:pom.xml}")).toString())
                 .status())
         .isEqualTo(400);
-    assertThat(gateway.events("")).isEmpty();
+    assertThat(gateway.events("source=tried")).isEmpty();
   }
 
   @Test
   void activityAddsUpEventsInAndOut() {
-    gateway.ingest("s", event("k", 1).repeat(1000));
+    gateway.ingest("charted", event("k", 1).repeat(1000));
 
     Wait.until(
         () ->
-            assertThat(gateway.admin("GET", "/activity", "").list("series"))
+            assertThat(activityOf("charted"))
                 .extracting(
                     series -> series.at("rule").asText(),
                     series -> sum(series.at("received")),
@@ -169,9 +176,9 @@ class AdminApiTest {
   @Test
   void textThatPostgresCannotHoldComesBackAsItWas() {
     gateway.sql(
-        "INSERT INTO activity VALUES (now(), 's', '%s', 3, 1, 2)".formatted(Text.storable("a\0␛")));
+        "INSERT INTO activity VALUES (now(), 'odd', '%s', 3, 1, 2)".formatted(Text.storable("a\0␛")));
 
-    assertThat(gateway.admin("GET", "/activity", "").list("series"))
+    assertThat(activityOf("odd"))
         .extracting(series -> series.at("rule").asText(), series -> sum(series.at("rejected")))
         .containsExactly(tuple("a\0␛", 2L));
   }
@@ -186,7 +193,19 @@ class AdminApiTest {
     String at = gateway.items("/refused?source=t").get(0).at("at").asText();
 
     assertThat(each(gateway.admin("GET", "/status", "").list("sources"), "last_refused_at"))
-        .containsExactly("", at, "");
+        .startsWith("", at, "");
+  }
+
+  @Test
+  void statusNamesARuleOrSinkThatHasMatchedNothingUntilItDoes() {
+    assertThat(unmatched()).isEmpty();
+
+    gateway.ingest("missed", json("{'event_type':'other','entity_id':'k'}"));
+    Wait.until(() -> assertThat(unmatched()).containsExactly("slow", "picky", "stream"));
+
+    gateway.ingest("missed", json("{'event_type':'e','entity_id':'k','data':{'wanted':true}}"));
+    gateway.admin("POST", "/pending/flush", json("{'matching':{'source':'missed'}}"));
+    Wait.until(() -> assertThat(unmatched()).isEmpty());
   }
 
   @Test
@@ -218,6 +237,16 @@ class AdminApiTest {
     assertThat(gateway.admin("POST", "/sources/s/simulate", " ".repeat((4 << 20) + 1)).detail())
         .contains("up to 4 MB");
     assertThat(gateway.admin("GET", "/nothing", "").status()).isEqualTo(404);
+  }
+
+  private static List<String> unmatched() {
+    return each(gateway.admin("GET", "/status", "").list("unmatched"), "name");
+  }
+
+  private static List<Json> activityOf(String source) {
+    return gateway.admin("GET", "/activity", "").list("series").stream()
+        .filter(series -> series.at("source").asText().equals(source))
+        .toList();
   }
 
   private List<Json> allPages(String path) {

@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import org.openqa.selenium.Keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.testing.Program;
@@ -32,6 +33,8 @@ final class Browser implements AutoCloseable {
             .addArguments(
                 "--headless",
                 "--disable-gpu",
+                "--disable-extensions",
+                "--disable-smooth-scrolling",
                 "--disable-quic",
                 "--no-first-run",
                 "--disable-background-networking",
@@ -151,13 +154,18 @@ final class Browser implements AutoCloseable {
     awaitCount("dialog", 0);
   }
 
+  /** Replaces a field's text in one step, as pasting does. A final line break presses Enter. */
   void type(String name, String text) {
     retrying(
         () -> {
           WebElement field = driver.findElement(By.name(name));
           field.clear();
-          field.sendKeys(text);
+          driver.executeScript("arguments[0].focus()", field);
         });
+    driver.executeCdpCommand("Input.insertText", Map.of("text", text.stripTrailing()));
+    if (text.endsWith("\n")) {
+      press(Keys.ENTER);
+    }
   }
 
   /** The warnings and errors that the browser has logged since the last call. */

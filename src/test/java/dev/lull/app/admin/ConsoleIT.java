@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import org.junit.jupiter.api.BeforeEach;
 import static dev.lull.testing.Client.ADMIN_TOKEN;
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
@@ -66,8 +67,22 @@ class ConsoleIT {
     receiver = new Receiver();
     gateway = TestGateway.start(CONFIG.formatted(receiver.url()));
     browser.hurryRefreshes();
-    browser.open(gateway.url());
-    signIn();
+  }
+
+  /** Each test starts signed in, with a healthy receiver, whatever the one before it left. */
+  @BeforeEach
+  void reset() {
+    receiver.behave(call -> 200);
+    gateway.admin("POST", "/sinks/billing/resume", "");
+    browser.setTimeZone("");
+    browser.setWidth(0);
+    // Loading the console afresh is slow, so one that is signed in to this gateway is kept.
+    String signedIn =
+        "location.origin === '%s' && document.querySelector('header') && sessionStorage.length === 1 && sessionStorage['lull.token']";
+    if (!ADMIN_TOKEN.equals(browser.evaluate(signedIn.formatted(gateway.url())))) {
+      keepToken(ADMIN_TOKEN);
+    }
+    browser.takeLog();
   }
 
   @AfterEach
@@ -77,6 +92,7 @@ class ConsoleIT {
 
   @Test
   void onlyTheRightTokenSignsIn() {
+    visit("");
     browser.click("Sign out");
     browser.awaitText("main", "server.admin_token", "admin-token");
     assertThat(browser.evaluate("sessionStorage.length")).isEqualTo(0L);
@@ -93,12 +109,11 @@ class ConsoleIT {
 
   @Test
   void tokenThatStopsWorkingLeadsBackToSignIn() {
-    browser.evaluate("sessionStorage.setItem('lull.token', 'rotated')");
-    browser.reload();
+    keepToken("rotated");
+    browser.open(gateway.url());
 
     browser.awaitText("[role=alert]", "no longer accepts");
     assertThat(browser.takeLog()).allMatch(line -> line.contains("401"));
-    signIn();
   }
 
   @Test
@@ -236,8 +251,8 @@ class ConsoleIT {
   void liveStreamIsBoundedAndResumesAfterAPause() {
     visit("live");
     browser.awaitText(".toolbar", "Live");
-    gateway.ingest("plain", events("streamed", 3000));
-    browser.awaitText("tbody tr:first-child", "{\"n\":3000}");
+    gateway.ingest("plain", events("streamed", 300));
+    browser.awaitText("tbody tr:first-child", "{\"n\":300}");
     browser.awaitCount("tbody tr", 100);
 
     browser.click("Pause");
@@ -246,7 +261,7 @@ class ConsoleIT {
     browser.click("Resume");
 
     browser.awaitText("tbody tr:first-child", "meanwhile");
-    browser.awaitText("tbody tr:nth-child(2)", "{\"n\":3000}");
+    browser.awaitText("tbody tr:nth-child(2)", "{\"n\":300}");
   }
 
   @Test
@@ -284,7 +299,6 @@ class ConsoleIT {
             LocalDateTime.parse(
                 (String) browser.evaluate("document.querySelector('[name=since]').value")))
         .isEqualTo(LocalDateTime.ofInstant(since, ZoneId.of("America/Denver")));
-    browser.setTimeZone("");
   }
 
   @Test
@@ -329,7 +343,7 @@ class ConsoleIT {
 
     browser.awaitText(".toolbar", "Reconnecting");
     browser.awaitText("header", "Not connected");
-    browser.open(gateway.url());
+    keepToken(ADMIN_TOKEN);
     browser.takeLog();
   }
 
@@ -360,7 +374,6 @@ class ConsoleIT {
         assertThat(browser.evaluate(cutOff)).as("%s at %d", route, width).isEqualTo(0L);
       }
     }
-    browser.setWidth(0);
   }
 
   @Test
@@ -423,7 +436,7 @@ class ConsoleIT {
 
     browser.type("rules", "- match: e\n  strategy: debounse\n  window: 1s");
     browser.click("Simulate");
-    browser.awaitText("#trouble", "Line 2", "debounce");
+    browser.awaitText("#error", "Line 2", "debounce");
     assertThat(browser.takeLog()).singleElement().asString().contains("400");
   }
 
@@ -473,6 +486,12 @@ class ConsoleIT {
         """);
   }
 
+  /** Stores the token from a page that runs no script, so that no refresh can race with it. */
+  private static void keepToken(String token) {
+    browser.open(gateway.url() + "/console/icon.svg");
+    browser.evaluate("sessionStorage.clear(), sessionStorage.setItem('lull.token', '%s')".formatted(token));
+  }
+
   private static void signIn() {
     browser.type("token", ADMIN_TOKEN + "\n");
     browser.awaitText("header", "Overview");
@@ -481,7 +500,7 @@ class ConsoleIT {
   /** Returns once the page that was shown has gone, so that no step can act on it. */
   private static void visit(String route) {
     browser.pointAway();
-    browser.evaluate("document.querySelector('main').replaceChildren()");
+    browser.evaluate("document.querySelector('main')?.replaceChildren()");
     browser.evaluate("history.replaceState(null, '', '#left')");
     browser.open(gateway.url() + "/#/" + route);
     browser.awaitCount("h1", 1);

@@ -8,14 +8,14 @@ import org.springframework.data.jdbc.repository.query.Query;
 import org.springframework.data.repository.Repository;
 
 /** The {@code seen_ids} table: when a source accepted an event id. */
-interface SightingRepository extends Repository<SightingRepository.Sighting, UUID> {
+interface SeenIdRepository extends Repository<SeenIdRepository.SeenId, UUID> {
 
-  record Sighting(String source, Instant seenAt) {}
+  record SeenId(String source, Instant seenAt) {}
 
   @Query(
       """
       SELECT seen_at, (SELECT name FROM sources WHERE id = source_id) AS source
       FROM seen_ids WHERE id IN (:hashes)
       """)
-  List<Sighting> findByHashes(Collection<UUID> hashes);
+  List<SeenId> findByHashes(Collection<UUID> hashes);
 }

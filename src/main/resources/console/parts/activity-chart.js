@@ -9,7 +9,7 @@ const HEIGHT = 100;
  * Events in against events out. The drawing stretches to any width, so its labels are HTML.
  * @param {Series} series @param {Activity} activity
  */
-export function flowChart({ received, released, rejected }, activity) {
+export function activityChart({ received, released, rejected }, activity) {
   // The last step is still filling, and would always look like a drop.
   const last = received.length - 2;
   const top = roundUp(Math.max(...received, ...released));
@@ -56,7 +56,7 @@ export function flowChart({ received, released, rejected }, activity) {
   );
   return h(
     "div",
-    { class: "flow" },
+    { class: "activity" },
     axis("counts", [top, top / 2, 0].map(compact)),
     drawing,
     axis("times", [0, last / 2, last].map(at)),
@@ -69,7 +69,7 @@ export function axis(kind, labels) {
   return h("div", { class: `axis ${kind}`, "aria-hidden": "true" }, marks);
 }
 
-/** A round number whose half is whole too. @param {number} peak */
+/** Rounds a peak up to a round number whose half is a whole number too. @param {number} peak */
 function roundUp(peak) {
   const unit = Math.max(2, 10 ** Math.floor(Math.log10(peak / 2)));
   return Math.max(1, Math.ceil(peak / unit)) * unit;
