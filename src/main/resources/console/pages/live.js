@@ -1,6 +1,6 @@
 import { h, update } from "../lib/dom.js";
 import { parseAnswer } from "../lib/json.js";
-import { onStatus, REFRESH_MS, status, connectionError } from "../lib/status.js";
+import { connectionError, onStatus, REFRESH_MS, status } from "../lib/status.js";
 import { readStream } from "../lib/stream.js";
 import { repeat, sleep } from "../lib/timers.js";
 import { badge, empty } from "../parts/blocks.js";

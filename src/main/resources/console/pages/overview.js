@@ -4,9 +4,9 @@ import { counted, duration, number, reduction, sum } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { onStatus, REFRESH_MS, status } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
+import { activityChart } from "../parts/activity-chart.js";
 import { empty, failure, figure, heading, legend, tabs } from "../parts/blocks.js";
 import { concerns } from "../parts/concerns.js";
-import { activityChart } from "../parts/activity-chart.js";
 import { findBox } from "../parts/forms.js";
 import { deadLettersLink, sinkLink, stateBadge } from "../parts/sink-badges.js";
 

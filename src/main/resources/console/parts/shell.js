@@ -45,10 +45,15 @@ export function shell(signOut) {
 
     /** @param {string | null} connectionError */
     showConnection(connectionError) {
-      update(banner, connectionError && `Reconnecting, so figures may be out of date. ${connectionError}`);
+      update(
+        banner,
+        connectionError && `Reconnecting, so figures may be out of date. ${connectionError}`,
+      );
       update(
         connection,
-        connectionError ? badge("Not connected", "bad") : [h("small", {}, status.version), nodesLink()],
+        connectionError
+          ? badge("Not connected", "bad")
+          : [h("small", {}, status.version), nodesLink()],
       );
     },
   };

@@ -1,7 +1,7 @@
 import { h, svg } from "../lib/dom.js";
 import { brief, counted, moment } from "../lib/format.js";
-import { identifier, legend } from "./blocks.js";
 import { axis } from "./activity-chart.js";
+import { identifier, legend } from "./blocks.js";
 
 /** @import { KeyTrace } from "../lib/types.js" */
 /** @typedef {Pick<KeyTrace, "inputs" | "windows" | "outputs"> & {title: string, note: string}} Track */

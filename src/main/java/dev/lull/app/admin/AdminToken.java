@@ -21,7 +21,8 @@ public final class AdminToken {
   }
 
   /**
-   * Accepts the token only in the Authorization header. It is never a cookie, so another site cannot make a browser send it.
+   * Accepts the token only in the Authorization header. It is never a cookie, so another site
+   * cannot make a browser send it.
    */
   public static Credential credential(ServerSettings server, DatabaseSettings database) {
     String token =

@@ -28,7 +28,8 @@ class ApiDescription {
   private static final String RESOURCE = "openApiResource";
 
   /**
-   * Springdoc creates its beans at start-up. This defers them until the description is first requested, so that a start loads some thousand fewer classes.
+   * Springdoc creates its beans at start-up. This defers them until the description is first
+   * requested, so that a start loads some thousand fewer classes.
    */
   @Bean
   static BeanFactoryPostProcessor describeOnlyWhenAsked() {

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Difference(String part, List<Version> versions) {
 
-  /** The nodes that have the same settings. The fingerprint is null for nodes that lack the part. */
+  /**
+   * The nodes that have the same settings. The fingerprint is null for nodes that lack the part.
+   */
   record Version(@Nullable String fingerprint, List<UUID> nodes) {}
 
   static List<Difference> among(List<Node.Member> nodes) {

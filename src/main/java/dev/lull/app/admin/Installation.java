@@ -1,10 +1,10 @@
 package dev.lull.app.admin;
 
-import dev.lull.sink.delivery.Sink;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.operator.Journeys;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.source.fetch.FetchStatus;
@@ -13,7 +13,9 @@ import dev.lull.support.database.Sql;
 import java.util.List;
 import java.util.Map;
 
-/** This node's present configuration. A reload changes it, so callers must not cache the results. */
+/**
+ * This node's present configuration. A reload changes it, so callers must not cache the results.
+ */
 public interface Installation {
 
   static String version() {

@@ -37,7 +37,9 @@ class PendingApi {
 
   static final int MAX_IDS = 1000;
 
-  /** A bulk flush or cancel answers with a cursor after this long, so that no proxy times it out. */
+  /**
+   * A bulk flush or cancel answers with a cursor after this long, so that no proxy times it out.
+   */
   private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
 
   private static final String WITHOUT_DATA =
@@ -102,7 +104,8 @@ class PendingApi {
         sql ->
             filter
                 .narrow(soonestFirst("pending_events", after), sql)
-                .page(sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
+                .page(
+                    sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
   }
 
   @Operation(summary = "Count open windows")
@@ -178,7 +181,9 @@ class PendingApi {
       Page<UUID> page =
           database.transaction(
               sql ->
-                  filter.narrow(search, sql).page(sql, MAX_IDS, WindowId::of, PendingApi::cursorOf));
+                  filter
+                      .narrow(search, sql)
+                      .page(sql, MAX_IDS, WindowId::of, PendingApi::cursorOf));
       count += page.items().isEmpty() ? 0 : how.applyAsInt(page.items());
       next = page.next();
     } while (next != null && System.nanoTime() - deadline < 0);

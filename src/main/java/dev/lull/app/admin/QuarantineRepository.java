@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.jdbc.repository.query.Query;
 import org.springframework.data.repository.Repository;
 
-/** The {@code quarantined_windows} table. A window's payload is not read, since it may be what failed. */
+/**
+ * The {@code quarantined_windows} table. A window's payload is not read, since it may be what
+ * failed.
+ */
 interface QuarantineRepository extends Repository<QuarantineRepository.QuarantinedWindow, UUID> {
 
   record QuarantinedWindow(

@@ -19,13 +19,15 @@ import org.springframework.data.relational.RelationalManagedTypes;
 import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
 
 /**
- * The admin side's Spring Data repositories. Each is created on first use, because scanning for them would slow every start. Call them within {@link Database#transaction}.
+ * The admin side's Spring Data repositories. Each is created on first use, because scanning for
+ * them would slow every start. Call them within {@link Database#transaction}.
  */
 @Configuration(proxyBeanMethods = false)
 class Repositories {
 
   /**
-   * Undoes the escaping of stored text. Spring Data would apply this converter to text parameters as well, so a query with a text parameter belongs in {@link Search}.
+   * Undoes the escaping of stored text. Spring Data would apply this converter to text parameters
+   * as well, so a query with a text parameter belongs in {@link Search}.
    */
   @ReadingConverter
   private static final class RestoringText implements Converter<String, String> {

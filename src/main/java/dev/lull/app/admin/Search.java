@@ -11,7 +11,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keyset pagination of a large table. Each call scans a bounded number of rows, whatever the filters. */
+/**
+ * Keyset pagination of a large table. Each call scans a bounded number of rows, whatever the
+ * filters.
+ */
 final class Search {
 
   private static final int MAX_SCANNED = 20_000;

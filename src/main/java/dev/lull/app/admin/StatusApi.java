@@ -1,6 +1,5 @@
 package dev.lull.app.admin;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -25,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -52,7 +52,8 @@ class StatusApi {
       List<UnmatchedFinder.Unmatched> unmatched) {}
 
   /**
-   * @param toCopy values that senders showed in recent handshakes with this node, for the operator to copy
+   * @param toCopy values that senders showed in recent handshakes with this node, for the operator
+   *     to copy
    * @param fetch null for a source that only takes requests
    */
   record SourceStatus(

@@ -64,8 +64,8 @@ final class UnmatchedFinder {
   }
 
   /**
-   * A sink with a queue is judged by its records, which also reflect its condition. One that streams
-   * keeps no records, so it is judged by its patterns.
+   * A sink with a queue is judged by its records, which also reflect its condition. One that
+   * streams keeps no records, so it is judged by its patterns.
    */
   static List<Unmatched> sinks(Sql sql, List<Sink> sinks) {
     List<Released> newest =

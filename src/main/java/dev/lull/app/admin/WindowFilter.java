@@ -6,7 +6,10 @@ import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import org.jspecify.annotations.Nullable;
 
-/** Selects open windows. An empty filter selects all. The entity, the type (a pattern) and the event id are those of a window's held event. */
+/**
+ * Selects open windows. An empty filter selects all. The entity, the type (a pattern) and the event
+ * id are those of a window's held event.
+ */
 record WindowFilter(
     @Nullable String source,
     @Nullable String rule,

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** Calls a gateway's admin API. It uses the JDK's older client, which starts much faster. */
 final class AdminClient {
 
-  /** After this many pages a search has scanned a million rows, and the user is told that it is slow. */
+  /**
+   * After this many pages a search has scanned a million rows, and the user is told that it is
+   * slow.
+   */
   private static final int SLOW_PAGES = 50;
 
   private final String url;

@@ -73,7 +73,8 @@ abstract class ClientCommand extends Subcommand {
                   AdminToken.file(DatabaseSettings.folder(root.section(DatabaseSettings.KEY))))
               .strip();
     } catch (IOException e) {
-      // There is no token file, so probably no gateway runs. The call itself gives the clearest error.
+      // There is no token file, so probably no gateway runs. The call itself gives the clearest
+      // error.
       return "unknown";
     }
   }

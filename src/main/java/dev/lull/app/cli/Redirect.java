@@ -17,12 +17,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** Receives the redirect that ends a sign-in. The user pastes it if the browser is on another machine. */
+/**
+ * Receives the redirect that ends a sign-in. The user pastes it if the browser is on another
+ * machine.
+ */
 final class Redirect implements AutoCloseable {
 
   private static final String HOST = "127.0.0.1";
 
-  /** This port is tried first, so that an SSH tunnel or a client's list of redirects can name it. */
+  /**
+   * This port is tried first, so that an SSH tunnel or a client's list of redirects can name it.
+   */
   private static final int USUAL_PORT = 8765;
 
   private static final int PATIENCE_MINUTES = 30;

@@ -95,7 +95,9 @@ public final class IntakeReader {
     }
   }
 
-  /** Whether a credential or {@code auth} is set, which makes a fetching source take requests too. */
+  /**
+   * Whether a credential or {@code auth} is set, which makes a fetching source take requests too.
+   */
   public static boolean configuresAccess(Section source) {
     return Proofs.configuresAccess(source);
   }

@@ -20,7 +20,10 @@ final class Nonces {
 
   private static final Map<Duration, Nonces> BY_LIFETIME = new ConcurrentHashMap<>();
 
-  /** This many take about 8 MB. Beyond it the oldest are forgotten early, so that no event is refused. */
+  /**
+   * This many take about 8 MB. Beyond it the oldest are forgotten early, so that no event is
+   * refused.
+   */
   private static final int MAX_NONCES = 50_000;
 
   private final Duration lifetime;

@@ -25,8 +25,7 @@ final class Proofs {
               TokenProof.HEADER,
               TokenProof.PLACE,
               HmacProof.KEY,
-              PublicKeyProof.KEY,
-              Signing.PUBLIC_URL)
+              PublicKeyProof.KEY)
           .and(Signing.SOURCE_KEYS);
 
   private final Layers source;

@@ -30,7 +30,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that all signature schemes share: where the signature is, what it covers, and how old it may be.
+ * The settings that all signature schemes share: where the signature is, what it covers, and how
+ * old it may be.
  */
 final class Signing {
 
@@ -104,9 +105,12 @@ final class Signing {
           "This source's address as its sender sees it. By default /ingest/NAME under server.public_url.");
 
   /** The keys that are written in the source itself, and not within its scheme. */
-  static final Keys SOURCE_KEYS = Keys.of(SIGNATURE_HEADER, TIMESTAMP_HEADER);
+  static final Keys SOURCE_KEYS = Keys.of(SIGNATURE_HEADER, TIMESTAMP_HEADER, PUBLIC_URL);
 
-  /** Senders sign once for each key in use. The limit bounds the work, at a millisecond for each public key check. */
+  /**
+   * Senders sign once for each key in use. The limit bounds the work, at a millisecond for each
+   * public key check.
+   */
   private static final int MAX_SIGNATURES = 10;
 
   private final List<String> headers;
@@ -156,6 +160,9 @@ final class Signing {
     if (source.has(TIMESTAMP_HEADER) && signed.stream().noneMatch(text -> text.uses("timestamp"))) {
       throw source.error(
           TIMESTAMP_HEADER, "proves nothing, since this sender's signature does not cover it");
+    }
+    if (source.has(PUBLIC_URL) && !usesUrl()) {
+      throw source.error(PUBLIC_URL, "has no effect, since this sender does not sign the URL");
     }
     if (timestamp == null && (nonce != null || scheme.has(TOLERANCE))) {
       throw scheme.error(nonce != null ? NONCE : TOLERANCE, "needs a timestamp");
@@ -259,9 +266,12 @@ final class Signing {
             .formatted(
                 signature == null ? headers.get(0) : "the signature",
                 request.raw().length,
-                signed.stream().anyMatch(text -> text.uses("url"))
-                    ? "that public_url is the address that the sender calls, "
-                    : ""));
+                usesUrl() ? "that public_url is the address that the sender calls, " : ""));
+  }
+
+  private boolean usesUrl() {
+    return signed.stream().anyMatch(text -> text.uses("url"))
+        || (require != null && require.uses("url"));
   }
 
   private Expression.Scope scope(Inbound request) {
@@ -274,7 +284,9 @@ final class Signing {
         };
   }
 
-  /** The URL that was signed. Without {@code public_url}, it is taken from the request's headers. */
+  /**
+   * The URL that was signed. Without {@code public_url}, it is taken from the request's headers.
+   */
   private String url(Inbound request) {
     RequestHead head = request.head();
     String query = head.rawQuery() == null ? "" : "?" + head.rawQuery();

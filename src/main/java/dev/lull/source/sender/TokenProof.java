@@ -25,7 +25,9 @@ record TokenProof(Token token, JsonPath place) implements Proof {
           Kind.TEXT.map(TokenProof::place),
           "A field that may carry token, such as query.key or body.items.*.secret. It is not stored.");
 
-  /** The places that may carry a token. Expressions never see them, even if no token is configured. */
+  /**
+   * The places that may carry a token. Expressions never see them, even if no token is configured.
+   */
   static RequestDecoder.Hidden hidden(Section source) {
     List<String> headers = new ArrayList<>(RequestDecoder.Hidden.USUAL.headers());
     List<String> parameters = new ArrayList<>(RequestDecoder.Hidden.USUAL.parameters());

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class FetcherTypes {
 
   /**
-   * One type of source. It holds lambdas, because method references would load every type's classes.
+   * One type of source. It holds lambdas, because method references would load every type's
+   * classes.
    *
    * @param fetchKey the setting that makes the source fetch, if it can also just take requests
    */
@@ -108,7 +109,8 @@ final class FetcherTypes {
         .map(known -> known.reader.apply(rules.name(), section))
         .map(
             fetcher ->
-                new FetchingSource(type, rules, dropAndRedact, fingerprint(section, fetcher), fetcher));
+                new FetchingSource(
+                    type, rules, dropAndRedact, fingerprint(section, fetcher), fetcher));
   }
 
   private static String fingerprint(Section section, Fetcher fetcher) {

@@ -80,9 +80,11 @@ class AdminApiTest {
 
   @Test
   void windowsAreFilteredPagedFlushedAndCancelled() {
-    gateway.ingest("listed", IntStream.range(0, 25).mapToObj(n -> event("k" + n, n)).collect(joining()));
+    gateway.ingest(
+        "listed", IntStream.range(0, 25).mapToObj(n -> event("k" + n, n)).collect(joining()));
 
-    assertThat(each(allPages("/pending?limit=10&source=listed&rule=slow&event_type=*"), "entity_id"))
+    assertThat(
+            each(allPages("/pending?limit=10&source=listed&rule=slow&event_type=*"), "entity_id"))
         .isEqualTo(IntStream.range(0, 25).mapToObj(n -> "k" + n).toList());
     assertThat(gateway.items("/pending?source=t")).isEmpty();
     String flush = json("{'ids':[%s]}", gateway.items("/pending?key=e:k3").get(0).at("id"));
@@ -94,7 +96,8 @@ class AdminApiTest {
     gateway.admin("POST", "/pending/cancel", cancel);
 
     assertThat(each(gateway.events("source=listed"), "entity_id")).containsExactly("k3");
-    assertThat(gateway.admin("GET", "/pending/count?source=listed", "").json().at("count")).hasToString("23");
+    assertThat(gateway.admin("GET", "/pending/count?source=listed", "").json().at("count"))
+        .hasToString("23");
   }
 
   @Test
@@ -176,7 +179,8 @@ class AdminApiTest {
   @Test
   void textThatPostgresCannotHoldComesBackAsItWas() {
     gateway.sql(
-        "INSERT INTO activity VALUES (now(), 'odd', '%s', 3, 1, 2)".formatted(Text.storable("a\0␛")));
+        "INSERT INTO activity VALUES (now(), 'odd', '%s', 3, 1, 2)"
+            .formatted(Text.storable("a\0␛")));
 
     assertThat(activityOf("odd"))
         .extracting(series -> series.at("rule").asText(), series -> sum(series.at("rejected")))

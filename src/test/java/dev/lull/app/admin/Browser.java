@@ -1,6 +1,5 @@
 package dev.lull.app.admin;
 
-import org.openqa.selenium.Keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.testing.Program;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.openqa.selenium.By;
 import org.openqa.selenium.ElementNotInteractableException;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.NoSuchElementException;
 import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.StaleElementReferenceException;

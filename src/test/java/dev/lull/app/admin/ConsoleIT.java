@@ -1,6 +1,5 @@
 package dev.lull.app.admin;
 
-import org.junit.jupiter.api.BeforeEach;
 import static dev.lull.testing.Client.ADMIN_TOKEN;
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.event;
@@ -20,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -489,7 +489,8 @@ class ConsoleIT {
   /** Stores the token from a page that runs no script, so that no refresh can race with it. */
   private static void keepToken(String token) {
     browser.open(gateway.url() + "/console/icon.svg");
-    browser.evaluate("sessionStorage.clear(), sessionStorage.setItem('lull.token', '%s')".formatted(token));
+    browser.evaluate(
+        "sessionStorage.clear(), sessionStorage.setItem('lull.token', '%s')".formatted(token));
   }
 
   private static void signIn() {

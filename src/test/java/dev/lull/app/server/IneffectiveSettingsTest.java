@@ -37,6 +37,8 @@ class IneffectiveSettingsTest {
           http: {} => webhook: {url: 'http://x', payload: {text: 'Hi {{data.name}}'}} => text: Lull does not fill in {{data.name}}; write #{data.name}
           http: {} => webhook: {url: 'http://x/{{ entity_id | urlencode }}'} => write #{entity_id}
           http: {} => command: {command: [echo, '{{root.data.id}}']} => write #{data.id}
+          github: {secret: s, public_url: 'https://x/in'} => => public_url: has no effect
+          twilio: {public_url: 'https://x/in'} => => public_url: has no effect
           http: {respond: [{status: 200}, {when: body.x, status: 201}]} => => respond[1]: is never reached
           """)
   void isRefused(String sources, String sinks, String message) {
