@@ -82,7 +82,7 @@ final class SimulateCommand extends Subcommand {
   }
 
   private void play(Simulation simulation) {
-    // Envelopes that scroll by are progress enough.
+    // A counter would garble envelopes that are printed to the same terminal.
     boolean showProgress =
         Terminal.isWatched("stderr") && (timeline || !Terminal.isWatched("stdout"));
     PrintWriter err = terminal().err();

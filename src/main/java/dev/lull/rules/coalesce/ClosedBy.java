@@ -2,7 +2,7 @@ package dev.lull.rules.coalesce;
 
 /** What made a window open or close, as {@code source.closed_by} tells it. */
 public enum ClosedBy {
-  /** Not a closing: the leading edge, under {@code emit: first} or {@code both}. */
+  /** The window opened. That releases an event under {@code emit: first} or {@code both}. */
   OPENED,
   QUIET,
   /** A batch's time was up. */
@@ -16,5 +16,6 @@ public enum ClosedBy {
   FLUSH_ON,
   /** A newer event came under edited rules. */
   EDIT,
+  /** An operator flushed or cancelled it. */
   HAND
 }

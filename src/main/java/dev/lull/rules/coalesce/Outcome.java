@@ -14,6 +14,6 @@ public enum Outcome {
   DROPPED,
   /** Its id had been seen. */
   DUPLICATE,
-  /** Its rule could not judge it. */
+  /** It could not be read, or an expression of its rule failed on it. */
   REJECTED
 }

@@ -20,10 +20,10 @@ public final class Schedule {
   private final ZoneId zone;
   private final ExecutionTime times;
 
-  /** Every window that opens in this stretch closes at its end, so it is worked out once. */
-  private volatile Stretch last = new Stretch(Instant.MAX, Instant.MIN);
+  /** Caches the last answer, since every window that opens in an interval closes at its end. */
+  private volatile Interval last = new Interval(Instant.MAX, Instant.MIN);
 
-  private record Stretch(Instant from, Instant next) {}
+  private record Interval(Instant from, Instant next) {}
 
   Schedule(String cron, ZoneId zone) {
     this.cron = cron.strip();
@@ -49,33 +49,33 @@ public final class Schedule {
     return zone;
   }
 
-  /** The first time after this one. */
+  /** The first scheduled time after this one. */
   Instant next(Instant after) {
-    Stretch known = last;
+    Interval known = last;
     if (after.isBefore(known.from) || !after.isBefore(known.next)) {
       Instant next = after;
-      for (LocalDateTime wall = LocalDateTime.ofInstant(after, zone); !next.isAfter(after); ) {
-        wall = nextOnTheWall(wall);
-        next = firstInstantOf(wall);
+      for (LocalDateTime local = LocalDateTime.ofInstant(after, zone); !next.isAfter(after); ) {
+        local = nextLocalTime(local);
+        next = firstInstantOf(local);
       }
-      known = new Stretch(after, next);
+      known = new Interval(after, next);
       last = known;
     }
     return known.next;
   }
 
-  /** In a zone without clock changes, so that every time comes exactly once. */
-  private LocalDateTime nextOnTheWall(LocalDateTime after) {
+  /** Evaluates the cron expression in UTC, where every local time occurs exactly once. */
+  private LocalDateTime nextLocalTime(LocalDateTime after) {
     return times
         .nextExecution(after.truncatedTo(ChronoUnit.MINUTES).atZone(ZoneOffset.UTC))
         .orElseThrow(() -> new InvalidInputException("\"" + cron + "\" never comes"))
         .toLocalDateTime();
   }
 
-  /** A time that the clocks skip comes as they do so. One that they repeat comes the first time. */
-  private Instant firstInstantOf(LocalDateTime wall) {
-    ZoneOffsetTransition change = zone.getRules().getTransition(wall);
-    return change != null && change.isGap() ? change.getInstant() : wall.atZone(zone).toInstant();
+  /** A local time that a clock change skips maps to the change, and a repeated one to its first. */
+  private Instant firstInstantOf(LocalDateTime local) {
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    return change != null && change.isGap() ? change.getInstant() : local.atZone(zone).toInstant();
   }
 
   @Override

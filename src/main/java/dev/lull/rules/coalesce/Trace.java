@@ -13,10 +13,12 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What a simulation did: totals for each rule, and the story of the first few keys. */
+/**
+ * What a simulation did: totals for each rule, and the inputs and outputs of the first few keys.
+ */
 public final class Trace {
 
-  private static final int MAX_MARKS = 5000;
+  private static final int MAX_INPUTS = 5000;
 
   private final int maxKeys;
   private final Map<String, Totals> totals = new LinkedHashMap<>();
@@ -69,9 +71,9 @@ public final class Trace {
   public record KeyTrace(
       String rule, String key, List<Input> inputs, List<Span> windows, List<Output> outputs) {
 
-    /** Whether it has stopped following its key, which may have had more events. */
+    /** Whether the trace is at its limit, so that the key may have had more events. */
     public boolean full() {
-      return inputs.size() >= MAX_MARKS;
+      return inputs.size() >= MAX_INPUTS;
     }
   }
 

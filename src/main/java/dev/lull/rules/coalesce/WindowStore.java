@@ -8,7 +8,7 @@ public interface WindowStore {
 
   KeyState state(WindowKey key);
 
-  /** Comes after the edges that led to this state. */
+  /** Stores a key's state. It is called after {@link #crossed} for the edges that led to it. */
   void put(WindowKey key, KeyState state);
 
   /** The keys whose open window holds an event of this entity. */
@@ -17,9 +17,15 @@ public interface WindowStore {
   /** The held event of a key's open window. It is asked for only after rules were edited. */
   Event held(WindowKey key);
 
-  /** A window opened or closed. Edges come in the order in which their events must go out. */
+  /**
+   * Reports that a window opened or closed. Edges come in the order in which their events must go
+   * out.
+   */
   void crossed(WindowKey key, Edge edge);
 
-  /** An event is in its key's window: after any closing that made way, and before any it caused. */
+  /**
+   * Reports that an event joined its key's window. The call comes after the closing of a window
+   * that it could not join, and before any edge that it caused.
+   */
   default void joined(Arrival arrival) {}
 }

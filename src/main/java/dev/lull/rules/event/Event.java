@@ -23,7 +23,7 @@ public record Event(
     Json meta)
     implements Expression.Scope {
 
-  /** The names that an expression over an event may start from. */
+  /** The fields of an event that an expression can read. */
   public static final List<String> FIELDS =
       List.of("event_id", "event_type", "entity_id", "occurred_at", "data", "meta");
 
@@ -39,7 +39,7 @@ public record Event(
 
   /** A time-ordered UUID (version 7), so that new ids land together in an index. */
   public static String newId() {
-    // RFC 9562's counter within the millisecond, so that each id goes at the end of the index.
+    // The low 12 bits are RFC 9562's counter within a millisecond, so that ids always rise.
     long tick =
         LAST_ID_TICK.accumulateAndGet(
             System.currentTimeMillis() << 12, (last, now) -> Math.max(last + 1, now));
@@ -47,7 +47,7 @@ public record Event(
     return new UUID(high, ThreadLocalRandom.current().nextLong() >>> 2 | Long.MIN_VALUE).toString();
   }
 
-  /** Returns a type, id or key if it is short enough. */
+  /** Returns a type, id or key unchanged, or refuses one that is too long. */
   public static String checkName(String what, String name) {
     if (name.length() > MAX_NAME_BYTES / 3 && name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
       throw new InvalidInputException(what + " is longer than 16 KB");

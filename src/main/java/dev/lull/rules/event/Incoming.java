@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event as a source decoded it.
  *
- * @param dedupeId what makes a later event its duplicate; null if it came without an id
+ * @param dedupeId a hash that its duplicates share, or null if it came without an id
  * @param rank orders events of equal {@code occurred_at}: the lower happened first
- * @param dropped whether the source's {@code drop_when} holds, so that only its fate is kept
+ * @param dropped whether the source's {@code drop_when} holds, so that only history records it
  * @param rejection why the source could not read it, if it could not
  */
 public record Incoming(

@@ -31,9 +31,7 @@ public final class RuleVersions {
   private final NavigableMap<Integer, Version> byNumber = new TreeMap<>();
   private final IdentityHashMap<Rule, Version> byRule = new IdentityHashMap<>();
 
-  /**
-   * A fingerprint of each source's whole list of rules, since one rule's match affects the next.
-   */
+  /** A hash of each source's whole list of rules, since editing one rule affects those after it. */
   private final Map<String, String> currentHashes = new HashMap<>();
 
   /** For each source, how many open windows are from before an edit. */
