@@ -15,6 +15,8 @@ import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -81,7 +83,7 @@ class DatabaseAwayTest {
   }
 
   @Test
-  void aNodeThatFreezesHoldingTheLockIsEvictedAndLosesItsSink() throws IOException {
+  void aNodeThatFreezesHoldingTheLockIsEvictedAndLosesItsSink() throws IOException, SQLException {
     DatabaseAddress database = TestPostgres.newDatabase();
     try (Receiver receiver = new Receiver();
         DatabaseProxy proxy = new DatabaseProxy(database)) {
@@ -91,7 +93,12 @@ class DatabaseAwayTest {
               + "'}}";
       try (TestGateway frozen = TestGateway.start(proxy.address(), config, Map.of());
           TestGateway live = TestGateway.start(database, config, Map.of());
-          Database vanished = Database.open(proxy.address())) {
+          Database vanished = Database.open(proxy.address());
+          Connection otherGateway = Database.connectAsOperator(database)) {
+        otherGateway.setClientInfo("ApplicationName", "lull");
+        otherGateway
+            .createStatement()
+            .execute("BEGIN; SELECT pg_advisory_xact_lock(1819634796, 1)");
         frozen.ingest("s", event("k", 1));
         frozen.awaitDrained("out");
         CountDownLatch locked = new CountDownLatch(1);
@@ -110,6 +117,7 @@ class DatabaseAwayTest {
         Wait.until(() -> assertThat(live.post("/ingest/s", event("k", 2)).status()).isEqualTo(202));
 
         assertThat(Client.each(receiver.awaitTaken(2), "data", "n")).containsExactly("1", "2");
+        assertThat(otherGateway.isValid(5)).as("another schema's session is spared").isTrue();
         proxy.thaw();
         assertThatThrownBy(stuck::join).hasCauseInstanceOf(DatabaseException.class);
       }

@@ -24,7 +24,7 @@ public final class DatabaseProxy implements AutoCloseable {
 
   private static final int PROBE_BYTES = 64;
 
-  private final DatabaseAddress target;
+  private volatile DatabaseAddress target;
   private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("proxy"));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
@@ -64,6 +64,11 @@ public final class DatabaseProxy implements AutoCloseable {
     return trips.get() - before;
   }
 
+  /** Sends new connections to another server, as a load balancer does after a failover. */
+  public void redirect(DatabaseAddress next) {
+    target = next;
+  }
+
   public void cutAll() {
     sockets.forEach(this::close);
   }
@@ -85,11 +90,10 @@ public final class DatabaseProxy implements AutoCloseable {
   }
 
   private void accept() {
-    URI server = URI.create("tcp://" + target.location());
     while (!listener.isClosed()) {
       try {
         Socket client = listener.accept();
-        threads.execute(() -> connect(client, server));
+        threads.execute(() -> connect(client, URI.create("tcp://" + target.location())));
       } catch (IOException closed) {
         return;
       }

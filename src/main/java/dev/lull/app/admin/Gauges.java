@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.sink.delivery.operator.SinkStatuses;
+import dev.lull.support.database.DatabaseChange;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import dev.lull.support.text.Text;
@@ -23,6 +24,7 @@ final class Gauges {
 
   private enum Gauge {
     DATABASE_UP("Whether the database answered this scrape."),
+    DATABASE_CHANGED_SECONDS("The Unix time of a restore or failover in the last week; 0 if none."),
     OPEN_WINDOWS("Open windows."),
     QUARANTINED_WINDOWS("Windows that could not be closed, and wait for an operator."),
     SOURCE_UP("Whether a source that fetches is polling or connected."),
@@ -77,6 +79,10 @@ final class Gauges {
 
   static Gauges read(Sql sql, Installation installation) {
     Gauges gauges = new Gauges(true);
+    gauges.set(
+        Gauge.DATABASE_CHANGED_SECONDS,
+        Tags.empty(),
+        DatabaseChange.recent(sql).map(change -> change.noticedAt().getEpochSecond()).orElse(0L));
     gauges.readWindows(sql, installation);
     gauges.readSources(sql, installation);
     gauges.readSinks(sql, installation);

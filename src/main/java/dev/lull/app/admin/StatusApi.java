@@ -14,6 +14,7 @@ import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.http.Handshake;
 import dev.lull.support.database.Database;
+import dev.lull.support.database.DatabaseChange;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import io.swagger.v3.oas.annotations.Operation;
@@ -49,7 +50,8 @@ class StatusApi {
       List<SinkStatuses.SinkStatus> sinks,
       List<LiveNode> liveNodes,
       List<Difference> differences,
-      List<UnmatchedFinder.Unmatched> unmatched) {}
+      List<UnmatchedFinder.Unmatched> unmatched,
+      @Nullable DatabaseChange databaseChange) {}
 
   /**
    * @param toCopy values that senders showed in recent handshakes with this node, for the operator
@@ -97,7 +99,8 @@ class StatusApi {
                   .map(node -> new LiveNode(node.id(), node.host(), node.startedAt()))
                   .toList(),
               Difference.among(nodes),
-              unmatched(sql));
+              unmatched(sql),
+              DatabaseChange.recent(sql).orElse(null));
         });
   }
 

@@ -1,5 +1,6 @@
 package dev.lull.app.cli;
 
+import dev.lull.app.server.FatalErrors;
 import dev.lull.app.server.Lull;
 import dev.lull.support.config.ConfigFile;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,7 @@ final class ServeCommand extends Subcommand {
 
   @Override
   public void run() {
+    FatalErrors.exitOnThem();
     boolean fromStarter = usesStarter();
     if (fromStarter) {
       terminal()

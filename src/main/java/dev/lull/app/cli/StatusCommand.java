@@ -30,6 +30,13 @@ final class StatusCommand extends ClientCommand {
             status.at("nodes"),
             status.at("open_windows"),
             status.at("last_event_id"));
+    Json change = status.at("database_change");
+    if (!change.isNull()) {
+      out()
+          .printf(
+              "%s: %s%n%n",
+              Column.toTheSecond(change.at("noticed_at")), change.at("message").asText());
+    }
     if (status.at("quarantined_windows").asLong() > 0) {
       out()
           .printf(

@@ -4,6 +4,7 @@ import dev.lull.app.admin.Installation;
 import dev.lull.app.admin.MetricsPage;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.history.EventLog;
 import dev.lull.engine.retention.Retention;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.sink.delivery.Sink;
@@ -31,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 
-/** Everything that runs behind the HTTP server. */
+/** Everything that runs behind the HTTP server, on one incarnation of the database. */
 final class Gateway implements Installation, AutoCloseable {
 
   final Database database;
@@ -40,26 +41,23 @@ final class Gateway implements Installation, AutoCloseable {
   final Refusals refusals;
   final Fetchers fetchers;
 
-  private final Node node = new Node();
+  private final Node node;
   private final Credential adminCredential;
-  private final Router router;
+  private final Executor answering;
   private final Ingest ingest;
   private final MetricsPage metrics;
   private final Loop retention;
   private volatile Config config;
-  private boolean closed;
+  private volatile Routes routes;
 
-  Gateway(
-      Config config,
-      Database database,
-      Credential adminCredential,
-      Router router,
-      Executor answering) {
+  private Gateway(
+      Config config, Database database, Node node, Credential adminCredential, Executor answering) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     this.config = config;
     this.database = database;
     this.adminCredential = adminCredential;
-    this.router = router;
+    this.node = node;
+    this.answering = answering;
     this.pipeline = new Pipeline(database, node, List.of(), registry, answering);
     this.sinks = new Sinks(new SinkContext(database, node, pipeline.events(), registry));
     this.refusals = new Refusals(database);
@@ -70,28 +68,54 @@ final class Gateway implements Installation, AutoCloseable {
     this.metrics = new MetricsPage(registry, database, this);
     this.retention =
         new Loop("retention", new Retention(database, config.database().retention())::runOnce);
-
-    configure(config);
+    this.routes = new Routes(Map.of(), ingest.unknownSource());
+    try {
+      configure(config);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
     pipeline.start();
     fetchers.start();
     retention.start();
   }
 
-  /** Runs this configuration from now on. A start and a reload are this same step. */
-  synchronized void configure(Config next) {
-    if (closed) {
-      throw new Problem(503, "the gateway is stopping");
+  /** Starts a gateway, which closes the database when it stops or fails to start. */
+  static Gateway start(
+      Config config, Database database, Node node, Credential adminCredential, Executor answering) {
+    try {
+      return new Gateway(config, database, node, adminCredential, answering);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
     }
+  }
+
+  /** Starts a gateway with this one's configuration, on the database as it is now. */
+  Gateway successor() {
+    Node next = node.successor();
+    Database reopened =
+        database.reopen(
+            sql -> node.hasLostHeartbeats(sql) || EventLog.head(sql) < pipeline.events().head());
+    return start(config, reopened, next, adminCredential, answering);
+  }
+
+  /** Runs this configuration from now on. Both a start and a reload call this. */
+  void configure(Config next) {
     // Sinks come first, so that a new one misses nothing that is released from now on.
     List<Sink> allSinks = new ArrayList<>(next.sinks());
     allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
     sinks.configure(allSinks);
     pipeline.configure(next.rules());
-    router.use(routes(next));
+    routes = routesOf(next);
     fetchers.configure(
         next.sources().stream().flatMap(source -> source.fetching().stream()).toList());
     node.announce(next.parts());
     config = next;
+  }
+
+  Routes routes() {
+    return routes;
   }
 
   Config config() {
@@ -123,30 +147,31 @@ final class Gateway implements Installation, AutoCloseable {
     return new Journeys(config.sinks());
   }
 
-  /** The pipeline goes last, because its heartbeat keeps the sinks this node's own. */
+  /** The pipeline outlasts the sinks and fetchers, because its heartbeat keeps their leases. */
   @Override
-  public synchronized void close() {
-    closed = true;
+  public void close() {
     retention.close();
     fetchers.close();
     refusals.close();
     sinks.close();
     pipeline.close();
+    database.close();
   }
 
-  private Routes routes(Config next) {
-    Map<String, Endpoint> routes = new HashMap<>(sinks.routes());
+  private Routes routesOf(Config next) {
+    Map<String, Endpoint> endpoints = new HashMap<>(sinks.routes());
     for (Source source : next.sources()) {
       source
           .intake()
-          .ifPresent(intake -> routes.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
-      routes.put(
+          .ifPresent(
+              intake -> endpoints.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
+      endpoints.put(
           "/api/sources/" + source.name() + "/events",
           ingest.endpoint(source.behind(adminCredential)));
     }
-    routes.put("/healthcheck", this::checkHealth);
-    routes.put("/metrics", metrics);
-    return new Routes(routes, ingest.unknownSource());
+    endpoints.put("/healthcheck", this::checkHealth);
+    endpoints.put("/metrics", metrics);
+    return new Routes(endpoints, ingest.unknownSource());
   }
 
   private void checkHealth(Exchange exchange) {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.lull.app.admin.AdminApi;
 import dev.lull.app.admin.AdminToken;
 import dev.lull.app.admin.Installation;
+import dev.lull.engine.cluster.Node;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.config.ConfigException;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.ServerSettings;
+import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.http.Credential;
 import dev.lull.support.http.Problem;
@@ -44,7 +46,7 @@ public final class Lull implements AutoCloseable {
   private final Credential adminCredential;
   private final WebThreads threads = new WebThreads();
   private final CompletableFuture<Storage> storage;
-  private @Nullable Gateway gateway;
+  private volatile @Nullable CurrentGateway gateway;
   private @Nullable ConfigurableApplicationContext web;
 
   private Lull(Supplier<ConfigFile> file) {
@@ -61,7 +63,7 @@ public final class Lull implements AutoCloseable {
    * Returns once requests are being served.
    *
    * @param file reads the configuration, now and for each reload
-   * @param early gets the means to stop it half-way
+   * @param early is given the instance before it starts, so that a signal can stop it meanwhile
    */
   public static Lull start(Supplier<ConfigFile> file, Consumer<Lull> early) {
     Lull lull = new Lull(file);
@@ -86,11 +88,11 @@ public final class Lull implements AutoCloseable {
     }
   }
 
-  /** Finishes the requests that were accepted and the deliveries under way, then the database. */
+  /** Finishes the requests and deliveries that are under way, and then stops the database. */
   @Override
   public synchronized void close() {
     if (gateway != null) {
-      gateway.sinks.hangUp();
+      gateway.get().sinks.hangUp();
     }
     if (web != null) {
       Web.turnRequestsAway(web);
@@ -106,7 +108,8 @@ public final class Lull implements AutoCloseable {
   }
 
   private synchronized void serve() {
-    Router router = new Router(adminCredential);
+    // The port opens only once there is a gateway.
+    Router router = new Router(adminCredential, () -> requireNonNull(gateway).get().routes());
     SpringApplication spring = new SpringApplication(Web.class);
     spring.setWebApplicationType(WebApplicationType.SERVLET);
     spring.setBannerMode(Banner.Mode.OFF);
@@ -121,12 +124,13 @@ public final class Lull implements AutoCloseable {
           context.registerBean(ServerSettings.class, config::server);
           context.getBeanFactory().registerSingleton("router", router);
           context.getBeanFactory().registerSingleton("threads", threads);
+          context.registerBean(Reloader.class, () -> new Reloader(file, requireNonNull(gateway)));
+          GatewayScope scope = new GatewayScope();
+          context.addBeanFactoryPostProcessor(scope);
+          // This bean is not lazy, so it is made after the web server and before the port opens.
           context.registerBean(
-              Reloader.class, () -> new Reloader(file, context.getBean(Gateway.class)));
-          // Not lazy, so it is made after the web server is set up and before its port opens.
-          context.registerBean(
-              Gateway.class,
-              () -> openGateway(router),
+              CurrentGateway.class,
+              () -> startGateway(scope::clear),
               bean -> {
                 bean.setLazyInit(false);
                 bean.setDestroyMethodName("");
@@ -136,10 +140,12 @@ public final class Lull implements AutoCloseable {
     announce();
   }
 
-  private Gateway openGateway(Router router) {
+  private CurrentGateway startGateway(Runnable onReplaced) {
+    Database database = storage.join().database();
     gateway =
-        new Gateway(
-            config, storage.join().database(), adminCredential, router, threads.answering());
+        new CurrentGateway(
+            Gateway.start(config, database, new Node(), adminCredential, threads.answering()),
+            onReplaced);
     return gateway;
   }
 
@@ -150,7 +156,7 @@ public final class Lull implements AutoCloseable {
         config.origin(),
         storage.join().description());
     config.summary().forEach(log::info);
-    Gateway running = requireNonNull(gateway);
+    Gateway running = requireNonNull(gateway).get();
     running.database.transaction(running.sinkStatuses()::read).stream()
         .filter(sink -> sink.state() == SinkStatuses.State.ABSENT)
         .forEach(
@@ -167,7 +173,7 @@ public final class Lull implements AutoCloseable {
             : "server.admin_token");
   }
 
-  /** Holds none of the process's own variables: the configuration file is the only one. */
+  /** Spring's environment, without the process's variables: only Lull's file configures it. */
   private static ConfigurableEnvironment environment() {
     ConfigurableEnvironment environment = new AbstractEnvironment() {};
     environment

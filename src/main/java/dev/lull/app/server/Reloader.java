@@ -22,13 +22,13 @@ final class Reloader implements Reloading, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
 
   private final Supplier<ConfigFile> file;
-  private final Gateway gateway;
+  private final CurrentGateway gateway;
   private final Loop finishing = new Loop("finishing a reload", this::finishOnce);
 
-  /** What the last reload could apply only in part, since the database was away. */
+  /** The configuration of a reload that an outage of the database interrupted. */
   private @Nullable Config unfinished;
 
-  Reloader(Supplier<ConfigFile> file, Gateway gateway) {
+  Reloader(Supplier<ConfigFile> file, CurrentGateway gateway) {
     this.file = file;
     this.gateway = gateway;
     finishing.start();
@@ -66,7 +66,7 @@ final class Reloader implements Reloading, AutoCloseable {
   }
 
   private Reloaded apply(ConfigFile text) {
-    Config running = gateway.config();
+    Config running = gateway.get().config();
     Config written = Config.read(text);
     List<String> needsRestart = new ArrayList<>();
     if (!written.server().equals(running.server())) {
@@ -75,13 +75,13 @@ final class Reloader implements Reloading, AutoCloseable {
     if (!written.database().equals(running.database())) {
       needsRestart.add("database");
     }
-    // Who gets in is judged by the address that is listened on, not by the one in the file.
+    // Access rules depend on the address that the server listens on, which a reload cannot change.
     return configure(
         needsRestart.isEmpty() ? written : running.withSourcesAndSinksOf(text), needsRestart);
   }
 
   private Reloaded configure(Config next, List<String> needsRestart) {
-    Map<String, String> before = gateway.config().parts();
+    Map<String, String> before = gateway.get().config().parts();
     unfinished = next;
     gateway.configure(next);
     unfinished = null;

@@ -1,7 +1,5 @@
 package dev.lull.app.server;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lull.app.admin.ConsoleFiles;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.http.Credential;
@@ -9,12 +7,12 @@ import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The first handler of every request. The gateway's own routes never block, and so run on the
@@ -22,20 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Router extends Handler.Wrapper {
 
-  /** Also the most connections that operators can take from ingest and the sinks. */
+  /** This also limits how many database connections the admin API can take from the sinks. */
   private static final int ADMIN_THREADS = 4;
 
   private final Credential adminCredential;
   private final Endpoint console = new ConsoleFiles();
   private final Executor admin = Threads.pool("admin API", ADMIN_THREADS);
-  private volatile @Nullable Routes routes;
+  private final Supplier<Routes> routes;
 
-  Router(Credential adminCredential) {
+  Router(Credential adminCredential, Supplier<Routes> routes) {
+    this.routes = routes;
     this.adminCredential = adminCredential;
-  }
-
-  void use(Routes next) {
-    routes = next;
   }
 
   @Override
@@ -67,8 +62,7 @@ final class Router extends Handler.Wrapper {
   }
 
   private Endpoint route(String path) {
-    // The port opens only once there are routes.
-    Endpoint endpoint = requireNonNull(routes).find(path);
+    Endpoint endpoint = routes.get().find(path);
     if (endpoint != null) {
       return endpoint;
     }

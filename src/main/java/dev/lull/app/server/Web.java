@@ -48,13 +48,14 @@ class Web {
   private static final int MAX_HEADERS = 64 << 10;
 
   /**
-   * While it stops, a connection may be silent for as long as a request can wait for its commit.
+   * While the server stops, a connection may be silent for as long as a request waits to commit.
    */
   private static final Duration SILENCE_WHILE_STOPPING = Duration.ofSeconds(5);
 
   /**
-   * Call it before closing the context. Boot waits for the requests that are under way, but lets
-   * more begin on open connections, which would be stored and then cut off unanswered.
+   * Refuses new requests, and must be called before the context is closed. Spring Boot waits for
+   * the requests that are under way, but lets more begin on open connections. Their events would be
+   * stored and then get no answer.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Closing the context does the waiting.
   static void turnRequestsAway(ApplicationContext context) {
@@ -71,7 +72,7 @@ class Web {
     factory.setShutdown(Shutdown.GRACEFUL);
     factory.addServerCustomizers(
         server -> {
-          // A fixed tree of handlers lets Jetty take the router at its word that it never blocks.
+          // Jetty trusts that the router never blocks only if the tree of handlers is fixed.
           server.setDynamic(false);
           router.setHandler(server.getHandler());
           ConnectionLimit limit = new ConnectionLimit(MAX_CONNECTIONS, router);
@@ -89,22 +90,27 @@ class Web {
     return factory;
   }
 
-  @Bean(destroyMethod = "")
+  @Bean
+  Gateway gateway(CurrentGateway current) {
+    return current.get();
+  }
+
+  @Bean
   Database database(Gateway gateway) {
     return gateway.database;
   }
 
-  @Bean(destroyMethod = "")
+  @Bean
   Pipeline pipeline(Gateway gateway) {
     return gateway.pipeline;
   }
 
-  @Bean(destroyMethod = "")
+  @Bean
   Refusals refusals(Gateway gateway) {
     return gateway.refusals;
   }
 
-  @Bean(destroyMethod = "")
+  @Bean
   Fetchers fetchers(Gateway gateway) {
     return gateway.fetchers;
   }

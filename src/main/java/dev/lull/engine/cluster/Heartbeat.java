@@ -100,11 +100,14 @@ public final class Heartbeat implements AutoCloseable {
   public void close() {
     loop.close();
     node.distrust();
-    database.send(
-        new StatementBatch()
-            .update(
-                "UPDATE nodes SET seen_at = gateway_now(), alive_until = gateway_now() WHERE id = ? AND alive_until > gateway_now()",
-                node.id()));
+    // In a database that has changed, the row belongs to this node's successor.
+    if (!database.hasChanged()) {
+      database.send(
+          new StatementBatch()
+              .update(
+                  "UPDATE nodes SET seen_at = gateway_now(), alive_until = gateway_now() WHERE id = ? AND alive_until > gateway_now()",
+                  node.id()));
+    }
   }
 
   /** Java's own way asks DNS, which can hang the start. */
@@ -142,12 +145,14 @@ public final class Heartbeat implements AutoCloseable {
   private StatementBatch renew(StatementBatch trip) {
     return trip.update(
         """
-        INSERT INTO nodes (id, host, configuration, started_at, seen_at, alive_until)
-        VALUES (?, ?, ?::json, gateway_now(), gateway_now(), gateway_now() + ?::interval)
+        INSERT INTO nodes (id, beats, host, configuration, started_at, seen_at, alive_until)
+        VALUES (?, ?, ?, ?::json, gateway_now(), gateway_now(), gateway_now() + ?::interval)
         ON CONFLICT (id) DO UPDATE
-        SET configuration = excluded.configuration, seen_at = excluded.seen_at, alive_until = excluded.alive_until
+        SET beats = excluded.beats, configuration = excluded.configuration,
+            seen_at = excluded.seen_at, alive_until = excluded.alive_until
         """,
         node.id(),
+        node.beats() + 1,
         host,
         node.configuration().toString(),
         Node.LIFETIME.toString());

@@ -29,7 +29,7 @@ public final class Node {
 
   private static final ScheduledExecutorService LAPSES = Threads.timer("lease lapses");
 
-  private final UUID id = UUID.randomUUID();
+  private final UUID id;
   private final LongSupplier nanoTime;
   private final DatabaseClock clock;
   private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
@@ -37,6 +37,8 @@ public final class Node {
   private volatile Runnable beatSoon = () -> {};
   private volatile long trustedUntil;
   private volatile boolean hasPeers;
+  private long beats;
+  private long lastBeatAt;
   private Future<?> lapse = CompletableFuture.completedFuture(null);
 
   /** A node as the others see it. {@code parts} has a short hash of each source and sink. */
@@ -49,6 +51,11 @@ public final class Node {
 
   /** For tests that move time by hand. */
   public Node(LongSupplier nanoTime) {
+    this(UUID.randomUUID(), nanoTime);
+  }
+
+  private Node(UUID id, LongSupplier nanoTime) {
+    this.id = id;
     this.nanoTime = nanoTime;
     this.clock = new DatabaseClock(nanoTime);
     this.trustedUntil = nanoTime.getAsLong();
@@ -75,6 +82,27 @@ public final class Node {
    */
   public static void expireOthers(Sql sql) {
     sql.update("UPDATE nodes SET alive_until = seen_at");
+  }
+
+  /**
+   * Gives up this node's leases, and returns a node that has only its id. The other nodes see no
+   * stop and no start, so its filters stay in force.
+   */
+  public synchronized Node successor() {
+    distrust();
+    Node next = new Node(id, nanoTime);
+    next.beats = beats;
+    return next;
+  }
+
+  /**
+   * Whether the database lacks a heartbeat that it had confirmed. Only this node counts in its row,
+   * so what other nodes have written since cannot hide that. A missing row proves nothing after an
+   * hour, when retention may have removed it.
+   */
+  public synchronized boolean hasLostHeartbeats(Sql sql) {
+    return sql.first("SELECT beats FROM nodes WHERE id = ?", row -> row.number("beats") < beats, id)
+        .orElseGet(() -> nanoTime() - lastBeatAt < Duration.ofHours(1).toNanos());
   }
 
   public UUID id() {
@@ -136,6 +164,10 @@ public final class Node {
     beatSoon = beat;
   }
 
+  synchronized long beats() {
+    return beats;
+  }
+
   long nanoTime() {
     return nanoTime.getAsLong();
   }
@@ -145,6 +177,8 @@ public final class Node {
     dropLeasesIfLapsed();
     clock.read(databaseTime, startedAt);
     hasPeers = peers;
+    beats++;
+    lastBeatAt = startedAt;
     trustedUntil = startedAt + TRUSTED_FOR.toNanos();
     // The next beat may hang, so it cannot be the one to tell the jobs.
     lapse.cancel(false);

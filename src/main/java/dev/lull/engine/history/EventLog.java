@@ -30,7 +30,7 @@ public final class EventLog {
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Database database;
-  private final LogTail tail = new LogTail(MemoryBudget.process());
+  private final LogTail tail = new LogTail(MemoryBudget.process().cacheLimit());
   private final AtomicLong head = new AtomicLong();
   private final Throttle ageing = new Throttle(Duration.ofSeconds(2));
   private long aged;
@@ -122,17 +122,10 @@ public final class EventLog {
 
   /** Asks the table for the highest id, which another node may have raised. */
   public long refresh() {
-    long known = head();
     StatementBatch trip = new StatementBatch();
     Supplier<List<Long>> found = trip.list(HEAD, row -> row.number("id"));
     database.send(trip);
-    long stored = found.get().get(0);
-    if (stored < known) {
-      // The database was restored, or has failed over to a standby that lacks the last commits.
-      head.set(0);
-      tail.startAfter(stored);
-    }
-    reach(stored);
+    reach(found.get().get(0));
     return head();
   }
 

@@ -3,7 +3,6 @@ package dev.lull.engine.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.event.Envelope;
-import dev.lull.support.concurrent.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -19,8 +18,7 @@ final class LogTail {
   /** What an envelope takes on the heap besides its text. */
   private static final long OVERHEAD = 400;
 
-  private final MemoryBudget.Share memory;
-  private final long most;
+  private final long maxBytes;
   private final NavigableMap<Long, Link> byId = new TreeMap<>();
   private long bytes;
 
@@ -34,9 +32,8 @@ final class LogTail {
     }
   }
 
-  LogTail(MemoryBudget budget) {
-    this.memory = budget.standingShare();
-    this.most = Math.min(budget.limit() / 8, 64 << 20);
+  LogTail(long maxBytes) {
+    this.maxBytes = maxBytes;
   }
 
   /** Takes the events that come next after an id. */
@@ -50,10 +47,9 @@ final class LogTail {
       }
       previous = entry.id();
     }
-    while (bytes > most) {
+    while (bytes > maxBytes) {
       dropOldest();
     }
-    memory.force(bytes);
   }
 
   synchronized void forgetThrough(long id) {
@@ -61,12 +57,6 @@ final class LogTail {
       dropOldest();
     }
     forgotten = Math.max(forgotten, id);
-    memory.force(bytes);
-  }
-
-  synchronized void startAfter(long id) {
-    forgetThrough(Long.MAX_VALUE);
-    forgotten = id;
   }
 
   /** What follows the cursor, up to the first gap. */

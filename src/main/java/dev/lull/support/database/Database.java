@@ -1,23 +1,24 @@
 package dev.lull.support.database;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lull.support.config.DatabaseAddress;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.springframework.dao.DataAccessException;
@@ -26,15 +27,21 @@ import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** A migrated database, and the only way into it: transactions with Lull's settings. */
+/**
+ * A migrated database, and the only way into it: transactions with Lull's settings. It serves one
+ * {@link Incarnation}. Once that has ended, every transaction fails, and {@link #reopen} gives a
+ * new object for the next.
+ */
 public final class Database implements AutoCloseable {
 
   private static final int OLDEST_VERSION = 15;
   private static final int SHARED_CONNECTIONS = 16;
+  private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
-  // The timeouts make a vanished node let go of its locks. The planner is held to indexes because
-  // queue tables swing between empty and huge faster than statistics can follow. For the same
-  // reason statements leave it one way to join: "= ANY", or a lateral look-up behind "OFFSET 0".
+  // The timeouts release the locks of a node that has vanished. The planner must use indexes,
+  // because queue tables swing between empty and huge faster than statistics can follow. For the
+  // same reason, statements join with "= ANY" or with a lateral look-up behind "OFFSET 0", which
+  // leave the planner no choice.
   private static final String SETTINGS =
       """
       SELECT set_config(name, value, %s) FROM (VALUES
@@ -52,23 +59,26 @@ public final class Database implements AutoCloseable {
   private final HikariDataSource pool;
   private final TransactionTemplate transactions;
   private final Sql sql;
-  private final boolean behindPooler;
-  private final Schema schema;
-  private final DatabaseAddress address;
+  private final Target target;
   private final List<Database> reserved = new CopyOnWriteArrayList<>();
 
-  /** What each transaction starts with. A pooler keeps no session state. */
+  /** The statements that start each transaction. A pooler keeps no settings between them. */
   private final List<String> preamble;
 
-  private Database(DatabaseAddress address, Schema schema, boolean behindPooler, int connections) {
-    String settings = SETTINGS.formatted(behindPooler, schema.searchPath().replace("'", "''"));
-    this.schema = schema;
-    this.address = address;
-    this.behindPooler = behindPooler;
+  /** What opening the database found out. */
+  private record Target(
+      DatabaseAddress address, boolean behindPooler, Schema schema, Incarnation incarnation) {}
+
+  private Database(Target target, int connections) {
+    DatabaseAddress address = target.address;
+    boolean behindPooler = target.behindPooler;
+    String settings =
+        SETTINGS.formatted(behindPooler, target.schema.searchPath().replace("'", "''"));
+    this.target = target;
     this.preamble =
         behindPooler
-            ? List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", settings)
-            : List.of();
+            ? List.of(READ_COMMITTED, settings, target.incarnation.check())
+            : List.of(target.incarnation.check());
     Properties driver = driverProperties(address);
     driver.setProperty("prepareThreshold", behindPooler ? "0" : "1");
     driver.setProperty("socketTimeout", "20");
@@ -93,21 +103,58 @@ public final class Database implements AutoCloseable {
     this.sql = new Sql(pool);
   }
 
+  /** Opens a database, and creates or upgrades Lull's tables in it. */
   public static Database open(DatabaseAddress address) {
+    return open(address, null, sql -> false);
+  }
+
+  /**
+   * Opens the same database in its present incarnation. This fails while a dump is being restored,
+   * and it never creates the tables anew.
+   *
+   * @param lacksWrites tells whether the database lacks something that the caller saw committed
+   */
+  public Database reopen(Predicate<Sql> lacksWrites) {
+    return open(target.address, target.schema, lacksWrites);
+  }
+
+  /** Asks the server whether this object's incarnation has ended. */
+  public boolean hasChanged() {
+    try {
+      send(new StatementBatch());
+      return false;
+    } catch (DatabaseException e) {
+      if (e.isOfChangedDatabase()) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private static Database open(
+      DatabaseAddress address, @Nullable Schema former, Predicate<Sql> lacksWrites) {
     Properties driver = driverProperties(address);
     // Flyway tries statements that may fail, and that must not end the one transaction it is given.
     driver.setProperty("autosave", "always");
     driver.setProperty("cleanupSavepoints", "true");
     try (Connection first = source(address, driver).getConnection()) {
-      boolean behindPooler = inspect(first);
+      requireSupported(first);
+      boolean behindPooler = isBehindPooler(first);
+      if (former != null) {
+        former.requireWhole(first);
+      }
+      first.setAutoCommit(false);
+      Schema schema = Migrations.run(first, address);
+      Incarnation incarnation = Incarnation.join(first, lacksWrites);
+      first.commit();
       return new Database(
-          address, Migrations.run(first, address), behindPooler, SHARED_CONNECTIONS);
-    } catch (SQLException | FlywayException e) {
+          new Target(address, behindPooler, schema, incarnation), SHARED_CONNECTIONS);
+    } catch (SQLException | FlywayException | DataAccessException e) {
       throw new DatabaseException("cannot use the database at " + address, e);
     }
   }
 
-  /** One plain connection, under a name that no node takes for another node's. */
+  /** One plain connection. Its application name keeps nodes from evicting it as a frozen node's. */
   public static Connection connectAsOperator(DatabaseAddress address) {
     try {
       Connection connection = source(address, driverProperties(address)).getConnection();
@@ -123,11 +170,13 @@ public final class Database implements AutoCloseable {
     return transaction(preamble, work);
   }
 
-  /** Reads that all see the database as it was at one moment. */
+  /** Runs read-only work that sees the database as it was at one moment. */
   public <T> T snapshot(Function<Sql, T> work) {
     String isolation = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY";
     return transaction(
-        Stream.concat(Stream.of(isolation), preamble.stream().skip(1)).toList(), work);
+        Stream.concat(Stream.of(isolation), preamble.stream().filter(not(READ_COMMITTED::equals)))
+            .toList(),
+        work);
   }
 
   private <T> T transaction(List<String> first, Function<Sql, T> work) {
@@ -135,27 +184,27 @@ public final class Database implements AutoCloseable {
       return requireNonNull(
           transactions.execute(
               status -> {
-                if (!first.isEmpty()) {
-                  sql.execute(String.join(";", first));
-                }
+                sql.execute(String.join(";", first));
                 return work.apply(sql);
               }));
     } catch (DataAccessException | TransactionException e) {
-      throw noting(new DatabaseException("the database failed", e));
+      throw afterRemedy(new DatabaseException("the database failed", e));
     } catch (DatabaseException e) {
-      throw noting(e);
+      throw afterRemedy(e);
     }
   }
 
   /**
-   * A whole transaction in one round trip, so that no lock is held while the network is waited for.
+   * Runs a whole transaction in one round trip, so that it holds no lock while it waits for the
+   * network.
    */
-  public void send(StatementBatch trip) {
+  public void send(StatementBatch batch) {
     try (Connection connection = pool.getConnection()) {
-      // The driver's own BEGIN is answered apart, which costs both sides a wake-up.
+      // The server answers the driver's own BEGIN separately, which would cost both sides a
+      // wake-up.
       connection.setAutoCommit(true);
       try {
-        trip.run(
+        batch.run(
             connection,
             Stream.concat(Stream.of("BEGIN"), preamble.stream()).toList(),
             List.of("COMMIT"));
@@ -164,13 +213,13 @@ public final class Database implements AutoCloseable {
         throw failure;
       }
     } catch (SQLException e) {
-      throw noting(new DatabaseException("the database failed", e));
+      throw afterRemedy(new DatabaseException("the database failed", e));
     }
   }
 
-  /** The same database through connections that nobody else can use up. It closes with this one. */
+  /** The same database through a pool that other work cannot use up. It closes with this object. */
   public Database reserve(int connections) {
-    Database own = new Database(address, schema, behindPooler, connections);
+    Database own = new Database(target, connections);
     reserved.add(own);
     return own;
   }
@@ -194,7 +243,7 @@ public final class Database implements AutoCloseable {
     pool.close();
   }
 
-  /** Does nothing if the transaction has ended. */
+  /** Rolls back what a failed batch has left open, if anything. */
   private void rollBack(Connection connection) {
     try {
       connection.setAutoCommit(false);
@@ -204,46 +253,49 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  private DatabaseException noting(DatabaseException failure) {
+  /** Removes a failure's cause where this node can, so that a later transaction succeeds. */
+  private DatabaseException afterRemedy(DatabaseException failure) {
     if (failure.isLockTimeout()) {
       run(Database::evictFrozen);
+    } else if (failure.isReadOnly()) {
+      // A session stays read-only, or tied to a former primary, for as long as it lasts.
+      pool.getHikariPoolMXBean().softEvictConnections();
     }
     return failure;
   }
 
   /**
    * Ends the sessions of a node that froze in the middle of a transaction. The server's own
-   * timeouts miss one that froze in the middle of a statement.
+   * timeouts miss one that froze in the middle of a statement. Each transaction of this gateway
+   * locks a table of its schema, which tells it from those of other gateways in the database.
    */
   private static void evictFrozen(Sql sql) {
     sql.execute(
         """
         SELECT pg_terminate_backend(pid) FROM pg_stat_activity
         WHERE application_name = current_setting('application_name')
-          AND pid IN (SELECT pid FROM pg_locks LEFT JOIN pg_class ON pg_class.oid = relation
-                      WHERE locktype = 'advisory'
-                         OR relnamespace = quote_ident(current_schema())::regnamespace)
+          AND pid IN (SELECT pid FROM pg_locks JOIN pg_class ON pg_class.oid = relation
+                      WHERE relnamespace = quote_ident(current_schema())::regnamespace)
           AND datname = current_database() AND usename = current_user
           AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start IS NOT NULL
           AND state_change < clock_timestamp() - interval '5 seconds'
         """);
   }
 
-  /** Checks the server, and tells whether a pooler such as PgBouncer stands in front of it. */
-  private static boolean inspect(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet server =
-            statement.executeQuery("SELECT pg_backend_pid(), current_setting('server_encoding')")) {
-      server.next();
-      if (connection.getMetaData().getDatabaseMajorVersion() < OLDEST_VERSION) {
-        throw new SQLException("Lull needs PostgreSQL " + OLDEST_VERSION + " or newer");
-      }
-      if (!server.getString(2).equals("UTF8")) {
-        throw new SQLException("its encoding is " + server.getString(2) + ", and Lull needs UTF8");
-      }
-      // A pooler greets with a process id of its own invention. It keeps no session state.
-      return server.getInt(1) != connection.unwrap(PGConnection.class).getBackendPID();
+  private static void requireSupported(Connection connection) throws SQLException {
+    if (connection.getMetaData().getDatabaseMajorVersion() < OLDEST_VERSION) {
+      throw new SQLException("Lull needs PostgreSQL " + OLDEST_VERSION + " or newer");
     }
+    String encoding = Schema.ask(connection, "SHOW server_encoding");
+    if (!encoding.equals("UTF8")) {
+      throw new SQLException("its encoding is " + encoding + ", and Lull needs UTF8");
+    }
+  }
+
+  /** A pooler such as PgBouncer greets each client with a process id that it has made up. */
+  private static boolean isBehindPooler(Connection connection) throws SQLException {
+    int greeted = connection.unwrap(PGConnection.class).getBackendPID();
+    return Integer.parseInt(Schema.ask(connection, "SELECT pg_backend_pid()")) != greeted;
   }
 
   private static DataSource source(DatabaseAddress address, Properties driver) {

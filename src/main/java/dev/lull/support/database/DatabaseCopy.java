@@ -16,11 +16,11 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 /** Copies a gateway's data to an empty database, which may be of an older PostgreSQL. */
 public final class DatabaseCopy {
 
-  /** All but the tallies, which triggers fill as the rows arrive, and Flyway's own. */
+  /** The tables to copy. The target has its own incarnation, and its triggers fill the tallies. */
   private static final String TABLES =
       """
       SELECT tablename FROM pg_tables
-      WHERE schemaname = current_schema() AND tablename NOT IN ('tallies', 'flyway_schema_history')
+      WHERE schemaname = current_schema() AND tablename NOT IN ('tallies', 'incarnation', 'flyway_schema_history')
       """;
 
   private DatabaseCopy() {}

@@ -15,11 +15,15 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   private static final List<String> UNAVAILABLE =
       List.of("08", "25", "28", "3D", "53", "55", "57", "58", "XX");
 
+  /** What {@code require_incarnation} raises, and a table, function or schema that is gone. */
+  private static final List<String> CHANGED = List.of("55L00", "42P01", "42883", "3F000");
+
   /** What {@code require} raises, a key that is taken, and a deadlock. */
   private static final List<String> CONFLICTS = List.of("40001", "23505", "40P01");
 
   private static final List<String> TIMEOUTS = List.of("57014", "25P03");
   private static final String NO_CONNECTION = "08000";
+  private static final String READ_ONLY = "25006";
   private static final String LOCK_TIMEOUT = "55P03";
 
   private final String state;
@@ -36,7 +40,7 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
 
   /** If false, the server refused a statement and the transaction is certainly rolled back. */
   public boolean isUnavailable() {
-    return UNAVAILABLE.stream().anyMatch(state::startsWith);
+    return isOfChangedDatabase() || UNAVAILABLE.stream().anyMatch(state::startsWith);
   }
 
   /** Whether the rows were not as a write took them to be. It is certainly rolled back. */
@@ -57,6 +61,14 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   /** Whether it would fail the same for any rows, as it does for want of a table or a grant. */
   public boolean isOfTheStatement() {
     return state.startsWith("42");
+  }
+
+  boolean isOfChangedDatabase() {
+    return CHANGED.contains(state);
+  }
+
+  boolean isReadOnly() {
+    return state.equals(READ_ONLY);
   }
 
   boolean isLockTimeout() {

@@ -22,9 +22,9 @@ final class Migrations {
 
   private Migrations() {}
 
+  /** Starts the transaction and leaves it open, with the lock held and the schema in use. */
   static Schema run(Connection connection, DatabaseAddress address) throws SQLException {
-    connection.setAutoCommit(false);
-    // A node that waited for the lock must see what the one before it made.
+    // A node that waited for the lock must see the tables that the previous holder made.
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
     }
@@ -38,9 +38,9 @@ final class Migrations {
         .locations("classpath:db/migration")
         .load()
         .migrate();
-    // Flyway sets it for the whole session.
+    // Flyway has set the search path for the whole session, where it must not stay.
     Schema.ask(connection, "SELECT set_config('search_path', ?, false)", searchPath);
-    connection.commit();
+    schema.use(connection);
     return schema;
   }
 

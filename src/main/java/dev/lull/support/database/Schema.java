@@ -11,16 +11,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The schema that holds a gateway's tables, and nobody else's. That is the one which the URL names,
- * or else the user's default. If that has other things in it, it is one beside it: {@code
- * lull_public} for {@code public}.
+ * The schema that holds a gateway's tables, and nobody else's. It is the schema that the URL names,
+ * or else the user's default. If another program uses that one, Lull takes a second schema, such as
+ * {@code lull_public} for {@code public}.
  */
 public record Schema(String name) {
 
   private static final Pattern FIRST_NAME =
       Pattern.compile("\\s*(?:\"((?:[^\"]|\"\")+)\"|([^,\\s]+))");
 
-  // Three tables that every version has. Anybody may have an "events", or use Flyway.
+  // Lull's schema is known by three tables that every version has, since any program may have an
+  // "events" table or use Flyway.
   private static final String CONTENTS =
       """
       SELECT CASE
@@ -54,7 +55,7 @@ public record Schema(String name) {
     String current = ask(transaction, "SELECT coalesce(current_schema(), '')");
     String wanted = named.flatMap(Schema::firstOf).orElse(current.isEmpty() ? "public" : current);
     Schema schema = choose(transaction, wanted, current);
-    ask(transaction, "SELECT set_config('search_path', ?, true)", schema.searchPath());
+    schema.use(transaction);
     return schema;
   }
 
@@ -73,6 +74,28 @@ public record Schema(String name) {
   /** The name as SQL and {@code search_path} take it. */
   public String searchPath() {
     return "\"" + name.replace("\"", "\"\"") + "\"";
+  }
+
+  /** Uses this schema for the rest of a transaction. */
+  void use(Connection transaction) throws SQLException {
+    ask(transaction, "SELECT set_config('search_path', ?, true)", searchPath());
+  }
+
+  /**
+   * Fails while the schema's tables are gone or half restored. A dump creates the triggers after
+   * the rows and indexes, except in a parallel pg_restore, whose sessions are looked for instead.
+   */
+  void requireWhole(Connection connection) throws SQLException {
+    String isWhole =
+        """
+        SELECT EXISTS (SELECT FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace
+                       WHERE nspname = ?::name AND relname = 'pending_events' AND tgname = 'tally_inserts')
+           AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_restore')
+        """;
+    if (!ask(connection, isWhole, name).equals("t")) {
+      throw new SQLException(
+          "Lull's tables are gone, or are still being restored; finish the restore, or restart Lull to begin with empty ones");
+    }
   }
 
   private static Schema choose(Connection connection, String wanted, String current)
@@ -97,7 +120,9 @@ public record Schema(String name) {
     return Contents.valueOf(ask(connection, CONTENTS, schema));
   }
 
-  /** "$user" names no schema of its own; the server says what it comes to. */
+  /**
+   * The first schema of a search path, unless that is "$user", which only the server can resolve.
+   */
   private static Optional<String> firstOf(String searchPath) {
     Matcher first = FIRST_NAME.matcher(searchPath);
     if (!first.lookingAt()) {
@@ -110,7 +135,7 @@ public record Schema(String name) {
         .filter(name -> !name.equals("$user"));
   }
 
-  /** Runs a query for one text. */
+  /** Runs a query that gives one value, and returns that as text. */
   static String ask(Connection connection, String query, String... parameters) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       for (int i = 0; i < parameters.length; i++) {

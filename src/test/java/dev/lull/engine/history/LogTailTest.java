@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
-import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.List;
@@ -15,8 +14,7 @@ class LogTailTest {
 
   private static final Event EVENT = new Event("i", "t", null, null, Json.NULL, Json.EMPTY_OBJECT);
 
-  private final MemoryBudget budget = new MemoryBudget(1 << 20);
-  private final LogTail tail = new LogTail(budget);
+  private final LogTail tail = new LogTail(128 << 10);
 
   @Test
   void aReaderStopsAtAGapUntilItIsFilled() {
@@ -39,17 +37,14 @@ class LogTailTest {
     assertThat(tail.find(2)).isEmpty();
     assertThat(after(0)).isEmpty();
     assertThat(after(2)).containsExactly(3L);
-    tail.forgetThrough(3);
-    assertThat(budget.used()).isZero();
   }
 
   @Test
-  void theOldestMakeRoom() {
+  void theOldestAreDroppedAtTheLimit() {
     add(0, LongStream.rangeClosed(1, 1000).toArray());
 
     assertThat(after(0)).isEmpty();
     assertThat(after(900)).hasSize(100);
-    assertThat(budget.used()).isLessThanOrEqualTo(budget.limit() / 8);
   }
 
   private void add(long after, long... ids) {

@@ -42,7 +42,7 @@ class NodesTest {
   }
 
   @Test
-  void aSilentNodesFilterCountsUntilAnotherNodeIsReloaded() {
+  void aSilentNodesFilterCountsUntilAReloadChangesTheSinksFilter() {
     DeliveryTimeline.Gateway other = timeline.start("match: both");
     DeliveryTimeline.Gateway silent = timeline.start("match: [both, new]");
 
@@ -50,12 +50,14 @@ class NodesTest {
     timeline.settle().releaseFrom("s", "new", "a1").releaseFrom("s", "both", "a2");
     assertThat(timeline.status().filtersDiffer()).isTrue();
     other.configure("match: both");
+    timeline.releaseFrom("s", "new", "b1");
+    other.configure("match: [both, more]");
     timeline.releaseFrom("s", "new", "a3");
     assertThat(timeline.status().filtersDiffer()).isFalse();
     silent.beats = true;
     timeline.settle().releaseFrom("s", "new", "a4").settle();
 
-    assertThat(timeline.sent()).containsExactly("a1", "a2", "a4");
+    assertThat(timeline.sent()).containsExactly("a1", "a2", "b1", "a4");
   }
 
   @Test

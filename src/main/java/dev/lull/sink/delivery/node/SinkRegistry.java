@@ -23,8 +23,9 @@ import java.util.function.Supplier;
  * Keeps {@code sinks} and {@code sink_filters} in step with what the nodes are configured with. Any
  * node can evaluate any node's filter, so it does not matter which one delivers.
  *
- * <p>Only an operator ends a filter: by stopping or reloading its node or, while that node is
- * silent, by starting or reloading another. Silence alone does not, since the node may be back.
+ * <p>Only an operator ends a filter, by stopping its node or reloading it with another filter.
+ * While that node is silent, starting another node ends it too, and so does changing the sink's
+ * filter on another node. Silence alone does not, since the node may be back.
  */
 final class SinkRegistry {
 
@@ -55,12 +56,12 @@ final class SinkRegistry {
    * changed.
    */
   static Set<Integer> register(Sql sql, UUID node, Collection<Sink> sinks) {
-    return new SinkRegistry(sql, node).register(sinks, SILENT);
+    return new SinkRegistry(sql, node).register(sinks, true);
   }
 
   /** The same for a node that runs on as it was. */
   static Set<Integer> repair(Sql sql, UUID node, Collection<Sink> sinks) {
-    return new SinkRegistry(sql, node).register(sinks, GONE);
+    return new SinkRegistry(sql, node).register(sinks, false);
   }
 
   /**
@@ -81,7 +82,7 @@ final class SinkRegistry {
     return () -> needed.get().get(0);
   }
 
-  private Set<Integer> register(Collection<Sink> sinks, String ended) {
+  private Set<Integer> register(Collection<Sink> sinks, boolean byOperator) {
     Map<String, Sink> byName = new LinkedHashMap<>();
     sinks.forEach(sink -> byName.put(sink.name(), sink));
     // A new sink starts with the events that are released from now on.
@@ -101,12 +102,6 @@ final class SinkRegistry {
                 .ifPresent(sink -> wanted.put(row.integer("id"), sink.filter())));
     // Read under the locks, it is at or past every cursor.
     long head = EventLog.head(sql);
-    changed.addAll(
-        sql.list(
-            "UPDATE sink_filters SET through = ? WHERE " + ended + " RETURNING sink_id",
-            row -> row.integer("sink_id"),
-            head,
-            node));
     for (FilterSpan own :
         sql.list(
             "SELECT * FROM sink_filters WHERE node = ? AND through IS NULL",
@@ -118,10 +113,29 @@ final class SinkRegistry {
       }
     }
     open(wanted, head);
+    if (byOperator) {
+      end(
+          SILENT + " AND sink_id = ANY (?)",
+          head,
+          node,
+          Columns.of(changed).number(Integer::longValue));
+    }
+    end(GONE, head, node);
     sql.update(
         "UPDATE sinks SET version = version + 1 WHERE id = ANY (?)",
         Columns.of(changed).number(Integer::longValue));
     return changed;
+  }
+
+  /**
+   * Ends the filters that meet a condition. The first argument is the last event that they cover.
+   */
+  private void end(String condition, Object... arguments) {
+    changed.addAll(
+        sql.list(
+            "UPDATE sink_filters SET through = ? WHERE " + condition + " RETURNING sink_id",
+            row -> row.integer("sink_id"),
+            arguments));
   }
 
   /** A filter also covers what came while no node had the sink. */
