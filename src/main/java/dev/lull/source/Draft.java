@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An event as a sender found it, before {@code map} has had its say and before it is checked. */
+/** An event as a source found it, before {@code map} is applied and before it is checked. */
 public final class Draft {
 
   private static final int FAR_TOO_LONG = 200_000;
@@ -33,10 +33,10 @@ public final class Draft {
   /** What an id is unique within, if that is less than the source. */
   public String idScope = "";
 
-  /** Why it is no event, if that is known already. */
+  /** Why the draft cannot become an event, if that is known already. */
   public @Nullable String flaw;
 
-  /** Tells it from the other drafts of its request. The first has 0. */
+  /** A number that no other draft of its request has. The first has 0. */
   public long position;
 
   /** Whether its body was XML, in which one element stands for a list of one. */
@@ -44,7 +44,7 @@ public final class Draft {
 
   int rank;
 
-  /** What to say if it ends up without a type. */
+  /** The error to give if the draft ends up without a type. */
   String noType =
       "event_type is missing, which Lull's own format needs; at ingest, a source's map reads other shapes";
 
@@ -68,7 +68,7 @@ public final class Draft {
     return copy;
   }
 
-  /** Each of these takes text or JSON. Several parts are joined, leaving out the missing ones. */
+  /** This and the next two setters join their parts, text or JSON, and leave out missing ones. */
   public Draft type(@Nullable Object... parts) {
     type = join(".", parts);
     return this;
@@ -94,7 +94,7 @@ public final class Draft {
     return this;
   }
 
-  /** The body as expressions see it. All share this one, so that its members are found once. */
+  /** The body as expressions see it. Copies share it, so that its members are indexed once. */
   public @Nullable Object bodyValue() {
     if (bodyValue == null) {
       bodyValue = JsonValues.of(body);
@@ -159,7 +159,9 @@ public final class Draft {
     return text.isEmpty() ? null : Event.checkName(field, text);
   }
 
-  /** What is far too long for a name or a time is refused by its start, and not copied whole. */
+  /**
+   * Cuts a value that is far too long for a name or a time, so that it is refused without a copy.
+   */
   private static String shortText(Json value) {
     return value.length() > FAR_TOO_LONG ? value.brief(FAR_TOO_LONG) : value.asText();
   }

@@ -8,6 +8,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -82,7 +83,7 @@ public final class DropAndRedact {
     return redactsAnything() ? withoutInput(error) : error;
   }
 
-  /** An error's place alone, unless its words are known not to quote the input. */
+  /** Cuts an error down to its place, unless its message is known not to quote the input. */
   public static String withoutInput(String error) {
     Matcher place = PLACE.matcher(error);
     int end = place.lookingAt() ? place.end() : 0;
@@ -101,11 +102,24 @@ public final class DropAndRedact {
         data = path.rest().removeFrom(data);
       } else {
         meta = path.rest().removeFrom(meta);
-        // An object without "data" is its own data, and so has its meta there too.
-        data = data.find("event_type") == null ? data : path.removeFrom(data);
+        data = isOwnData(event) ? removeMeta(path, data) : data;
       }
     }
     return new Event(event.id(), event.type(), event.entityId(), event.occurredAt(), data, meta);
+  }
+
+  /** An event that was sent without "data" has the whole object that was sent as its data. */
+  private static boolean isOwnData(Event event) {
+    return event.data().find("event_type") != null && event.data().find("data") == null;
+  }
+
+  /**
+   * Such data has the event's meta under "meta", and at the top the unknown fields that would
+   * otherwise have joined it. A wildcard leaves the top alone, since it would take all the data.
+   */
+  private static Json removeMeta(JsonPath path, Json ownData) {
+    Json left = path.removeFrom(ownData);
+    return path.rest().first().equals("*") ? left : path.rest().removeFrom(left);
   }
 
   private static JsonPath path(String written) {

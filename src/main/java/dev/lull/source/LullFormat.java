@@ -10,7 +10,7 @@ public final class LullFormat {
 
   private LullFormat() {}
 
-  /** What marks an event with this id as seen. */
+  /** The id under which dedupe remembers an event of this source. */
   public static UUID dedupeId(String source, String eventId) {
     return Draft.dedupeId(source, "", eventId);
   }
@@ -30,7 +30,7 @@ public final class LullFormat {
             case "occurred_at" -> draft.time = value;
             case "data" -> draft.data = value;
             case "meta" -> draft.meta = value.or(Json.EMPTY_OBJECT);
-            // Another gateway's envelope has these, and this one gives its own.
+            // An envelope from another gateway has these fields, which this gateway sets itself.
             case "id", "created_at", "source" -> {}
             default -> others.put(name, value);
           }

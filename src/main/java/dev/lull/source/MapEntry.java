@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.source.Mapping.Field;
 import dev.lull.source.body.BodyFormats;
+import dev.lull.source.body.Xml;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
-import dev.lull.support.expression.Memory;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
@@ -108,7 +108,7 @@ final class MapEntry {
       return false;
     }
     if (!splits()) {
-      events.accept(Memory.counted(() -> override(found, names)));
+      events.accept(override(found, names));
       return true;
     }
     int[] count = {0};
@@ -123,7 +123,7 @@ final class MapEntry {
           if (!found.id.asText().isEmpty()) {
             draft.id(found.id, index);
           }
-          events.accept(Memory.counted(() -> override(draft, item)));
+          events.accept(override(draft, item));
         });
     return true;
   }
@@ -177,11 +177,11 @@ final class MapEntry {
 
   private static void set(Draft draft, Field field, Json value) {
     switch (field) {
-      case EVENT_TYPE -> draft.type = value;
-      case ENTITY_ID -> draft.entity = value;
-      case EVENT_ID -> draft.id = value;
-      case ID_SCOPE -> draft.idScope = value.asText();
-      case OCCURRED_AT -> draft.time = value;
+      case EVENT_TYPE -> draft.type = Xml.textOf(value);
+      case ENTITY_ID -> draft.entity = Xml.textOf(value);
+      case EVENT_ID -> draft.id = Xml.textOf(value);
+      case ID_SCOPE -> draft.idScope = Xml.textOf(value).asText();
+      case OCCURRED_AT -> draft.time = Xml.textOf(value);
       case RANK -> draft.rank = rank(value);
       case DATA -> draft.data = value;
       case META -> draft.addMeta(value);
@@ -209,7 +209,7 @@ final class MapEntry {
     }
   }
 
-  /** What the expressions see at one item. Each value is worked out once, if it is asked for. */
+  /** What the expressions see at one item. Each value is computed once, if it is asked for. */
   private final class Names implements Expression.Scope {
     private final Draft found;
     private final Expression.Scope own;
@@ -227,15 +227,15 @@ final class MapEntry {
     @Override
     public @Nullable Object get(String name) {
       if (!values.containsKey(name)) {
-        values.put(name, workOut(name));
+        values.put(name, compute(name));
       }
       return values.get(name);
     }
 
-    private @Nullable Object workOut(String name) {
+    private @Nullable Object compute(String name) {
       Expression let = lets.get(name);
       if (let != null) {
-        return Memory.<@Nullable Object>cached(() -> let.value(this));
+        return let.value(this);
       }
       return switch (name) {
         case "body" -> found.bodyValue();

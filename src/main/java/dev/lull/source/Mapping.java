@@ -15,7 +15,7 @@ public final class Mapping {
 
   private final List<MapEntry> entries;
 
-  /** What a map can say of an event. */
+  /** The fields of an event that a map can set. */
   public enum Field {
     EVENT_TYPE("An expression for the event's type."),
     ENTITY_ID("An expression for the thing that the event is about."),

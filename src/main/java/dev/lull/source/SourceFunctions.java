@@ -3,10 +3,12 @@ package dev.lull.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.body.BodyFormats;
+import dev.lull.source.body.Xml;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Values;
 import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
@@ -28,13 +30,13 @@ public final class SourceFunctions {
   private SourceFunctions() {}
 
   public static Vocabulary vocabulary(List<String> names) {
-    Vocabulary words = Vocabulary.of(List.copyOf(names));
-    words = with(words, "text", SourceFunctions::text);
-    words = with(words, "latest", SourceFunctions::latest);
-    words = with(words, "jsonOrText", SourceFunctions::jsonOrText);
-    words = with(words, "fromBase64", SourceFunctions::fromBase64);
-    words = with(words, "sha256", SourceFunctions::sha256);
-    return words.with("sortedFields", 1, (scope, arguments) -> sortedFields(arguments.get(0)));
+    Vocabulary vocabulary = Vocabulary.of(List.copyOf(names));
+    vocabulary = with(vocabulary, "text", SourceFunctions::text);
+    vocabulary = with(vocabulary, "latest", SourceFunctions::latest);
+    vocabulary = with(vocabulary, "jsonOrText", SourceFunctions::jsonOrText);
+    vocabulary = with(vocabulary, "fromBase64", SourceFunctions::fromBase64);
+    vocabulary = with(vocabulary, "sha256", SourceFunctions::sha256);
+    return vocabulary.with("sortedFields", 1, (scope, arguments) -> sortedFields(arguments.get(0)));
   }
 
   public static Expression expression(Setting written, List<String> names) {
@@ -43,8 +45,8 @@ public final class SourceFunctions {
 
   /** Adds a function of one argument, which gives null for null. */
   private static Vocabulary with(
-      Vocabulary words, String name, Function<Object, @Nullable Object> function) {
-    return words.with(
+      Vocabulary vocabulary, String name, Function<Object, @Nullable Object> function) {
+    return vocabulary.with(
         name,
         1,
         (scope, arguments) -> {
@@ -54,7 +56,8 @@ public final class SourceFunctions {
   }
 
   private static @Nullable String text(Object value) {
-    return value instanceof String || value instanceof Number ? Values.text(value) : null;
+    Object plain = value instanceof Map ? JsonValues.of(Xml.textOf(Values.json(value))) : value;
+    return plain instanceof String || plain instanceof Number ? Values.text(plain) : null;
   }
 
   private static @Nullable String latest(Object times) {
@@ -94,7 +97,9 @@ public final class SourceFunctions {
     return HexFormat.of().formatHex(Text.sha256(bytes));
   }
 
-  /** Anything but a form's fields is refused, since it would go unsigned. */
+  /**
+   * Joins a form's names and values in order. Any other body is refused, as it would go unsigned.
+   */
   private static String sortedFields(@Nullable Object form) {
     if (!(form instanceof Map<?, ?> fields)) {
       throw new InvalidInputException("#sortedFields() takes the fields of a form");

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ScreenTest {
+class DropAndRedactTest {
 
   @ParameterizedTest
   @CsvSource(
@@ -27,6 +27,12 @@ class ScreenTest {
           data.items.card | {'items':[{'card':1},{'card':2}]} | {'items':[{},{}]}
           data.items.0 | {'items':[1,2]} | {'items':[2]}
           data['a.b'] | {'a.b':1,'a':{'b':2}} | {'a':{'b':2}}
+          data.deal.email | {'deal[email]':1,'deal[id]':2,'dealer[email]':3} | {'deal[id]':2,'dealer[email]':3}
+          data.deal | {'deal[email]':1,'deal[]':2,'deals':3} | {'deals':3}
+          data.items.card | {'items[0][card]':1,'items[][card]':2,'items[0][n]':3} | {'items[0][n]':3}
+          data.items.*.card | {'items[a][card]':1,'items[0]':{'card':2}} | {'items[0]':{}}
+          data['deal[email]'] | {'deal[email]':1} | {}
+          data.user.email | {'user.email':1,'user.id':2} | {'user.id':2}
           data.email.host | {'email':'text'} | {'email':'text'}
           """)
   void redactRemovesWhatItsPathNamesAndNothingElse(String path, String data, String left) {
@@ -42,7 +48,7 @@ class ScreenTest {
   void metaIsAlsoRedactedInAnEventThatIsItsOwnData() {
     Event event =
         TrialSource.of("type: http\nredact: meta.ip")
-            .event(json("{'event_type':'login','meta':{'ip':'1.2.3.4'}}"));
+            .event(json("{'event_type':'login','ip':'1.2.3.4','meta':{'ip':'1.2.3.4'}}"));
 
     assertThat(event.toString()).doesNotContain("1.2.3.4");
   }
@@ -66,11 +72,12 @@ class ScreenTest {
 
   @Test
   void aPathCountsAsRedactedIfAnythingAtAboveOrBelowItIs() {
-    DropAndRedact screen =
-        TrialSource.of("type: http\nredact: data.owners.*.email").intake().screen();
+    DropAndRedact dropAndRedact =
+        TrialSource.of("type: http\nredact: data.owners.*.email").intake().dropAndRedact();
 
     assertThat(Stream.of("data", "data.owners", "data.owners.0.email.host"))
-        .allMatch(screen::redacts);
-    assertThat(Stream.of("meta", "data.name", "data.owners.0.name")).noneMatch(screen::redacts);
+        .allMatch(dropAndRedact::redacts);
+    assertThat(Stream.of("meta", "data.name", "data.owners.0.name"))
+        .noneMatch(dropAndRedact::redacts);
   }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.lull.source.body.BodyFormats;
+import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
@@ -221,6 +222,36 @@ class IngestTest {
                     "k")
                 .detail())
         .endsWith("after map");
+  }
+
+  @Test
+  void aSmallBodyThatInflatesOrMapsToMuchIsTakenWhole() throws IOException {
+    byte[] zipped =
+        gzip(Client.event("inflated", "\"" + "a".repeat(1 << 20) + "\"").getBytes(UTF_8));
+
+    assertThat(gateway.send("POST", "/ingest/s", zipped, "Content-Encoding", "gzip").status())
+        .isEqualTo(202);
+    assertThat(gateway.ingest("copied", json("{'rows':[%s1]}", "1,".repeat(499))).at("accepted"))
+        .hasToString("500");
+  }
+
+  @Test
+  void bodiesThatAreStillArrivingHoldNoMemoryAndStallNobody() throws IOException {
+    byte[] start =
+        "POST /ingest/s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 25000000\r\n\r\n"
+            .getBytes(UTF_8);
+    try (Socket slow = new Socket(InetAddress.getLoopbackAddress(), gateway.port())) {
+      long before = MemoryBudget.process().used();
+      slow.getOutputStream().write(start);
+      slow.getOutputStream().write(new byte[20 << 20]);
+
+      assertThat(MemoryBudget.process().used()).isLessThan(before + (1 << 20));
+      assertThat(
+              gateway
+                  .ingest("s", Client.event("beside", "\"" + "a".repeat(1 << 20) + "\""))
+                  .at("accepted"))
+          .hasToString("1");
+    }
   }
 
   @Test

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression.Scope;
-import dev.lull.support.expression.Memory;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
@@ -88,8 +87,7 @@ final class CommandLine {
   /** The text of each word's placeholders, if a process can be given it. */
   private List<List<String>> values(Json root) {
     Scope scope = Scope.of(root);
-    List<List<String>> values =
-        Memory.counted(() -> words.stream().map(word -> word.values(scope)).toList());
+    List<List<String>> values = words.stream().map(word -> word.values(scope)).toList();
     List<String> all = values.stream().flatMap(List::stream).toList();
     if (all.stream().anyMatch(value -> value.indexOf(0) >= 0)) {
       throw new InvalidInputException(

@@ -30,7 +30,7 @@ final class PullBatches {
   private static final int FOLLOW_PAGES = 10;
   private static final int BATCH_CHARS = 4 << 20;
 
-  /** Counting by type reads every event, so it stops here. */
+  /** Counting by type reads every event, so it stops at this many. */
   private static final int MAX_COUNTED = 10_000;
 
   private static final String OF_TYPE =
@@ -51,7 +51,7 @@ final class PullBatches {
     this.reader = reader;
   }
 
-  /** Empty if all of them have expired. */
+  /** Makes a batch of these events. Empty if all of them have expired. */
   Optional<Json> handOut(String types, List<Waiting> oldest) {
     return ask(round -> handOut(round, types, oldest));
   }
@@ -83,7 +83,9 @@ final class PullBatches {
     return Json.object("status", "success", "marked_count", marked);
   }
 
-  /** Following here lets a consumer see at once what a sender was just told is stored. */
+  /**
+   * First catches up with the log, so that a consumer sees an event as soon as it is acknowledged.
+   */
   List<Waiting> oldest(String types, int maxEvents) {
     for (int page = 0; page < FOLLOW_PAGES && backlog.isBehind(); page++) {
       backlog.round(round -> {});
@@ -161,7 +163,7 @@ final class PullBatches {
                 remaining.get().get(0)));
   }
 
-  /** Those that cannot be read are left out, and become dead letters. */
+  /** Reads the events. Those that cannot be read are left out, and become dead letters. */
   private List<Envelope> read(DeliveryQueue queue, List<Long> ids) {
     Map<Long, Envelope> found = reader.byIds(ids);
     queue.giveUpOn(
@@ -172,7 +174,7 @@ final class PullBatches {
     return ids.stream().map(found::get).filter(Objects::nonNull).toList();
   }
 
-  /** Makes rounds until one commits, and gives what {@code work} says it came to. */
+  /** Repeats a round until it commits, and gives the result of {@code work} in that round. */
   private <T> T ask(Function<Backlog.Round, Supplier<T>> work) {
     List<Supplier<T>> answers = new ArrayList<>();
     while (!backlog.round(round -> answers.add(work.apply(round)))) {

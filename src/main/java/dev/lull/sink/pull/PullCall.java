@@ -17,7 +17,7 @@ import org.eclipse.jetty.util.Callback;
 /**
  * A request to a pull sink.
  *
- * @param deadline until then an extract that finds nothing waits
+ * @param deadline the {@link System#nanoTime} until which an extract that finds nothing waits
  */
 record PullCall(Exchange exchange, Ask ask, long deadline) {
 
@@ -55,7 +55,7 @@ record PullCall(Exchange exchange, Ask ask, long deadline) {
 
   /**
    * Jetty does not read a connection whose request it is still answering, so only a read tells that
-   * the client has left. One that sends more before its answer is hung up on as well.
+   * the client has left. A client that sends more before it is answered is disconnected too.
    */
   boolean clientHasLeft() {
     try {
@@ -75,7 +75,9 @@ record PullCall(Exchange exchange, Ask ask, long deadline) {
     return true;
   }
 
-  /** The calls share the bytes, and {@code sent} runs when the last of them is done with those. */
+  /**
+   * Sends one copy of the answer to all calls, and runs {@code sent} when the last write has ended.
+   */
   static void reply(List<PullCall> calls, Json answer, Runnable sent) {
     ByteBuffer body = ByteBuffer.wrap(answer.toString().getBytes(UTF_8));
     AtomicInteger left = new AtomicInteger(calls.size());

@@ -19,15 +19,15 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * The job of a pull sink on one node. It answers requests, among which long polls wait without
- * holding anything, and on the node that holds the lease it keeps the backlog up to date.
+ * The job of a pull sink on one node. It answers requests, and keeps long polls waiting without a
+ * thread or memory. On the node that holds the lease it also keeps the backlog up to date.
  */
 final class PullWorker implements Queuing {
 
   private static final int MAX_WAITING = 1000;
 
   /** How often a long poll looks for its client, and for events that it was not told of. */
-  private static final Duration LOOK_AGAIN = Duration.ofMillis(250);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private final PullSink sink;
   private final Backlog backlog;
@@ -37,14 +37,12 @@ final class PullWorker implements Queuing {
   private final Loop job;
   private final Queue<PullCall> arrived = new ConcurrentLinkedQueue<>();
   private final List<PullCall> waiting = new ArrayList<>();
-  private final List<Group> lackingMemory = new ArrayList<>();
-  private final Throttle clientChecks = new Throttle(LOOK_AGAIN.dividedBy(2));
+  private final List<CallGroup> waitingForMemory = new ArrayList<>();
+  private final Throttle clientChecks = new Throttle(POLL_INTERVAL.dividedBy(2));
   private final Throttle polling = new Throttle(Duration.ofSeconds(1));
   private volatile boolean stopping;
+  private volatile boolean closed;
   private boolean mayHaveMore;
-
-  /** Calls that ask for the same thing at the same time, and share one answer. */
-  private record Group(List<PullCall> calls, BatchMemory memory) {}
 
   PullWorker(PullSink sink, Backlog backlog, SinkContext context) {
     this.sink = sink;
@@ -77,7 +75,9 @@ final class PullWorker implements Queuing {
 
   @Override
   public void close() {
+    stopping = true;
     job.close();
+    closed = true;
     serve(false);
     backlog.lease().withdraw();
   }
@@ -85,6 +85,9 @@ final class PullWorker implements Queuing {
   private void add(PullCall call) {
     arrived.add(call);
     job.wake();
+    if (closed && arrived.remove(call)) {
+      call.exchange().fail(new Problem(503, "the sink is stopping or restarting; ask again"));
+    }
   }
 
   private Duration runOnce() {
@@ -106,7 +109,8 @@ final class PullWorker implements Queuing {
       idle =
           Times.shorter(
               idle,
-              Duration.ofNanos(Math.max(0, Math.min(call.deadline() - now, LOOK_AGAIN.toNanos()))));
+              Duration.ofNanos(
+                  Math.max(0, Math.min(call.deadline() - now, POLL_INTERVAL.toNanos()))));
     }
     return idle;
   }
@@ -118,8 +122,9 @@ final class PullWorker implements Queuing {
           call -> byAsk.computeIfAbsent(call.ask(), first -> new ArrayList<>()).add(call));
       waiting.clear();
     }
-    List<Group> groups = new ArrayList<>();
-    lackingMemory.removeIf(group -> (stopping || !group.memory.isWaiting()) && groups.add(group));
+    List<CallGroup> groups = new ArrayList<>();
+    waitingForMemory.removeIf(
+        group -> (stopping || !group.isWaitingForMemory()) && groups.add(group));
     for (PullCall call = arrived.poll(); call != null; call = arrived.poll()) {
       if (call.ask() instanceof PullCall.Mark) {
         groups.add(group(List.of(call)));
@@ -151,35 +156,28 @@ final class PullWorker implements Queuing {
     }
   }
 
-  private Group group(List<PullCall> calls) {
-    return new Group(calls, new BatchMemory(context.budget()));
+  private CallGroup group(List<PullCall> calls) {
+    return new CallGroup(calls, context.budget(), backlog.name());
   }
 
-  private void answer(List<Group> groups) {
+  private void answer(List<CallGroup> groups) {
     for (int at = 0; at < groups.size(); at++) {
       try {
         answer(groups.get(at));
       } catch (Problem problem) {
-        fail(groups.subList(at, at + 1), problem);
+        groups.get(at).fail(problem);
       } catch (RuntimeException | OutOfMemoryError e) {
-        // The others would each wait for the database in turn, only to hear the same.
-        fail(groups.subList(at, groups.size()), Problem.of(e));
+        // The other groups fail too, since each would wait for the database only to fail alike.
+        groups.subList(at, groups.size()).forEach(group -> group.fail(Problem.of(e)));
         return;
       }
     }
   }
 
-  private static void fail(List<Group> groups, Problem problem) {
-    for (Group group : groups) {
-      group.memory.release();
-      group.calls.forEach(call -> call.exchange().fail(problem));
-    }
-  }
-
-  private void answer(Group group) {
+  private void answer(CallGroup group) {
     PullCall.Ask ask = group.calls.get(0).ask();
     if (ask instanceof PullCall.Mark mark) {
-      PullCall.reply(group.calls, batches.markProcessed(mark.batchId()), () -> {});
+      group.reply(batches.markProcessed(mark.batchId()));
     } else if (ask instanceof PullCall.Extract extract) {
       if (context.node().hasPeers()) {
         context.log().refresh();
@@ -188,28 +186,27 @@ final class PullWorker implements Queuing {
     }
   }
 
-  private void extract(PullCall.Extract extract, Group group) {
+  private void extract(PullCall.Extract extract, CallGroup group) {
     Optional<Json> batch = Optional.empty();
     // If all that was found has expired, there may be more behind it.
     while (batch.isEmpty()) {
-      if (group.memory.isWaiting() || group.memory.hasWaitedInVain()) {
-        throw Problem.overloaded();
-      }
+
       List<PullBatches.Waiting> oldest = batches.oldest(extract.types(), extract.limit());
       if (oldest.isEmpty()) {
-        group.memory.release();
+        group.releaseMemory();
         waiting.addAll(group.calls);
         return;
       }
-      List<PullBatches.Waiting> fitting = group.memory.fit(oldest, job::wake);
+      List<PullBatches.Waiting> fitting = group.reserveFor(oldest, job::wake);
       if (!fitting.isEmpty()) {
         batch = batches.handOut(extract.types(), fitting);
-      } else if (!stopping) {
-        lackingMemory.add(group);
+      } else if (stopping) {
+        throw Problem.overloaded();
+      } else {
+        waitingForMemory.add(group);
         return;
       }
     }
-    group.memory.keep(batch.get().byteLength());
-    PullCall.reply(group.calls, batch.get(), group.memory::release);
+    group.reply(batch.get());
   }
 }

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class SseClient {
 
   /** A client that takes no byte for this long is dropped, and resumes when it can. */
-  private static final Duration SHORTEST_PATIENCE = Duration.ofSeconds(2);
+  private static final Duration SHORTEST_IDLE_TIMEOUT = Duration.ofSeconds(2);
 
   private static final String CONTENT_TYPE = "text/event-stream; charset=utf-8";
 
   final Patterns types;
 
-  /** The last id that it has been sent or has no use for. */
+  /** The last id that the client has been sent, or that its filter passed over. */
   long cursor;
 
   /** The end of the last gap that it was told of. */
@@ -34,7 +34,6 @@ final class SseClient {
   private final @Nullable Long lastEventId;
   private Runnable written = () -> {};
   private volatile boolean writing;
-  private int writeSize;
   private volatile boolean gone;
   private long lastWrite = System.nanoTime();
 
@@ -56,19 +55,19 @@ final class SseClient {
   void open(long head, boolean isCurrent, Duration heartbeat, Runnable wakeHub) {
     written = wakeHub;
     exchange.allowSilence();
-    long patience = Math.max(heartbeat.toMillis(), SHORTEST_PATIENCE.toMillis());
+    long idleTimeout = Math.max(heartbeat.toMillis(), SHORTEST_IDLE_TIMEOUT.toMillis());
     exchange
         .request()
         .getConnectionMetaData()
         .getConnection()
         .getEndPoint()
-        .setIdleTimeout(patience);
+        .setIdleTimeout(idleTimeout);
     exchange
         .response()
         .getHeaders()
         .put("Content-Type", CONTENT_TYPE)
         .put("Cache-Control", "no-store")
-        // Or nginx holds the stream back until its buffer is full.
+        // Without this, nginx holds the stream back until its buffer is full.
         .put("X-Accel-Buffering", "no");
     long asked = requireNonNullElse(lastEventId, head);
     cursor = isCurrent ? Math.min(asked, head) : asked;
@@ -82,17 +81,17 @@ final class SseClient {
                   + asked
                   + " is ahead of this gateway, which may have been restored from a backup");
     }
-    write(UTF_8.encode(start));
+    write(UTF_8.encode(start), () -> {});
   }
 
   /** Writes a frame that is no event. Its id is where the client resumes if no event follows. */
   void tell(String kind, String text) {
-    write(UTF_8.encode(frame(kind, kind.equals("gap") ? null : cursor, text)));
+    write(UTF_8.encode(frame(kind, kind.equals("gap") ? null : cursor, text)), () -> {});
   }
 
-  void write(ByteBuffer frames) {
+  /** Runs {@code ended} once the frames are no longer needed, whether or not they were sent. */
+  void write(ByteBuffer frames, Runnable ended) {
     writing = true;
-    writeSize = frames.remaining();
     lastWrite = System.nanoTime();
     exchange
         .response()
@@ -102,10 +101,12 @@ final class SseClient {
             Callback.from(
                 Invocable.InvocationType.NON_BLOCKING,
                 () -> {
+                  ended.run();
                   writing = false;
                   written.run();
                 },
                 why -> {
+                  ended.run();
                   gone = true;
                   exchange.done().failed(new EofException(why));
                   written.run();
@@ -116,10 +117,6 @@ final class SseClient {
     return !writing && !gone;
   }
 
-  int unwrittenBytes() {
-    return writing ? writeSize : 0;
-  }
-
   boolean isGone() {
     return gone;
   }
@@ -128,8 +125,10 @@ final class SseClient {
     return Duration.ofNanos(System.nanoTime() - lastWrite);
   }
 
-  /** A browser gives up after an error status, and comes back after a stream that has ended. */
-  void turnAway(long head, String why) {
+  /**
+   * Refuses with a stream that ends at once, since a browser never retries after an error status.
+   */
+  void refuse(long head, String why) {
     String frame = frame("busy", requireNonNullElse(lastEventId, head), why);
     exchange.reply(new Reply(200, CONTENT_TYPE, frame, Map.of("Cache-Control", "no-store")));
   }

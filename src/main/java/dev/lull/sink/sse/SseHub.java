@@ -12,10 +12,12 @@ import dev.lull.support.text.Times;
 import io.micrometer.core.instrument.Gauge;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SseHub implements SinkType.Running {
 
-  private static final Duration UNTIL_ABLE = Duration.ofMillis(250);
+  private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
 
   private final String name;
   private final SseSink settings;
@@ -39,6 +41,7 @@ final class SseHub implements SinkType.Running {
   private final List<SseClient> clients = new ArrayList<>();
   private volatile boolean hasClients;
   private volatile boolean stopping;
+  private volatile boolean closed;
   private @Nullable Gauge gauge;
 
   SseHub(Sink sink, SseSink settings, int maxClients, SinkContext context) {
@@ -47,8 +50,8 @@ final class SseHub implements SinkType.Running {
     this.maxClients = maxClients;
     this.context = context;
     this.counters = new DeliveryCounters(name, context.registry());
-    this.pages = new SsePages(sink, context, counters);
     this.job = context.threads().job("Streaming " + name, this::runOnce);
+    this.pages = new SsePages(sink, context, counters, job::wake);
   }
 
   @Override
@@ -81,7 +84,9 @@ final class SseHub implements SinkType.Running {
 
   @Override
   public void close() {
+    stopping = true;
     job.close();
+    closed = true;
     runOnce();
     Optional.ofNullable(gauge).ifPresent(context.registry()::remove);
   }
@@ -89,6 +94,9 @@ final class SseHub implements SinkType.Running {
   private void add(SseClient client) {
     arrived.add(client);
     job.wake();
+    if (closed && arrived.remove(client)) {
+      client.refuse(context.log().head(), "the sink is stopping or restarting");
+    }
   }
 
   private Duration runOnce() {
@@ -99,35 +107,40 @@ final class SseHub implements SinkType.Running {
       clients.clear();
     }
     hasClients = !clients.isEmpty();
-    if (!hasClients) {
-      pages.clear();
-      return Loop.UNTIL_WOKEN;
-    }
-    pages.setBeingWritten(clients.stream().mapToLong(SseClient::unwrittenBytes).sum());
     long head = context.log().head();
-    boolean able = true;
-    Duration heartbeat = settings.heartbeat();
-    Duration idle = heartbeat;
+    Duration idle = Loop.UNTIL_WOKEN;
+    boolean databaseAnswers = true;
+    Set<Long> behind = new HashSet<>();
     for (SseClient client : clients) {
-      if (able && client.isReady() && client.cursor < head) {
-        able = sendNext(client, head);
+      boolean sent = false;
+      if (databaseAnswers && client.isReady() && client.cursor < head) {
+        try {
+          sent = sendNext(client, head);
+        } catch (DatabaseException | OutOfMemoryError e) {
+          databaseAnswers = false;
+        }
       }
-      if (client.isReady() && client.silence().compareTo(heartbeat) >= 0) {
-        client.tell("heartbeat", "ping");
+      if (client.cursor < head) {
+        behind.add(client.cursor);
       }
-      if (client.isReady()) {
-        idle =
-            Times.shorter(
-                idle,
-                able && client.cursor < head
-                    ? Duration.ZERO
-                    : heartbeat.minus(Times.shorter(client.silence(), heartbeat)));
+      idle = Times.shorter(idle, keepAlive(client));
+      if (client.isReady() && client.cursor < head) {
+        idle = Times.shorter(idle, sent ? Duration.ZERO : RETRY_INTERVAL);
       }
     }
-    if (clients.stream().allMatch(client -> client.cursor >= head && client.isReady())) {
-      pages.clear();
+    pages.keepFor(behind);
+    return idle;
+  }
+
+  /** Sends a heartbeat if one is due, and returns the time until the next. */
+  private Duration keepAlive(SseClient client) {
+    Duration heartbeat = settings.heartbeat();
+    if (client.isReady() && client.silence().compareTo(heartbeat) >= 0) {
+      client.tell("heartbeat", "ping");
     }
-    return able ? idle : Times.shorter(idle, UNTIL_ABLE);
+    return client.isReady()
+        ? heartbeat.minus(Times.shorter(client.silence(), heartbeat))
+        : heartbeat;
   }
 
   /**
@@ -144,7 +157,7 @@ final class SseHub implements SinkType.Running {
     long head = context.log().head();
     for (SseClient client : newcomers) {
       if (clients.size() >= maxClients) {
-        client.turnAway(head, "this sink already has " + maxClients + " clients");
+        client.refuse(head, "this sink already has " + maxClients + " clients");
       } else {
         client.open(head, isCurrent, settings.heartbeat(), job::wake);
         clients.add(client);
@@ -161,14 +174,9 @@ final class SseHub implements SinkType.Running {
     }
   }
 
-  /** Returns false if there is no memory for the next events, or no database to read them from. */
+  /** Returns false if there is no memory for the next events. */
   private boolean sendNext(SseClient client, long head) {
-    SsePages.Page page;
-    try {
-      page = pages.after(client.cursor, head);
-    } catch (DatabaseException | OutOfMemoryError e) {
-      return false;
-    }
+    SsePages.Page page = pages.after(client.cursor, head);
     if (page == null) {
       return false;
     }
@@ -177,11 +185,16 @@ final class SseHub implements SinkType.Running {
       client.tell("gap", "retention has removed events up to id " + page.trimmedThrough());
       return true;
     }
-    SsePages.Frames frames = page.frames(client.cursor, client.types);
+    SsePages.Frames frames = pages.frames(page, client.cursor, client.types);
+    if (frames == null) {
+      return false;
+    }
     client.cursor = page.through();
     if (frames.count() > 0) {
-      client.write(frames.bytes());
+      client.write(frames.bytes(), frames.written());
       counters.record(DeliveryOutcome.DELIVERED, frames.count());
+    } else {
+      frames.written().run();
     }
     return true;
   }

@@ -12,6 +12,7 @@ import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.concurrent.Throttle;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
@@ -21,16 +22,20 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stretches of the event log as SSE frames, read and encoded once for all clients that are there.
+ * Pages of the event log as SSE frames, read and encoded once for all clients that need them. A
+ * page holds its memory reservation while it is cached or being written to a client.
  */
 final class SsePages {
 
@@ -45,98 +50,131 @@ final class SsePages {
 
   private final Sink sink;
   private final SinkContext context;
-  private final MemoryBudget.Share memory;
+  private final String owner;
+  private final Runnable wake;
   private final DeliveryCounters counters;
   private final Throttle logging = new Throttle(Duration.ofSeconds(30));
   private final NavigableMap<Long, Page> byStart = new TreeMap<>();
   private final Deque<Long> oldestFirst = new ArrayDeque<>();
   private long cachedBytes;
-  private long beingWritten;
 
-  record Frames(ByteBuffer bytes, int count) {}
+  /** The pages that wait for memory, by the cursor after which they start. */
+  private final Map<Long, Planned> waiting = new HashMap<>();
+
+  private record Planned(long through, MemoryReservation memory) {}
+
+  /** What to write to one client. {@code written} gives its memory back. */
+  record Frames(ByteBuffer bytes, int count, Runnable written) {}
 
   private record Entry(long id, String type, int start, int end) {}
 
   /** The sink's events up to an id, and how far retention had come when they were read. */
-  record Page(long through, long trimmedThrough, List<Entry> entries, ByteBuffer bytes) {
+  record Page(
+      long through,
+      long trimmedThrough,
+      List<Entry> entries,
+      ByteBuffer bytes,
+      MemoryReservation memory,
+      AtomicInteger users) {
 
-    Frames frames(long after, Patterns types) {
-      List<Entry> wanted =
-          entries.stream().filter(entry -> entry.id > after && types.matches(entry.type)).toList();
-      if (wanted.size() == entries.size()) {
-        return new Frames(bytes.slice(), wanted.size());
+    private void release() {
+      if (users.decrementAndGet() == 0) {
+        memory.close();
       }
-      ByteBuffer some =
-          ByteBuffer.allocate(wanted.stream().mapToInt(entry -> entry.end - entry.start).sum());
-      wanted.forEach(entry -> some.put(bytes.slice(entry.start, entry.end - entry.start)));
-      return new Frames(some.flip(), wanted.size());
     }
   }
 
-  SsePages(Sink sink, SinkContext context, DeliveryCounters counters) {
+  /** {@code wake} runs when a page that waited has its memory. */
+  SsePages(Sink sink, SinkContext context, DeliveryCounters counters, Runnable wake) {
     this.sink = sink;
     this.context = context;
-    this.memory = context.budget().share();
+    this.owner = "sink " + sink.name();
     this.counters = counters;
+    this.wake = wake;
   }
 
   /**
-   * A page that holds what comes next after the cursor, which is below the head; null if there is
-   * no room.
+   * The page with the events that follow a cursor below the head; null while it waits for memory.
    */
   @Nullable Page after(long cursor, long head) {
     Map.Entry<Long, Page> cached = byStart.floorEntry(cursor);
     if (cached != null && cached.getValue().through > cursor) {
       return cached.getValue();
     }
-    while (cachedBytes > CACHE_BYTES
-        || byStart.size() > CACHE_PAGES
-        || !memory.tryResize(cachedBytes + beingWritten + PAGE_CHARS)) {
-      if (oldestFirst.isEmpty()) {
-        return null;
-      }
-      cachedBytes -= requireNonNull(byStart.remove(oldestFirst.remove())).bytes.capacity();
-    }
-    EventReader.Page events = context.reader().after(cursor, head, PAGE_EVENTS, PAGE_CHARS);
-    List<Long> large = new ArrayList<>();
-    long largeChars = 0;
-    for (LogEntry entry : events.entries()) {
-      if (!entry.whole() && sink.filter().mayTake(Filter.Labels.of(entry.envelope()))) {
-        large.add(entry.id());
-        largeChars += entry.size();
-      }
-    }
-    if (!memory.tryResize(cachedBytes + beingWritten + PAGE_CHARS + 2 * largeChars)) {
-      // Two sinks that each kept their pages could wait for each other for ever.
-      dropPages();
+    Planned planned = waiting.get(cursor);
+    if (planned != null && !planned.memory.isGranted()) {
       return null;
     }
-    Page page = encode(cursor, events, context.reader().byIds(large));
+    evictDownTo(CACHE_BYTES);
+    EventReader.Page events =
+        context
+            .reader()
+            .after(cursor, planned == null ? head : planned.through, PAGE_EVENTS, PAGE_CHARS);
+    List<LogEntry> wanted =
+        events.entries().stream()
+            .filter(entry -> sink.filter().mayTake(Filter.Labels.of(entry.envelope())))
+            .toList();
+    if (planned == null) {
+      long cost = MemoryBudget.cost(wanted.stream().mapToLong(LogEntry::size).sum(), wanted.size());
+      planned = new Planned(events.through(), context.budget().reserve(owner, cost));
+      waiting.put(cursor, planned);
+      if (!planned.memory.isGranted()) {
+        var unused = planned.memory.granted().thenRun(wake);
+        // The cache counts against the sink, which must not wait for its own memory.
+        evictDownTo(-1);
+        return null;
+      }
+    }
+    List<Long> large = wanted.stream().filter(entry -> !entry.whole()).map(LogEntry::id).toList();
+    Page page = encode(cursor, events, context.reader().byIds(large), planned.memory);
+    waiting.remove(cursor);
     byStart.put(cursor, page);
     oldestFirst.add(cursor);
     cachedBytes += page.bytes.capacity();
     return page;
   }
 
-  /** What slow clients still hold, whether or not its page is kept. */
-  void setBeingWritten(long bytes) {
-    beingWritten = bytes;
-    memory.force(cachedBytes + bytes);
+  /** The frames that a client wants of a page; null if they need a copy and there is no memory. */
+  @Nullable Frames frames(Page page, long after, Patterns types) {
+    List<Entry> wanted =
+        page.entries.stream()
+            .filter(entry -> entry.id > after && types.matches(entry.type))
+            .toList();
+    int length = wanted.stream().mapToInt(entry -> entry.end - entry.start).sum();
+    int start = wanted.isEmpty() ? 0 : wanted.get(0).start;
+    if (wanted.isEmpty() || wanted.get(wanted.size() - 1).end == start + length) {
+      page.users.incrementAndGet();
+      return new Frames(page.bytes.slice(start, length), wanted.size(), page::release);
+    }
+    MemoryReservation memory = context.budget().tryReserve(owner, length).orElse(null);
+    if (memory == null) {
+      return null;
+    }
+    ByteBuffer copy = ByteBuffer.allocate(length);
+    wanted.forEach(entry -> copy.put(page.bytes.slice(entry.start, entry.end - entry.start)));
+    return new Frames(copy.flip(), wanted.size(), memory::close);
   }
 
-  void clear() {
-    beingWritten = 0;
-    dropPages();
+  /** Gives back what is not needed for clients at these cursors: everything, if there are none. */
+  void keepFor(Set<Long> cursors) {
+    evictDownTo(cursors.isEmpty() ? -1 : CACHE_BYTES);
+    for (long cursor : List.copyOf(waiting.keySet())) {
+      if (!cursors.contains(cursor)) {
+        requireNonNull(waiting.remove(cursor)).memory.close();
+      }
+    }
   }
 
-  private void dropPages() {
-    byStart.clear();
-    oldestFirst.clear();
-    cachedBytes = 0;
-    memory.force(beingWritten);
+  private void evictDownTo(long bytes) {
+    while (!oldestFirst.isEmpty() && (cachedBytes > bytes || byStart.size() > CACHE_PAGES)) {
+      Page oldest = requireNonNull(byStart.remove(oldestFirst.remove()));
+      cachedBytes -= oldest.bytes.capacity();
+      oldest.release();
+    }
   }
 
-  private Page encode(long cursor, EventReader.Page events, Map<Long, Envelope> large) {
+  private Page encode(
+      long cursor, EventReader.Page events, Map<Long, Envelope> large, MemoryReservation memory) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<Entry> entries = new ArrayList<>();
     for (LogEntry entry : events.entries()) {
@@ -148,7 +186,7 @@ final class SsePages {
         entries.add(new Entry(envelope.id(), envelope.event().type(), start, bytes.size()));
       }
     }
-    // Read after the events, so that whatever retention took from among them is known.
+    // This is read after the events, so that it covers whatever retention took from among them.
     boolean hasHoles = events.entries().size() < events.through() - cursor;
     long trimmedThrough =
         hasHoles
@@ -156,8 +194,10 @@ final class SsePages {
                 .database()
                 .transaction(sql -> sql.number("SELECT trimmed_through FROM gateway"))
             : 0;
+    ByteBuffer frames = ByteBuffer.wrap(bytes.toByteArray());
+    memory.shrinkTo(frames.capacity());
     return new Page(
-        events.through(), trimmedThrough, entries, ByteBuffer.wrap(bytes.toByteArray()));
+        events.through(), trimmedThrough, entries, frames, memory, new AtomicInteger(1));
   }
 
   private boolean takes(Envelope envelope) {

@@ -25,7 +25,7 @@ public final class BodyFormats {
   private static final String MULTIPART = "multipart/form-data";
   private static final Pattern JSON_START = Pattern.compile("\ufeff?\\s*+[{\\[]");
 
-  /** Unlike the start of "[INFO] done". */
+  /** A stricter start of JSON, which text such as "[INFO] done" does not have. */
   private static final Pattern SURELY_JSON = Pattern.compile("\\s*+(\\{|\\[\\s*+[{\\[\"\\]])");
 
   private static final Pattern XML_START = Pattern.compile("\ufeff?\\s*+<\\?xml");
@@ -85,12 +85,12 @@ public final class BodyFormats {
     return Problem.tooLarge("a request may hold at most " + MAX_EVENTS + " events");
   }
 
-  /** A form is what curl and many libraries call whatever they are given. */
+  /** The form type counts as no label, since curl and many libraries send it by default. */
   private static boolean isUnlabelled(String mediaType) {
     return mediaType.isEmpty() || mediaType.equals(FORM);
   }
 
-  /** By now the body's text is garbage, which leaves room for the values. */
+  /** The values are built last, when the body's text can be collected and its memory reused. */
   private static List<Json> join(List<Supplier<Json>> values) {
     return values.stream().map(Supplier::get).toList();
   }
@@ -148,7 +148,7 @@ public final class BodyFormats {
     return values;
   }
 
-  /** The rest may be binary, or in a charset that only it knows. */
+  /** Decodes only the start, since the rest may be binary, or in a charset that it declares. */
   private static boolean starts(byte[] body, Pattern start) {
     return start.matcher(new String(body, 0, Math.min(body.length, 100), UTF_8)).lookingAt();
   }

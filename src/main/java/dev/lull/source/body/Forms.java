@@ -46,7 +46,7 @@ public final class Forms {
 
     Forms form = new Forms();
     try {
-      // Field by field, so that each is measured first and the whole text is never copied.
+      // Each field is measured before it is decoded, and the whole text is never copied.
       for (int start = 0, end; start < text.length(); start = end + 1) {
         end = text.indexOf('&', start);
         end = end < 0 ? text.length() : end;
@@ -59,7 +59,7 @@ public final class Forms {
         }
       }
     } catch (IllegalArgumentException e) {
-      // Not the parser's message, which quotes the form.
+      // The parser's own message is left out, since it quotes the form.
       throw new InvalidInputException(
           "the form is not valid: each % takes two hex digits, and they must spell "
               + charset.name());

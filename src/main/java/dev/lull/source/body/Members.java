@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** A JSON object in the making, in which a name that is repeated has a list. */
+/** Builds a JSON object, in which a name that is repeated gets a list of its values. */
 final class Members {
 
   private final Map<String, Pieces> values = new LinkedHashMap<>();

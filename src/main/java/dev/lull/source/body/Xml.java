@@ -32,17 +32,23 @@ import org.xml.sax.helpers.DefaultHandler;
  * Turns XML into an object with one member, the root. An element with only text is that text. Any
  * other is an object of its attributes ({@code @name}), its children and its {@code #text}.
  */
-final class Xml extends DefaultHandler {
+public final class Xml extends DefaultHandler {
 
+  private static final String TEXT = "#text";
   private static final int MAX_DEPTH = 100;
 
-  /** The parser remembers each name, and so does every open element that has such a child. */
+  /** Distinct names are limited, since the parser and each open element keep them all. */
   private static final int MAX_NAMES = 2_000;
 
   private final Deque<Element> open = new ArrayDeque<>(List.of(new Element()));
   private final Set<String> names = new HashSet<>();
 
   private Xml() {}
+
+  /** The text of an element that also has attributes. Any other value is returned as it is. */
+  public static Json textOf(Json value) {
+    return value.at(TEXT).or(value);
+  }
 
   /** Without a charset, the document's own declaration says which it is in. */
   static Supplier<Json> read(byte[] body, @Nullable Charset charset) {
@@ -144,7 +150,7 @@ final class Xml extends DefaultHandler {
         return quoted(written);
       }
       if (!strip(written).isEmpty()) {
-        members.add("#text", quoted(written));
+        members.add(TEXT, quoted(written));
       }
       return members.toJson();
     }

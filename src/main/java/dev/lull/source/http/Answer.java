@@ -52,12 +52,12 @@ public final class Answer {
   private final boolean echoes;
   private final boolean cheap;
 
-  private Answer(Section section, int status, Vocabulary words) {
+  private Answer(Section section, int status, Vocabulary vocabulary) {
     this.status = status;
     when =
         section
             .find(WHEN)
-            .map(written -> written.as(text -> new Expression(text, words)))
+            .map(written -> written.as(text -> new Expression(text, vocabulary)))
             .orElse(null);
     Optional<Setting> written = section.find(BODY);
     boolean isTree = written.filter(it -> it.isMap() || it.isList()).isPresent();
@@ -65,16 +65,16 @@ public final class Answer {
         section
             .find(CONTENT_TYPE)
             .orElse(isTree ? "application/json" : "text/plain; charset=utf-8");
-    Template text = isTree ? null : written.map(it -> Templates.text(it, words)).orElse(null);
+    Template text = isTree ? null : written.map(it -> Templates.text(it, vocabulary)).orElse(null);
     if (isTree) {
-      body = asJson(Templates.tree(written.orElseThrow(), words));
+      body = asJson(Templates.tree(written.orElseThrow(), vocabulary));
     } else {
       body = text == null ? null : filled(text, BodyFormats.mediaType(contentType));
     }
     section
         .find(HEADERS)
         .orElse(Map.of())
-        .forEach((name, value) -> headers.put(name, Templates.text(value, words)));
+        .forEach((name, value) -> headers.put(name, Templates.text(value, vocabulary)));
     echoes = isTree || (text != null && !text.isConstant());
     cheap =
         !isTree
@@ -84,8 +84,8 @@ public final class Answer {
   }
 
   /** An entry of {@code respond}. */
-  public static Answer success(Section section, Vocabulary words) {
-    Answer answer = new Answer(section, section.require(STATUS), words);
+  public static Answer success(Section section, Vocabulary vocabulary) {
+    Answer answer = new Answer(section, section.require(STATUS), vocabulary);
     if (answer.status == 204 && answer.body != null) {
       throw section.error(BODY, "cannot go with the status 204");
     }
@@ -93,9 +93,9 @@ public final class Answer {
     return answer;
   }
 
-  static Answer handshake(Section section, Vocabulary words, boolean open) {
+  static Answer handshake(Section section, Vocabulary vocabulary, boolean open) {
     section.require(WHEN);
-    Answer answer = new Answer(section, 200, words);
+    Answer answer = new Answer(section, 200, vocabulary);
     if (open
         && answer.echoes
         && RUNS_IN_BROWSER.matcher(BodyFormats.mediaType(answer.contentType)).find()) {
@@ -118,7 +118,7 @@ public final class Answer {
     return when == null || when.holds(request);
   }
 
-  /** Whether it says nothing of the body, so that the receipt is sent. */
+  /** Whether no body is configured, so that the receipt is sent as the body. */
   boolean sendsReceipt() {
     return body == null && status != 204;
   }

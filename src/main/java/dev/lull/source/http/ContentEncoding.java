@@ -16,7 +16,8 @@ final class ContentEncoding {
   private ContentEncoding() {}
 
   /**
-   * The result is measured first, so one that is too large takes no memory.
+   * Inflates a body twice, the first time only to measure it, so that too large a result takes no
+   * memory.
    *
    * @param measured is told the result's length before it is made
    */

@@ -12,25 +12,25 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The events of one request, held to its limits as they are added. */
+/** The events of one request, checked against its limits as they are added. */
 final class Decoded {
 
-  /** Room for a generated id and a preset's prefix, which no body had. */
+  /** Each event may exceed the limit by this much, for a generated id and a preset's prefix. */
   private static final long ADDED_PER_EVENT = 64;
 
   private final String source;
-  private final DropAndRedact screen;
+  private final DropAndRedact dropAndRedact;
   private final int maxSize;
-  private final Footprint footprint;
+  private final Inbound request;
   private final List<Incoming> events = new ArrayList<>(1);
   private List<String> notes = List.of();
   private @Nullable Draft first;
   private long dataSize;
   private long otherSize;
 
-  Decoded(String source, DropAndRedact screen, int maxSize, Footprint footprint) {
-    this.footprint = footprint;
-    this.screen = screen;
+  Decoded(String source, DropAndRedact dropAndRedact, int maxSize, Inbound request) {
+    this.request = request;
+    this.dropAndRedact = dropAndRedact;
     this.source = source;
     this.maxSize = maxSize;
   }
@@ -40,7 +40,7 @@ final class Decoded {
       throw BodyFormats.tooManyEvents();
     }
     try {
-      events.add(screen.apply(draft.toIncoming(source)));
+      events.add(dropAndRedact.apply(draft.toIncoming(source)));
     } catch (InvalidInputException e) {
       throw e.at("event " + events.size());
     }
@@ -48,12 +48,12 @@ final class Decoded {
     Event event = events.get(events.size() - 1).event();
     otherSize += event.size() - event.data().length();
     dataSize += event.data().length();
-    // The rest is counted apart, since an object without "data" has its fields in both places.
+    // Data is counted apart, since an object without "data" has its type and ids in its data too.
     if (dataSize > maxSize || otherSize > maxSize + ADDED_PER_EVENT * events.size()) {
       throw Problem.tooLarge(
           "the events come to more than server.max_body (" + maxSize + " bytes) after map");
     }
-    footprint.ofEvents(dataSize + otherSize, events.size());
+    request.requireMemory(dataSize + otherSize, events.size());
   }
 
   void applyIdempotencyKey(@Nullable String key) {
@@ -65,7 +65,7 @@ final class Decoded {
           List.of("Idempotency-Key applies to a single event only; give each event an event_id");
     } else if (events.get(0).dedupeId() == null) {
       first.id = Json.of(key.replaceFirst("^\"(.+)\"$", "$1"));
-      events.set(0, screen.apply(first.toIncoming(source)));
+      events.set(0, dropAndRedact.apply(first.toIncoming(source)));
     }
   }
 

@@ -1,18 +1,17 @@
 package dev.lull.source.http;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.lull.support.concurrent.RoundRobin;
 import dev.lull.support.concurrent.Threads;
-import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A few threads at which sources take turns. A source's own work starts in the order in which it
- * came, and never holds more than half of the threads, so a slow source leaves room for the rest.
+ * A few threads that serve sources round-robin. A source's tasks start in the order in which they
+ * came, and never hold more than half of the threads, so a slow source cannot stall the others.
  */
 final class FairQueue {
 
@@ -20,62 +19,61 @@ final class FairQueue {
   private final int size;
   private final int mostPerSource;
 
-  /** In the order of their next turns. */
-  private final Map<String, Queue<Runnable>> waiting = new LinkedHashMap<>();
+  private final RoundRobin<String, Task> waiting = new RoundRobin<>();
 
   private final Map<String, Integer> running = new HashMap<>();
   private int busy;
 
+  private record Task(String source, Runnable work) {}
+
   FairQueue(String name, int size) {
-    this.threads = Threads.pool(name, size);
+    this(Threads.pool(name, size), size);
+  }
+
+  FairQueue(Executor threads, int size) {
+    this.threads = threads;
     this.size = size;
     this.mostPerSource = Math.max(1, size / 2);
   }
 
+  /**
+   * The executor for a source's tasks, which must not throw; a future's stage never does. It throws,
+   * and keeps nothing, if a task needs a new thread and that cannot be started.
+   */
   Executor of(String source) {
-    return work -> add(source, work);
+    return work -> add(new Task(source, work));
   }
 
-  private synchronized void add(String source, Runnable work) {
-    waiting.computeIfAbsent(source, first -> new ArrayDeque<>()).add(work);
-    startNext();
-  }
-
-  private synchronized void finish(String source) {
-    busy--;
-    running.compute(source, (name, count) -> count == null || count == 1 ? null : count - 1);
-    // To the back again, behind the sources that came while this work ran.
-    Queue<Runnable> rest = waiting.remove(source);
-    if (rest != null) {
-      waiting.put(source, rest);
-    }
-    startNext();
-  }
-
-  private void startNext() {
-    if (busy < size) {
-      waiting.keySet().stream()
-          .filter(source -> running.getOrDefault(source, 0) < mostPerSource)
-          .findFirst()
-          .ifPresent(this::start);
+  private synchronized void add(Task task) {
+    if (busy < size && mayRun(task.source)) {
+      // The thread is counted only once it has been started.
+      threads.execute(() -> runFrom(task));
+      busy++;
+      running.merge(task.source, 1, Integer::sum);
+    } else {
+      waiting.add(task.source, task);
     }
   }
 
-  private void start(String source) {
-    Queue<Runnable> queue = requireNonNull(waiting.remove(source));
-    Runnable work = queue.remove();
-    if (!queue.isEmpty()) {
-      waiting.put(source, queue);
+  private void runFrom(Task first) {
+    for (Task task = first; task != null; task = nextAfter(task)) {
+      task.work.run();
     }
-    busy++;
+  }
+
+  private synchronized @Nullable Task nextAfter(Task done) {
+    running.compute(done.source, (name, count) -> count == null || count == 1 ? null : count - 1);
+    waiting.moveToBack(done.source);
+    String source = waiting.keys().stream().filter(this::mayRun).findFirst().orElse(null);
+    if (source == null) {
+      busy--;
+      return null;
+    }
     running.merge(source, 1, Integer::sum);
-    threads.execute(
-        () -> {
-          try {
-            work.run();
-          } finally {
-            finish(source);
-          }
-        });
+    return waiting.take(source);
+  }
+
+  private boolean mayRun(String source) {
+    return running.getOrDefault(source, 0) < mostPerSource;
   }
 }

@@ -44,7 +44,7 @@ public final class Handshake {
 
   public static final Keys KEYS = Answer.HANDSHAKE_KEYS.and(OPEN, VERIFY, SHOW);
 
-  /** More than one, since anyone may send an open handshake. */
+  /** Several values are kept, since anyone may send an open handshake and displace the real one. */
   private static final int KEPT = 5;
 
   private static final Duration SHOWN_FOR = Duration.ofHours(1);
@@ -56,7 +56,7 @@ public final class Handshake {
   private final @Nullable Expression show;
   private final Throttle logging = new Throttle(Duration.ofSeconds(1));
 
-  /** The newest first. */
+  /** The newest value comes first. */
   private final Deque<ToCopy> toCopy = new ArrayDeque<>();
 
   /** A value that the sender asks its user to copy. It may be a secret, so it is only in memory. */
@@ -65,10 +65,10 @@ public final class Handshake {
   /**
    * What a handshake needs of its source.
    *
-   * @param signing the words of a handshake that has passed the credential, and so may sign
+   * @param signing the vocabulary with {@code #hmac}, for handshakes that need the credential
    */
   public record Context(
-      String name, Vocabulary words, Vocabulary signing, Token verifyToken, Token secrets) {}
+      String name, Vocabulary vocabulary, Vocabulary signing, Token verifyToken, Token secrets) {}
 
   public Handshake(Section section, Context source) {
     this.source = source;
@@ -80,9 +80,9 @@ public final class Handshake {
           .get()
           .error("an open handshake cannot use #hmac(): it would sign any text for anyone");
     }
-    answer = Answer.handshake(section, open ? source.words : source.signing, open);
+    answer = Answer.handshake(section, open ? source.vocabulary : source.signing, open);
     Function<Setting, Expression> parse =
-        written -> written.as(text -> new Expression(text, source.words));
+        written -> written.as(text -> new Expression(text, source.vocabulary));
     verify = section.find(VERIFY).map(parse).orElse(null);
     show = section.find(SHOW).map(parse).orElse(null);
     section.rejectUnknownKeys();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.source.body.BodyFormats;
 import dev.lull.source.body.Forms;
+import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.expression.Escape;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.http.Problem;
@@ -31,23 +32,24 @@ public final class Inbound implements Expression.Scope {
   public static final List<String> NAMES =
       List.of("headers", "query", "path", "method", "content_type", "received_at");
 
-  private static final int RECORDED = 1000;
+  private static final int RECORDED_CHARS = 1000;
 
-  /** A shorter one is part of too many words. */
+  /** A shorter token is not masked, since it would be part of too many words. */
   private static final int SHORTEST_TOKEN = 4;
 
-  /** Parsing takes many times a body's size, which no stranger may make the gateway spend. */
-  private static final int MOST_OF_A_STRANGER = 4 << 20;
+  /** Parsing takes many times a body's size, so only this much is parsed before authentication. */
+  private static final int MOST_UNAUTHENTICATED = 4 << 20;
 
   private final RequestHead head;
   private final byte[] raw;
   private final RequestDecoder decoder;
   private final int maxBody;
-  private final Footprint footprint;
+  private final long memoryReserved;
+  private long memoryNeeded;
   private final Map<String, @Nullable Object> named = new HashMap<>();
   private byte @Nullable [] inflated;
   private @Nullable List<Json> values;
-  private boolean unread;
+  private boolean tooLargeToParse;
   private Step step = Step.CREDENTIAL;
 
   /** How far a request has come. */
@@ -60,8 +62,8 @@ public final class Inbound implements Expression.Scope {
     RESPOND
   }
 
-  Inbound(RequestHead head, byte[] raw, RequestDecoder decoder, int maxBody, Footprint footprint) {
-    this.footprint = footprint;
+  Inbound(RequestHead head, byte[] raw, RequestDecoder decoder, int maxBody, long memoryReserved) {
+    this.memoryReserved = memoryReserved;
     this.head = head;
     this.raw = raw;
     this.decoder = decoder;
@@ -96,13 +98,27 @@ public final class Inbound implements Expression.Scope {
   @Override
   public @Nullable Object get(String name) {
     if (!named.containsKey(name)) {
-      named.put(name, workOut(name));
+      named.put(name, compute(name));
     }
     return named.get(name);
   }
 
-  Footprint footprint() {
-    return footprint;
+  /** What the body and its events have been found to cost so far. */
+  long memoryNeeded() {
+    return memoryNeeded;
+  }
+
+  /** Notes the cost of this much text in this many events, and fails if less is reserved. */
+  void requireMemory(long size, int events) {
+    memoryNeeded = Math.max(memoryNeeded, MemoryBudget.cost(size, events));
+    checkMemory();
+  }
+
+  /** Fails if too little is reserved, which an expression may have taken for an unreadable body. */
+  void checkMemory() {
+    if (memoryNeeded > memoryReserved) {
+      throw Problem.overloaded();
+    }
   }
 
   Step step() {
@@ -111,16 +127,16 @@ public final class Inbound implements Expression.Scope {
 
   void reach(Step next) {
     step = next;
-    if (unread && isAuthenticated()) {
-      unread = false;
+    if (tooLargeToParse && isAuthenticated()) {
+      tooLargeToParse = false;
       named.remove("body");
     }
   }
 
   /** Refuses a request whose credential may be in a body that was too large to look into. */
   void requireRead() {
-    if (unread) {
-      throw tooLargeForAStranger();
+    if (tooLargeToParse) {
+      throw tooLargeToAuthenticate();
     }
   }
 
@@ -128,18 +144,19 @@ public final class Inbound implements Expression.Scope {
     return step.compareTo(Step.CREDENTIAL) > 0;
   }
 
-  /** As much as is recorded of a refused request; null if there is nothing to read. */
+  /** The part of the body that is recorded with a refusal; null if there is nothing to read. */
   @Nullable String startOfBody() {
     byte[] body = head.header("Content-Encoding") == null ? raw : inflated;
     if (body == null || body.length == 0) {
       return null;
     }
     // Read further than is kept, so that no token is cut in half and missed.
-    String start = withoutTokens(new String(body, 0, Math.min(body.length, 8 * RECORDED), UTF_8));
-    return start.substring(0, Math.min(start.length(), RECORDED));
+    String start =
+        withoutTokens(new String(body, 0, Math.min(body.length, 8 * RECORDED_CHARS), UTF_8));
+    return start.substring(0, Math.min(start.length(), RECORDED_CHARS));
   }
 
-  /** Some senders repeat their token in the body. */
+  /** Masks the tokens of the head in a text, since some senders repeat theirs in the body. */
   String withoutTokens(String text) {
     List<@Nullable String> tokens = new ArrayList<>();
     tokens.add(Token.presented(head, "Bearer"));
@@ -163,7 +180,7 @@ public final class Inbound implements Expression.Scope {
   byte[] bytes() {
     if (inflated == null) {
       inflated =
-          ContentEncoding.inflate(raw, head.header("Content-Encoding"), maxBody, this::makeRoom);
+          ContentEncoding.inflate(raw, head.header("Content-Encoding"), maxBody, this::checkLength);
     }
     return inflated;
   }
@@ -188,7 +205,7 @@ public final class Inbound implements Expression.Scope {
     named.remove("body");
   }
 
-  /** Visits the values, and of those that are arrays the elements. */
+  /** Visits each of the body's values, or its elements if it is an array. */
   void forEachItem(Consumer<Json> visitor) {
     for (Json value : values()) {
       if (value.isArray()) {
@@ -199,15 +216,15 @@ public final class Inbound implements Expression.Scope {
     }
   }
 
-  private void makeRoom(int length) {
-    if (!isAuthenticated() && length > MOST_OF_A_STRANGER) {
-      unread = true;
-      throw tooLargeForAStranger();
+  private void checkLength(int length) {
+    if (!isAuthenticated() && length > MOST_UNAUTHENTICATED) {
+      tooLargeToParse = true;
+      throw tooLargeToAuthenticate();
     }
-    footprint.ofBody(length);
+    requireMemory(length, 0);
   }
 
-  private static Problem tooLargeForAStranger() {
+  private static Problem tooLargeToAuthenticate() {
     return Problem.tooLarge("a body that must be parsed to check its credential may be 4 MB");
   }
 
@@ -223,7 +240,7 @@ public final class Inbound implements Expression.Scope {
         : BodyFormats.jsonOrForm(bytes(), contentType());
   }
 
-  private @Nullable Object workOut(String name) {
+  private @Nullable Object compute(String name) {
     return switch (name) {
       case "body" -> JsonValues.of(bodyOrNull());
       case "headers" -> anyCase(without(head.headers(), decoder.hidden().headers()));

@@ -4,6 +4,8 @@ import dev.lull.engine.Pipeline;
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
+import dev.lull.support.concurrent.Spool;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
@@ -11,9 +13,11 @@ import dev.lull.support.http.Reply;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.eclipse.jetty.http.HttpHeader;
@@ -30,25 +34,28 @@ public final class Ingest {
   /** Larger bodies take long enough to have threads of their own. */
   private static final int LARGE_BODY = 512 << 10;
 
-  /** By then most senders have given up. */
+  /** Most senders have given up after this long. */
   private static final Duration LONGEST_WAIT_TO_DECODE = Duration.ofSeconds(10);
 
-  /** Under the 30 seconds for which a connection may be silent. */
+  /** This is under the 30 seconds for which a connection may be silent. */
   private static final Duration LONGEST_WAIT_FOR_MEMORY = Duration.ofSeconds(20);
 
-  /** Short enough that a request outlasts a few slow senders before its own wait ends. */
-  private static final Duration SLOW_AFTER = Duration.ofSeconds(5);
+  /** A body is expected to have an event in every so many bytes, up to a number of events. */
+  private static final int BYTES_PER_EVENT = 32;
+
+  private static final int MOST_EVENTS_EXPECTED = 5000;
 
   private final Pipeline pipeline;
   private final int maxBody;
   private final RefusalReporter refusals;
   private final Consumer<String> startPoll;
-  private final BodyMemory memory;
   private final FairQueue decoding;
   private final FairQueue decodingLarge;
   private final FairQueue waitingForNetwork = new FairQueue("checking senders", 8);
 
-  /** Neither consumer may block. The last is given the name of a source that should poll now. */
+  /**
+   * Neither consumer may block. {@code startPoll} gets the name of a source that should poll now.
+   */
   public Ingest(
       Pipeline pipeline,
       int maxBody,
@@ -60,7 +67,6 @@ public final class Ingest {
     this.refusals = new RefusalReporter(registry, refused);
     this.startPoll = startPoll;
     int cores = Runtime.getRuntime().availableProcessors();
-    this.memory = new BodyMemory(MemoryBudget.process(), LONGEST_WAIT_FOR_MEMORY, SLOW_AFTER);
     this.decoding = new FairQueue("decoding", 2 * cores);
     this.decodingLarge = new FairQueue("decoding large bodies", 2 * cores);
   }
@@ -68,10 +74,10 @@ public final class Ingest {
   public Endpoint endpoint(Intake source) {
     // The rules' expressions run on the thread that submits.
     boolean cheap = source.isCheap() && source.rules().isCheap();
-    return exchange -> new Visit(source, cheap, exchange).start();
+    return exchange -> new Call(source, cheap, exchange).start();
   }
 
-  /** For any path under {@code /ingest/} that names no source which takes requests. */
+  /** Answers 404 for any path under {@code /ingest/} that names no source which takes requests. */
   public Endpoint unknownSource() {
     return exchange -> {
       // What follows the name may be a token.
@@ -83,15 +89,26 @@ public final class Ingest {
     };
   }
 
-  /** One request on its way. It does not hold the body, which can go once it is decoded. */
-  private final class Visit {
+  /** What a body will probably cost. Few give more events than this, or much larger ones. */
+  private static long estimate(long length) {
+    return MemoryBudget.cost(
+        length + length / 4 + 1024, Math.min(1 + length / BYTES_PER_EVENT, MOST_EVENTS_EXPECTED));
+  }
+
+  /**
+   * One request on its way. It reserves memory once its body has arrived, and keeps it until it is
+   * answered. If inflating or mapping the body needs more, it gives the reservation back and starts
+   * again with a larger one, so it never waits while it holds memory.
+   */
+  private final class Call {
     private final Intake source;
     private final boolean cheap;
     private final Exchange exchange;
-    private final BodyMemory.Share share = memory.new Share();
+    private final Spool body = new Spool();
+    private @Nullable MemoryReservation reservation;
     private @Nullable String startOfBody;
 
-    Visit(Intake source, boolean cheap, Exchange exchange) {
+    Call(Intake source, boolean cheap, Exchange exchange) {
       this.source = source;
       this.cheap = cheap;
       this.exchange = exchange;
@@ -99,16 +116,17 @@ public final class Ingest {
 
     void start() {
       exchange.reply(
-          BodyReader.read(exchange.request(), maxBody, share, refusalOfHead())
-              .thenCompose(this::schedule)
+          BodyReader.read(exchange.request(), maxBody, body, refusalOfHead())
+              .thenCompose(whole -> reserve(estimate(whole.length())))
               .handle(
                   (reply, failure) -> {
-                    share.release();
+                    releaseMemory();
+                    body.close();
                     return failure == null ? reply : refuse(Problem.of(failure));
                   }));
     }
 
-    /** Where the head alone shows a stranger, a large body takes no memory. */
+    /** Checks the credential early where the head alone decides, so that no large body is kept. */
     private @Nullable Problem refusalOfHead() {
       long length = exchange.request().getLength();
       if ((length >= 0 && length <= SMALL_BODY) || !source.admitsByHead()) {
@@ -116,37 +134,42 @@ public final class Ingest {
       }
       try {
         source.authenticate(
-            new Inbound(exchange, new byte[0], source.decoder(), maxBody, Footprint.uncharged()),
+            new Inbound(exchange, new byte[0], source.decoder(), maxBody, Long.MAX_VALUE),
             source.proof());
         return null;
-      } catch (Problem stranger) {
-        return exchange.method().equals("HEAD") ? null : stranger;
+      } catch (Problem unauthenticated) {
+        return exchange.method().equals("HEAD") ? null : unauthenticated;
       }
     }
 
-    private CompletableFuture<Reply> schedule(byte[] raw) {
-      share.arrived();
+    private CompletableFuture<Reply> reserve(long bytes) {
+      releaseMemory();
+      MemoryReservation memory = MemoryBudget.process().reserve("source " + source.name(), bytes);
+      reservation = memory;
       boolean compressed = exchange.header("Content-Encoding") != null;
-      if (cheap && raw.length <= SMALL_BODY && !compressed) {
-        return take(raw);
+      if (memory.isGranted() && cheap && body.length() <= SMALL_BODY && !compressed) {
+        return process(memory, bytes);
       }
-      FairQueue queue = source.proof().blocks() ? waitingForNetwork : decoding;
-      long deadline = System.nanoTime() + LONGEST_WAIT_TO_DECODE.toNanos();
-      return CompletableFuture.completedFuture(raw)
+      FairQueue usual = source.proof().blocks() ? waitingForNetwork : decoding;
+      FairQueue queue = compressed || body.length() > LARGE_BODY ? decodingLarge : usual;
+      return memory
+          .granted()
+          .orTimeout(LONGEST_WAIT_FOR_MEMORY.toMillis(), TimeUnit.MILLISECONDS)
+          .exceptionallyCompose(late -> CompletableFuture.failedFuture(Problem.overloaded()))
+          .thenApply(granted -> System.nanoTime() + LONGEST_WAIT_TO_DECODE.toNanos())
           .thenComposeAsync(
-              body ->
+              deadline ->
                   System.nanoTime() - deadline > 0
                       ? CompletableFuture.failedFuture(Problem.overloaded())
-                      : take(body),
-              ((compressed || raw.length > LARGE_BODY) ? decodingLarge : queue).of(source.name()));
+                      : process(memory, bytes),
+              queue.of(source.name()));
     }
 
-    private CompletableFuture<Reply> take(byte[] raw) {
-      Footprint footprint = new Footprint(share::tryHold);
-      Inbound request = new Inbound(exchange, raw, source.decoder(), maxBody, footprint);
+    private CompletableFuture<Reply> process(MemoryReservation memory, long reserved) {
+      Inbound request = new Inbound(exchange, bytes(), source.decoder(), maxBody, reserved);
       try {
         Optional<Reply> handshake = source.admit(request, source.proof());
-        footprint.requireNoLack();
+        request.checkMemory();
         if (request.isAuthenticated()) {
           source.proof().followUp(request);
         }
@@ -157,24 +180,35 @@ public final class Ingest {
           startPoll.accept(source.name());
           return CompletableFuture.completedFuture(Reply.OK);
         }
-        return submit(request);
+        Decoded decoded = source.decode(request, maxBody);
+        Function<Receipt, Reply> success = source.success(request);
+        request.checkMemory();
+        body.close();
+        memory.shrinkTo(request.memoryNeeded());
+        return pipeline
+            .submit(source.rules(), decoded.events(), decoded.notes())
+            .thenApply(success);
       } catch (Problem | InvalidInputException e) {
-        if (footprint.lacking() == 0) {
-          throw explain(Problem.of(e), request);
+        if (request.memoryNeeded() > reserved) {
+          // Doubling keeps the attempts few, and their work within twice that of the last.
+          return reserve(Math.max(2 * request.memoryNeeded(), MemoryBudget.SMALL_RESERVATION));
         }
-        return share
-            .await(footprint.lacking())
-            .thenCompose(
-                granted ->
-                    granted ? schedule(raw) : CompletableFuture.failedFuture(Problem.overloaded()));
+        throw explain(Problem.of(e), request);
       }
     }
 
-    private CompletableFuture<Reply> submit(Inbound request) {
-      Decoded decoded = source.decode(request, maxBody);
-      Function<Receipt, Reply> success = source.success(request);
-      request.footprint().requireNoLack();
-      return pipeline.submit(source.rules(), decoded.events(), decoded.notes()).thenApply(success);
+    private byte[] bytes() {
+      try {
+        return body.toBytes();
+      } catch (IOException e) {
+        throw BodyReader.cannotSpool(e);
+      }
+    }
+
+    private void releaseMemory() {
+      if (reservation != null) {
+        reservation.close();
+      }
     }
 
     private Problem explain(Problem problem, Inbound request) {

@@ -18,13 +18,13 @@ import java.util.function.Function;
  * The part of a configured source that takes requests: each step from a request to its events and
  * its answer. It stores nothing, so {@code lull check} runs the same steps as the gateway.
  *
- * @param methods those that make events
+ * @param methods the HTTP methods that make events
  * @param isCheap whether a small request may be handled on the thread that read it
  * @param startsPoll whether a request only says that there is something to fetch
  */
 public record Intake(
     SourceRules rules,
-    DropAndRedact screen,
+    DropAndRedact dropAndRedact,
     List<String> methods,
     Proof proof,
     List<Handshake> handshakes,
@@ -34,20 +34,21 @@ public record Intake(
     boolean startsPoll) {
 
   /** Takes Lull's own format and nothing else. */
-  public static Intake plain(SourceRules rules, Credential credential, DropAndRedact screen) {
+  public static Intake plain(
+      SourceRules rules, Credential credential, DropAndRedact dropAndRedact) {
     return new Intake(
         rules,
-        screen,
+        dropAndRedact,
         List.of("POST", "PUT"),
         new Proof.OfHead(credential),
         List.of(),
         RequestDecoder.PLAIN,
         List.of(),
-        screen.isCheap(),
+        dropAndRedact.isCheap(),
         false);
   }
 
-  /** What handshakes of the last hour asked the user to copy. Only an operator may see it. */
+  /** The values that handshakes of the last hour asked the user to copy. They may be secrets. */
   public List<Handshake.ToCopy> toCopy(Instant now) {
     return handshakes.stream().flatMap(handshake -> handshake.toCopy(now).stream()).toList();
   }
@@ -58,10 +59,12 @@ public record Intake(
 
   /** Whether nothing of a body may be recorded, nor an error that quotes it. */
   boolean hasPrivateBodies() {
-    return screen.redactsAnything() || proof.isInBody();
+    return dropAndRedact.redactsAnything() || proof.isInBody();
   }
 
-  /** Refuses a stranger, and answers a probe or a handshake. Empty if the request holds events. */
+  /**
+   * Authenticates a request, and answers a probe or handshake. Empty if the request holds events.
+   */
   Optional<Reply> admit(Inbound request, Proof required) {
     if (request.head().method().equals("HEAD")) {
       return Optional.of(Reply.OK);
@@ -82,7 +85,7 @@ public record Intake(
     return answer;
   }
 
-  /** Whether {@link #authenticate} needs no body, and no request gets past it. */
+  /** Whether every request must pass {@link #authenticate}, and its head alone decides that. */
   boolean admitsByHead() {
     return proof instanceof Proof.OfHead && handshakes.stream().noneMatch(Handshake::isOpen);
   }
@@ -90,11 +93,11 @@ public record Intake(
   void authenticate(Inbound request, Proof required) {
     try {
       required.check(request);
-    } catch (Problem stranger) {
+    } catch (Problem unauthenticated) {
       // The wrong method is the better thing to tell someone who opened the URL in a browser.
       requireMethod(request);
       request.requireRead();
-      throw stranger;
+      throw unauthenticated;
     }
   }
 
@@ -104,13 +107,13 @@ public record Intake(
       request.values();
     }
     request.reach(Step.MAP);
-    Decoded decoded = new Decoded(name(), screen, maxSize, request.footprint());
+    Decoded decoded = new Decoded(name(), dropAndRedact, maxSize, request);
     decoder.decode(request, decoded::add);
     decoded.applyIdempotencyKey(request.head().header("Idempotency-Key"));
     return decoded;
   }
 
-  /** The answer is filled in before the commit, after which nothing may fail. */
+  /** Prepares the answer before the commit, since nothing may fail once the events are stored. */
   Function<Receipt, Reply> success(Inbound request) {
     request.reach(Step.RESPOND);
     try {

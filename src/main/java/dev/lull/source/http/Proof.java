@@ -11,7 +11,7 @@ public interface Proof {
   /** Throws a 401 that says what is wrong, and never what would be right. */
   void check(Inbound request);
 
-  /** One that the headers and the query decide. */
+  /** A proof that needs only the headers and the query. */
   record OfHead(Credential credential) implements Proof {
     @Override
     public void check(Inbound request) {
@@ -19,17 +19,17 @@ public interface Proof {
     }
   }
 
-  /** Whether it costs about as much as reading the request. */
+  /** Whether checking costs about as much as reading the request. */
   default boolean isCheap() {
     return true;
   }
 
-  /** Whether it may wait for the network. */
+  /** Whether checking may wait for the network. */
   default boolean blocks() {
     return false;
   }
 
-  /** Whether the body holds it, and so must not be recorded. */
+  /** Whether the credential is in the body, which then must not be recorded. */
   default boolean isInBody() {
     return false;
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Each source's last refused requests, kept in the database so that every node shows the same. They
- * gather in memory and are written once a second, so a flood costs what its last hundred do.
+ * gather in memory and are written once a second, so a flood writes only its last hundred.
  */
 public final class Refusals implements AutoCloseable {
 
@@ -38,7 +38,7 @@ public final class Refusals implements AutoCloseable {
     this.database = database;
   }
 
-  /** The newest first: of one source, or with null of all and of none. */
+  /** Lists a source's refusals, newest first. Null lists all, also those of unknown sources. */
   public List<Refusal> list(@Nullable String source, int limit) {
     write();
     return database.transaction(
@@ -60,8 +60,8 @@ public final class Refusals implements AutoCloseable {
   }
 
   /**
-   * Clears all that a source's refused bodies left, since it is not known which entities they were
-   * about. Returns how many there were.
+   * Erases the recorded bodies of a source's refusals, since it is not known which entities they
+   * were about. Returns how many there were.
    */
   public static int clearBodies(Sql sql, String source) {
     return sql.update(
@@ -83,7 +83,7 @@ public final class Refusals implements AutoCloseable {
     }
   }
 
-  /** Writes what this node has gathered. If the database is away, that waits for the next try. */
+  /** Writes what this node has gathered. If that fails, it is kept for the next try. */
   public void write() {
     synchronized (writing) {
       List<Refusal> batch = gathered();
@@ -107,7 +107,7 @@ public final class Refusals implements AutoCloseable {
     try {
       write();
     } catch (DatabaseException away) {
-      // These are not worth holding up a stop.
+      // Refusals are not worth delaying a shutdown for.
     }
   }
 

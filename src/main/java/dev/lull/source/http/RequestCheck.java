@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source would make of a saved request. Nothing is stored, and no rule is asked.
+ * What a source would make of a saved request. Nothing is stored, and no rule runs.
  *
  * @param refusedAt the step that refused the request, if one did
  * @param events those that it gives; after a refused credential, those that it would have given
@@ -44,8 +44,7 @@ public record RequestCheck(
 
   private static RequestCheck run(
       Intake source, SavedRequest saved, int maxBody, boolean authenticate) {
-    Inbound request =
-        new Inbound(saved, saved.body(), source.decoder(), maxBody, Footprint.uncharged());
+    Inbound request = new Inbound(saved, saved.body(), source.decoder(), maxBody, Long.MAX_VALUE);
     try {
       if (saved.body().length > maxBody) {
         request.reach(Inbound.Step.BODY);
@@ -86,7 +85,7 @@ public record RequestCheck(
         "notes", notes);
   }
 
-  /** The answer, and then an event a line. */
+  /** The answer, followed by one line for each event. */
   public List<String> lines() {
     List<String> lines = new ArrayList<>();
     lines.add(

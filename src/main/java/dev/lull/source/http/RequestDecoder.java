@@ -1,12 +1,12 @@
 package dev.lull.source.http;
 
 import dev.lull.source.Draft;
-import dev.lull.source.JsonPath;
 import dev.lull.source.LullFormat;
 import dev.lull.source.Mapping;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.http.Token;
 import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * How a source gets from a request to drafts of events.
  *
  * @param unwrap gives the real body, where a sender has put it inside another
- * @param maps a preset's and then the source's own, each of which amends what came before it
+ * @param maps the preset's map and then the source's own, which amends the first one's drafts
  */
 public record RequestDecoder(
     Format format, Hidden hidden, @Nullable Expression unwrap, List<Mapping> maps) {
 
-  /** What a body holds before any map has had its say. */
+  /** What a body holds before any map is applied. */
   public enum Format {
     /** Events in Lull's own format. */
     LULL,

@@ -32,7 +32,7 @@ final class SavedRequest implements RequestHead {
   /** The further headers are written {@code Name: value}, and win over those in the file. */
   SavedRequest(byte[] file, List<String> moreHeaders) {
     moreHeaders.forEach(this::addHeader);
-    // One character a byte, so that an offset in the text is one in the file.
+    // Each byte becomes one character, so that offsets in the text are offsets in the file.
     String text = new String(file, ISO_8859_1);
     Matcher line = REQUEST_LINE.matcher(text);
     bare = !line.lookingAt();

@@ -1,4 +1,4 @@
-/** The request edge: reads a request, authenticates it, decodes it and answers. */
+/** Ingest over HTTP: reads a request, authenticates it, decodes it and answers. */
 @NullMarked
 package dev.lull.source.http;
 

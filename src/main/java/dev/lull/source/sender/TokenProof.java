@@ -1,6 +1,5 @@
 package dev.lull.source.sender;
 
-import dev.lull.source.JsonPath;
 import dev.lull.source.http.Inbound;
 import dev.lull.source.http.Proof;
 import dev.lull.source.http.RequestDecoder;
@@ -9,6 +8,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.http.Token;
 import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;

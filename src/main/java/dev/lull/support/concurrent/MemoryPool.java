@@ -1,18 +1,15 @@
 package dev.lull.support.concurrent;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A fair weighted semaphore. Owners are served round-robin, and each owner's reservations in order.
- * An owner that holds something gets more only while it leaves three times as much free. So one
- * owner takes at most a quarter, unless a single reservation is larger.
+ * An owner gets more only while three times what it holds is free, so it stops at about a quarter.
+ * Network switches share their buffers by the same rule, which they call a dynamic threshold.
  */
 final class MemoryPool {
 
@@ -21,8 +18,7 @@ final class MemoryPool {
   private final long capacity;
   private final Map<String, Long> heldByOwner = new HashMap<>();
 
-  /** The owner that is served next comes first. */
-  private final Map<String, Deque<MemoryReservation>> waiting = new LinkedHashMap<>();
+  private final RoundRobin<String, MemoryReservation> waiting = new RoundRobin<>();
 
   private long used;
 
@@ -35,12 +31,12 @@ final class MemoryPool {
   }
 
   /**
-   * No reservation counts for more than three quarters. Two such never run together, and an owner
-   * that is stuck with its quarter does not keep one out.
+   * No reservation counts for more than two thirds. Two such never run together, and an owner that
+   * is stuck with its quarter does not keep one out.
    */
   MemoryReservation reserve(String owner, long bytes) {
-    var reservation = new MemoryReservation(this, owner, Math.min(bytes, capacity / 4 * 3));
-    change(() -> waiting.computeIfAbsent(owner, first -> new ArrayDeque<>(2)).add(reservation));
+    var reservation = new MemoryReservation(this, owner, Math.min(bytes, capacity / 3 * 2));
+    change(() -> waiting.add(owner, reservation));
     return reservation;
   }
 
@@ -60,9 +56,9 @@ final class MemoryPool {
           if (reservation.held) {
             reservation.held = false;
             count(reservation.owner, -reservation.bytes);
-            sendToBack(reservation.owner);
-          } else {
-            dequeue(reservation);
+            waiting.moveToBack(reservation.owner);
+          } else if (waiting.items(reservation.owner).contains(reservation)) {
+            waiting.remove(reservation.owner, reservation);
           }
         });
   }
@@ -82,34 +78,18 @@ final class MemoryPool {
   }
 
   private @Nullable MemoryReservation next() {
-    for (Deque<MemoryReservation> queue : waiting.values()) {
-      MemoryReservation first = queue.element();
-      long held = heldByOwner.getOrDefault(first.owner, 0L);
-      if (held == 0 || FREE_PER_HELD * (held + first.bytes) <= capacity - used - first.bytes) {
-        return first;
+    for (String owner : waiting.keys()) {
+      if (FREE_PER_HELD * heldByOwner.getOrDefault(owner, 0L) <= capacity - used) {
+        return waiting.items(owner).iterator().next();
       }
     }
     return null;
   }
 
   private void admit(MemoryReservation reservation) {
-    dequeue(reservation);
-    sendToBack(reservation.owner);
+    waiting.take(reservation.owner);
     reservation.held = true;
     count(reservation.owner, reservation.bytes);
-  }
-
-  private void dequeue(MemoryReservation reservation) {
-    waiting.computeIfPresent(
-        reservation.owner,
-        (owner, queue) -> queue.remove(reservation) && queue.isEmpty() ? null : queue);
-  }
-
-  private void sendToBack(String owner) {
-    Deque<MemoryReservation> queue = waiting.remove(owner);
-    if (queue != null) {
-      waiting.put(owner, queue);
-    }
   }
 
   private void count(String owner, long bytes) {

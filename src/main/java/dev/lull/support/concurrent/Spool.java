@@ -12,6 +12,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,12 @@ public final class Spool implements AutoCloseable {
   private static final byte[] EMPTY = {};
   private static final Semaphore HEAP = new Semaphore((int) MemoryBudget.process().cacheLimit());
 
+  /** All files together. That is forty of the largest bodies that the heap can take. */
+  private static final long MOST_ON_DISK = 4 * Runtime.getRuntime().maxMemory();
+
+  private static final AtomicLong ON_DISK = new AtomicLong();
+
+  private long fileLength;
   private byte[] buffer = EMPTY;
   private @Nullable FileChannel file;
   private int length;
@@ -74,6 +81,8 @@ public final class Spool implements AutoCloseable {
   @Override
   public void close() {
     freeBuffer();
+    ON_DISK.addAndGet(-fileLength);
+    fileLength = 0;
     try {
       if (file != null) {
         file.close();
@@ -101,7 +110,12 @@ public final class Spool implements AutoCloseable {
     buffer = EMPTY;
   }
 
-  private static void writeFully(FileChannel file, ByteBuffer bytes) throws IOException {
+  private void writeFully(FileChannel file, ByteBuffer bytes) throws IOException {
+    fileLength += bytes.remaining();
+    if (ON_DISK.addAndGet(bytes.remaining()) > MOST_ON_DISK) {
+      throw new IOException(
+          "the bodies that are arriving take " + (MOST_ON_DISK >> 20) + " MB already");
+    }
     while (bytes.hasRemaining()) {
       file.write(bytes);
     }

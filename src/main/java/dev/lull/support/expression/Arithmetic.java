@@ -28,7 +28,7 @@ final class Arithmetic {
   }
 
   static String concat(String first, String second, Budget budget) {
-    budget.make((long) first.length() + second.length(), first, second);
+    budget.make((long) first.length() + second.length());
     return first.concat(second);
   }
 

@@ -1,6 +1,5 @@
 package dev.lull.support.expression;
 
-import dev.lull.support.json.Json;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class BoundedList extends AbstractList<@Nullable Object> {
 
-  /** What an element takes on the heap beside its text. */
-  private static final int ELEMENT_BYTES = 72;
-
   private final List<@Nullable Object> elements = new ArrayList<>();
   private long characters;
-  private long bytes;
 
   void append(@Nullable Object element, Budget budget) {
     Object kept =
@@ -29,21 +24,13 @@ final class BoundedList extends AbstractList<@Nullable Object> {
     characters += added;
     budget.checkSize(characters);
     budget.scan(added);
-    long taken =
-        ELEMENT_BYTES
-            + (kept instanceof String || kept instanceof Json ? Memory.bytes(kept.toString()) : 0);
-    bytes += taken;
-    Memory.hold(taken);
+
     elements.add(kept);
   }
 
   /** See {@link Values#size}. */
   long characters() {
     return characters;
-  }
-
-  long bytes() {
-    return bytes;
   }
 
   @Override

@@ -4,7 +4,7 @@ import dev.lull.support.text.InvalidInputException;
 
 /**
  * How much work one evaluation may do, and how large a value it may make. Both grow with the input
- * that it reads, so that a pass over a large body is afforded and a pass for each of its parts is
+ * that it reads, so that one pass over a large body is allowed, and a pass for each of its parts is
  * not. Steps are counted, not timed, so an event has the same fate on every node and every try.
  */
 final class Budget {
@@ -42,7 +42,9 @@ final class Budget {
     spend(characters / CHARACTERS_PER_STEP);
   }
 
-  /** Refuses a value of this size, which is best asked before the value is made. */
+  /**
+   * Fails if a value of this size is too large. Callers ask before they make it, where they can.
+   */
   void checkSize(long size) {
     long most = SIZE + input * SIZE_PER_CHARACTER;
     if (size > most) {
@@ -51,10 +53,9 @@ final class Budget {
     }
   }
 
-  /** Pays for a text of this length, before it is put together from these. */
-  void make(long length, String... parts) {
+  /** Pays for a text of this length, before it is made. */
+  void make(long length) {
     checkSize(length);
     scan(length);
-    Memory.require(Memory.bytes(length, parts));
   }
 }

@@ -55,7 +55,7 @@ final class Compiler {
   }
 
   ExpressionNode compile(SpelNode node) {
-    return names.resolved(start(node)).counted();
+    return names.resolved(start(node)).metered();
   }
 
   private ExpressionNode start(SpelNode node) {
@@ -106,7 +106,7 @@ final class Compiler {
     if (field != null) {
       return names.member(from, field);
     }
-    ExpressionNode target = names.resolved(from).counted();
+    ExpressionNode target = names.resolved(from).metered();
     if (step instanceof Indexer) {
       ExpressionNode index = compile(step.getChild(0));
       return e ->

@@ -2,6 +2,7 @@ package dev.lull.support.expression;
 
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,15 +46,16 @@ final class Comprehension {
       return null;
     }
     BoundedList results = new BoundedList();
-    long before = Memory.held();
     for (Object element : elements(container, texts)) {
       results.append(Values.plain(visit(element, evaluation)), evaluation.budget);
-      Memory.keepOnly(results, before);
     }
     return results;
   }
 
-  /** All that the body holds for ({@code ?}), the first ({@code ^}) or the last ({@code $}). */
+  /**
+   * Of the elements for which the body is true: all ({@code ?}), the first ({@code ^}) or the last
+   * ({@code $}).
+   */
   @Nullable Object select(char which, Evaluation evaluation) {
     Object container = target.evaluate(evaluation);
     if (container == null) {
@@ -63,7 +65,6 @@ final class Comprehension {
       requireKeys(list, evaluation.budget);
     }
     BoundedList all = new BoundedList();
-    long before = Memory.held();
     Object one = null;
     for (Object element : elements(container, texts)) {
       if (Values.isTrue(visit(element, evaluation))) {
@@ -73,7 +74,6 @@ final class Comprehension {
         }
         if (which == '?') {
           all.append(one, evaluation.budget);
-          Memory.keepOnly(all, before);
         }
       }
     }
@@ -114,7 +114,10 @@ final class Comprehension {
         : spellings.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
-  /** Otherwise {@code ?[key != 'email']} would keep all of a list of records, emails included. */
+  /**
+   * Fails if no element has a key. Otherwise {@code ?[key != 'email']} would keep all of a list of
+   * records, emails included.
+   */
   private static void requireKeys(List<?> list, Budget budget) {
     for (Object element : list) {
       budget.scan(Values.ELEMENT_SIZE + Values.size(element));
@@ -158,14 +161,14 @@ final class Comprehension {
     }
   }
 
-  /** One object of the members of several, whose names all differ. */
+  /** Joins objects that have no name in common into one. */
   private static @Nullable Object merged(List<?> objects) {
-    BoundedText text = new BoundedText();
-    text.add("{");
+    Pieces text = new Pieces().add("{");
+    String before = "";
     for (Object object : objects) {
       String one = Values.json(object).toString();
-      text.add(text.length() > 1 ? "," : "");
-      text.add(one, 1, one.length() - 1);
+      text.add(before).add(one, 1, one.length() - 1);
+      before = ",";
     }
     text.add("}");
     return Values.of(Json.trusted(text.toString()));

@@ -27,7 +27,7 @@ final class Containers {
     return null;
   }
 
-  /** A negative index counts from the end if it was written so, and not, say, found by indexOf. */
+  /** A negative index counts from the end only if it is a literal, and not the -1 of an indexOf. */
   static @Nullable Object index(
       @Nullable Object target, @Nullable Object index, boolean written, Evaluation evaluation) {
     if (target == null || index == null) {

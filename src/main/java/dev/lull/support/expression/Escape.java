@@ -3,6 +3,7 @@ package dev.lull.support.expression;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.JsonWriter;
+import dev.lull.support.text.Pieces;
 import dev.lull.support.text.Text;
 import java.net.URLEncoder;
 
@@ -26,7 +27,7 @@ public enum Escape {
   JSON;
 
   public String apply(String text) {
-    return this == PLAIN ? text : BoundedText.changed(text, this::escape);
+    return this == PLAIN ? text : Pieces.map(text, this::escape);
   }
 
   private String escape(String text) {

@@ -16,8 +16,7 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
  * A read-only expression in SpEL's syntax, in which a missing field is null at any depth. Spring
- * only parses it. Lull evaluates it, without reflection and within a {@link Budget} and its {@link
- * Memory}.
+ * only parses it. Lull evaluates it, without reflection and within a {@link Budget}.
  */
 public final class Expression {
 
@@ -78,7 +77,7 @@ public final class Expression {
   }
 
   public Json evaluate(Scope scope) {
-    return Memory.counted(() -> Values.json(value(scope)));
+    return Values.json(value(scope));
   }
 
   /** The result as null, text, a number, a boolean, bytes, a map or a list. */
@@ -88,11 +87,8 @@ public final class Expression {
 
   /** Text as it is, null as null, and anything else as JSON. */
   public @Nullable String text(Scope scope) {
-    return Memory.<@Nullable String>counted(
-        () -> {
-          Object value = value(scope);
-          return value == null ? null : Values.text(value);
-        });
+    Object value = value(scope);
+    return value == null ? null : Values.text(value);
   }
 
   /** Evaluates a condition. Null does not hold. */
@@ -144,7 +140,7 @@ public final class Expression {
 
   private @Nullable Object run(Evaluation evaluation) {
     try {
-      return Memory.<@Nullable Object>counted(() -> node.evaluate(evaluation));
+      return node.evaluate(evaluation);
     } catch (RuntimeException | StackOverflowError e) {
       // Methods and regular expressions run on a sender's text, and can fail in any way.
       throw new InvalidInputException("\"" + brief() + "\" failed: " + describe(e));

@@ -14,16 +14,14 @@ interface ExpressionNode {
     return false;
   }
 
-  /** The same, with its result counted in the evaluation's {@link Memory}. */
-  default ExpressionNode counted() {
+  /** The same node, which also pays steps for any text that it makes. */
+  default ExpressionNode metered() {
     if (makesNothing()) {
       return this;
     }
     return evaluation -> {
-      long before = Memory.held();
       Object value = evaluate(evaluation);
       evaluation.budget.scan(value instanceof String text ? text.length() : 0);
-      Memory.keepOnly(value, before);
       return value;
     };
   }

@@ -3,6 +3,7 @@ package dev.lull.support.expression;
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 import dev.lull.support.text.Spelling;
 import dev.lull.support.text.Times;
 import java.time.DateTimeException;
@@ -73,7 +74,7 @@ final class Functions {
     }
   }
 
-  /** Turns a table of words, grouped by what they share, into one by word. */
+  /** Inverts a table whose values are lists of words, so that each word finds its key. */
   static <T> Map<String, T> byName(Map<T, String> groups) {
     Map<String, T> table = new HashMap<>();
     groups.forEach(
@@ -99,19 +100,17 @@ final class Functions {
       }
       long size = Values.size(values);
       evaluation.budget.spend(size);
-      Memory.require(2 * size);
       return Values.of(function.apply(evaluation.scope, values));
     };
   }
 
-  /** What is not text has been parsed already, as a part that says it is JSON is. */
+  /** Parses text. Any other value has been parsed already, as a form's part of type JSON has. */
   private static @Nullable Object json(Object value, Budget budget) {
     if (!(value instanceof String text)) {
       return value;
     }
     budget.spend(text.length());
-    // Leaving out its white space makes a copy, by way of pieces.
-    Memory.hold(2 * Memory.bytes(text));
+
     return JsonValues.of(JsonReader.parse(text));
   }
 
@@ -123,15 +122,17 @@ final class Functions {
 
   /** Null elements are left out. */
   private static String join(Object list, @Nullable Object separator, Budget budget) {
-    BoundedText joined = new BoundedText();
+    Pieces joined = new Pieces();
+    long length = 0;
     String between = Values.text(separator);
     String before = "";
     for (Object element : Values.list(list)) {
       budget.scan(Values.ELEMENT_SIZE + between.length());
       if (Values.of(element) != null) {
-        joined.add(before);
-        joined.add(Values.text(element));
-        budget.checkSize(joined.length());
+        String text = Values.text(element);
+        length += before.length() + text.length();
+        budget.checkSize(length);
+        joined.add(before).add(text);
         before = between;
       }
     }

@@ -13,11 +13,11 @@ public interface JsonTemplate {
   Json value(Expression.Scope scope);
 
   static JsonTemplate list(List<JsonTemplate> elements) {
-    return counted(scope -> elements.stream().map(element -> element.value(scope)).toList());
+    return of(scope -> elements.stream().map(element -> element.value(scope)).toList());
   }
 
   static JsonTemplate object(Map<String, JsonTemplate> members) {
-    return counted(
+    return of(
         scope -> {
           Map<String, Json> filled = new LinkedHashMap<>();
           members.forEach((name, member) -> filled.put(name, member.value(scope)));
@@ -25,8 +25,8 @@ public interface JsonTemplate {
         });
   }
 
-  /** What the function gives, as JSON. All that it evaluates shares one {@link Memory}. */
-  static JsonTemplate counted(Function<Expression.Scope, ?> filling) {
-    return scope -> Memory.counted(() -> Values.json(filling.apply(scope)));
+  /** A template that gives what the function gives, as JSON. */
+  static JsonTemplate of(Function<Expression.Scope, ?> filling) {
+    return scope -> Values.json(filling.apply(scope));
   }
 }

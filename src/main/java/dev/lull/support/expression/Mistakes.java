@@ -69,7 +69,7 @@ final class Mistakes {
     }
   }
 
-  /** {@code fields} are what a bare name may be here; none if they are the event's own business. */
+  /** {@code fields} are what a bare name may be here; none if any name is allowed. */
   private static void check(SpelNode node, List<String> fields, Vocabulary vocabulary) {
     if (node instanceof CompoundExpression) {
       checkPath(node, fields, vocabulary);

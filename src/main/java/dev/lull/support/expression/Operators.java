@@ -92,7 +92,7 @@ final class Operators {
     };
   }
 
-  /** What depends on no input is worked out once, when it is read. */
+  /** Evaluates a node whose operands are all constant once, as it is compiled. */
   private static ExpressionNode folded(List<ExpressionNode> operands, ExpressionNode node) {
     return ExpressionNode.areConstant(operands)
         ? new ExpressionNode.Constant(node.evaluate(new Evaluation(name -> null, List.of())))

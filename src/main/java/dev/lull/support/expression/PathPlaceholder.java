@@ -1,9 +1,10 @@
 package dev.lull.support.expression;
 
+import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,8 @@ final class PathPlaceholder implements Placeholder {
 
   private static final Pattern STEP =
       Pattern.compile("\\.(\\*|([\\p{L}\\p{N}_]++)(?:-[\\p{L}\\p{N}_]++)*+)");
-  private static final Pattern POSITION = Pattern.compile("\\d{1,9}");
 
-  /** As an expression would have it, which would here be taken for text. */
+  /** An index as expressions write it, which a template would take for plain text. */
   private static final Pattern INDEX = Pattern.compile("\\[['\"\\d]");
 
   /** Where the placeholder ends in its template. */
@@ -67,7 +67,7 @@ final class PathPlaceholder implements Placeholder {
     if (name == null) {
       return;
     }
-    if (field == null && !POSITION.matcher(name).matches()) {
+    if (field == null && !JsonPath.isPosition(name)) {
       throw new InvalidInputException(
           "root is a list here; write #root.0.%1$s for the first, or #root.*.%1$s for all"
               .formatted(name));
@@ -84,10 +84,7 @@ final class PathPlaceholder implements Placeholder {
 
   @Override
   public @Nullable Object value(Expression.Scope scope) {
-    return Memory.<@Nullable Object>counted(() -> find(start.value(scope)));
-  }
-
-  private @Nullable Object find(@Nullable Object from) {
+    Object from = start.value(scope);
     Found whole = new Found(from, path);
     return whole.any || alone ? whole.result() : upToDash(from, whole);
   }
@@ -114,48 +111,28 @@ final class PathPlaceholder implements Placeholder {
     return whole.result();
   }
 
-  /** What is at a path: one value, or with a {@code *} the text of each, a line each. */
+  /** What is at a path: one value or, with a {@code *}, one line of text for each value. */
   private final class Found {
-    private final List<String> steps;
-    private final @Nullable BoundedText lines;
+    private final @Nullable Pieces lines;
     private @Nullable Object value;
     boolean any;
 
     Found(@Nullable Object from, List<String> steps) {
-      this.steps = steps;
-      this.lines = steps.contains("*") ? new BoundedText() : null;
-      follow(from, 0);
+      JsonPath path = new JsonPath(steps);
+      this.lines = path.hasWildcard() ? new Pieces() : null;
+      path.forEach(from, this::add);
     }
 
     @Nullable Object result() {
       return lines != null ? lines.toString() : asJson ? text(value) : value;
     }
 
-    private void follow(@Nullable Object from, int step) {
-      Object parent = Values.of(from);
-      if (step == steps.size()) {
-        if (lines != null) {
-          lines.add(any ? "\n" : "");
-          lines.add(text(parent));
-        }
-        value = parent;
-        any = true;
-        return;
+    private void add(@Nullable Object found) {
+      value = Values.of(found);
+      if (lines != null) {
+        lines.add(any ? "\n" : "").add(text(value));
       }
-      String name = steps.get(step);
-      if (parent instanceof Map<?, ?> members) {
-        if (name.equals("*")) {
-          members.values().forEach(member -> follow(member, step + 1));
-        } else if (members.containsKey(name)) {
-          follow(members.get(name), step + 1);
-        }
-      } else if (parent instanceof List<?> elements) {
-        if (name.equals("*")) {
-          elements.forEach(element -> follow(element, step + 1));
-        } else if (POSITION.matcher(name).matches() && Integer.parseInt(name) < elements.size()) {
-          follow(elements.get(Integer.parseInt(name)), step + 1);
-        }
-      }
+      any = true;
     }
 
     private String text(@Nullable Object found) {

@@ -38,7 +38,6 @@ final class Regex {
     if (!found.find()) {
       return text;
     }
-    long bytesPerCharacter = Memory.BUILDER_COPIES * Memory.bytes(1, text, replacement);
     long references = replacement.chars().filter(c -> c == '$').count();
     StringBuilder out = new StringBuilder();
     int copied = 0;
@@ -46,9 +45,8 @@ final class Regex {
       budget.spend(STEPS_PER_MATCH + replacement.length());
       // Each reference to a group may copy all of the text.
       long inserted = replacement.length() + references * longestGroup(found);
-      long kept = (long) out.length() + text.length() - copied - (found.end() - found.start());
+
       budget.checkSize(inserted);
-      Memory.require(bytesPerCharacter * (kept + inserted));
       found.appendReplacement(out, replacement);
       budget.checkSize(out.length());
       copied = found.end();

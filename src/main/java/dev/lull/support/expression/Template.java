@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.support.expression.Expression.Scope;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Pieces;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -46,12 +47,12 @@ public final class Template {
 
   /** The text of each placeholder. What is missing is empty. */
   public List<String> values(Scope scope) {
-    return Memory.counted(() -> values(scope, Escape.PLAIN));
+    return values(scope, Escape.PLAIN);
   }
 
   /** The text with these in place of the placeholders. */
   public String with(List<String> values) {
-    BoundedText out = new BoundedText();
+    Pieces out = new Pieces();
     out.add(literals.get(0));
     for (int i = 0; i < values.size(); i++) {
       out.add(values.get(i));
@@ -66,18 +67,12 @@ public final class Template {
 
   /** The text, with each value escaped and the rest as it was written. */
   public String text(Scope scope, Escape escape) {
-    return isConstant() ? literals.get(0) : Memory.counted(() -> with(values(scope, escape)));
+    return isConstant() ? literals.get(0) : with(values(scope, escape));
   }
 
   /** Like {@link #text}, but a placeholder that stands alone keeps its type. */
   public Json value(Scope scope) {
-    return Memory.counted(
-        () -> Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope)));
-  }
-
-  /** The text in UTF-8, in pieces. A value that is bytes is a piece as it is, and is not copied. */
-  public List<byte[]> bytes(Scope scope) {
-    return Memory.counted(() -> pieces(scope));
+    return Values.json(isAlone() ? placeholders.get(0).value(scope) : text(scope));
   }
 
   public boolean isConstant() {
@@ -103,12 +98,13 @@ public final class Template {
   private List<String> values(Scope scope, Escape escape) {
     List<String> values = new ArrayList<>(placeholders.size());
     for (Placeholder placeholder : placeholders) {
-      values.add(Memory.counted(() -> escape.apply(Values.text(placeholder.value(scope)))));
+      values.add(escape.apply(Values.text(placeholder.value(scope))));
     }
     return values;
   }
 
-  private List<byte[]> pieces(Scope scope) {
+  /** The text in UTF-8, in pieces. A value that is bytes becomes a piece without a copy. */
+  public List<byte[]> bytes(Scope scope) {
     List<byte[]> pieces = new ArrayList<>(2 * literals.size());
     pieces.add(literals.get(0).getBytes(UTF_8));
     for (int i = 0; i < placeholders.size(); i++) {

@@ -1,10 +1,11 @@
 package dev.lull.support.expression;
 
+import dev.lull.support.text.Pieces;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The methods of text. Those that can make much of little pay before they do. */
+/** The methods of text. Those whose result can be far larger than their input pay for it first. */
 record TextMethods(Call call) {
 
   private static final Pattern WIDTH = Pattern.compile("%[^a-zA-Z%]*");
@@ -34,7 +35,7 @@ record TextMethods(Call call) {
           text.substring(call.whole(0), call.wholeOr(1, text.length()));
       case "concat" -> Arithmetic.concat(text, call.text(0), call.budget());
       case "repeat" -> {
-        call.budget().make((long) text.length() * call.whole(0), text);
+        call.budget().make((long) text.length() * call.whole(0));
         yield text.repeat(call.whole(0));
       }
       default -> onWholeText(text);
@@ -47,8 +48,8 @@ record TextMethods(Call call) {
       case "isBlank" -> text.isBlank();
       case "hashCode" -> text.hashCode();
       // Java copies its whole result for each letter that grows, as ß does.
-      case "toLowerCase" -> BoundedText.changed(text, piece -> piece.toLowerCase(Locale.ROOT));
-      case "toUpperCase" -> BoundedText.changed(text, piece -> piece.toUpperCase(Locale.ROOT));
+      case "toLowerCase" -> Pieces.map(text, piece -> piece.toLowerCase(Locale.ROOT));
+      case "toUpperCase" -> Pieces.map(text, piece -> piece.toUpperCase(Locale.ROOT));
       case "trim" -> text.trim();
       case "strip" -> text.strip();
       case "stripLeading" -> text.stripLeading();
@@ -63,7 +64,7 @@ record TextMethods(Call call) {
     };
   }
 
-  /** At worst a search compares what it seeks at every place, many characters at a time. */
+  /** Gives the text to search for, and pays for the worst case: comparing it at every position. */
   private String sought(String text) {
     String sought = call.text(0);
     call.budget().scan((long) text.length() * (sought.length() / 16));
@@ -77,7 +78,7 @@ record TextMethods(Call call) {
       size += replacement.length() - target.length();
       at = text.indexOf(target, at + Math.max(1, target.length()));
     }
-    call.budget().make(size, text, replacement);
+    call.budget().make(size);
     return text.replace(target, replacement);
   }
 
@@ -91,7 +92,6 @@ record TextMethods(Call call) {
       call.budget().checkSize(size);
     }
     call.budget().spend(size);
-    Memory.require(Memory.BUILDER_COPIES * 2 * size);
     // JSON does not tell 5 from 5.0, but Java's %f takes only the second.
     boolean decimals = format.matches("(?s)(?!.*%[^a-zA-Z%]*+[dxXo]).*");
     return String.format(

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
-import dev.lull.support.json.JsonWriter;
 import dev.lull.support.text.InvalidInputException;
 import java.util.Collection;
 import java.util.Iterator;
@@ -32,7 +31,7 @@ public final class Values {
     return value == null ? "" : json(value).asText();
   }
 
-  /** A part of a larger value is not copied. */
+  /** The value as JSON. A part of a larger JSON value is not copied. */
   public static Json json(@Nullable Object value) {
     if (value instanceof JsonValues.View view) {
       return view.json();
@@ -40,14 +39,10 @@ public final class Values {
     if (value instanceof Json json) {
       return json;
     }
-    BoundedText out = new BoundedText();
-    JsonWriter.write(plain(value), out);
-    String written = out.toString();
-    Memory.hold(Memory.bytes(written));
-    return Json.trusted(written);
+    return Json.of(plain(value));
   }
 
-  /** Takes a value from a scope, a function or a container. */
+  /** Converts a value from a scope, a function or a container to one that expressions use. */
   static @Nullable Object of(@Nullable Object value) {
     if (value instanceof Json json) {
       return JsonValues.of(json);
@@ -55,9 +50,9 @@ public final class Values {
     return value instanceof Integer number ? Long.valueOf(number) : value;
   }
 
-  /** Bytes stay bytes only while they are passed on whole, as to a signer. */
+  /** Turns bytes into text. They stay bytes only while they are passed on whole, as to a signer. */
   static @Nullable Object plain(@Nullable Object value) {
-    return value instanceof byte[] bytes ? Memory.counted(() -> text(bytes)) : value;
+    return value instanceof byte[] bytes ? text(bytes) : value;
   }
 
   /** About how many characters a value takes. */

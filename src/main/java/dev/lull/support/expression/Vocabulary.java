@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** The names that an expression or template may start from, and the functions added for it. */
 public final class Vocabulary {
 
-  /** The scope as a whole. One that gives nothing under this name is the object of its names. */
+  /**
+   * The name of the whole scope. If a scope has no value for it, it is an object of all the names.
+   */
   static final String ROOT = "root";
 
   final List<String> names;

@@ -7,7 +7,7 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON array as a list. Only asking by position keeps anything: the offsets up to there. */
+/** A JSON array as a list. Access by index remembers the offsets up to that index. */
 final class ArrayView extends AbstractList<@Nullable Object> implements JsonValues.View {
 
   private final Json json;

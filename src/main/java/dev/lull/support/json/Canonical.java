@@ -7,7 +7,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A text that two values share exactly when they are equal as JSON. It is stored, so it is fixed.
+ * A text that two values share exactly when they are equal as JSON. It is stored, so its form must
+ * never change.
  */
 public final class Canonical {
 

@@ -3,8 +3,8 @@ package dev.lull.support.json;
 import java.util.Arrays;
 
 /**
- * An array of ints without end, all zero at first. It is kept in pages, since the collector cannot
- * move a huge array, and a small heap may have no gap for one.
+ * An array of ints that grows as needed, all zero at first. It is kept in pages, since the
+ * collector cannot move a huge array, and a small heap may have no gap for one.
  */
 final class Ints {
 

@@ -28,7 +28,7 @@ public final class Json {
   public static final Json NULL = trusted("null");
   public static final Json EMPTY_OBJECT = trusted("{}");
 
-  /** In a map, a member takes some 150 bytes, however short its text. */
+  /** Members are limited, since each takes some 150 bytes in a map, however short its text. */
   private static final int MAX_MEMBERS = 200_000;
 
   final String text;
@@ -46,7 +46,7 @@ public final class Json {
     return new Json(text, 0, text.length());
   }
 
-  /** The same for text that is joined only when it is asked for. */
+  /** Like {@link #trusted}, for pieces that are joined only when the value is asked for. */
   public static Supplier<Json> later(Pieces text) {
     return () -> trusted(text.toString());
   }
@@ -203,14 +203,9 @@ public final class Json {
     return CharBuffer.wrap(text, start, end);
   }
 
-  /** Whether it is all of its text, and not a part of a larger value's. */
-  public boolean isWhole() {
-    return length() == text.length();
-  }
-
   /**
-   * The same value without a hold on the larger text that it was found in. One that is nearly all
-   * of a long text keeps it, since the copy would cost more memory than it frees.
+   * A copy that does not keep the larger text that it was found in alive. A value that is nearly
+   * all of that text is not copied, since the copy would cost more memory than it frees.
    */
   public Json detached() {
     return text.length() - length() <= length() / 1000 ? this : trusted(toString());
@@ -247,7 +242,7 @@ public final class Json {
     return new Json(text, from, at);
   }
 
-  /** Most strings are too short for {@code indexOf} to make up for its start. */
+  /** Scans in a loop, since most strings are too short for {@code indexOf} to be faster. */
   static int closingQuote(String text, int openingQuote) {
     int at = openingQuote + 1;
     for (char c = text.charAt(at); c != '"'; c = text.charAt(++at)) {

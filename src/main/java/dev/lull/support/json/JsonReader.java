@@ -24,7 +24,7 @@ public final class JsonReader {
 
   private static final int MAX_NESTING = 500;
 
-  /** The parser holds a name several times over. */
+  /** Names are limited, since the parser holds several copies of each. */
   private static final int MAX_NAME = 1_000_000;
 
   // Values are not limited here: nothing is converted, and the caller limits the whole.
@@ -77,8 +77,8 @@ public final class JsonReader {
   }
 
   /**
-   * Does all of {@link #parseAll} but put the values together. A caller that lets go of the text
-   * first never has three copies of it in memory.
+   * Checks the text as {@link #parseAll} does, and builds each value only when it is asked for. A
+   * caller that drops the text first never has three copies of it in memory.
    */
   public static List<Supplier<Json>> check(String text, int limit) {
     List<Supplier<Json>> values = new ArrayList<>(1);
@@ -158,7 +158,10 @@ public final class JsonReader {
     return Json.later(out.add(text, copied, end));
   }
 
-  /** JSON allows an escaped lone surrogate in a name and the parser does not, so it sees none. */
+  /**
+   * Hides escaped surrogates from the parser, which refuses a lone one in a name though JSON allows
+   * it.
+   */
   private static final class WithoutSurrogateEscapes extends Reader {
     private final String text;
     private int position;

@@ -28,7 +28,7 @@ public final class JsonWriter {
     return append(text, out);
   }
 
-  /** For text that may be as long as a body. */
+  /** A JSON string in pieces, for text that may be as long as a body. */
   public static Pieces quoted(String text) {
     Pieces out = new Pieces();
     write(text, out::add);
@@ -41,8 +41,8 @@ public final class JsonWriter {
     return length[0];
   }
 
-  /** Takes text in stretches. */
-  public interface Output {
+  /** Takes the text that is written, part by part. */
+  private interface Output {
     void add(String text, int start, int end);
 
     default void add(String text) {
@@ -50,7 +50,7 @@ public final class JsonWriter {
     }
   }
 
-  public static void write(@Nullable Object value, Output out) {
+  private static void write(@Nullable Object value, Output out) {
     if (value instanceof Json json) {
       out.add(json.text, json.start, json.end);
     } else if (value instanceof JsonValues.View view) {

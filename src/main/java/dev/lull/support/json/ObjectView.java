@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ObjectView extends AbstractMap<String, @Nullable Object> implements JsonValues.View {
 
-  /** Unknown to senders, who could otherwise choose names that all fall in one slot. */
+  /** The hash is seeded at random, so that no sender can choose names that all collide. */
   private static final long SEED = ThreadLocalRandom.current().nextLong();
 
   private static final int[] NONE = {};
@@ -32,7 +32,7 @@ final class ObjectView extends AbstractMap<String, @Nullable Object> implements 
   /** A hash table of positions in {@link #starts}, counted from 1. */
   private int[] slots = NONE;
 
-  /** With "split", every item may ask for the same members of a large body. */
+  /** Members that were read are kept, since each item of a "split" may ask for the same ones. */
   private final Map<Object, @Nullable Object> asked = new HashMap<>();
 
   ObjectView(Json json) {

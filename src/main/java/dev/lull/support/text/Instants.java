@@ -4,6 +4,7 @@ import static java.time.temporal.ChronoField.HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.time.temporal.ChronoField.OFFSET_SECONDS;
 import static java.time.temporal.ChronoField.YEAR;
+import static java.util.stream.Collectors.toMap;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -14,11 +15,11 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The forms in which senders write an instant. */
 final class Instants {
@@ -26,7 +27,7 @@ final class Instants {
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
 
-  /** As seconds this is the year 5138, and as milliseconds 1973. So it goes for each finer unit. */
+  /** A number this large is taken in the next finer unit: as seconds it would be the year 5138. */
   private static final BigDecimal NEXT_UNIT = BigDecimal.valueOf(100_000_000_000L);
 
   private static final Pattern EPOCH =
@@ -70,22 +71,32 @@ final class Instants {
         seconds.movePointRight(6).toBigInteger().longValueExact(), ChronoUnit.MICROS);
   }
 
-  /** Apart, so that its formats are built only once a date is read. */
+  /** The formats have a class of their own, so that they are built only once one is needed. */
   private static final class Calendar {
 
-    // The only zone names that RFC 2822 has. Elsewhere the same letters mean other zones.
-    private static final Map<Long, String> STANDARD_TIME =
-        Map.of(-5 * 3600L, "EST", -6 * 3600L, "CST", -7 * 3600L, "MST", -8 * 3600L, "PST");
-    private static final Map<Long, String> SUMMER_TIME =
-        Map.of(-4 * 3600L, "EDT", -5 * 3600L, "CDT", -6 * 3600L, "MDT", -7 * 3600L, "PDT");
+    /**
+     * The zone names of RFC 2822, and those that feeds use and that the tz database gives only one
+     * meaning. IST has three.
+     */
+    private static final Map<String, String> ZONES =
+        Stream.of(
+                ("EST-5 EDT-4 CST-6 CDT-5 MST-7 MDT-6 PST-8 PDT-7 AKST-9 AKDT-8 HST-10"
+                        + " WET+0 WEST+1 BST+1 CET+1 CEST+2 MET+1 MEST+2 EET+2 EEST+3 MSK+3 SAST+2"
+                        + " HKT+8 JST+9 KST+9 AWST+8 ACST+9:30 ACDT+10:30 AEST+10 AEDT+11"
+                        + " NZST+12 NZDT+13")
+                    .split(" "))
+            .map(zone -> zone.split("(?=[-+])"))
+            .collect(toMap(zone -> zone[0], zone -> zone[1]));
+
+    private static final Pattern LAST_WORD = Pattern.compile("[a-zA-Z]+$");
 
     private static final DateTimeFormatter EXTENDED = iso("-MM-dd");
     private static final DateTimeFormatter BASIC = iso("MMdd");
     private static final DateTimeFormatter MAIL =
         zoned(
             format()
-                .appendPattern("[EEE,][ ]d MMM ")
-                .appendValue(YEAR, 4)
+                .appendPattern("[EEEE,][EEE,][ ]d [MMMM][MMM] ")
+                .appendValueReduced(YEAR, 2, 4, 1950)
                 .appendPattern(" H:mm[:ss]"));
     private static final DateTimeFormatter OLD_HTTP =
         zoned(
@@ -108,8 +119,9 @@ final class Instants {
         return (plain[4] == '-' ? EXTENDED : BASIC).parse(new String(plain), Instant::from);
       }
       String plain = text.replaceFirst("\\([^()]*\\)$", "").strip().replaceAll("\\s+", " ");
+      plain = LAST_WORD.matcher(plain).replaceFirst(word -> offsetOf(word.group()));
       DateTimeFormatter format =
-          plain.matches("\\w{6,},.*") ? OLD_HTTP : plain.matches("\\p{L}+ .*") ? ASCTIME : MAIL;
+          plain.matches("\\w+, \\d+-.*") ? OLD_HTTP : plain.matches("\\p{L}+ .*") ? ASCTIME : MAIL;
       return format.parse(plain, Instant::from);
     }
 
@@ -129,11 +141,11 @@ final class Instants {
     }
 
     private static DateTimeFormatter zoned(DateTimeFormatterBuilder time) {
-      time.appendPattern("[ ]['GMT']['UTC']['UT']");
-      for (Map<Long, String> names : List.of(STANDARD_TIME, SUMMER_TIME)) {
-        time.optionalStart().appendText(OFFSET_SECONDS, names).optionalEnd();
-      }
-      return strict(offset(time));
+      return strict(offset(time.appendPattern("[ ]['GMT']['UTC']['UT']")));
+    }
+
+    private static String offsetOf(String zone) {
+      return ZONES.getOrDefault(zone.toUpperCase(Locale.ROOT), zone);
     }
 
     /** Leniency lets one pattern take Z, +02, +0530, +05:30 and -6:00. */

@@ -29,7 +29,7 @@ public final class Spelling {
     return distance(wrong, name) <= Math.max(2, name.length() / 3);
   }
 
-  /** The edit distance, whatever case the first is in. */
+  /** The edit distance, ignoring the case of the wrong name. */
   private static int distance(String wrong, String name) {
     int[] row = IntStream.rangeClosed(0, name.length()).toArray();
     for (char letter : wrong.toLowerCase(Locale.ROOT).toCharArray()) {

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 /** Helpers for text that came from outside and may hold any character. */
 public final class Text {
 
-  /** What to say of one, since it looks like a space. */
+  /** Advice for an error that a no-break space caused, since that looks like a plain space. */
   public static final String NO_BREAK_SPACE =
       "replace the no-break space, which text from a web page often has";
 
@@ -37,7 +37,8 @@ public final class Text {
 
   /** Reads bytes, refusing those that are not in the charset. A byte order mark is dropped. */
   public static String decode(byte[] bytes, Charset charset) {
-    // In pieces, since "new String" has three large arrays at once for text beyond Latin-1.
+    // It is decoded in pieces, since "new String" has three large arrays at once for text beyond
+    // Latin-1.
     CharsetDecoder decoder = charset.newDecoder();
     ByteBuffer in = ByteBuffer.wrap(bytes);
     CharBuffer piece = CharBuffer.allocate(Math.min(bytes.length + 2, 8192));

@@ -21,7 +21,9 @@ public final class Times {
 
   private Times() {}
 
-  /** ISO 8601, a mail or HTTP date, or a number since the epoch. It is UTC unless it says. */
+  /**
+   * ISO 8601, a mail or HTTP date, or a number since the epoch. It is UTC unless it names a zone.
+   */
   public static Instant instant(String written) {
     String text = written.strip();
     try {

@@ -13,16 +13,7 @@ public final class WideText {
 
   private WideText() {}
 
-  public static boolean isWide(String text) {
-    for (int at = 0; at < text.length(); at++) {
-      if (text.charAt(at) > 0xff) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Whether it goes beyond Latin-1 is asked only of a text that is too long if it does. */
+  /** Refuses a long text that goes beyond Latin-1. {@code isWide} is asked only if it is long. */
   public static void check(String what, long length, BooleanSupplier isWide) {
     if (length > MAX_LENGTH && isWide.getAsBoolean()) {
       throw new InvalidInputException(

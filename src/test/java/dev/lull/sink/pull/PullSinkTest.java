@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.SseReader;
@@ -15,7 +16,9 @@ import dev.lull.testing.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -60,16 +63,23 @@ class PullSinkTest {
   }
 
   @Test
-  void withoutMemoryAnEmptyPollIsAnsweredAndAnExtractWaitsItsTurn() {
+  void withoutMemoryAnEmptyPollIsAnsweredAndAnExtractWaits() {
     gateway.ingest("s", event("k", 1));
     MemoryBudget budget = MemoryBudget.process();
     CompletableFuture<Client.Answer> extract;
 
-    try (MemoryBudget.Share all = budget.standingShare()) {
-      all.force(2 * budget.limit());
+    List<MemoryReservation> all = new ArrayList<>();
+    for (long bytes = MemoryBudget.SMALL_RESERVATION; bytes > 100; ) {
+      Optional<MemoryReservation> more = budget.tryReserve("owner " + all.size(), bytes);
+      more.ifPresent(all::add);
+      bytes /= more.isPresent() ? 1 : 2;
+    }
+    try {
       extract = CompletableFuture.supplyAsync(() -> gateway.get("/inbox/extract"));
       assertThat(gateway.get("/inbox/extract?event_type=none&wait=100ms").body()).isEqualTo(EMPTY);
       assertThat(extract).isNotDone();
+    } finally {
+      all.forEach(MemoryReservation::close);
     }
 
     assertThat(extract.join().list("events")).hasSize(1);

@@ -10,6 +10,7 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
+import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.database.Database;
 import dev.lull.support.http.Exchange;
 import dev.lull.testing.Client;
@@ -223,6 +224,20 @@ class SseSinkTest {
         assertThat(each(resumed.awaitMessages(600 - heard.size()), "id"))
             .isEqualTo(ids(heard.size() + 1, 600));
       }
+    }
+  }
+
+  @Test
+  void largeAndFilteredPagesGiveTheirMemoryBack() {
+    long before = MemoryBudget.process().used();
+    try (SseReader all = new SseReader(gateway, "/live/", "Last-Event-ID: 0");
+        SseReader some = new SseReader(gateway, "/live/?event_type=a", "Last-Event-ID: 0")) {
+      gateway.ingest("s", "{\"event_type\":\"a\"}{\"event_type\":\"b\"}".repeat(2));
+      gateway.ingest("s", event("k", "\"" + "x".repeat(1 << 20) + "\""));
+
+      assertThat(each(all.awaitMessages(5), "id")).isEqualTo(ids(1, 5));
+      assertThat(each(some.awaitMessages(2), "id")).containsExactly("1", "3");
+      Wait.until(() -> assertThat(MemoryBudget.process().used()).isLessThan(before + (1 << 20)));
     }
   }
 

@@ -134,7 +134,7 @@ class SnsTest {
     return TrialSource.of(
         new Intake(
             read.rules(),
-            read.screen(),
+            read.dropAndRedact(),
             read.methods(),
             proof,
             read.handshakes(),

@@ -13,11 +13,11 @@ class MemoryBudgetTest {
   private final MemoryBudget budget = new MemoryBudget(64 * MB);
 
   @Test
-  void oneOwnerTakesAQuarterAndOthersPassItsQueue() {
+  void oneOwnerStopsAtAQuarterAndOthersPassItsQueue() {
     List<MemoryReservation> flood =
         Stream.generate(() -> budget.reserve("flood", 2 * MB)).limit(100).toList();
 
-    assertThat(flood).filteredOn(MemoryReservation::isGranted).hasSize(8);
+    assertThat(flood).filteredOn(MemoryReservation::isGranted).hasSize(9);
     assertThat(budget.reserve("other", 2 * MB).isGranted()).isTrue();
   }
 

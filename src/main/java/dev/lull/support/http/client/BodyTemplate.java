@@ -10,7 +10,6 @@ import dev.lull.support.config.Templates;
 import dev.lull.support.expression.Escape;
 import dev.lull.support.expression.Expression.Scope;
 import dev.lull.support.expression.JsonTemplate;
-import dev.lull.support.expression.Memory;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Values;
 import dev.lull.support.expression.Vocabulary;
@@ -81,10 +80,10 @@ final class BodyTemplate {
       this.value = scope -> Values.json(scope.get("root"));
     } else if (isXml(type) || (type.equals("text/html") && isText)) {
       this.format = Format.TEXT;
-      this.value = JsonTemplate.counted(XmlBody.read(payload, vocabulary));
+      this.value = JsonTemplate.of(XmlBody.read(payload, vocabulary));
     } else if (wanted == Format.FORM && text != null && !text.isAlone()) {
       this.format = Format.TEXT;
-      this.value = JsonTemplate.counted(scope -> text.text(scope, Escape.FORM));
+      this.value = JsonTemplate.of(scope -> text.text(scope, Escape.FORM));
     } else {
       refuseMismatch(payload, wanted);
       this.format = wanted;
@@ -94,7 +93,7 @@ final class BodyTemplate {
 
   /** The body; null if the payload is null, or there is neither a payload nor a {@code root}. */
   @Nullable String fill(Scope scope) {
-    return Memory.<@Nullable String>counted(() -> write(value.value(scope)));
+    return write(value.value(scope));
   }
 
   /** What stands for a payload that is null, where a request must have a body. */

@@ -2,10 +2,8 @@ package dev.lull.support.http.client;
 
 import dev.lull.support.config.Setting;
 import dev.lull.support.config.Templates;
-import dev.lull.support.expression.BoundedText;
 import dev.lull.support.expression.Escape;
 import dev.lull.support.expression.Expression.Scope;
-import dev.lull.support.expression.Memory;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Vocabulary;
 import java.util.ArrayList;
@@ -64,11 +62,11 @@ final class XmlBody {
               for (Setting item : value.isList() ? value.list() : List.of(value)) {
                 Function<Scope, String> inner = content(item, vocabulary);
                 parts.add(scope -> "<" + name + ">");
-                parts.add(scope -> Memory.counted(() -> inner.apply(scope)));
+                parts.add(inner);
                 parts.add(scope -> "</" + name + ">");
               }
             });
-    return scope -> BoundedText.join(parts.stream().map(part -> part.apply(scope)).toList());
+    return scope -> String.join("", parts.stream().map(part -> part.apply(scope)).toList());
   }
 
   private static void refuseMarkup(Setting payload, String text) {

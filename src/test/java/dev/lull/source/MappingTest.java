@@ -1,0 +1,37 @@
+package dev.lull.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.rules.event.Event;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class MappingTest {
+
+  @Test
+  void anXmlElementWithAttributesStandsForItsText() {
+    List<Event> events =
+        TrialSource.of(
+                """
+                type: http
+                map:
+                  split: body.channel.item
+                  event_type: "'post'"
+                  event_id: item.guid
+                  entity_id: "'post:' + #text(item.guid)"
+                  occurred_at: item.pubDate
+                """)
+            .events(
+                """
+                <channel>
+                  <item><guid isPermaLink="false">a</guid><pubDate x="y">1 Jan 2027 10:00 GMT</pubDate></item>
+                  <item><guid>b</guid></item>
+                </channel>
+                """,
+                "Content-Type: application/rss+xml");
+
+    assertThat(events).map(Event::id).containsExactly("a", "b");
+    assertThat(events).map(Event::entityId).containsExactly("post:a", "post:b");
+    assertThat(events.get(0).occurredAt()).isEqualTo("2027-01-01T10:00:00Z");
+  }
+}
