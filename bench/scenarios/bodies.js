@@ -1,3 +1,4 @@
+import { request as startRequest } from "node:http";
 import { gzipSync } from "node:zlib";
 import { request } from "undici";
 import { checkCount } from "../lib/counts.js";
@@ -8,7 +9,8 @@ import { source } from "./support/gateway.js";
 import { atPace } from "./support/load.js";
 
 const HEAP_MB = 256;
-const LARGE_SENDERS = 8;
+const LARGE_SENDERS = 4;
+const STALLED_SENDERS = 20;
 // One character beyond Latin-1 makes Java take two bytes for each of a text's.
 const WORDS = `${"a few words of text, as an order might have them ".repeat(4)}€`;
 
@@ -58,7 +60,10 @@ const FORMATS = {
   },
 };
 
-/** Whether each kind of body takes time in step with its size, and large ones get their turn. */
+/**
+ * Whether a heap of ten times max_body takes each kind of body, in a time in step with its size,
+ * and whether large or stalled bodies hold up other requests.
+ */
 export async function bodies(stage) {
   const database = await stage.createDatabase();
   const sources = {
@@ -91,6 +96,16 @@ export async function bodies(stage) {
     stage.figures.add(`${title}, 20 MB`, tenfold, "ms", { atMost: 20 * once });
   }
 
+  const stalled = await Promise.all(
+    Array.from({ length: STALLED_SENDERS }, () => stall(gateway.ingestUrl("whole"), 10 * usual)),
+  );
+  const text = FORMATS.Text.body(10 * usual);
+  const beside = await elapsedMs(() => post("whole", FORMATS.Text.headers, text));
+  stage.figures.add(`Text, 20 MB, beside ${STALLED_SENDERS} that stall halfway`, beside, "ms");
+  for (const sender of stalled) {
+    sender.destroy();
+  }
+
   const large = Object.values(FORMATS).map((format) => ({
     ...format,
     sent: Buffer.from(format.body(stage.scaled(24 * MB))),
@@ -112,8 +127,19 @@ export async function bodies(stage) {
       isOver = true;
     });
   const [total] = await Promise.all([elapsedMs(sendAll), steady]);
-  stage.figures.add(`${LARGE_SENDERS} bodies of 24 MB at once, none refused`, total, "ms");
+  stage.figures.add(`${LARGE_SENDERS} bodies of 24 MB at once`, total, "ms");
   stage.figures.add("A small request beside them, median", median(waits), "ms");
   const whole = senders.filter(({ to }) => to === "whole");
   checkCount("large bodies stored", (await countWhole()) - before, whole.length);
+}
+
+/**
+ * Sends half of a body, and gives the request, which stays open.
+ * @param {string} url @param {number} bytes
+ * @returns {Promise<import("node:http").ClientRequest>}
+ */
+function stall(url, bytes) {
+  const sender = startRequest(url, { method: "POST", headers: { "content-length": bytes } });
+  sender.on("error", () => {});
+  return new Promise((sent) => sender.write(Buffer.alloc(bytes >> 1), () => sent(sender)));
 }

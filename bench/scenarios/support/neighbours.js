@@ -18,10 +18,13 @@ export const SOURCES = {
   wide: debounced(LONG_WINDOW, { aggregation: "merge", max_count: LAYERS }),
   costly: debounced("1s", { when: COSTLY }),
   plain: source(),
+  bulky: source(),
   ...Object.fromEntries(CROWD.map((name) => [name, debounced(LONG_WINDOW)])),
 };
 
 export const SINKS = {
+  unread: { type: "http_pull", auth: "local", sources: ["bulky"] },
+  unheard: { type: "sse", auth: "local", sources: ["bulky"] },
   polled: { type: "http_pull", auth: "local", match: "nothing" },
   picky: { type: "http_pull", auth: "local", sources: ["plain"], when: COSTLY },
 };
@@ -85,6 +88,26 @@ export const NEIGHBOURS = {
     await sleep(1_000);
     const { events } = await gateway.call("GET /polled/extract?wait=1");
     checkCount("events at the idle pull sink", events.length, 0);
+  },
+
+  "100 clients that stop reading large events": async ({ stage, gateway, database, round }) => {
+    const padding = "x".repeat(stage.scaled(2 * MB));
+    const send = () =>
+      insist(gateway.ingestUrl("bulky"), JSON.stringify(eventFor(round, { meta: { padding } })));
+    // A response that is given a listener and never consumed stops the socket's reading.
+    const open = (path) =>
+      Array.from({ length: stage.scaled(50) }, () =>
+        get(gateway.url + path, { agent: false }, () => {}).on("error", () => {}),
+      );
+    const clients = [...open("/unheard/"), ...open("/unread/extract?wait=10")];
+    for (let sent = 0; sent < 8; sent++) {
+      await send();
+      await sleep(stage.scaled(500));
+    }
+    await untilCount(database, "events WHERE source = 'bulky' AND entity_id = $1", [round], 8);
+    for (const client of clients) {
+      client.destroy();
+    }
   },
 
   "2,000 events on which a pattern backtracks, in a rule and in a sink": async (setup) => {
