@@ -4,9 +4,7 @@ import dev.lull.support.concurrent.RoundRobin;
 import dev.lull.support.concurrent.Threads;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +35,8 @@ final class FairQueue {
   }
 
   /**
-   * The executor for a source's tasks, which must not throw; a future's stage never does. It throws,
-   * and keeps nothing, if a task needs a new thread and that cannot be started.
+   * The executor for a source's tasks, which must not throw; a future's stage never does. It
+   * throws, and keeps nothing, if a task needs a new thread and that cannot be started.
    */
   Executor of(String source) {
     return work -> add(new Task(source, work));

@@ -40,7 +40,6 @@ final class Regex {
     }
     long references = replacement.chars().filter(c -> c == '$').count();
     StringBuilder out = new StringBuilder();
-    int copied = 0;
     do {
       budget.spend(STEPS_PER_MATCH + replacement.length());
       // Each reference to a group may copy all of the text.
@@ -49,7 +48,6 @@ final class Regex {
       budget.checkSize(inserted);
       found.appendReplacement(out, replacement);
       budget.checkSize(out.length());
-      copied = found.end();
     } while (all && found.find());
     return found.appendTail(out).toString();
   }

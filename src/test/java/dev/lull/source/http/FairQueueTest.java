@@ -60,6 +60,4 @@ class FairQueueTest {
 
     Wait.until(() -> assertThat(done).containsExactly("next"));
   }
-
-  
 }
