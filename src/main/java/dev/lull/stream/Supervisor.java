@@ -7,7 +7,7 @@ import dev.lull.stream.topics.Layout;
 import dev.lull.stream.topics.StreamOffsets;
 import dev.lull.stream.topics.StreamTopics;
 import dev.lull.support.concurrent.Threads;
-import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.KafkaFailure;
 import dev.lull.support.kafka.Topics;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -163,7 +163,7 @@ final class Supervisor implements AutoCloseable {
     String now =
         root instanceof CannotRun
             ? String.valueOf(root.getMessage())
-            : Failure.of(failure, config.connection()).toString();
+            : KafkaFailure.of(failure, config.connection()).toString();
     if (!now.equals(problem)) {
       boolean foreseen = root instanceof CannotRun || root instanceof KafkaException;
       log.atWarn().setCause(foreseen ? null : root).log("The stream is waiting: {}", now);

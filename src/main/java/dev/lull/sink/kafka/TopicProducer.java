@@ -3,8 +3,8 @@ package dev.lull.sink.kafka;
 import dev.lull.rules.event.Envelope;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
-import dev.lull.support.kafka.Failure;
 import dev.lull.support.kafka.KafkaConnection;
+import dev.lull.support.kafka.KafkaFailure;
 import dev.lull.support.kafka.TopicLimits;
 import dev.lull.support.kafka.Topics;
 import dev.lull.support.text.InvalidInputException;
@@ -78,7 +78,7 @@ final class TopicProducer {
           Verdict.HOPELESS, "topic " + writer.topic() + " refused the record: " + e.getMessage());
     } catch (KafkaException | IllegalStateException e) {
       // Lists that fail only because another's failure closed the producer give that one's reason.
-      return end(Attempt.of(Verdict.UNAVAILABLE, Failure.of(e, connection).toString()));
+      return end(Attempt.of(Verdict.UNAVAILABLE, KafkaFailure.of(e, connection).toString()));
     }
   }
 

@@ -10,11 +10,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 
-/** What any node may ask of a source that fetches, and how its holder gets to know. */
+/** The SQL by which any node steers a source that fetches. A request to poll or reset raises a counter in the source's row, which the holder of its lease reads. */
 public final class FetchControl {
 
-  /** How many polls and resets have been asked for, ever. */
-  record Asked(long polls, long resets) {}
+  /** How many polls and resets have ever been requested. */
+  record Requests(long polls, long resets) {}
 
   private FetchControl() {}
 
@@ -37,7 +37,7 @@ public final class FetchControl {
         Columns.of(sources).text(name -> name));
   }
 
-  /** Only an operator may cut a failing source's pause short, which a rate limit may have set. */
+  /** Requests a poll. A push must not end a failing source's pause, which may obey a rate limit. */
   static void poll(Sql sql, String source, boolean evenIfFailing) {
     sql.update(
         "UPDATE fetchers SET polls_asked = polls_asked + 1 WHERE source = ? AND (? OR state <> 'failing')",
@@ -45,7 +45,7 @@ public final class FetchControl {
         evenIfFailing);
   }
 
-  /** Tells whether anything was ever stored under that name. */
+  /** Starts a source afresh. Returns false if nothing was ever stored under that name. */
   static boolean reset(Sql sql, String source) {
     return sql.first(
             """
@@ -67,16 +67,16 @@ public final class FetchControl {
     return sql.update("DELETE FROM snapshots WHERE fetcher_id = ?", id);
   }
 
-  static Map<String, Asked> asked(Database database) {
-    Map<String, Asked> asked = new HashMap<>();
+  static Map<String, Requests> requests(Database database) {
+    Map<String, Requests> requests = new HashMap<>();
     database.send(
         new StatementBatch()
             .forEach(
                 "SELECT source, polls_asked, resets FROM fetchers",
                 row ->
-                    asked.put(
+                    requests.put(
                         row.text("source"),
-                        new Asked(row.number("polls_asked"), row.number("resets")))));
-    return asked;
+                        new Requests(row.number("polls_asked"), row.number("resets")))));
+    return requests;
   }
 }

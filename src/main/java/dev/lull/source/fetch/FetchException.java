@@ -12,11 +12,11 @@ import org.springframework.core.NestedExceptionUtils;
 /** Why a source cannot fetch. Its texts are stored and shown, so they must hold no secret. */
 public final class FetchException extends RuntimeException {
 
-  /** How long to stay away when trying again is unlikely to help until somebody has acted. */
-  public static final Duration UNTIL_MENDED = Duration.ofMinutes(15);
+  /** The pause after a failure that will last until a person acts. */
+  public static final Duration PAUSE_FOR_OPERATOR = Duration.ofMinutes(15);
 
   private final String advice;
-  private final Duration stayAway;
+  private final Duration minimumPause;
 
   /** A failure that may pass by itself, and is tried again after a growing pause. */
   public FetchException(String why, String advice) {
@@ -24,16 +24,16 @@ public final class FetchException extends RuntimeException {
   }
 
   /**
-   * @param stayAway the least pause, which only {@code lull source poll} or a change of the
+   * @param minimumPause the time before the next try, which only {@code lull source poll} or a change of the
    *     source's settings cuts short
    */
-  public FetchException(String why, String advice, Duration stayAway) {
+  public FetchException(String why, String advice, Duration minimumPause) {
     super(why);
     this.advice = advice;
-    this.stayAway = stayAway;
+    this.minimumPause = minimumPause;
   }
 
-  /** Ends a step whose thread was interrupted, from where no checked exception can pass. */
+  /** Ends an interrupted step from a place that cannot throw {@link InterruptedException}. */
   public static FetchException stopped() {
     return new FetchException("it was stopped", "Lull starts it again by itself");
   }
@@ -56,7 +56,7 @@ public final class FetchException extends RuntimeException {
     return advice;
   }
 
-  public Duration stayAway() {
-    return stayAway;
+  public Duration minimumPause() {
+    return minimumPause;
   }
 }

@@ -1,179 +1,204 @@
 package dev.lull.source.fetch;
 
-import dev.lull.support.concurrent.Backoff;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.Scheduler;
 import dev.lull.support.database.DatabaseException;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A source's work under one lease and one set of settings: a session after another, with what
- * became of each step stored. It has no thread, and only says when it should be stepped again.
+ * Runs one source for as long as this node holds its lease and its settings stay the same. The job
+ * opens a session, steps it, and stores how that went. After a failure it pauses and opens another.
  */
 final class FetchJob {
 
   private static final Logger log = LoggerFactory.getLogger(FetchJob.class);
 
-  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
-
   /** A connection that is lost sooner than this goes on backing off, and so does not flap. */
   private static final Duration STEADY = Duration.ofSeconds(30);
 
-  /** How stale the time of the last success may be after a crash of a connected source. */
-  private static final Duration NOTE_SUCCESS_EVERY = Duration.ofMinutes(10);
+  /** A connected source stores its last success this often, so that a crash leaves a recent one. */
+  private static final Duration STORE_SUCCESS_EVERY = Duration.ofMinutes(10);
+
+  private enum Phase {
+    /** The next step begins a poll or a connection. */
+    IDLE,
+    CATCHING_UP,
+    LISTENING
+  }
 
   private final FetchContext context;
   private final FetchingSource source;
-  private final LeaseEpoch tenure;
-  private final Room room = new Room(MemoryBudget.process());
-  private @Nullable StoredProgress progress;
-  private volatile Fetcher.@Nullable Session session;
-  private volatile FetchControl.Asked asked = new FetchControl.Asked(0, 0);
-  private volatile long resets = Long.MAX_VALUE;
-  private volatile long pollsServed;
-  private volatile boolean stopped;
-  private boolean resting = true;
-  private boolean listening;
-  private long listeningSince;
-  private long successNotedAt;
-  private int failures;
-  private @Nullable String lastError;
+  private final LeaseEpoch lease;
+  private final Scheduler scheduler;
+  private final Loop loop;
+  private final StepMemory memory;
+  private final FailureStreak failures;
 
-  FetchJob(FetchContext context, FetchingSource source, LeaseEpoch tenure) {
-    this.tenure = tenure;
+  // The steps share these fields with the thread of Fetchers.
+  private volatile Fetcher.@Nullable Session session;
+  private volatile FetchControl.Requests requests;
+  private volatile long pollsServed;
+  private volatile @Nullable CompletableFuture<Void> ended;
+
+  /** The source's row as the latest session found it. */
+  private volatile @Nullable FetcherRow row;
+
+  private @Nullable StoredProgress progress;
+  private Phase phase = Phase.IDLE;
+  private long listeningSince;
+  private long successStoredAt;
+
+  FetchJob(
+      FetchContext context,
+      FetchingSource source,
+      LeaseEpoch lease,
+      FetchControl.Requests requests,
+      Scheduler scheduler) {
     this.context = context;
     this.source = source;
+    this.lease = lease;
+    this.requests = requests;
+    this.scheduler = scheduler;
+    this.loop = new Loop("source " + source.name(), scheduler, this::step);
+    this.memory = new StepMemory(MemoryBudget.process(), source.name());
+    this.failures = new FailureStreak(source.name());
   }
 
-  void tell(FetchControl.Asked latest) {
-    asked = latest;
+  FetchJob start() {
+    loop.start();
+    return this;
   }
 
-  boolean isAskedToPoll() {
-    return asked.polls() > pollsServed;
-  }
-
-  /** Not once the lease is lost, the settings have changed, or the source has been reset. */
-  boolean mayGoOnAs(FetchingSource present) {
-    return tenure.lasts()
-        && source.fingerprint().equals(present.fingerprint())
-        && asked.resets() <= resets;
-  }
-
-  /** Does one step, and returns the time until the next. It throws nothing. */
-  Duration step() {
-    try {
-      return attempt();
-    } catch (InterruptedException e) {
-      closeSession();
-      return Duration.ZERO;
-    } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
-      // A call that was cut short says nothing about the source.
-      return stopped ? Duration.ZERO : fail(failure);
-    } finally {
-      room.force(0);
+  /** Takes the latest requests of all nodes. A new request to poll ends the job's pause. */
+  void update(FetchControl.Requests latest) {
+    boolean isPollRequested = latest.polls() > requests.polls();
+    requests = latest;
+    if (isPollRequested) {
+      loop.wake();
     }
   }
 
-  /** May be called from any thread. */
-  void cancel() {
-    stopped = true;
+  /** False once the lease is lost, the settings have changed, or the source has been reset. */
+  boolean isCurrent(FetchingSource configured) {
+    FetcherRow started = row;
+    return lease.isHeld()
+        && source.fingerprint().equals(configured.fingerprint())
+        && (started == null || requests.resets() <= started.resets());
+  }
+
+  /** Interrupts the job without waiting. The result completes once its session is closed. */
+  CompletableFuture<Void> stop() {
+    CompletableFuture<Void> end = ended;
+    if (end != null) {
+      return end;
+    }
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    ended = closed;
+    CompletableFuture<Void> lastStep = loop.cancel();
     Fetcher.Session open = session;
     if (open != null) {
       open.cancel();
     }
+    // Closing may wait for a server, so it gets a thread of its own if one can be started.
+    var unused =
+        lastStep
+            .thenRunAsync(this::closeSession, scheduler)
+            .whenComplete((done, noThread) -> closeSession())
+            .whenComplete((done, failure) -> closed.complete(null));
+    return closed;
   }
 
-  void closeSession() {
-    Fetcher.Session open = session;
-    session = null;
-    progress = null;
-    listening = false;
-    resting = true;
+  boolean hasEnded() {
+    CompletableFuture<Void> end = ended;
+    return end != null && end.isDone();
+  }
+
+  /** Does one step, and returns the time until the next. */
+  Duration step() {
+    Duration pause;
     try {
-      if (open != null) {
-        open.close();
-      }
-    } catch (RuntimeException e) {
-      log.warn("Source {} did not close cleanly", source.name(), e);
+      pause = stepSession();
+    } catch (InterruptedException e) {
+      closeSession();
+      pause = Duration.ZERO;
+    } catch (RuntimeException | VirtualMachineError failure) {
+      // A step that was cut short by stop() says nothing about the source's health.
+      pause = ended == null ? fail(failure) : Duration.ZERO;
+    } finally {
+      memory.release();
     }
+    return requests.polls() > pollsServed ? Duration.ZERO : pause;
   }
 
-  private Duration attempt() throws InterruptedException {
-    // A request that comes in the middle of a poll may be about a page that has been read.
-    if (resting || listening) {
-      pollsServed = Math.max(pollsServed, asked.polls());
+  private Duration stepSession() throws InterruptedException {
+    // A request that comes during a poll is not served by it, since it may concern a page that has
+    // been read already.
+    if (phase != Phase.CATCHING_UP) {
+      pollsServed = Math.max(pollsServed, requests.polls());
     }
-    StoredProgress noted = progress;
-    if (noted == null) {
-      boolean isFirst = resets == Long.MAX_VALUE;
-      SessionStore store = new SessionStore(context, source, tenure);
-      Claim claim = store.claim;
-      noted = new StoredProgress(store, room);
-      progress = noted;
-      resets = claim.resets();
-      if (isFirst && claim.pollsServed() >= pollsServed && !claim.pause().isZero()) {
-        pollsServed = claim.pollsServed();
-        return claim.pause();
+    StoredProgress current = progress;
+    if (current == null) {
+      boolean isFirstSession = row == null;
+      SessionStore store = new SessionStore(context, source, lease);
+      current = new StoredProgress(store, memory);
+      progress = current;
+      row = store.row;
+      // A restart or a move of the lease keeps the stored schedule, unless a poll was requested.
+      if (isFirstSession && store.row.pollsServed() >= pollsServed && !store.row.pause().isZero()) {
+        pollsServed = store.row.pollsServed();
+        return store.row.pause();
       }
     }
-    resting = false;
-
+    if (phase == Phase.IDLE) {
+      phase = Phase.CATCHING_UP;
+    }
     Fetcher.Session open = session;
     if (open == null) {
-      open = source.fetcher().open(noted);
+      open = source.fetcher().open(current);
       session = open;
     }
     Next next = open.step();
     if (next.caughtUp()) {
-      succeed(noted, next.pause());
+      succeed(current, next.pause());
     }
-    noted.commit();
+    current.commit();
     return next.pause();
   }
 
-  private void succeed(StoredProgress noted, Duration pause) {
+  private void succeed(StoredProgress current, Duration pause) {
     long now = System.nanoTime();
-    resting = !pause.isZero();
-    if (resting || !listening || now - successNotedAt > NOTE_SUCCESS_EVERY.toNanos()) {
-      noted.commit(new FetchResult(pause, true, pollsServed, null));
-      successNotedAt = now;
-      listeningSince = listening ? listeningSince : now;
+    boolean goesOnListening = phase == Phase.LISTENING && pause.isZero();
+    if (!goesOnListening || now - successStoredAt > STORE_SUCCESS_EVERY.toNanos()) {
+      current.commit(new FetchResult(pause, true, pollsServed, null));
+      successStoredAt = now;
     }
-    listening = !resting;
-    if (resting) {
-      failures = 0;
+    if (!pause.isZero()) {
+      phase = Phase.IDLE;
+      failures.resetBackoff();
+    } else if (!goesOnListening) {
+      phase = Phase.LISTENING;
+      listeningSince = now;
     }
-    if (lastError != null) {
-      log.info("Source {} works again", source.name());
-      lastError = null;
-    }
+    failures.logRecovery();
   }
 
   private Duration fail(Throwable thrown) {
-    FetchException failure = explain(thrown);
-    if (listening && System.nanoTime() - listeningSince > STEADY.toNanos()) {
-      failures = 0;
+    boolean wasListening = phase == Phase.LISTENING;
+    if (wasListening && System.nanoTime() - listeningSince > STEADY.toNanos()) {
+      failures.resetBackoff();
     }
-    Duration backoff = BACKOFF.after(++failures);
-    Duration pause =
-        backoff.compareTo(failure.stayAway()) > 0
-            ? backoff
-            : failure.stayAway().plus(BACKOFF.after(1));
-    if (!Objects.equals(failure.getMessage(), lastError)) {
-      lastError = failure.getMessage();
-      log.warn("Source {} is failing: {}; {}", source.name(), lastError, failure.advice());
-    }
-    StoredProgress noted = progress;
-    boolean wasListening = listening;
+    FetchException failure = failures.add(thrown);
+    Duration pause = failures.pauseAfter(failure);
+    StoredProgress failed = progress;
     closeSession();
     try {
-      if (noted != null) {
-        noted.fail(new FetchResult(pause, wasListening, pollsServed, failure));
+      if (failed != null) {
+        failed.fail(new FetchResult(pause, wasListening, pollsServed, failure));
       }
     } catch (DatabaseException e) {
       log.debug("The failure of source {} could not be stored", source.name(), e);
@@ -181,20 +206,17 @@ final class FetchJob {
     return pause;
   }
 
-  private FetchException explain(Throwable thrown) {
-    if (thrown instanceof FetchException known) {
-      return known;
+  private void closeSession() {
+    Fetcher.Session open = session;
+    session = null;
+    progress = null;
+    phase = Phase.IDLE;
+    try {
+      if (open != null) {
+        open.close();
+      }
+    } catch (RuntimeException e) {
+      log.warn("Source {} did not close cleanly", source.name(), e);
     }
-    if (Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
-        .anyMatch(DatabaseException.class::isInstance)) {
-      return new FetchException(
-          "what it fetched could not be stored: " + FetchException.reason(thrown),
-          "Lull starts again from what is stored; if this lasts, check the database");
-    }
-    String why = "it failed unexpectedly, with " + thrown.getClass().getSimpleName();
-    if (!why.equals(lastError)) {
-      log.error("Source {} failed", source.name(), thrown);
-    }
-    return new FetchException(why, "Lull tries again by itself; the log has the details");
   }
 }

@@ -6,21 +6,21 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a poll, a connection or a try went, as it is stored for all nodes.
+ * The result of a poll or a connection, which is stored so that every node can show it.
  *
- * @param pause until the next poll or try
- * @param succeeded whether the source had all that there was until just now
- * @param pollsServed how many requests to poll this has answered, ever
+ * @param pause the time until the next poll or try
+ * @param succeeded whether the source was up to date until just now
+ * @param pollsServed how many requests to poll the source has ever served
  */
 record FetchResult(
     Duration pause, boolean succeeded, long pollsServed, @Nullable FetchException failure) {
 
-  void addTo(StatementBatch trip, int fetcher) {
+  void addTo(StatementBatch batch, int fetcher) {
     FetchStatus.State state =
         failure != null
             ? FetchStatus.State.FAILING
             : pause.isZero() ? FetchStatus.State.CONNECTED : FetchStatus.State.POLLING;
-    trip.update(
+    batch.update(
         """
         UPDATE fetchers SET state = ?, polls_served = ?, pause_millis = ?,
           next_at = clock_timestamp() + nullif(?::bigint, 0) * interval '1 millisecond',
@@ -31,7 +31,7 @@ record FetchResult(
         """,
         Text.word(state),
         pollsServed,
-        (failure == null ? pause : failure.stayAway()).toMillis(),
+        (failure == null ? pause : failure.minimumPause()).toMillis(),
         pause.toMillis(),
         succeeded,
         failure != null,

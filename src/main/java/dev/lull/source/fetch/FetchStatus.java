@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a source that fetches is doing, as every node sees it.
  *
- * @param lastSuccessAt when it last had all that there was; now, while it is connected
+ * @param lastSuccessAt when it was last up to date, which is now while it is connected
  * @param nextAt the time of its next poll or try
  * @param error why it is failing
  * @param advice what to do about that
@@ -28,7 +28,7 @@ public record FetchStatus(
     @Nullable String advice,
     List<Warning> warnings) {
 
-  /** Of a source that no node has taken up yet. */
+  /** The status of a source that no node has started yet. */
   public static final FetchStatus NEW =
       new FetchStatus(State.STARTING, null, null, null, null, null, List.of());
 

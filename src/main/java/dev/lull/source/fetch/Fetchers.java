@@ -1,5 +1,8 @@
 package dev.lull.source.fetch;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import dev.lull.support.concurrent.Scheduler;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.Pipeline;
@@ -22,8 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Runs the sources that fetch, each on the node that holds its lease. One loop decides which are
- * due, and a source has a thread only while it works or listens.
+ * Runs the sources that fetch, each on the node that holds its lease. One loop starts and stops their jobs, and passes on what operators have requested on any node.
  */
 public final class Fetchers implements AutoCloseable {
 
@@ -32,15 +34,15 @@ public final class Fetchers implements AutoCloseable {
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
   private final FetchContext context;
-  private final Executor threads;
+  private final Scheduler scheduler;
   private final Loop loop = new Loop("fetching", this::runOnce);
   private final Map<String, Lease> leases = new HashMap<>();
-  private final Map<String, Runner> runners = new HashMap<>();
+  private final Map<String, FetchJob> jobs = new HashMap<>();
   private final Set<String> pushed = ConcurrentHashMap.newKeySet();
   private volatile Map<String, FetchingSource> sources = Map.of();
-  private volatile boolean lookNow;
+  private volatile boolean mustReadRequests;
 
-  private long lookedAt = System.nanoTime();
+  private long requestsReadAt = System.nanoTime();
 
   public Fetchers(Database database, Node node, Pipeline pipeline) {
     this(
@@ -48,22 +50,22 @@ public final class Fetchers implements AutoCloseable {
             database,
             node,
             (rules, events, checkpoint) -> pipeline.submit(rules, events, List.of(), checkpoint)),
-        Executors.newCachedThreadPool(Threads.named("fetcher")));
+        Scheduler.unbounded("fetcher"));
   }
 
-  Fetchers(FetchContext context, Executor threads) {
+  Fetchers(FetchContext context, Scheduler scheduler) {
     this.context = context;
-    this.threads = threads;
+    this.scheduler = scheduler;
   }
 
-  /** Runs these from now on. One whose settings are as they were is not disturbed. */
+  /** Runs these sources from now on. A source whose settings are unchanged is not disturbed. */
   public void configure(Collection<FetchingSource> next) {
     if (!next.isEmpty()) {
       List<String> names = next.stream().map(FetchingSource::name).toList();
       context.database().run(sql -> FetchControl.register(sql, names));
     }
     sources = next.stream().collect(Collectors.toMap(FetchingSource::name, Function.identity()));
-    look();
+    refresh();
   }
 
   public void start() {
@@ -76,11 +78,11 @@ public final class Fetchers implements AutoCloseable {
       return false;
     }
     context.database().run(sql -> FetchControl.poll(sql, source, true));
-    look();
+    refresh();
     return true;
   }
 
-  /** The same for a push, without waiting. All the pushes of a second cause one poll. */
+  /** Has a source poll because of a push, without waiting. All the pushes of a second cause one poll. */
   public void pollSoon(String source) {
     if (pushed.add(source)) {
       loop.wake();
@@ -90,7 +92,7 @@ public final class Fetchers implements AutoCloseable {
   /** Deletes what a source has stored, even one that is no longer configured. */
   public boolean reset(String source) {
     boolean found = context.database().transaction(sql -> FetchControl.reset(sql, source));
-    look();
+    refresh();
     return found;
   }
 
@@ -98,64 +100,62 @@ public final class Fetchers implements AutoCloseable {
   @Override
   public void close() {
     loop.close();
-    long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
-    runners.values().forEach(Runner::stop);
-    runners.values().forEach(runner -> runner.awaitEnd(deadline));
+    CompletableFuture.allOf(jobs.values().stream().map(FetchJob::stop).toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
     leases.values().forEach(Lease::close);
   }
 
-  /** Stops what must stop, starts what is due, and returns how long nothing more will be. */
+  /** Stops and starts jobs as needed, and returns the time until the next pass. */
   Duration runOnce() {
     Map<String, FetchingSource> wanted = sources;
     stopUnwanted(wanted);
-    // A successor waits for this, so that no two sessions of a source are ever open on a node.
-    if (runners.values().removeIf(Runner::hasEnded)) {
-      lookNow = true;
+    // A source's next job starts only after this, so that it never has two sessions on one node.
+    if (jobs.values().removeIf(FetchJob::hasEnded)) {
+      mustReadRequests = true;
     }
-    bidFor(wanted.keySet());
+    updateLeases(wanted.keySet());
     if (leases.isEmpty()) {
-      return Duration.ofHours(1);
+      return Loop.UNTIL_WOKEN;
     }
-    if (lookNow || untilNextLook().isNegative()) {
+    if (mustReadRequests || untilNextRead().isNegative()) {
       readRequests(wanted);
       stopUnwanted(wanted);
     }
-    return runners.values().stream()
-        .map(Runner::startIfDue)
-        .reduce(untilNextLook(), Times::shorter);
+    return untilNextRead();
   }
 
-  private Duration untilNextLook() {
+  private Duration untilNextRead() {
     Duration interval = pushed.isEmpty() ? context.node().pollInterval() : BETWEEN_PUSHES;
-    return interval.minusNanos(System.nanoTime() - lookedAt);
+    return interval.minusNanos(System.nanoTime() - requestsReadAt);
   }
 
   private void stopUnwanted(Map<String, FetchingSource> wanted) {
-    runners.forEach(
-        (name, runner) -> {
+    jobs.forEach(
+        (name, job) -> {
           FetchingSource source = wanted.get(name);
-          if (source == null || !runner.run.mayGoOnAs(source)) {
-            runner.stop();
+          if (source == null || !job.isCurrent(source)) {
+            var unused = job.stop().thenRun(loop::wake);
           }
         });
   }
 
   /** The lease of a source that has been removed is kept until its work has ended. */
-  private void bidFor(Set<String> names) {
+  private void updateLeases(Set<String> names) {
     for (String name : names) {
-      leases.computeIfAbsent(name, it -> context.node().lease("source " + name, this::look));
+      leases.computeIfAbsent(name, it -> context.node().lease("source " + name, this::refresh));
     }
     for (String name : List.copyOf(leases.keySet())) {
-      if (!names.contains(name) && !runners.containsKey(name)) {
+      if (!names.contains(name) && !jobs.containsKey(name)) {
         requireNonNull(leases.remove(name)).close();
       }
     }
   }
 
-  /** Gives each source that this node holds a runner, and tells it what any node has asked. */
+  /** Gives each source that this node holds a job, and tells the job of new requests. */
   private void readRequests(Map<String, FetchingSource> wanted) {
-    lookNow = false;
-    lookedAt = System.nanoTime();
+    mustReadRequests = false;
+    requestsReadAt = System.nanoTime();
     try {
       for (String source : List.copyOf(pushed)) {
         pushed.remove(source);
@@ -163,29 +163,29 @@ public final class Fetchers implements AutoCloseable {
       }
       List<FetchingSource> held =
           wanted.values().stream().filter(it -> lease(it).isHeld()).toList();
-      Map<String, FetchControl.Asked> asked =
-          held.isEmpty() ? Map.of() : FetchControl.asked(context.database());
+      Map<String, FetchControl.Requests> requests =
+          held.isEmpty() ? Map.of() : FetchControl.requests(context.database());
       for (FetchingSource source : held) {
-        Runner runner = runners.computeIfAbsent(source.name(), name -> runner(source));
-        runner.run.tell(requireNonNull(asked.get(source.name())));
+        FetchControl.Requests latest = requireNonNull(requests.get(source.name()));
+        jobs.computeIfAbsent(source.name(), name -> startJob(source, latest)).update(latest);
       }
     } catch (RuntimeException e) {
-      lookNow = true;
+      mustReadRequests = true;
       throw e;
     }
   }
 
-  private Runner runner(FetchingSource source) {
-    LeaseEpoch tenure = new LeaseEpoch(lease(source), lease(source).epoch());
-    return new Runner(new FetchJob(context, source, tenure), threads, loop::wake);
+  private FetchJob startJob(FetchingSource source, FetchControl.Requests requests) {
+    LeaseEpoch epoch = new LeaseEpoch(lease(source), lease(source).epoch());
+    return new FetchJob(context, source, epoch, requests, scheduler).start();
   }
 
   private Lease lease(FetchingSource source) {
     return requireNonNull(leases.get(source.name()));
   }
 
-  private void look() {
-    lookNow = true;
+  private void refresh() {
+    mustReadRequests = true;
     loop.wake();
   }
 }

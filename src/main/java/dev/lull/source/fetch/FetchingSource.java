@@ -6,10 +6,10 @@ import dev.lull.source.DropAndRedact;
 /**
  * The part of a configured source that gets events by itself.
  *
- * @param fingerprint differs when any of the source's settings does
+ * @param fingerprint changes whenever one of the source's settings does
  */
 public record FetchingSource(
-    String type, SourceRules rules, DropAndRedact screen, String fingerprint, Fetcher fetcher) {
+    String type, SourceRules rules, DropAndRedact dropAndRedact, String fingerprint, Fetcher fetcher) {
 
   public String name() {
     return rules.name();

@@ -1,118 +1,94 @@
 package dev.lull.source.fetch;
 
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages on their way from a connection's thread to a session's steps. That thread waits when a
- * commit's worth has gathered or the memory budget is spent, so the rest stays with the server.
+ * Carries messages from a connection's thread to a session's steps. Each message holds a memory
+ * reservation. The connection's thread waits while it gets none, so a backlog stays at the server.
  */
 public final class Inbox<T> {
 
-  /** The heap that the messages of one commit may take. */
-  private static final int BATCH = 6 << 20;
-
-  /** A message is in the heap as it came, as text, and as an event. */
-  private static final int COPIES = 3;
-
-  /** What a message takes beside its content, which also bounds the number of small ones. */
-  private static final int OVERHEAD = 1000;
-
   private final MemoryBudget budget;
+  private final String owner;
   private List<T> messages = new ArrayList<>();
-  private long size;
-  private Room filling;
-  private Room taken;
+  private List<MemoryReservation> reservations = new ArrayList<>();
+  private List<MemoryReservation> ofLastBatch = List.of();
+  private @Nullable MemoryReservation awaited;
   private @Nullable FetchException end;
 
-  public Inbox(MemoryBudget budget) {
+  Inbox(MemoryBudget budget, String owner) {
     this.budget = budget;
-    this.filling = new Room(budget);
-    this.taken = new Room(budget);
+    this.owner = owner;
   }
 
-  /** Waits for room. A message that comes after the end is left out. */
-  public void put(T message, int length) {
-    expect(length, length);
+  /** Waits for memory, and queues a message. One thread calls it. After the end it does nothing. */
+  public void put(T message, int size) {
+    MemoryReservation reservation;
+    synchronized (this) {
+      if (end != null) {
+        return;
+      }
+      reservation = budget.reserve(owner, MemoryBudget.cost(size, 1));
+      awaited = reservation;
+    }
+    try {
+      reservation.granted().join();
+    } catch (CancellationException closed) {
+      return;
+    }
     synchronized (this) {
       if (end == null) {
+        awaited = null;
         messages.add(message);
-        size += heapFor(length);
-        // It holds too little if the batch was taken just now, and too much after a long wait.
-        if (size > filling.held() || filling.held() - size > BATCH) {
-          filling.force(size);
-        }
+        reservations.add(reservation);
         notifyAll();
       }
     }
   }
 
-  /** Waits for room for a message of which this much has come, and which may grow to the most. */
-  public void expect(int length, int most) {
-    Room empty;
-    synchronized (this) {
-      while (end == null && !messages.isEmpty()) {
-        if (size < BATCH && filling.tryHold(size + heapFor(length))) {
-          return;
-        }
-        try {
-          wait();
-        } catch (InterruptedException e) {
-          Thread.currentThread().interrupt();
-          close();
-        }
-      }
-      if (end != null) {
-        return;
-      }
-      empty = filling;
-    }
-    empty.await(heapFor(length), heapFor(most));
-  }
-
   /**
-   * All that has come, or comes within the time. Once the last has been taken, throws the end. The
-   * messages keep their memory until the next call.
+   * Returns all queued messages, and waits up to the timeout if there are none. They keep their
+   * memory until the next call.
+   *
+   * @throws FetchException the reason for the end, once the last message has been taken
    */
-  public synchronized List<T> take(Duration patience) throws InterruptedException {
-    taken.close();
-    long deadline = System.nanoTime() + patience.toNanos();
+  public synchronized List<T> take(Duration timeout) throws InterruptedException {
+    ofLastBatch.forEach(MemoryReservation::close);
+    long deadline = System.nanoTime() + timeout.toNanos();
     while (messages.isEmpty() && end == null && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
-    if (messages.isEmpty()) {
-      if (end != null) {
-        throw end;
-      }
-      return List.of();
+    if (messages.isEmpty() && end != null) {
+      throw end;
     }
     List<T> batch = messages;
     messages = new ArrayList<>();
-    size = 0;
-    taken = filling;
-    filling = new Room(budget);
-    notifyAll();
+    ofLastBatch = reservations;
+    reservations = new ArrayList<>();
     return batch;
   }
 
-  /** Says why no more will come. The first reason stands. */
+  /** Says why no more messages will come. Only the first reason counts. */
   public synchronized void end(FetchException why) {
     end = end == null ? why : end;
+    if (awaited != null) {
+      awaited.close();
+    }
     notifyAll();
   }
 
-  /** Ends it, and gives its memory back. */
+  /** Drops the messages, and gives their memory back. */
   public synchronized void close() {
     end(new FetchException("the connection was closed", "Lull connects again by itself"));
-    filling.close();
-    taken.close();
-  }
-
-  private static long heapFor(int length) {
-    return (long) COPIES * length + OVERHEAD;
+    messages.clear();
+    reservations.forEach(MemoryReservation::close);
+    ofLastBatch.forEach(MemoryReservation::close);
   }
 }

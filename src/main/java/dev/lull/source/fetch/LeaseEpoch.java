@@ -3,15 +3,16 @@ package dev.lull.source.fetch;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.support.database.StatementBatch;
 
-/** One unbroken holding of a source's lease. */
+/** A source's lease, from when this node took it until another node may have had it. */
 record LeaseEpoch(Lease lease, long epoch) {
 
-  boolean lasts() {
+  boolean isHeld() {
     return lease.isHeld() && lease.epoch() == epoch;
   }
 
-  StatementBatch fence(StatementBatch trip) {
-    lease.fence(trip, epoch);
-    return trip;
+  /** Makes the batch fail if the lease has had another holder since. */
+  StatementBatch fence(StatementBatch batch) {
+    lease.fence(batch, epoch);
+    return batch;
   }
 }

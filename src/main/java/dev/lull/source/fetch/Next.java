@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * What follows a step.
  *
- * @param caughtUp whether the source has all that there is, which counts as a success
+ * @param caughtUp whether the source is up to date, which counts as a success
  * @param pause the time until the next step
  */
 public record Next(boolean caughtUp, Duration pause) {
@@ -13,7 +13,7 @@ public record Next(boolean caughtUp, Duration pause) {
   /** There is more to fetch at once, such as another page. */
   public static final Next MORE = new Next(false, Duration.ZERO);
 
-  /** The connection is sound, and the next step waits for messages. */
+  /** The connection works, and the next step waits for messages. */
   public static final Next LISTEN = new Next(true, Duration.ZERO);
 
   /** The poll is complete. The time of the next one is stored, so a restart does not move it. */

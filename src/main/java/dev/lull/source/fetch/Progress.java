@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -15,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a source has fetched so far: a cursor, snapshots of the things that it watches, and events.
- * Changes are noted in memory and commit together. Reads see what has been noted.
+ * Changes are staged in memory and then commit together. Reads see what is staged.
  */
 public interface Progress {
 
-  /** The same on every node and after every restart or reset, and unlike any other source's. */
+  /** A unique id of the source, which is the same on every node and survives a restart or reset. */
   UUID id();
 
   Instant now();
@@ -31,7 +32,7 @@ public interface Progress {
    */
   void belongsTo(String origin);
 
-  /** {@link Json#NULL} on a first run. Keep it small, and free of event data. */
+  /** How far the source has read, or {@link Json#NULL} at first. Keep event data out of it. */
   Json cursor();
 
   void moveCursor(Json cursor);
@@ -44,13 +45,12 @@ public interface Progress {
   }
 
   /**
-   * The first {@code limit} snapshots whose keys start with {@code prefix} and follow {@code
-   * after}, which is empty to begin with. Fewer than that means that there are no more.
+   * Returns up to {@code limit} snapshots whose keys start with {@code prefix} and sort after {@code after}. {@link Sweep} goes through all of them.
    */
   SortedMap<String, Json> scan(String prefix, String after, int limit);
 
   /**
-   * Stores a snapshot. It must hold nothing that {@link #mayKeep} forbids.
+   * Stages a snapshot. It must hold nothing that {@link #mayKeep} forbids.
    *
    * @param key at most 1,000 characters
    * @param entity the entity whose erasure removes it; null only if it holds nobody's data
@@ -65,24 +65,30 @@ public interface Progress {
    */
   boolean mayKeep(String path);
 
-  /** Notes an event, which {@code drop_when}, {@code redact} and dedupe by its id apply to. */
+  /** Stages an event. {@code drop_when}, {@code redact} and dedupe by its id apply to it. */
   void emit(Event event);
 
-  /** The same, for what {@code map} made. One that is no event is rejected, and blocks nothing. */
+  /** Stages what {@code map} made. An invalid draft becomes a rejected event, and blocks nothing. */
   default void emit(Draft draft) {
     emit(check(draft));
   }
 
-  /** What {@link #emit(Draft)} would note, for a source that must know whether it is rejected. */
+  /** What {@link #emit(Draft)} would stage, for a source that must know whether it is rejected. */
   Incoming check(Draft draft);
 
-  /** The same, for an event whose dedupe id is settled already. */
+  /** Stages an event that has been checked, and has its dedupe id. */
   void emit(Incoming incoming);
 
-  /** The memory for what this step reads, which is given back when the step ends. */
-  Room room();
+  /**
+   * Waits for the memory to load this many bytes of events. The reservation replaces any earlier
+   * one of this step, and is given back when the step ends.
+   */
+  MemoryReservation reserveMemory(long size, long events);
 
-  /** Whether enough has been noted for one commit. A step should take no more in once it has. */
+  /** A queue for messages that arrive on another thread. The session must close it. */
+  <T> Inbox<T> newInbox();
+
+  /** Whether enough is staged for one commit. A step should then commit or return. */
   boolean isFull();
 
   /**
@@ -96,8 +102,8 @@ public interface Progress {
   void withdrawWarning(String subject);
 
   /**
-   * Returns once all that was noted is on disk, which is when messages may be acknowledged. The end
-   * of a step does this too. Let its exceptions pass: after one, the commit is in doubt.
+   * Returns once all that was staged is on disk, which is when messages may be acknowledged. The end
+   * of a step does this too. Do not catch its exceptions: after one, nobody knows whether the commit happened.
    */
   void commit();
 }

@@ -15,36 +15,36 @@ import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A session's reads and writes. A write fails unless both the lease and the claim still hold. */
+/** A session's reads and writes. A write fails once the lease has moved or a later session has started. */
 final class SessionStore {
 
   private static final Logger log = LoggerFactory.getLogger(SessionStore.class);
 
   final FetchingSource source;
-  final Claim claim;
+  final FetcherRow row;
 
   private final FetchContext context;
-  private final LeaseEpoch tenure;
+  private final LeaseEpoch lease;
 
   /** Starts a session, which ends any earlier one. */
-  SessionStore(FetchContext context, FetchingSource source, LeaseEpoch tenure) {
+  SessionStore(FetchContext context, FetchingSource source, LeaseEpoch lease) {
     this.context = context;
     this.source = source;
-    this.tenure = tenure;
-    this.claim =
+    this.lease = lease;
+    this.row =
         context
             .database()
             .transaction(
                 sql -> {
-                  sql.send(tenure.fence(new StatementBatch()));
-                  return Claim.take(sql, source, context.node().id());
+                  sql.send(lease.fence(new StatementBatch()));
+                  return FetcherRow.startSession(sql, source, context.node().id());
                 });
   }
 
   Map<String, Json> snapshots(Collection<String> keys) {
     return read(
         "SELECT key, value FROM snapshots WHERE fetcher_id = ? AND key = ANY (?::text[])",
-        claim.id(),
+        row.id(),
         Columns.of(keys).text(key -> key));
   }
 
@@ -54,7 +54,7 @@ final class SessionStore {
         SELECT key, value FROM snapshots
         WHERE fetcher_id = ? AND key > ? AND key >= ? AND key < ? || chr(1114111) ORDER BY key LIMIT ?
         """,
-        claim.id(),
+        row.id(),
         after,
         prefix,
         prefix,
@@ -68,19 +68,19 @@ final class SessionStore {
             sql -> {
               sql.send(fence(new StatementBatch()));
               if (forgetFormer) {
-                FetchControl.forget(sql, claim.id());
+                FetchControl.forget(sql, row.id());
               }
-              sql.update("UPDATE fetchers SET origin = ? WHERE id = ?", origin, claim.id());
+              sql.update("UPDATE fetchers SET origin = ? WHERE id = ?", origin, row.id());
             });
   }
 
-  /** An interrupt does not end the wait, so a source that is stopping can still acknowledge. */
-  void commit(Changes changes) {
-    Checkpoint checkpoint = trip -> changes.addTo(fence(trip), claim.id());
+  /** Waits for the commit even if interrupted, so that a stopping source can acknowledge it. */
+  void commit(StagedChanges changes) {
+    Checkpoint checkpoint = batch -> changes.addTo(fence(batch), row.id());
     if (changes.events.isEmpty()) {
-      StatementBatch trip = new StatementBatch();
-      checkpoint.addTo(trip);
-      context.database().send(trip);
+      StatementBatch batch = new StatementBatch();
+      checkpoint.addTo(batch);
+      context.database().send(batch);
     } else {
       submit(changes.events, checkpoint);
     }
@@ -102,20 +102,20 @@ final class SessionStore {
         if (!(e.getCause() instanceof RejectedExecutionException)) {
           throw e;
         }
-        if (Thread.currentThread().isInterrupted() || !tenure.lasts()) {
+        if (Thread.currentThread().isInterrupted() || !lease.isHeld()) {
           throw FetchException.stopped();
         }
       }
     }
   }
 
-  private StatementBatch fence(StatementBatch trip) {
-    return tenure
-        .fence(trip)
+  private StatementBatch fence(StatementBatch batch) {
+    return lease
+        .fence(batch)
         .check(
             "EXISTS (SELECT FROM fetchers WHERE id = ? AND session = ? FOR NO KEY UPDATE)",
-            claim.id(),
-            claim.session());
+            row.id(),
+            row.session());
   }
 
   private Map<String, Json> read(String query, Object... arguments) {
@@ -124,7 +124,7 @@ final class SessionStore {
         .database()
         .send(
             new StatementBatch()
-                .forEach(query, row -> found.put(row.text("key"), row.json("value")), arguments));
+                .forEach(query, it -> found.put(it.text("key"), it.json("value")), arguments));
     return found;
   }
 }

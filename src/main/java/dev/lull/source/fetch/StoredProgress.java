@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -17,7 +18,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One session's progress: what is stored, with what it has noted laid over that. */
+/** One session's progress: the stored state, overlaid with what the session has staged. */
 final class StoredProgress implements Progress {
 
   private static final int FULL_EVENTS = 5000;
@@ -26,23 +27,23 @@ final class StoredProgress implements Progress {
 
   private final FetchingSource source;
   private final SessionStore store;
-  private final Room room;
-  private Instant quietUntil = Instant.EPOCH;
+  private final StepMemory memory;
+  private Instant nextRejectionWarning = Instant.EPOCH;
   private @Nullable UUID origin;
   private Json cursor;
-  private Changes changes = new Changes();
+  private StagedChanges changes = new StagedChanges();
 
-  StoredProgress(SessionStore store, Room room) {
+  StoredProgress(SessionStore store, StepMemory memory) {
     this.store = store;
-    this.room = room;
+    this.memory = memory;
     this.source = store.source;
-    this.origin = store.claim.origin();
-    this.cursor = store.claim.cursor();
+    this.origin = store.row.origin();
+    this.cursor = store.row.cursor();
   }
 
   @Override
   public UUID id() {
-    return store.claim.publicId();
+    return store.row.publicId();
   }
 
   @Override
@@ -59,7 +60,7 @@ final class StoredProgress implements Progress {
     store.setOrigin(present, origin != null);
     if (origin != null) {
       cursor = Json.NULL;
-      changes = new Changes();
+      changes = new StagedChanges();
       warn(
           "origin",
           "the source's address or account has changed, so it has started as on its first run",
@@ -85,25 +86,25 @@ final class StoredProgress implements Progress {
   @Override
   public Map<String, Json> snapshots(Collection<String> keys) {
     Map<String, Json> found = new HashMap<>();
-    List<String> unnoted =
+    List<String> unstaged =
         keys.stream().filter(key -> !changes.snapshots.containsKey(key)).toList();
-    if (!unnoted.isEmpty()) {
-      found.putAll(store.snapshots(unnoted));
+    if (!unstaged.isEmpty()) {
+      found.putAll(store.snapshots(unstaged));
     }
-    keys.stream().map(changes.snapshots::get).forEach(noted -> layOver(found, noted));
+    keys.stream().map(changes.snapshots::get).forEach(staged -> overlay(found, staged));
     return found;
   }
 
   @Override
   public SortedMap<String, Json> scan(String prefix, String after, int limit) {
-    List<Changes.Snapshot> noted =
+    List<StagedChanges.SnapshotChange> staged =
         changes.snapshots.tailMap(after, false).values().stream()
             .filter(snapshot -> snapshot.key().startsWith(prefix))
             .toList();
-    // Enough that the page is still full without those that are to be deleted.
-    int forgotten = (int) noted.stream().filter(snapshot -> snapshot.value() == null).count();
+    // Read extra rows, so that the page is still full after the staged deletions.
+    int forgotten = (int) staged.stream().filter(snapshot -> snapshot.value() == null).count();
     TreeMap<String, Json> page = new TreeMap<>(store.scan(prefix, after, limit + forgotten));
-    noted.forEach(snapshot -> layOver(page, snapshot));
+    staged.forEach(snapshot -> overlay(page, snapshot));
     while (page.size() > limit) {
       page.pollLastEntry();
     }
@@ -112,17 +113,17 @@ final class StoredProgress implements Progress {
 
   @Override
   public void remember(String key, @Nullable String entity, Json snapshot) {
-    changes.add(new Changes.Snapshot(key, entity, snapshot.detached()));
+    changes.add(new StagedChanges.SnapshotChange(key, entity, snapshot.detached()));
   }
 
   @Override
   public void forget(String key) {
-    changes.add(new Changes.Snapshot(key, null, null));
+    changes.add(new StagedChanges.SnapshotChange(key, null, null));
   }
 
   @Override
   public boolean mayKeep(String path) {
-    return !source.screen().redacts(path);
+    return !source.dropAndRedact().redacts(path);
   }
 
   @Override
@@ -132,22 +133,27 @@ final class StoredProgress implements Progress {
 
   @Override
   public Incoming check(Draft draft) {
-    return Drafts.toIncoming(draft, source.name(), source.screen());
+    return Drafts.toIncoming(draft, source.name(), source.dropAndRedact());
   }
 
   @Override
   public void emit(Incoming incoming) {
-    changes.add(source.screen().apply(incoming));
-    // A mistake in "map" may reject every item, while the source looks sound.
-    if (incoming.rejection() != null && now().isAfter(quietUntil)) {
-      quietUntil = now().plus(Duration.ofHours(1));
+    changes.add(source.dropAndRedact().apply(incoming));
+    // A mistake in "map" may reject every item, while the source looks healthy.
+    if (incoming.rejection() != null && now().isAfter(nextRejectionWarning)) {
+      nextRejectionWarning = now().plus(Duration.ofHours(1));
       warn("rejected", "it found something that is no event", "\"lull rejected\" says why");
     }
   }
 
   @Override
-  public Room room() {
-    return room;
+  public MemoryReservation reserveMemory(long size, long events) {
+    return memory.reserve(size, events);
+  }
+
+  @Override
+  public <T> Inbox<T> newInbox() {
+    return memory.newInbox();
   }
 
   @Override
@@ -159,40 +165,36 @@ final class StoredProgress implements Progress {
   public void warn(String subject, String what, String advice) {
     changes.warnings.put(
         subject,
-        new Changes.Warning(subject, Text.brief(what, MAX_TEXT), Text.brief(advice, MAX_TEXT)));
+        new StagedChanges.WarningChange(subject, Text.brief(what, MAX_TEXT), Text.brief(advice, MAX_TEXT)));
   }
 
   @Override
   public void withdrawWarning(String subject) {
-    changes.warnings.put(subject, new Changes.Warning(subject, "", ""));
+    changes.warnings.put(subject, new StagedChanges.WarningChange(subject, "", ""));
   }
 
   @Override
   public void commit() {
     if (!changes.isEmpty()) {
-      // The text is in the heap already, and a commit makes a copy of it to send.
-      try (MemoryBudget.Share memory = MemoryBudget.process().share()) {
-        memory.force(2 * changes.size);
-        store.commit(changes);
-      }
-      changes = new Changes();
+      store.commit(changes);
+      changes = new StagedChanges();
     }
   }
 
-  void commit(FetchResult outcome) {
-    changes.outcome = outcome;
+  void commit(FetchResult result) {
+    changes.result = result;
     commit();
   }
 
-  /** Stores how a step failed, and nothing else that it noted. */
-  void fail(FetchResult outcome) {
-    changes = new Changes();
-    commit(outcome);
+  /** Stores how a step failed, and discards what it staged. */
+  void fail(FetchResult result) {
+    changes = new StagedChanges();
+    commit(result);
   }
 
-  private static void layOver(Map<String, Json> stored, Changes.@Nullable Snapshot noted) {
-    if (noted != null) {
-      stored.compute(noted.key(), (key, before) -> noted.value());
+  private static void overlay(Map<String, Json> stored, StagedChanges.@Nullable SnapshotChange staged) {
+    if (staged != null) {
+      stored.compute(staged.key(), (key, before) -> staged.value());
     }
   }
 }

@@ -21,7 +21,7 @@ public final class Sweep {
     this.visitor = visitor;
   }
 
-  /** One that forgets the snapshots that are no longer needed. */
+  /** A sweep that forgets the stale snapshots. */
   public static Sweep forgetting(Progress progress, String prefix, Predicate<Json> isStale) {
     return new Sweep(
         progress,
@@ -41,7 +41,7 @@ public final class Sweep {
     return page.size() < PAGE;
   }
 
-  /** Goes through all pages, and commits what has been noted between them. */
+  /** Goes through all pages, and commits what is staged after each. */
   public void finish() {
     while (!step()) {
       progress.commit();

@@ -38,7 +38,7 @@ public final class ApiException extends RuntimeException {
   }
 
   /** Whether the same request may well succeed later with nobody's help. */
-  public boolean isPassing() {
+  public boolean isTransient() {
     // Gmail now and then refuses a sound request for a "failed precondition".
     return status == NO_ANSWER || status == 408 || status >= 500 || isFor("failedPrecondition");
   }
@@ -49,7 +49,7 @@ public final class ApiException extends RuntimeException {
 
   /** Whether a cursor is of no more use. One that Google cannot read at all gets a 400. */
   public boolean refusesCursor() {
-    return status == 410 || (status == 400 && !isPassing());
+    return status == 410 || (status == 400 && !isTransient());
   }
 
   /** The same failure, as that of the whole source. */

@@ -1,7 +1,6 @@
 package dev.lull.source.google;
 
 import dev.lull.source.fetch.FetchException;
-import dev.lull.source.fetch.Room;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.json.Json;
@@ -23,15 +22,15 @@ public final class CalendarList {
         Query.to("users", "me", "calendarList")
             .with("maxResults", 250)
             .with("fields", "nextPageToken,items(id,summary,accessRole)");
-    try (Room room = new Room(MemoryBudget.process())) {
+    try {
       Grant grant = new TokenFile(tokenFile, user, Service.CALENDAR, http).read();
       List<Json> calendars = new ArrayList<>();
-      for (Json page : new GoogleApi(Service.CALENDAR, address, grant, http, room).pages(query)) {
+      for (Json page : new GoogleApi(Service.CALENDAR, address, grant, http, size -> {}).pages(query)) {
         page.at("items").elements().forEach(calendars::add);
       }
       return calendars;
     } catch (ApiException e) {
-      throw new InvalidInputException(e.why() + (e.isPassing() ? "" : "; " + e.advice()));
+      throw new InvalidInputException(e.why() + (e.isTransient() ? "" : "; " + e.advice()));
     } catch (FetchException e) {
       throw new InvalidInputException(e.getMessage() + "; " + e.advice());
     }

@@ -119,10 +119,10 @@ public final class Consent {
             "client_secret", clientSecret);
     try {
       Response response = http.send(Request.form(tokenUri, form), AuthTransport.MAX_ANSWER_BYTES);
-      Json body = Failures.body(response);
+      Json body = GoogleErrors.body(response);
       if (!response.isSuccess()) {
         throw new InvalidInputException(
-            "Google refused the code: " + Failures.oauthReason(response.status(), body.toString()));
+            "Google refused the code: " + GoogleErrors.oauthReason(response.status(), body.toString()));
       }
       return body;
     } catch (NoResponseException e) {

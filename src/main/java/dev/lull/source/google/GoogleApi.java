@@ -1,7 +1,7 @@
 package dev.lull.source.google;
 
+import java.util.function.LongConsumer;
 import dev.lull.source.fetch.FetchException;
-import dev.lull.source.fetch.Room;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.NoResponseException;
 import dev.lull.support.http.client.Origin;
@@ -35,24 +35,21 @@ public final class GoogleApi {
   private static final String CHECK_ADDRESS =
       "check the network, and api_url or proxy if they are set";
 
-  /** An answer's bytes, its text, its snapshots, and the older ones that it is compared with. */
-  private static final int HEAP_PER_BYTE = 8;
-
   private final Service service;
   private final String base;
   private final Grant grant;
   private final HttpClient http;
-  private final Room room;
+  private final LongConsumer reserveMemory;
 
-  /** The heap that the last page takes, which is still in use while its items are read. */
-  private long pageHeap;
+  /** The size of the last page, which is still in memory while its items are read. */
+  private long pageSize;
 
-  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http, Room room) {
+  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http, LongConsumer reserveMemory) {
     this.service = service;
     this.base = address.orElse(service.origin) + service.path;
     this.grant = grant;
     this.http = http;
-    this.room = room;
+    this.reserveMemory = reserveMemory;
   }
 
   /** Reads what stands in for Google's scheme and host. A proxy may have a path before Google's. */
@@ -69,9 +66,9 @@ public final class GoogleApi {
 
   /** A page of a list, or another answer that takes the place of the last. */
   public Json get(Query query) {
-    pageHeap = 0;
+    pageSize = 0;
     Json page = object(query);
-    pageHeap = room.held();
+    pageSize = page.length();
     return page;
   }
 
@@ -82,7 +79,7 @@ public final class GoogleApi {
 
   /** Empty if Google refuses. */
   public Optional<Json> ifAllowed(Query query) {
-    return unless(failure -> !failure.isPassing(), () -> get(query));
+    return unless(failure -> !failure.isTransient(), () -> get(query));
   }
 
   /** A file's content; empty if it is gone, has more bytes than this, or is too long to export. */
@@ -151,7 +148,7 @@ public final class GoogleApi {
     try {
       return read.get();
     } catch (ApiException first) {
-      if (!first.isPassing()) {
+      if (!first.isTransient()) {
         throw first;
       }
     }
@@ -169,7 +166,7 @@ public final class GoogleApi {
       throw unusable("is longer than 32 MB");
     }
     // A mask that leaves nothing of an empty list may get no content at all.
-    Json answer = response.status() == 204 ? Json.EMPTY_OBJECT : Failures.body(response);
+    Json answer = response.status() == 204 ? Json.EMPTY_OBJECT : GoogleErrors.body(response);
     if (!answer.isObject()) {
       throw unusable("is not a JSON object");
     }
@@ -183,7 +180,7 @@ public final class GoogleApi {
       response = exchange(query, maxBytes);
     }
     if (!response.isSuccess()) {
-      throw Failures.of(service, response);
+      throw GoogleErrors.of(service, response);
     }
     return response;
   }
@@ -194,7 +191,7 @@ public final class GoogleApi {
     }
     try {
       Request request = grant.authorize(Request.get(URI.create(base + query)));
-      return room.read(http, request, maxBytes, HEAP_PER_BYTE, pageHeap);
+      return http.send(request.beforeLoad(size -> reserveMemory.accept(pageSize + size)), maxBytes);
     } catch (NoResponseException e) {
       throw new ApiException(
           ApiException.NO_ANSWER, List.of(), service.title + ": " + e.getMessage(), CHECK_ADDRESS);

@@ -102,7 +102,7 @@ public final class GoogleFetcher implements Fetcher {
       // The file is read once a poll, so that no poll sees two accounts.
       Grant grant = tokens.read();
       Poll poll =
-          polls.apply(new GoogleApi(service, address, grant, http, progress.room()), progress);
+          polls.apply(new GoogleApi(service, address, grant, http, size -> progress.reserveMemory(size, 1)), progress);
       if (!identified.equals(Optional.of(grant))) {
         poll.account().ifPresent(account -> progress.belongsTo(service + " " + account));
         identified = Optional.of(grant);

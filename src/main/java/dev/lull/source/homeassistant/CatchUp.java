@@ -41,7 +41,7 @@ final class CatchUp {
   private final Entities entities;
 
   /** For each entity that waits, the states that this connection has seen, oldest first. */
-  private final Map<String, List<State>> waiting = new LinkedHashMap<>();
+  private final Map<String, List<EntityState>> waiting = new LinkedHashMap<>();
 
   private Optional<Instant> listedAt = Optional.empty();
   private Instant newest = Instant.EPOCH;
@@ -66,19 +66,19 @@ final class CatchUp {
   }
 
   /** Returns whether it has taken the change, to release it later. */
-  boolean holdsBack(Change change) {
+  boolean holdsBack(StateChange change) {
     boolean waits = listedAt.isEmpty() || waiting.containsKey(change.after().entity());
     if (waits) {
-      Stream.of(change.before(), change.after()).filter(State::exists).forEach(this::add);
+      Stream.of(change.before(), change.after()).filter(EntityState::exists).forEach(this::add);
     }
     return waits;
   }
 
   /** Takes the list of all states. Only an entity that changed in the gap needs its history. */
   void listed(Json list) {
-    List<State> states = list.elements().map(State::new).toList();
+    List<EntityState> states = list.elements().map(EntityState::new).toList();
     listedAt = Optional.of(progress.now());
-    newest = states.stream().map(State::changedAt).max(Comparator.naturalOrder()).orElse(newest);
+    newest = states.stream().map(EntityState::changedAt).max(Comparator.naturalOrder()).orElse(newest);
     entities.wantedOf(states).forEach(this::add);
     release(
         waiting.entrySet().stream()
@@ -99,10 +99,10 @@ final class CatchUp {
     }
     Instant from = Times.later(entities.heardUntil(), newest.minus(MOST_HISTORY));
     long seconds = Math.max(1, Duration.between(from, newest).toSeconds());
-    boolean withAttributes = State.needsAttributes(waiting.keySet().iterator().next());
+    boolean withAttributes = EntityState.needsAttributes(waiting.keySet().iterator().next());
     asked =
         waiting.keySet().stream()
-            .filter(entity -> State.needsAttributes(entity) == withAttributes)
+            .filter(entity -> EntityState.needsAttributes(entity) == withAttributes)
             .limit(Math.min(PAGE, MOST_HISTORY.toSeconds() / seconds))
             .toList();
     askedAt = now;
@@ -146,17 +146,17 @@ final class CatchUp {
     release(List.copyOf(waiting.keySet()), Json.NULL);
   }
 
-  private void add(State state) {
+  private void add(EntityState state) {
     waiting.computeIfAbsent(state.entity(), entity -> new ArrayList<>()).add(state.detached());
   }
 
-  private List<State> seen(String entity) {
+  private List<EntityState> seen(String entity) {
     return waiting.getOrDefault(entity, List.of());
   }
 
   private boolean isComplete(String entity, Json rows) {
-    State first = seen(entity).get(0);
-    return rows.elements().anyMatch(row -> !State.recorded(entity, row).precedes(first));
+    EntityState first = seen(entity).get(0);
+    return rows.elements().anyMatch(row -> !EntityState.recorded(entity, row).precedes(first));
   }
 
   private void release(List<String> ready, Json history) {
@@ -165,11 +165,11 @@ final class CatchUp {
       List<String> page = ready.subList(from, Math.min(from + PAGE, ready.size()));
       Map<String, Json> snapshots = entities.snapshots(page);
       for (String entity : page) {
-        List<State> seen = seen(entity);
-        Stream<State> missed =
+        List<EntityState> seen = seen(entity);
+        Stream<EntityState> missed =
             rows.getOrDefault(entity, Json.NULL)
                 .elements()
-                .map(row -> State.recorded(entity, row))
+                .map(row -> EntityState.recorded(entity, row))
                 .filter(state -> state.precedes(seen.get(0)));
         entities.replay(missed, seen, snapshots);
         waiting.remove(entity);

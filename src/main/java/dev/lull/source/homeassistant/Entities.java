@@ -47,7 +47,7 @@ final class Entities {
     this.progress = progress;
     this.globs = globs;
     this.thresholdMeters = thresholdMeters;
-    this.heardUntil = State.time(progress.cursor().at("until"));
+    this.heardUntil = EntityState.time(progress.cursor().at("until"));
     this.wanted = new Patterns(globs);
     this.baselined =
         new Patterns(progress.cursor().at("entity_ids").elements().map(Json::asText).toList());
@@ -64,27 +64,27 @@ final class Entities {
     return heardUntil;
   }
 
-  boolean wants(Change change) {
+  boolean wants(StateChange change) {
     return change.isOfValue() && wanted.matches(change.after().entity());
   }
 
   /** Those of all states that are followed. It warns of a pattern that matches none. */
-  List<State> wantedOf(List<State> all) {
-    List<State> states = all.stream().filter(state -> wanted.matches(state.entity())).toList();
+  List<EntityState> wantedOf(List<EntityState> all) {
+    List<EntityState> states = all.stream().filter(state -> wanted.matches(state.entity())).toList();
     warnOfIdlePatterns(all);
     return states;
   }
 
   /** Whether other states may have come between the last connection and this one's first. */
-  boolean mayHaveMissedSome(State first) {
+  boolean mayHaveMissedSome(EntityState first) {
     return baselined.matches(first.entity()) && first.changedAt().isAfter(heardUntil);
   }
 
   /** Takes changes as they happen. */
-  void changed(List<Change> changes) {
+  void changed(List<StateChange> changes) {
     Map<String, Json> snapshots =
         snapshots(changes.stream().map(change -> change.after().entity()).toList());
-    for (Change change : changes) {
+    for (StateChange change : changes) {
       String entity = change.after().entity();
       if (met.add(entity) && snapshots.containsKey(entity)) {
         progress.warn(
@@ -97,17 +97,17 @@ final class Entities {
   }
 
   /** Takes an entity's states from the history, and then those that this connection has seen. */
-  void replay(Stream<State> missed, List<State> seen, Map<String, Json> snapshots) {
-    State first = seen.get(0);
+  void replay(Stream<EntityState> missed, List<EntityState> seen, Map<String, Json> snapshots) {
+    EntityState first = seen.get(0);
     met.add(first.entity());
     if (!baselined.matches(first.entity()) && first.isKnown()) {
       remember(first, snapshots);
     }
     // A catch-up that broke off has released a part of the history already.
-    State last = new State(snapshots.getOrDefault(first.entity(), Json.NULL));
-    Iterator<State> states = Stream.concat(missed.filter(last::precedes), seen.stream()).iterator();
-    for (State before = new State(Json.NULL); states.hasNext(); ) {
-      State after = states.next();
+    EntityState last = new EntityState(snapshots.getOrDefault(first.entity(), Json.NULL));
+    Iterator<EntityState> states = Stream.concat(missed.filter(last::precedes), seen.stream()).iterator();
+    for (EntityState before = new EntityState(Json.NULL); states.hasNext(); ) {
+      EntityState after = states.next();
       follow(before, after, snapshots);
       before = after;
       if (progress.isFull()) {
@@ -123,7 +123,7 @@ final class Entities {
   }
 
   /** The same after these changes, unless that would cause a commit of its own for little gain. */
-  void heard(List<Change> changes) {
+  void heard(List<StateChange> changes) {
     changes.stream()
         .filter(
             change -> wants(change) || change.after().changedAt().isAfter(heardUntil.plus(QUIET)))
@@ -135,20 +135,20 @@ final class Entities {
     return new HashMap<>(progress.snapshots(entities));
   }
 
-  private void follow(State before, State after, Map<String, Json> snapshots) {
+  private void follow(EntityState before, EntityState after, Map<String, Json> snapshots) {
     Json snapshot = snapshots.getOrDefault(after.entity(), Json.NULL);
-    if (!after.isKnown() || hasHardlyMoved(new State(snapshot), before, after)) {
+    if (!after.isKnown() || hasHardlyMoved(new EntityState(snapshot), before, after)) {
       return;
     }
     // A device that drops out and returns as it was has not changed, nor has one after a restart.
     if (before.isKnown() ? !before.value().equals(after.value()) : !hasValue(snapshot, after)) {
-      release(before.exists() ? before : new State(snapshot), after);
+      release(before.exists() ? before : new EntityState(snapshot), after);
     }
     remember(after, snapshots);
   }
 
   /** It measures from the last place that was released, so that a slow walk is not passed over. */
-  private boolean hasHardlyMoved(State released, State before, State after) {
+  private boolean hasHardlyMoved(EntityState released, EntityState before, EntityState after) {
     if (!isMeasured(after)) {
       return false;
     }
@@ -159,11 +159,11 @@ final class Entities {
         .isPresent();
   }
 
-  private boolean isMeasured(State state) {
+  private boolean isMeasured(EntityState state) {
     return thresholdMeters > 0 && state.entity().endsWith("_geocoded_location");
   }
 
-  private void release(State before, State after) {
+  private void release(EntityState before, EntityState after) {
     try {
       progress.emit(after.changeFrom(before));
     } catch (InvalidInputException unreadableTime) {
@@ -174,7 +174,7 @@ final class Entities {
     }
   }
 
-  private void remember(State state, Map<String, Json> snapshots) {
+  private void remember(EntityState state, Map<String, Json> snapshots) {
     Map<String, Json> attributes = new LinkedHashMap<>();
     if (state.entity().startsWith("device_tracker.")) {
       keptAttributes.forEach(name -> attributes.put(name, state.attribute(name)));
@@ -195,18 +195,18 @@ final class Entities {
     }
   }
 
-  private boolean hasValue(Json snapshot, State state) {
+  private boolean hasValue(Json snapshot, EntityState state) {
     return snapshot.at("state").equals(state.value())
         || snapshot.at("digest").asText().equals(digest(state));
   }
 
-  private String digest(State state) {
+  private String digest(EntityState state) {
     return Text.fingerprint(progress.id().toString(), state.entity(), state.value().asText())
         .toString();
   }
 
-  private void warnOfIdlePatterns(List<State> states) {
-    List<String> entities = states.stream().map(State::entity).toList();
+  private void warnOfIdlePatterns(List<EntityState> states) {
+    List<String> entities = states.stream().map(EntityState::entity).toList();
     List<String> idle =
         globs.stream()
             .filter(glob -> entities.stream().noneMatch(new Patterns(List.of(glob))::matches))

@@ -76,7 +76,7 @@ public final class HomeAssistantFetcher implements Fetcher {
     if (client == null) {
       client = HttpClient.newBuilder().sslContext(tls.context()).build();
     }
-    return new Conversation(new Socket(client, url), token, progress, entities);
+    return new HomeAssistantSession(new JsonSocket(client, url, progress.newInbox()), token, progress, entities);
   }
 
   @Override

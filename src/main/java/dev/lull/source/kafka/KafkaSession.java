@@ -1,5 +1,7 @@
 package dev.lull.source.kafka;
 
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.source.fetch.FetchException;
@@ -7,7 +9,7 @@ import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.json.Json;
-import dev.lull.support.kafka.Failure;
+import dev.lull.support.kafka.KafkaFailure;
 import dev.lull.support.kafka.Topics;
 import java.time.Duration;
 import java.util.HashSet;
@@ -44,9 +46,6 @@ final class KafkaSession implements Fetcher.Session {
 
   /** The same while it holds memory that others may be waiting for. */
   private static final Duration LONGEST_POLL_OF_BACKLOG = Duration.ofMillis(100);
-
-  /** A record is in the heap as it was fetched, as bytes of its own, as text and as an event. */
-  private static final int HEAP_PER_BYTE = 6;
 
   private final KafkaSource source;
   private final Progress progress;
@@ -135,14 +134,13 @@ final class KafkaSession implements Fetcher.Session {
   private ConsumerRecords<byte[], byte[]> poll() {
     long behind =
         consumer.assignment().stream().filter(at -> consumer.currentLag(at).orElse(1) > 0).count();
-    long expected = HEAP_PER_BYTE * fetchBytes * Math.min(behind, leaders);
-    progress.room().await(expected, expected);
+    MemoryReservation memory = progress.reserveMemory(fetchBytes * Math.min(behind, leaders), 0);
     var records = consumer.poll(behind > 0 ? LONGEST_POLL_OF_BACKLOG : LONGEST_POLL);
     long bytes = 0;
     for (var record : records) {
       bytes += Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
     }
-    progress.room().force(HEAP_PER_BYTE * bytes);
+    memory.shrinkTo(MemoryBudget.cost(bytes, records.count()));
     return records;
   }
 
@@ -290,7 +288,7 @@ final class KafkaSession implements Fetcher.Session {
   }
 
   private static FetchException explain(KafkaException thrown, KafkaSource source) {
-    Failure failure = Failure.of(thrown, source.connection());
+    KafkaFailure failure = KafkaFailure.of(thrown, source.connection());
     return new FetchException(failure.why(), failure.advice());
   }
 }

@@ -35,12 +35,12 @@ public final class RecordReader {
   private static final int MAX_CHARS = 25 << 20;
 
   private final String source;
-  private final DropAndRedact screen;
+  private final DropAndRedact dropAndRedact;
   private final @Nullable Mapping mapping;
 
   RecordReader(String source, Section section) {
     this.source = source;
-    this.screen = DropAndRedact.read(section);
+    this.dropAndRedact = DropAndRedact.read(section);
     this.mapping = section.find(MAP).orElse(null);
   }
 
@@ -123,14 +123,14 @@ public final class RecordReader {
     data.put("partition", record.partition());
     data.put("offset", record.offset());
     // No path can be removed from what cannot be read, so only its place is kept.
-    if (!screen.redactsAnything()) {
+    if (!dropAndRedact.redactsAnything()) {
       keep("key", record.key(), data);
       keep("value", record.value(), data);
     }
     String place = record.topic() + "-" + record.partition() + "@" + record.offset();
     Event event =
         new Event(place, "kafka.unreadable", null, null, Json.of(data), Json.EMPTY_OBJECT);
-    return new Incoming(event, null).reject("record " + place + ": " + screen.safe(error));
+    return new Incoming(event, null).reject("record " + place + ": " + dropAndRedact.safe(error));
   }
 
   private static void keep(String name, byte @Nullable [] bytes, Map<String, @Nullable Object> in) {

@@ -1,5 +1,6 @@
 package dev.lull.source.mqtt;
 
+import dev.lull.source.fetch.Progress;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.exceptions.ConnectionFailedException;
 import com.hivemq.client.mqtt.exceptions.MqttDecodeException;
@@ -27,8 +28,8 @@ final class MqttConnection implements AutoCloseable {
   /** Brokers also refuse a login while what checks it is down. */
   private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
 
-  final Inbox<MqttMessage> inbox = new Inbox<>(MemoryBudget.process());
-  final Link link;
+  final Inbox<MqttMessage> inbox;
+  final MqttProtocol link;
 
   private final Disposable consumer;
   private final CompletableFuture<Boolean> connected;
@@ -36,7 +37,8 @@ final class MqttConnection implements AutoCloseable {
   private volatile boolean metUndecodablePacket;
 
   private MqttConnection(
-      Broker broker, String clientId, Function<MqttClientBuilder, Link> version) {
+      Broker broker, String clientId, Progress progress, Function<MqttClientBuilder, MqttProtocol> version) {
+    inbox = progress.newInbox();
     link =
         version.apply(
             broker
@@ -56,21 +58,21 @@ final class MqttConnection implements AutoCloseable {
    *
    * @param previous the source's last connection on this node
    */
-  static MqttConnection open(Broker broker, String clientId, @Nullable MqttConnection previous)
+  static MqttConnection open(Broker broker, String clientId, Progress progress, @Nullable MqttConnection previous)
       throws InterruptedException {
     try {
       // The library hangs up on a message with a malformed property, and the broker then sends it
       // again. MQTT 3.1.1 has no properties, so the same session can get past that message.
       if (previous == null || !previous.metUndecodablePacket) {
         try {
-          return new MqttConnection(broker, clientId, Link.Version5::new).established();
+          return new MqttConnection(broker, clientId, progress, MqttProtocol.Version5::new).established();
         } catch (ExecutionException e) {
           if (!mayBeOlder(e.getCause())) {
             throw e;
           }
         }
       }
-      return new MqttConnection(broker, clientId, Link.Version3::new).established();
+      return new MqttConnection(broker, clientId, progress, MqttProtocol.Version3::new).established();
     } catch (ExecutionException e) {
       throw refused(broker, e.getCause() == null ? e : e.getCause());
     }

@@ -50,7 +50,7 @@ public final class MqttFetcher implements Fetcher {
     progress.belongsTo(broker + " " + id);
     MqttConnection previous = lastConnection;
     lastConnection = null;
-    MqttConnection connection = MqttConnection.open(broker, id, previous);
+    MqttConnection connection = MqttConnection.open(broker, id, progress, previous);
     lastConnection = connection;
     try {
       return new Subscriber(progress, connection, topics, payloads);

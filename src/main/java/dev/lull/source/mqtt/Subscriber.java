@@ -19,7 +19,7 @@ final class Subscriber implements Fetcher.Session {
   private final MqttConnection connection;
   private final Subscriptions subscriptions;
   private final Payloads payloads;
-  private final Retained retained;
+  private final RetainedMessages retained;
   private boolean subscribed;
 
   Subscriber(Progress progress, MqttConnection connection, List<String> topics, Payloads payloads) {
@@ -27,7 +27,7 @@ final class Subscriber implements Fetcher.Session {
     this.connection = connection;
     this.subscriptions = new Subscriptions(progress, topics, connection);
     this.payloads = payloads;
-    this.retained = new Retained(progress);
+    this.retained = new RetainedMessages(progress);
   }
 
   @Override

@@ -93,7 +93,7 @@ public final class HttpPoll implements Fetcher {
 
   /** The pause after a failure that only a person can correct, or that a rate limit caused. */
   Duration longPause() {
-    return Times.shorter(interval, FetchException.UNTIL_MENDED);
+    return Times.shorter(interval, FetchException.PAUSE_FOR_OPERATOR);
   }
 
   /** A setting's digest. Of {@code oauth2} only the account counts, since its secret may rotate. */

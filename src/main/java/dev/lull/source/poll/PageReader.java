@@ -45,7 +45,8 @@ final class PageReader {
     }
     Response response;
     try {
-      response = progress.room().read(settings.client, request, MAX_BODY, 6, 0);
+      request.beforeLoad(size -> progress.reserveMemory(size, 1));
+      response = settings.client.send(request, MAX_BODY);
     } catch (NoResponseException e) {
       throw new FetchException(
           settings.request.origin() + " gave no answer: " + e.getMessage(),

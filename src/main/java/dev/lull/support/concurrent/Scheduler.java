@@ -1,5 +1,6 @@
 package dev.lull.support.concurrent;
 
+import java.util.concurrent.Executors;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -16,5 +17,10 @@ public interface Scheduler extends Executor {
   /** A scheduler with up to this many threads, which end when they have been idle for a while. */
   static Scheduler pool(String name, int threads) {
     return new PoolScheduler(Threads.pool(name, threads));
+  }
+
+  /** A scheduler for steps that may block for long. It starts a thread whenever none is idle. */
+  static Scheduler unbounded(String name) {
+    return new PoolScheduler(Executors.newCachedThreadPool(Threads.named(name)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.lull.source.fetch;
 
+import dev.lull.support.concurrent.SteppedScheduler;
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,8 +47,20 @@ class FetchersTest {
   private static FetchContext nodeA;
   private static FetchContext nodeB;
 
-  private final Fetchers a = new Fetchers(nodeA, Runnable::run);
-  private final Fetchers b = new Fetchers(nodeB, Runnable::run);
+  private Instant now = Instant.EPOCH;
+  private int threadsToRefuse;
+  private final SteppedScheduler scheduler =
+      new SteppedScheduler(() -> now) {
+        @Override
+        public void execute(Runnable task) {
+          if (threadsToRefuse-- > 0) {
+            throw new OutOfMemoryError("unable to create native thread");
+          }
+          super.execute(task);
+        }
+      };
+  private final Fetchers a = new Fetchers(nodeA, scheduler);
+  private final Fetchers b = new Fetchers(nodeB, scheduler);
   private final List<String> log = new ArrayList<>();
   private Consumer<Progress> onPoll = progress -> {};
 
@@ -105,7 +119,7 @@ class FetchersTest {
     assertThat(events()).containsExactly("1");
 
     b.poll("s");
-    b.runOnce();
+    pass(b);
     assertThat(events()).containsExactly("1", "2");
   }
 
@@ -131,7 +145,7 @@ class FetchersTest {
           a.poll("s");
         };
     run(a, source("v1", counter));
-    a.runOnce();
+    pass(a);
 
     assertThat(events()).containsExactly("1", "2");
   }
@@ -173,7 +187,7 @@ class FetchersTest {
     assertThat(events()).as("nor does a push cut it short").isEmpty();
 
     b.poll("s");
-    b.runOnce();
+    pass(b);
     assertThat(events()).containsExactly("1");
     assertThat(status().error()).isNull();
   }
@@ -183,13 +197,13 @@ class FetchersTest {
     run(a, source("v1", counter));
     Lease lease = nodeA.node().lease("source s", () -> {});
     run(a);
-    FetchJob run = new FetchJob(nodeA, source("v2", counter), new LeaseEpoch(lease, lease.epoch()));
+    FetchJob job = new FetchJob(nodeA, source("v2", counter), new LeaseEpoch(lease, lease.epoch()), new FetchControl.Requests(0, 0), scheduler);
     onPoll =
         progress -> {
           throw new IllegalStateException("secret");
         };
 
-    List<Long> pauses = IntStream.range(0, 9).mapToObj(n -> run.step().toMillis()).toList();
+    List<Long> pauses = IntStream.range(0, 9).mapToObj(n -> job.step().toMillis()).toList();
     lease.close();
 
     assertThat(pauses.get(0)).isLessThanOrEqualTo(1500);
@@ -240,7 +254,7 @@ class FetchersTest {
       run(a, source(UUID.randomUUID().toString(), fetcher));
     }
     assertThat(status().warnings()).singleElement().asString().contains("account has changed");
-    run(a, new FetchingSource("other", RULES, screen("{}"), "v2", counter));
+    run(a, new FetchingSource("other", RULES, dropAndRedact("{}"), "v2", counter));
 
     assertThat(events()).containsExactly("1", "2", "1", "1");
   }
@@ -302,7 +316,7 @@ class FetchersTest {
 
     onPoll = progress -> {};
     a.poll("s");
-    a.runOnce();
+    pass(a);
 
     assertThat(events()).containsExactly("1");
   }
@@ -316,7 +330,7 @@ class FetchersTest {
                 ? CompletableFuture.failedFuture(new RejectedExecutionException())
                 : nodeA.writer().submit(rules, events, checkpoint);
     Fetchers busy =
-        new Fetchers(new FetchContext(database, nodeA.node(), overloaded), Runnable::run);
+        new Fetchers(new FetchContext(database, nodeA.node(), overloaded), scheduler);
 
     run(busy, source("v1", counter));
     List<String> whileRunning = List.copyOf(log);
@@ -327,13 +341,29 @@ class FetchersTest {
   }
 
   @Test
+  void aSourceStartsAndStopsThoughAThreadFailsToStart() {
+    threadsToRefuse = 1;
+    run(a, source("v1", counter));
+    assertThat(events()).isEmpty();
+
+    now = now.plusSeconds(1);
+    pass(a);
+    assertThat(events()).containsExactly("1");
+
+    threadsToRefuse = 1;
+    run(a, source("v2", counter));
+    assertThat(log).containsExactly("closed");
+    assertThat(events()).containsExactly("1", "2");
+  }
+
+  @Test
   void eventsAreRedactedBeforeTheyAreStored() {
     onPoll =
         progress -> {
           log.add(progress.mayKeep("data.mail") + " " + progress.mayKeep("data.name"));
           progress.emit(new Draft(Json.object("mail", "a@b", "name", "A")).type("counted"));
         };
-    run(a, new FetchingSource("test", RULES, screen("{redact: data.mail}"), "v1", counter));
+    run(a, new FetchingSource("test", RULES, dropAndRedact("{redact: data.mail}"), "v1", counter));
 
     assertThat(events()).containsExactly("1", "{\"name\":\"A\"}");
     assertThat(log).containsExactly("false true");
@@ -344,7 +374,7 @@ class FetchersTest {
     onPoll =
         progress ->
             progress.emit(new Draft(Json.object("from", "a@b")).type("counted").time("ask a@b"));
-    run(a, new FetchingSource("test", RULES, screen("{redact: data.mail}"), "v1", counter));
+    run(a, new FetchingSource("test", RULES, dropAndRedact("{redact: data.mail}"), "v1", counter));
 
     assertThat(events()).containsExactly("1");
     assertThat(sql("SELECT r::text FROM rejected_events r"))
@@ -399,17 +429,24 @@ class FetchersTest {
   private void run(Fetchers fetchers, FetchingSource... sources) {
     fetchers.configure(List.of(sources));
     // One pass stops what has changed, the next bids or withdraws, and the last starts what is won.
-    fetchers.runOnce();
-    fetchers.runOnce();
+    pass(fetchers);
+    pass(fetchers);
     new Heartbeat(database, (fetchers == b ? nodeB : nodeA).node(), (gap, sql) -> {}).runOnce();
+    pass(fetchers);
+  }
+
+  private void pass(Fetchers fetchers) {
     fetchers.runOnce();
+    while (scheduler.runOne()) {
+      // Each step may queue another.
+    }
   }
 
   private static FetchingSource source(String settings, Fetcher fetcher) {
-    return new FetchingSource("test", RULES, screen("{}"), settings, fetcher);
+    return new FetchingSource("test", RULES, dropAndRedact("{}"), settings, fetcher);
   }
 
-  private static DropAndRedact screen(String yaml) {
+  private static DropAndRedact dropAndRedact(String yaml) {
     return DropAndRedact.read(InMemoryFetch.section(yaml));
   }
 

@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -37,7 +38,7 @@ public final class InMemoryFetch implements AutoCloseable {
   private final Map<String, String> entities = new HashMap<>();
   private final Map<String, String> warnings = new LinkedHashMap<>();
   public final MemoryBudget budget = new MemoryBudget(64 << 20);
-  private final Room room = new Room(budget);
+  private final StepMemory memory = new StepMemory(budget, "test");
   private Fetcher fetcher;
   private Json cursor = Json.NULL;
   private String origin;
@@ -45,7 +46,7 @@ public final class InMemoryFetch implements AutoCloseable {
   private Duration skew = Duration.ZERO;
   private Boolean failAfterStoring;
   private int taken;
-  private Noted noted;
+  private Staged staged;
   private Fetcher.Session session;
 
   public InMemoryFetch(Fetcher fetcher) {
@@ -67,11 +68,11 @@ public final class InMemoryFetch implements AutoCloseable {
   public Next step() {
     try {
       if (session == null) {
-        noted = new Noted();
-        session = fetcher.open(noted);
+        staged = new Staged();
+        session = fetcher.open(staged);
       }
       Next next = session.step();
-      noted.commit();
+      staged.commit();
       return next;
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
@@ -79,7 +80,7 @@ public final class InMemoryFetch implements AutoCloseable {
       restart();
       throw e;
     } finally {
-      room.force(0);
+      memory.release();
     }
   }
 
@@ -183,10 +184,10 @@ public final class InMemoryFetch implements AutoCloseable {
     snapshots.clear();
   }
 
-  private final class Noted implements Progress {
+  private final class Staged implements Progress {
     private final List<Runnable> changes = new ArrayList<>();
     private final Map<String, Json> written = new HashMap<>();
-    private final DropAndRedact screen = DropAndRedact.read(section("{}"));
+    private final DropAndRedact dropAndRedact = DropAndRedact.read(section("{}"));
     private Json movedTo = cursor;
 
     @Override
@@ -265,7 +266,7 @@ public final class InMemoryFetch implements AutoCloseable {
 
     @Override
     public Incoming check(Draft draft) {
-      return Drafts.toIncoming(draft, "test", screen);
+      return Drafts.toIncoming(draft, "test", dropAndRedact);
     }
 
     @Override
@@ -274,8 +275,13 @@ public final class InMemoryFetch implements AutoCloseable {
     }
 
     @Override
-    public Room room() {
-      return room;
+    public MemoryReservation reserveMemory(long size, long events) {
+      return memory.reserve(size, events);
+    }
+
+    @Override
+    public <T> Inbox<T> newInbox() {
+      return memory.newInbox();
     }
 
     @Override

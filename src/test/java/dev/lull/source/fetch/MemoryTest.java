@@ -1,5 +1,7 @@
 package dev.lull.source.fetch;
 
+import java.util.stream.IntStream;
+import dev.lull.support.concurrent.MemoryReservation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.source.poll.FakeApi;
@@ -25,60 +27,43 @@ class MemoryTest {
   private static final int MB = 1 << 20;
 
   private final MemoryBudget budget = new MemoryBudget(4 * MB);
-  private final MemoryBudget.Share neighbour = budget.share();
+  private final StepMemory memory = new StepMemory(budget, "s");
+  private final Inbox<String> inbox = memory.newInbox();
+  private final MemoryReservation neighbour = budget.reserve("neighbour", 3 * MB);
 
   @Test
-  void aMessageWaitsUntilTheBudgetHasRoomAndHoldsItUntilTheNextBatchIsTaken() throws Exception {
-    Inbox<String> inbox = new Inbox<>(budget);
-    neighbour.force(3 * MB);
-    FutureTask<?> putting = startAndSeeWait(() -> put(inbox, "large", MB));
+  void aMessageWaitsForMemoryAndHoldsItUntilTheNextBatchIsTaken() throws Exception {
+    FutureTask<?> putting = startAndSeeWait(() -> put("large", MB / 2));
     assertThat(inbox.take(Duration.ZERO)).isEmpty();
 
     neighbour.close();
     putting.get();
 
     assertThat(inbox.take(Duration.ZERO)).containsExactly("large");
-    assertThat(budget.used()).isGreaterThanOrEqualTo(3 * MB);
+    assertThat(budget.used()).isPositive();
     assertThat(inbox.take(Duration.ZERO)).isEmpty();
     assertThat(budget.used()).isZero();
   }
 
   @Test
-  void manyInboxesFillOneBudgetAndNotOneEach() throws Exception {
-    List<Inbox<String>> inboxes = new ArrayList<>();
-    List<FutureTask<?>> floods = new ArrayList<>();
-    for (int i = 0; i < 10; i++) {
-      Inbox<String> inbox = new Inbox<>(budget);
-      inboxes.add(inbox);
-      floods.add(
-          startAndSeeWait(
-              () -> {
-                for (int sent = 0; sent < 3000; sent++) {
-                  inbox.put("small", 1000);
-                }
-                return null;
-              }));
-    }
-    // One has a whole batch. Each of the others has what the reserve for small shares allows.
-    assertThat(budget.used()).isBetween(6L * MB, 9L * MB);
+  void aFloodOfSmallMessagesTakesOnlyAPartOfTheBudget() throws Exception {
+    neighbour.close();
+    FutureTask<?> flood =
+        startAndSeeWait(() -> IntStream.range(0, 3000).mapToObj(n -> put("small", 1000)).toList());
+    assertThat(budget.used()).isBetween(1L, (long) MB);
 
-    for (int received = 0; received < 30_000; ) {
-      for (Inbox<String> inbox : inboxes) {
-        received += inbox.take(Duration.ZERO).size();
-      }
+    for (int received = 0; received < 3000; ) {
+      received += inbox.take(Duration.ofSeconds(1)).size();
     }
-    for (int i = 0; i < 10; i++) {
-      floods.get(i).get();
-      inboxes.get(i).close();
-    }
+    flood.get();
+    inbox.close();
+
     assertThat(budget.used()).isZero();
   }
 
   @Test
   void closingAnInboxEndsItsWait() throws Exception {
-    Inbox<String> inbox = new Inbox<>(budget);
-    neighbour.force(3 * MB);
-    FutureTask<?> putting = startAndSeeWait(() -> put(inbox, "large", MB));
+    FutureTask<?> putting = startAndSeeWait(() -> put("large", MB));
 
     inbox.close();
     putting.get();
@@ -88,49 +73,24 @@ class MemoryTest {
   }
 
   @Test
-  void twoReadersThatHaveOutgrownTheBudgetDoNotWaitForEachOther() throws Exception {
-    Room first = new Room(budget);
-    Room second = new Room(budget);
-    first.await(MB, 10 * MB);
-    second.await(MB, 10 * MB);
-    FutureTask<?> growing = startAndSeeWait(() -> grow(first));
-    FutureTask<?> growingToo = startAndSeeWait(() -> grow(second));
-
-    growing.get();
-    assertThat(growingToo).isNotDone();
-    first.close();
-    growingToo.get();
-  }
-
-  @Test
-  void anAnswerIsReadOnlyOnceThereIsRoomForIt() throws Exception {
-    Room room = new Room(budget);
+  void anAnswerIsLoadedOnlyOnceThereIsMemoryForIt() throws Exception {
     try (FakeApi api = new FakeApi();
         HttpClient http = HttpClient.of(name -> Optional.empty(), Duration.ofMinutes(1))) {
-      api.serve("/", "x".repeat(MB));
-      neighbour.force(3 * MB);
-      FutureTask<byte[]> reading =
-          startAndSeeWait(
-              () -> room.read(http, Request.get(URI.create(api.url("/"))), 16 * MB, 2, 0).body());
-      Wait.until(() -> assertThat(room.held()).isEqualTo(32 * MB));
-      assertThat(budget.used()).isEqualTo(3 * MB);
-      assertThat(reading).isNotDone();
+      api.serve("/", "x".repeat(MB / 3));
+      Request request =
+          Request.get(URI.create(api.url("/"))).beforeLoad(size -> memory.reserve(size, 1));
+      FutureTask<byte[]> reading = startAndSeeWait(() -> http.send(request, 16 * MB).body());
 
       neighbour.close();
 
-      assertThat(reading.get()).hasSize(MB);
-      assertThat(budget.used()).isEqualTo(2 * MB);
+      assertThat(reading.get()).hasSize(MB / 3);
+      assertThat(budget.used()).isEqualTo(MemoryBudget.cost(MB / 3, 1));
     }
   }
 
-  private static Void put(Inbox<String> inbox, String message, int length) {
-    inbox.put(message, length);
-    return null;
-  }
-
-  private static Void grow(Room room) {
-    room.await(5 * MB, 10 * MB);
-    return null;
+  private String put(String message, int size) {
+    inbox.put(message, size);
+    return message;
   }
 
   private static <T> FutureTask<T> startAndSeeWait(Callable<T> work) {

@@ -148,13 +148,13 @@ class AccessTest extends SourceFixture {
     "503, backendError, tries again, 0",
     "0, none, check the network, 0"
   })
-  void eachRefusalHasItsAdvice(int status, String reason, String advice, int stayAway) {
+  void eachRefusalHasItsAdvice(int status, String reason, String advice, int minimumPause) {
     start("");
     google.refuse(call -> true, status, reason);
     FetchException failure = failure();
 
     assertThat(failure.advice()).contains(advice);
-    assertThat(failure.stayAway()).isEqualTo(Duration.ofSeconds(stayAway));
+    assertThat(failure.minimumPause()).isEqualTo(Duration.ofSeconds(minimumPause));
   }
 
   @ParameterizedTest

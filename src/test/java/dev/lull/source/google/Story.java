@@ -54,7 +54,7 @@ enum Story {
               },
               "removed b",
               "updated doc with diff",
-              "created d"));
+              "created team:d"));
     }
   },
 
@@ -107,7 +107,7 @@ enum Story {
               "deleted a",
               "updated b",
               "created s_0",
-              "created d"),
+              "created team:d"),
           new Chapter(
               () -> {
                 calendar.cancel("b");

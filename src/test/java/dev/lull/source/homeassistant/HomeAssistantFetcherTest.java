@@ -340,7 +340,7 @@ class HomeAssistantFetcherTest {
     FetchException failure = failure();
 
     assertThat(failure).hasMessage("Home Assistant refused the access token");
-    assertThat(failure.stayAway()).isEqualTo(Duration.ofDays(1));
+    assertThat(failure.minimumPause()).isEqualTo(Duration.ofDays(1));
     assertThat(home.failedLogins).hasValue(1);
   }
 

@@ -1,5 +1,6 @@
 package dev.lull.source.kafka;
 
+import dev.lull.support.concurrent.MemoryReservation;
 import static dev.lull.testing.TestKafka.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -140,24 +141,23 @@ class KafkaSourceTest {
   void onlyABacklogWaitsForMemory() throws Exception {
     String topic = kafka.newTopic(1);
     send(topic, 0, "backlog");
-    try (InMemoryFetch fetch = fetch(topic, "");
-        MemoryBudget.Share neighbour = fetch.budget.share()) {
-      long free = fetch.budget.limit() / 100;
-      neighbour.force(fetch.budget.limit() - 2 * free);
+    try (InMemoryFetch fetch = fetch(topic, "")) {
+      MemoryReservation most = fetch.budget.reserve("neighbour", 44 << 20);
+      MemoryReservation rest = fetch.budget.reserve("another", 16 << 20);
       var reading = CompletableFuture.supplyAsync(() -> fetch.await(1));
 
-      // A large share that would fit is refused only while another waits.
+      // A reservation that would fit is refused only while another waits.
       Wait.until(
           () -> {
-            try (MemoryBudget.Share trial = fetch.budget.share()) {
-              assertThat(trial.tryResize(free)).isFalse();
+            try (MemoryReservation trial = fetch.budget.reserve("trial", 2 << 20)) {
+              assertThat(trial.isGranted()).isFalse();
             }
           });
       assertThat(reading).isNotDone();
-      neighbour.force(0);
+      rest.close();
       assertThat(types(reading.get())).containsExactly("backlog");
 
-      neighbour.force(fetch.budget.limit());
+      assertThat(most.isGranted() && fetch.budget.reserve("another", 16 << 20).isGranted()).isTrue();
       send(topic, 0, "live");
       assertThat(types(fetch.await(1))).containsExactly("live");
     }

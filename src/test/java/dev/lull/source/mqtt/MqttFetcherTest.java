@@ -176,7 +176,7 @@ class MqttFetcherTest {
 
     assertThat(failure).hasMessageContaining("refused the connection");
     assertThat(failure.advice()).contains("username, password");
-    assertThat(failure.stayAway()).isEqualTo(Duration.ofMinutes(1));
+    assertThat(failure.minimumPause()).isEqualTo(Duration.ofMinutes(1));
   }
 
   @Test

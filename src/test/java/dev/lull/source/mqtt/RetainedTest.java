@@ -52,7 +52,7 @@ class RetainedTest {
     fetch.restart(
         progress ->
             () -> {
-              Retained retained = new Retained(progress);
+              RetainedMessages retained = new RetainedMessages(progress);
               retained.prepare(List.of(messages));
               for (MqttMessage message : messages) {
                 if (!message.isReplay()) {

@@ -252,7 +252,7 @@ class HttpPollTest {
   void aRateLimitIsWaitedOutAndPagingGoesOnWhereItWas() {
     api.serve("/items", "[{'id':1}]", "Link", "<?page=2>; rel=next");
     api.refuse("/items?page=2", 429, "Retry-After", "120");
-    assertThat(failure().stayAway()).isEqualTo(Duration.ofMinutes(2));
+    assertThat(failure().minimumPause()).isEqualTo(Duration.ofMinutes(2));
     api.takeLog();
 
     api.serve("/items?page=2", "[{'id':2}]");

@@ -67,7 +67,7 @@ class ConnectionTest {
     KafkaConnection connection = read("brokers: a\nproperties: {ssl.key.password: hunter2}");
 
     assertThat(connection + " " + connection.properties()).doesNotContain("hunter2");
-    assertThat(Failure.of(new KafkaException("bad hunter2"), connection).why())
+    assertThat(KafkaFailure.of(new KafkaException("bad hunter2"), connection).why())
         .endsWith("bad [hidden]");
     assertThatThrownBy(() -> read("brokers: me:hunter2@a:1"))
         .hasMessageContaining("credentials go in properties")

@@ -38,7 +38,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
   /** The first of the changes speaks for all, and {@code meta} names the others. */
   private Event event(List<EntryChange> alike, Instant now) {
     EntryChange change = alike.get(0);
-    Entry entry = change.entry();
+    CalendarEntry entry = change.entry();
     Map<String, Json> data = new LinkedHashMap<>();
     data.put("event_id", entry.at("id"));
     data.put("calendar_id", Json.of(calendar.id()));
@@ -65,7 +65,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
   }
 
   /** A detail, with counts in the place of more attendees than the limit. */
-  private Json withinLimit(String detail, Json value, Entry entry) {
+  private Json withinLimit(String detail, Json value, CalendarEntry entry) {
     return switch (detail) {
       case "rsvp_changes" ->
           entry.answers().size() <= attendeeLimit

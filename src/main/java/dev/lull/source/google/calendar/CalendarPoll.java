@@ -3,7 +3,7 @@ package dev.lull.source.google.calendar;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.GoogleFetcher;
-import dev.lull.source.google.Parts;
+import dev.lull.source.google.PollParts;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.source.google.calendar.CalendarSync.Position;
@@ -35,7 +35,7 @@ record CalendarPoll(CalendarSource source, GoogleApi api, Progress progress)
         progress.moveCursor(Json.of(positions));
       }
     }
-    Parts parts = new Parts(progress);
+    PollParts parts = new PollParts(progress);
     for (Calendar calendar : source.calendars) {
       parts.run(CalendarSync.name(calendar), NOT_FOUND, () -> sync(calendar, positions));
     }

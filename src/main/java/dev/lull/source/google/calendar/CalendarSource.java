@@ -73,7 +73,7 @@ public final class CalendarSource {
           "attendee_detail_limit",
           Kind.integer(0, Integer.MAX_VALUE),
           "With more attendees than this, events carry counts and no names. By default there is no limit.");
-  private static final Key<Predicate<Entry>> FILTERS =
+  private static final Key<Predicate<CalendarEntry>> FILTERS =
       Filters.key(
           Map.of(
               "summary", entry -> Stream.of(entry.at("summary").asText()),
@@ -91,7 +91,7 @@ public final class CalendarSource {
   final List<Calendar> calendars;
   final Optional<Duration> maxAge;
   final int attendeeLimit;
-  final Predicate<Entry> filters;
+  final Predicate<CalendarEntry> filters;
 
   private CalendarSource(Section section) {
     Map<String, Calendar> overridden = new HashMap<>();

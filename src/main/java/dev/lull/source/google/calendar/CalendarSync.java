@@ -72,7 +72,7 @@ final class CalendarSync {
   private final KnownEntries known;
 
   /**
-   * The {@link Entry#edit edits} that were seen in an occurrence within the last listing's reach.
+   * The {@link CalendarEntry#edit edits} that were seen in an occurrence within the last listing's reach.
    */
   private final Set<String> editsInReach = new HashSet<>();
 
@@ -137,7 +137,7 @@ final class CalendarSync {
         || position.listedAt().plus(calendar.maxIntoFuture()).isAfter(position.horizon());
   }
 
-  private Position listAgain(Position from, Function<Entry, Optional<EntryChange>> ifUnknown) {
+  private Position listAgain(Position from, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     if (from.singleEvents() == calendar.singleEvents()) {
       return list(ifUnknown);
     }
@@ -147,7 +147,7 @@ final class CalendarSync {
   }
 
   /** For an entry without a snapshot that Google says has changed. */
-  private Optional<EntryChange> changed(Entry entry, Position from) {
+  private Optional<EntryChange> changed(CalendarEntry entry, Position from) {
     if (entry.isCancelled()) {
       return Optional.of(EntryChange.deleted(entry, Optional.empty()));
     }
@@ -161,30 +161,30 @@ final class CalendarSync {
   }
 
   /** For an entry without a snapshot that a listing has. It may only have come within reach. */
-  private Optional<EntryChange> found(Entry entry, Position from) {
+  private Optional<EntryChange> found(CalendarEntry entry, Position from) {
     return ResponseFields.isAfter(entry.at("updated"), from.polledAt())
         ? changed(entry, from)
         : Optional.empty();
   }
 
   /** An entry that the last listing would have had is new, whatever its own times say. */
-  private Optional<EntryChange> foundAfterGap(Entry entry, Position from) {
+  private Optional<EntryChange> foundAfterGap(CalendarEntry entry, Position from) {
     return wasInReach(entry, from) && !entry.isCancelled()
         ? changed(entry, from)
         : found(entry, from);
   }
 
-  private static boolean wasInReach(Entry entry, Position from) {
+  private static boolean wasInReach(CalendarEntry entry, Position from) {
     return entry.start().filter(from.horizon()::isBefore).isEmpty();
   }
 
-  private static boolean isNew(Entry entry, Position from) {
+  private static boolean isNew(CalendarEntry entry, Position from) {
     // Google gives this time to the second.
     Instant listed = from.listedAt().truncatedTo(ChronoUnit.SECONDS);
     return ResponseFields.time(entry.at("created")).filter(listed::isAfter).isEmpty();
   }
 
-  private Position list(Function<Entry, Optional<EntryChange>> ifUnknown) {
+  private Position list(Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     Instant horizon = began.plus(calendar.maxIntoFuture());
     Query query =
         entries(calendar.singleEvents())
@@ -206,12 +206,12 @@ final class CalendarSync {
   }
 
   /** An entry that a listing lacks may have been moved out of its reach, and not deleted. */
-  private Optional<Entry> lookUp(String id) {
+  private Optional<CalendarEntry> lookUp(String id) {
     Query probe =
         Query.to("calendars", calendar.id(), "events").with("maxResults", 1).with("fields", "etag");
     try {
       return Optional.of(
-          Entry.of(
+          CalendarEntry.of(
               api.item(() -> api.find(Query.to("calendars", calendar.id(), "events", id)), probe)
                   .orElse(Json.object("id", id, "status", "cancelled"))));
     } catch (ApiException e) {
@@ -225,14 +225,14 @@ final class CalendarSync {
 
   /** Takes all pages of a query, and returns the token for what changes after them. */
   private String read(
-      Query query, Function<Entry, Optional<EntryChange>> ifUnknown, Consumer<Entry> seen) {
-    List<Entry> batch = new ArrayList<>();
+      Query query, Function<CalendarEntry, Optional<EntryChange>> ifUnknown, Consumer<CalendarEntry> seen) {
+    List<CalendarEntry> batch = new ArrayList<>();
     int chars = 0;
     Json lastPage = Json.NULL;
     for (Json page : api.pages(query)) {
       page.at("items")
           .elements()
-          .map(Entry::of)
+          .map(CalendarEntry::of)
           .filter(entry -> !entry.id().isEmpty())
           .forEach(batch::add);
       chars += page.length();
@@ -249,7 +249,7 @@ final class CalendarSync {
   }
 
   private void take(
-      List<Entry> batch, Function<Entry, Optional<EntryChange>> ifUnknown, Consumer<Entry> seen) {
+      List<CalendarEntry> batch, Function<CalendarEntry, Optional<EntryChange>> ifUnknown, Consumer<CalendarEntry> seen) {
     batch.forEach(seen);
     batch.stream()
         .filter(entry -> last.filter(from -> wasInReach(entry, from)).isPresent())

@@ -1,7 +1,7 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.source.google.Kept;
 import dev.lull.source.google.ResponseFields;
+import dev.lull.source.google.SnapshotValue;
 import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * @param entry as it is now, or for a cancellation with what is known of it
  * @param details what this kind adds to the event's data
  */
-record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
+record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
 
   enum Kind {
     CREATED,
@@ -34,16 +34,16 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
   private static final Set<String> PER_OCCURRENCE =
       Set.of("start", "end", "originalStartTime", "htmlLink", "created");
 
-  static EntryChange created(Entry entry) {
+  static EntryChange created(CalendarEntry entry) {
     return new EntryChange(Kind.CREATED, entry, Map.of("event", Json.of(entry.fields())));
   }
 
   /** For an entry that is not new, but has no snapshot to say what about it changed. */
-  static EntryChange updatedSomehow(Entry entry) {
+  static EntryChange updatedSomehow(CalendarEntry entry) {
     return new EntryChange(Kind.UPDATED, entry, Map.of("changes", Json.EMPTY_OBJECT));
   }
 
-  static EntryChange deleted(Entry cancelled, Optional<EntrySnapshot> before) {
+  static EntryChange deleted(CalendarEntry cancelled, Optional<EntrySnapshot> before) {
     Map<String, Json> known = new LinkedHashMap<>();
     Map<String, Json> details = new LinkedHashMap<>();
     details.put("event", Json.of(cancelled.fields()));
@@ -54,10 +54,10 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
           known.remove("updated");
         });
     known.putAll(cancelled.fields());
-    return new EntryChange(Kind.DELETED, new Entry(known), details);
+    return new EntryChange(Kind.DELETED, new CalendarEntry(known), details);
   }
 
-  static List<EntryChange> between(EntrySnapshot before, Entry entry) {
+  static List<EntryChange> between(EntrySnapshot before, CalendarEntry entry) {
     // The same version reads differently once the calendar has another time zone.
     if (!entry.version().isEmpty() && entry.version().equals(before.entry().version())) {
       return List.of();
@@ -117,8 +117,8 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
     for (String name : names) {
       Json was = before.getOrDefault(name, Json.NULL);
       Json is = after.getOrDefault(name, Json.NULL);
-      if (!Kept.isSame(was, is)) {
-        differences.put(name, Json.object("before", Kept.value(was), "after", is));
+      if (!SnapshotValue.isSame(was, is)) {
+        differences.put(name, Json.object("before", SnapshotValue.value(was), "after", is));
       }
     }
     return differences;
@@ -128,8 +128,8 @@ record EntryChange(Kind kind, Entry entry, Map<String, Json> details) {
     Map<String, Json> shifts = new TreeMap<>(changes.members());
     shifts.replaceAll(
         (field, change) ->
-            Entry.time(change.at("before"))
-                .flatMap(was -> Entry.time(change.at("after")).map(is -> Duration.between(was, is)))
+            CalendarEntry.time(change.at("before"))
+                .flatMap(was -> CalendarEntry.time(change.at("after")).map(is -> Duration.between(was, is)))
                 .map(shift -> Json.of(shift.toString()))
                 .orElse(change));
     return shifts;

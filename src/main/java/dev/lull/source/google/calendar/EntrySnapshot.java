@@ -1,7 +1,7 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.source.google.Kept;
 import dev.lull.source.google.ResponseFields;
+import dev.lull.source.google.SnapshotValue;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -14,12 +14,12 @@ import java.util.function.Predicate;
  * An entry as it was last seen.
  *
  * @param entry its fields, but for those that {@code redact} touches
- * @param digests of those fields' {@link Entry#content}
+ * @param digests of those fields' {@link CalendarEntry#content}
  * @param answers by the attendee's address, or by a digest of it if attendees are redacted
  * @param isIgnored whether a filter matched, which a cancellation cannot be asked
  */
 record EntrySnapshot(
-    Entry entry,
+    CalendarEntry entry,
     Map<String, Json> digests,
     Map<String, Json> answers,
     Optional<Instant> start,
@@ -29,12 +29,12 @@ record EntrySnapshot(
   /** Without these a snapshot is of no use, and they say nothing about anybody. */
   private static final List<String> ALWAYS_KEPT = List.of("id", "etag", "status");
 
-  static EntrySnapshot of(Entry entry, boolean isIgnored, Predicate<String> mayKeep) {
+  static EntrySnapshot of(CalendarEntry entry, boolean isIgnored, Predicate<String> mayKeep) {
     Map<String, Json> kept = new LinkedHashMap<>(entry.fields());
     kept.keySet().removeIf(field -> !ALWAYS_KEPT.contains(field) && !mayKeep.test(field));
     Map<String, Json> digests = new LinkedHashMap<>(entry.content());
     digests.keySet().removeAll(kept.keySet());
-    digests.replaceAll((field, value) -> Kept.of(value, false));
+    digests.replaceAll((field, value) -> SnapshotValue.of(value, false));
     Map<String, Json> answers = new LinkedHashMap<>();
     entry
         .answers()
@@ -43,19 +43,19 @@ record EntrySnapshot(
                 answers.put(
                     digests.containsKey("attendees") ? ResponseFields.digest(name) : name, answer));
     return new EntrySnapshot(
-        new Entry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
+        new CalendarEntry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
   }
 
   /** Kept for a while, since Google repeats a cancellation, and it is news only once. */
   static EntrySnapshot cancelled(String id, Instant until) {
-    Entry entry = Entry.of(Json.object("id", id, "status", "cancelled"));
+    CalendarEntry entry = CalendarEntry.of(Json.object("id", id, "status", "cancelled"));
     return new EntrySnapshot(
         entry, Map.of(), Map.of(), Optional.empty(), Optional.of(until), false);
   }
 
   static EntrySnapshot read(Json stored) {
     return new EntrySnapshot(
-        Entry.of(stored.at("entry")),
+        CalendarEntry.of(stored.at("entry")),
         stored.at("digests").members(),
         stored.at("answers").members(),
         ResponseFields.time(stored.at("start")),
@@ -79,15 +79,15 @@ record EntrySnapshot(
         isIgnored);
   }
 
-  /** Like {@link Entry#content}, with each value as {@link Kept}. */
+  /** Like {@link CalendarEntry#content}, with each value as {@link SnapshotValue}. */
   Map<String, Json> content() {
     Map<String, Json> content = entry.content();
     content.putAll(digests);
     return content;
   }
 
-  /** Like {@link Entry#answers}. One who was redacted and has left since stays a digest. */
-  Map<String, Json> answersAmong(Entry now) {
+  /** Like {@link CalendarEntry#answers}. One who was redacted and has left since stays a digest. */
+  Map<String, Json> answersAmong(CalendarEntry now) {
     Map<String, Json> named = new LinkedHashMap<>(answers);
     for (String name : now.answers().keySet()) {
       Optional.ofNullable(named.remove(ResponseFields.digest(name)))

@@ -49,11 +49,11 @@ final class KnownEntries {
    *
    * @param ifUnknown what it means that an entry has no snapshot
    */
-  void update(List<Entry> entries, Function<Entry, Optional<EntryChange>> ifUnknown) {
+  void update(List<CalendarEntry> entries, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     Map<String, Json> stored =
         new HashMap<>(progress.snapshots(entries.stream().map(entry -> key(entry.id())).toList()));
     List<EntryChange> changes = new ArrayList<>();
-    for (Entry entry : entries) {
+    for (CalendarEntry entry : entries) {
       String key = key(entry.id());
       Optional<EntrySnapshot> before =
           Optional.ofNullable(stored.get(key)).map(EntrySnapshot::read);
@@ -102,7 +102,7 @@ final class KnownEntries {
         .finish();
   }
 
-  private static List<EntryChange> changes(EntrySnapshot before, Entry entry) {
+  private static List<EntryChange> changes(EntrySnapshot before, CalendarEntry entry) {
     if (before.entry().isCancelled()) {
       return entry.isCancelled() ? List.of() : List.of(EntryChange.created(entry));
     }
@@ -112,7 +112,7 @@ final class KnownEntries {
   }
 
   /** Moving a meeting from the future into the past is news, and so is the reverse. */
-  private boolean isOld(Entry entry, Optional<EntrySnapshot> before) {
+  private boolean isOld(CalendarEntry entry, Optional<EntrySnapshot> before) {
     Optional<Instant> endBefore = before.flatMap(EntrySnapshot::end);
     Optional<Instant> end = entry.isCancelled() && before.isPresent() ? endBefore : entry.end();
     return end.filter(oldest::isAfter).isPresent() && endBefore.filter(oldest::isBefore).isEmpty();

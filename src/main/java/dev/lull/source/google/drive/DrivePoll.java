@@ -5,7 +5,7 @@ import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.GoogleFetcher;
-import dev.lull.source.google.Parts;
+import dev.lull.source.google.PollParts;
 import dev.lull.source.google.Query;
 import dev.lull.support.json.Json;
 import java.time.Instant;
@@ -40,7 +40,7 @@ record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
 
     // Every token is taken before the first long listing, and every listing ends before a log is
     // read, since the user's log may mention the files of any drive.
-    Parts parts = new Parts(progress);
+    PollParts parts = new PollParts(progress);
     shared.removeIf(log -> !parts.run(log.name(), NO_ACCESS, log::join));
     own.finishListing();
     shared.removeIf(log -> !parts.run(log.name(), NO_ACCESS, log::finishListing));
@@ -64,7 +64,7 @@ record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
         page.at("drives").elements().forEach(drive -> drives.add(drive.at("id").asText()));
       }
     } catch (ApiException e) {
-      if (e.isPassing()) {
+      if (e.isTransient()) {
         throw e;
       }
       progress.warn(

@@ -1,8 +1,8 @@
 package dev.lull.source.google.drive;
 
 import dev.lull.rules.event.Event;
-import dev.lull.source.google.Kept;
 import dev.lull.source.google.ResponseFields;
+import dev.lull.source.google.SnapshotValue;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Instant;
@@ -33,7 +33,7 @@ enum FileChange {
     if (before.isTrashed() && !file.isTrashed()) {
       changes.add(UNTRASHED);
     }
-    if (!Kept.isSame(before.parents(), Json.of(file.parents()))) {
+    if (!SnapshotValue.isSame(before.parents(), Json.of(file.parents()))) {
       changes.add(MOVED);
     }
     if (!file.isFolder() && !before.modifiedTime().equals(file.at("modifiedTime"))) {
@@ -115,7 +115,7 @@ enum FileChange {
   }
 
   private static Json parents(@Nullable FileSnapshot snapshot) {
-    return snapshot == null ? EMPTY_LIST : Kept.value(snapshot.parents());
+    return snapshot == null ? EMPTY_LIST : SnapshotValue.value(snapshot.parents());
   }
 
   private static void putIfSet(Map<String, Object> data, String name, Json value) {

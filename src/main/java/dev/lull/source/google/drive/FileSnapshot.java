@@ -1,15 +1,15 @@
 package dev.lull.source.google.drive;
 
 import dev.lull.source.fetch.Progress;
-import dev.lull.source.google.Kept;
 import dev.lull.source.google.ResponseFields;
+import dev.lull.source.google.SnapshotValue;
 import dev.lull.support.json.Json;
 
 /**
  * What is kept of a file: enough to tell what a change did, and to describe the file once it is
  * gone.
  *
- * @param parents as {@link Kept}
+ * @param parents as {@link SnapshotValue}
  * @param isIgnored whether its events are dropped, which a removal cannot be asked
  * @param listing names the listing that saw this state, or is empty if a change log gave it
  */
@@ -31,7 +31,7 @@ record FileSnapshot(
     return new FileSnapshot(
         mayKeep(progress, "name", "lastKnownName") ? file.at("name") : Json.NULL,
         mayKeep(progress, "mimeType", "lastKnownMimeType") ? file.at("mimeType") : Json.NULL,
-        Kept.of(Json.of(file.parents()), mayKeep(progress, "parentIds", "lastKnownParentIds")),
+        SnapshotValue.of(Json.of(file.parents()), mayKeep(progress, "parentIds", "lastKnownParentIds")),
         file.isTrashed(),
         file.at("modifiedTime"),
         file.at("sharedWithMeTime"),

@@ -1,5 +1,6 @@
 package dev.lull.support.http.client;
 
+import dev.lull.support.concurrent.Spool;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.io.IOException;
@@ -133,7 +134,7 @@ final class Connections {
         ClassicHttpRequest message = pool.route.message(request);
         ClassicHttpResponse response = connection.send(message);
         answered = true;
-        byte[] body = read(response.getEntity(), maxBody + 1, request.onRead());
+        byte[] body = read(response.getEntity(), maxBody + 1, request.beforeLoad());
         whole = body.length <= maxBody;
         reusable =
             whole
@@ -186,7 +187,7 @@ final class Connections {
   }
 
   /** Up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
-  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer onRead)
+  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer beforeLoad)
       throws IOException {
     if (entity == null || entity.getContentLength() == 0) {
       return new byte[0];
@@ -194,20 +195,17 @@ final class Connections {
     InputStream content = entity.getContent();
     boolean zipped = "gzip".equalsIgnoreCase(entity.getContentEncoding());
     InputStream in = zipped ? new GZIPInputStream(content) : content;
-    List<byte[]> pieces = new ArrayList<>(1);
-    int length = 0;
-    for (boolean more = true; more; ) {
-      byte[] piece = in.readNBytes(Math.min(PIECE, most - length));
-      pieces.add(piece);
-      length += piece.length;
-      onRead.accept(length);
-      more = piece.length == PIECE;
+    try (Spool body = new Spool()) {
+      for (boolean more = true; more; ) {
+        byte[] piece = in.readNBytes(Math.min(PIECE, most - body.length()));
+        body.write(ByteBuffer.wrap(piece));
+        more = piece.length == PIECE;
+      }
+      if (body.length() < most) {
+        in.close();
+      }
+      beforeLoad.accept(body.length());
+      return body.toBytes();
     }
-    if (length < most) {
-      in.close();
-    }
-    ByteBuffer whole = ByteBuffer.allocate(length);
-    pieces.forEach(whole::put);
-    return whole.array();
   }
 }

@@ -28,7 +28,7 @@ public final class Request {
   private final URI url;
   private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private byte[] body = {};
-  private LongConsumer onRead = length -> {};
+  private LongConsumer beforeLoad = length -> {};
 
   public Request(String method, URI url) {
     this.method = method;
@@ -73,16 +73,16 @@ public final class Request {
   }
 
   /**
-   * Sets what is told how long the answer's body has grown, after each piece, and returns this
-   * request. It may wait, as for memory. What it throws ends the exchange, and reaches the sender.
+   * Sets what is called with the length of the answer's body before that is loaded into the heap,
+   * and returns this request. The listener may wait for memory. What it throws reaches the sender.
    */
-  public Request onRead(LongConsumer listener) {
-    onRead = listener;
+  public Request beforeLoad(LongConsumer listener) {
+    beforeLoad = listener;
     return this;
   }
 
-  LongConsumer onRead() {
-    return onRead;
+  LongConsumer beforeLoad() {
+    return beforeLoad;
   }
 
   /** A copy that goes to another address, such as that of the next page. */
@@ -90,7 +90,7 @@ public final class Request {
     Request copy = new Request(method, other);
     copy.headers.putAll(headers);
     copy.body = body;
-    copy.onRead = onRead;
+    copy.beforeLoad = beforeLoad;
     return copy;
   }
 

@@ -168,7 +168,7 @@ class GmailTest extends SourceFixture {
               429, "rateLimitExceeded", "User-rate limit exceeded.  Retry after " + until);
         });
 
-    assertThat(failure().stayAway()).isBetween(Duration.ofMinutes(13), Duration.ofMinutes(15));
+    assertThat(failure().minimumPause()).isBetween(Duration.ofMinutes(13), Duration.ofMinutes(15));
   }
 
   @Test

@@ -5,12 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs the parts of a poll, such as its calendars, so that one that fails holds up no other. */
-public final class Parts {
+public final class PollParts {
 
   private final Progress progress;
   private final List<ApiException> failures = new ArrayList<>();
 
-  public Parts(Progress progress) {
+  public PollParts(Progress progress) {
     this.progress = progress;
   }
 
@@ -22,7 +22,7 @@ public final class Parts {
       return true;
     } catch (ApiException e) {
       failures.add(e);
-      if (!e.isPassing()) {
+      if (!e.isTransient()) {
         progress.warn(
             name, name + " is not being read: " + e.why(), e.isGone() ? advice : e.advice());
       }
@@ -33,7 +33,7 @@ public final class Parts {
   /** Fails the poll if a part is worth trying again soon, or if all of so many parts failed. */
   public void finish(int parts) {
     for (ApiException failure : failures) {
-      if (failure.isPassing() || failures.size() == parts) {
+      if (failure.isTransient() || failures.size() == parts) {
         throw failure;
       }
     }

@@ -15,25 +15,25 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a session has noted since its last commit, and the statements that store it. */
-final class Changes {
+/** What a session has staged since its last commit, and the statements that store it. */
+final class StagedChanges {
 
   private static final int MAX_WARNINGS = 100;
 
   /** What an event or a snapshot takes in the heap beside its text. */
   private static final int OVERHEAD = 300;
 
-  /** One without a value is to be deleted. */
-  record Snapshot(String key, @Nullable String entity, @Nullable Json value) {}
+  /** A snapshot to store, or to delete if the value is null. */
+  record SnapshotChange(String key, @Nullable String entity, @Nullable Json value) {}
 
-  /** One that says nothing is to be withdrawn. */
-  record Warning(String subject, String what, String advice) {}
+  /** A warning to raise, or to withdraw if its text is empty. */
+  record WarningChange(String subject, String what, String advice) {}
 
   final List<Incoming> events = new ArrayList<>();
-  final NavigableMap<String, Snapshot> snapshots = new TreeMap<>();
-  final Map<String, Warning> warnings = new LinkedHashMap<>();
+  final NavigableMap<String, SnapshotChange> snapshots = new TreeMap<>();
+  final Map<String, WarningChange> warnings = new LinkedHashMap<>();
   @Nullable Json cursor;
-  @Nullable FetchResult outcome;
+  @Nullable FetchResult result;
   long size;
 
   void add(Incoming event) {
@@ -41,63 +41,63 @@ final class Changes {
     size += event.event().size() + OVERHEAD;
   }
 
-  void add(Snapshot snapshot) {
+  void add(SnapshotChange snapshot) {
     snapshots.put(snapshot.key, snapshot);
     size += (snapshot.value == null ? 0 : snapshot.value.length()) + OVERHEAD;
   }
 
-  List<Warning> raised() {
+  List<WarningChange> raised() {
     return warnings.values().stream().filter(warning -> !warning.what.isEmpty()).toList();
   }
 
   boolean isEmpty() {
-    return size == 0 && warnings.isEmpty() && cursor == null && outcome == null;
+    return size == 0 && warnings.isEmpty() && cursor == null && result == null;
   }
 
   /** Adds the statements for all but the events. The source's row must be locked by then. */
-  void addTo(StatementBatch trip, int fetcher) {
+  void addTo(StatementBatch batch, int fetcher) {
     if (cursor != null) {
-      trip.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
+      batch.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
     }
-    if (outcome != null) {
-      outcome.addTo(trip, fetcher);
+    if (result != null) {
+      result.addTo(batch, fetcher);
     }
-    addSnapshots(trip, fetcher);
+    addSnapshots(batch, fetcher);
     if (!warnings.isEmpty()) {
-      addWarnings(trip, fetcher);
+      addWarnings(batch, fetcher);
     }
   }
 
-  private void addSnapshots(StatementBatch trip, int fetcher) {
-    List<Snapshot> gone = snapshots.values().stream().filter(it -> it.value == null).toList();
-    List<Snapshot> kept = snapshots.values().stream().filter(it -> it.value != null).toList();
+  private void addSnapshots(StatementBatch batch, int fetcher) {
+    List<SnapshotChange> gone = snapshots.values().stream().filter(it -> it.value == null).toList();
+    List<SnapshotChange> kept = snapshots.values().stream().filter(it -> it.value != null).toList();
     if (!gone.isEmpty()) {
-      trip.update(
+      batch.update(
           "DELETE FROM snapshots WHERE fetcher_id = ? AND key = ANY (?::text[])",
           fetcher,
-          Columns.of(gone).text(Snapshot::key));
+          Columns.of(gone).text(SnapshotChange::key));
     }
     if (!kept.isEmpty()) {
 
-      trip.update(
+      batch.update(
           """
           INSERT INTO snapshots SELECT ?, unnest(?::text[]), nullif(unnest(?::text[]), '')::uuid, unnest(?::json[])
           ON CONFLICT (fetcher_id, key) DO UPDATE SET entity = excluded.entity, value = excluded.value
           """,
           fetcher,
           Columns.of(kept)
-              .text(Snapshot::key)
+              .text(SnapshotChange::key)
               .text(it -> it.entity == null ? "" : Text.fingerprint(it.entity).toString())
               .json(it -> requireNonNull(it.value)));
     }
   }
 
-  private void addWarnings(StatementBatch trip, int fetcher) {
-    trip.update(
+  private void addWarnings(StatementBatch batch, int fetcher) {
+    batch.update(
         "DELETE FROM fetch_warnings WHERE fetcher_id = ? AND subject = ANY (?::uuid[])",
         fetcher,
         Columns.of(warnings.keySet()).uuid(Text::fingerprint));
-    trip.update(
+    batch.update(
         """
         INSERT INTO fetch_warnings
         SELECT ?, subject, clock_timestamp(), what, advice
@@ -106,9 +106,9 @@ final class Changes {
         fetcher,
         Columns.of(raised())
             .uuid(it -> Text.fingerprint(it.subject))
-            .text(Warning::what)
-            .text(Warning::advice));
-    trip.update(
+            .text(WarningChange::what)
+            .text(WarningChange::advice));
+    batch.update(
         """
         DELETE FROM fetch_warnings WHERE fetcher_id = ? AND (at < now() - interval '7 days'
           OR subject = ANY (ARRAY(SELECT subject FROM fetch_warnings WHERE fetcher_id = ? ORDER BY at DESC OFFSET ?)))

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Says what Google's error answers mean, and what to do about each. */
-final class Failures {
+final class GoogleErrors {
 
   static final String WAIT = "Lull tries again by itself";
 
@@ -34,7 +34,7 @@ final class Failures {
   private static final Pattern RETRY_AT = Pattern.compile("Retry after (\\d[\\d:.T-]+Z)");
   private static final Duration LONGEST_WAIT = Duration.ofDays(1);
 
-  private Failures() {}
+  private GoogleErrors() {}
 
   static RuntimeException of(Service service, Response response) {
     Json error = body(response).at("error");
@@ -57,7 +57,7 @@ final class Failures {
       return new FetchException(
           why,
           "this is a rate limit; Lull waits and goes on where it was; if it lasts, raise poll_interval or the project's quota",
-          stayAway(response, message));
+          minimumPause(response, message));
     }
     if (reasons.stream().anyMatch(DISABLED::contains)) {
       return new FetchException(
@@ -98,7 +98,7 @@ final class Failures {
   }
 
   /** Gmail names the time in its message, and not in a header. An earlier try may put it off. */
-  private static Duration stayAway(Response response, String message) {
+  private static Duration minimumPause(Response response, String message) {
     Matcher named = RETRY_AT.matcher(message);
     return ResponseFields.time(named.find() ? Json.of(named.group(1)) : Json.NULL)
         .map(time -> Times.shorter(Duration.between(Instant.now(), time), LONGEST_WAIT))

@@ -12,11 +12,11 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** What went wrong with a cluster and what to do about it, in words that hold no secret. */
-public record Failure(String why, String advice) {
+public record KafkaFailure(String why, String advice) {
 
   private static final int LONGEST_MESSAGE = 400;
 
-  public static Failure of(Throwable thrown, KafkaConnection connection) {
+  public static KafkaFailure of(Throwable thrown, KafkaConnection connection) {
     List<Throwable> causes = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).toList();
     Throwable root = causes.get(causes.size() - 1);
     String said =
@@ -29,30 +29,30 @@ public record Failure(String why, String advice) {
                         : root.getMessage()),
             LONGEST_MESSAGE);
     if (has(causes, SslAuthenticationException.class)) {
-      return new Failure(
+      return new KafkaFailure(
           "TLS with " + connection + " failed: " + said,
           "check ssl.truststore.location in properties, and that the certificate names the broker");
     }
     if (has(causes, AuthenticationException.class)) {
-      return new Failure(
+      return new KafkaFailure(
           connection + " refused the login: " + said,
           "check sasl.mechanism and sasl.jaas.config in properties");
     }
     if (has(causes, AuthorizationException.class)) {
-      return new Failure(
+      return new KafkaFailure(
           connection + " refused access: " + said, "grant Lull's user that access in the ACLs");
     }
     if (has(causes, UnknownTopicOrPartitionException.class)) {
-      return new Failure(
+      return new KafkaFailure(
           "a topic is missing on " + connection + ": " + said, "create it, or correct its name");
     }
     if (has(causes, TimeoutException.class)) {
-      return new Failure(
+      return new KafkaFailure(
           connection + " did not answer in time: " + said,
           "check that the brokers run, that their advertised.listeners can be reached from here,"
               + " and security.protocol in properties");
     }
-    return new Failure(
+    return new KafkaFailure(
         "the client of " + connection + " failed: " + said, "check brokers and properties");
   }
 

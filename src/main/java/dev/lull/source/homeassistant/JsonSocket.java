@@ -20,7 +20,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A WebSocket that carries JSON messages. */
-final class Socket implements AutoCloseable {
+final class JsonSocket implements AutoCloseable {
 
   static final String RECONNECTS =
       "Lull connects again by itself; if this lasts, check that Home Assistant runs and url is right";
@@ -30,11 +30,12 @@ final class Socket implements AutoCloseable {
   /** The longest is the list of all states, which has about 500 characters an entity. */
   private static final int MAX_MESSAGE = 32 << 20;
 
-  private final Inbox<Json> inbox = new Inbox<>(MemoryBudget.process());
+  private final Inbox<Json> inbox;
   private final CompletableFuture<WebSocket> opened;
 
   /** Starts to connect. A failure is thrown by {@link #take}. */
-  Socket(HttpClient client, URI url) {
+  JsonSocket(HttpClient client, URI url, Inbox<Json> inbox) {
+    this.inbox = inbox;
     opened = client.newWebSocketBuilder().connectTimeout(TIMEOUT).buildAsync(url, new Reader());
     opened.exceptionally(
         failure -> {
@@ -98,10 +99,9 @@ final class Socket implements AutoCloseable {
             new FetchException(
                 "Home Assistant sent a message of more than 32 MB",
                 "disable the entities with the largest attributes",
-                FetchException.UNTIL_MENDED));
+                FetchException.PAUSE_FOR_OPERATOR));
         return null;
       }
-      inbox.expect(text.length() + part.length(), last ? 0 : MAX_MESSAGE);
       text.append(part);
       if (last) {
         String message = text.toString();

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** An entity's state as Home Assistant writes it, or JSON's null where there is none. */
-record State(Json json) {
+record EntityState(Json json) {
 
   private static final List<String> ADDRESS =
       List.of(
@@ -29,9 +29,9 @@ record State(Json json) {
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSxxx").withZone(ZoneOffset.UTC);
 
   /** A row of an entity's history, which has short names, and its time in seconds. */
-  static State recorded(String entity, Json row) {
+  static EntityState recorded(String entity, Json row) {
     String time = TIME.format(time(row.at("lu")));
-    return new State(
+    return new EntityState(
         Json.object(
             "entity_id",
             entity,
@@ -66,8 +66,8 @@ record State(Json json) {
   }
 
   /** A copy that does not keep the whole message in memory. */
-  State detached() {
-    return new State(json.detached());
+  EntityState detached() {
+    return new EntityState(json.detached());
   }
 
   String entity() {
@@ -101,7 +101,7 @@ record State(Json json) {
   }
 
   /** The history's times are floating-point numbers, and may be a microsecond off. */
-  boolean precedes(State other) {
+  boolean precedes(EntityState other) {
     return changedAt().plusNanos(2000).isBefore(other.changedAt());
   }
 
@@ -118,7 +118,7 @@ record State(Json json) {
   }
 
   /** The change from an earlier state to this one, with the types and data that Inboxclaw gives. */
-  Event changeFrom(State before) {
+  Event changeFrom(EntityState before) {
     String entity = entity();
     Map<String, Object> data = new LinkedHashMap<>();
     data.put("entity_id", entity);
@@ -136,7 +136,7 @@ record State(Json json) {
   }
 
   /** Adds what is particular to the kind of entity, and returns the end of the event's type. */
-  private String describe(String entity, State before, Map<String, Object> data) {
+  private String describe(String entity, EntityState before, Map<String, Object> data) {
     if (entity.startsWith("device_tracker.")) {
       data.put("old_state", before.value());
       data.put("new_state", value());
@@ -166,7 +166,7 @@ record State(Json json) {
     return entity.startsWith("sensor.") ? "generic_sensor_update" : "entity_update";
   }
 
-  private boolean differs(State before, String attribute) {
+  private boolean differs(EntityState before, String attribute) {
     return !attribute(attribute).equals(before.attribute(attribute));
   }
 

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between MQTT 5 and 3.1.1, for which the library has unrelated clients. */
-interface Link {
+interface MqttProtocol {
 
   int KEEP_ALIVE_SECONDS = 30;
 
@@ -29,7 +29,7 @@ interface Link {
 
   CompletableFuture<?> disconnect();
 
-  final class Version5 implements Link {
+  final class Version5 implements MqttProtocol {
 
     /**
      * The most that is not the default, in whose place Mosquitto puts 20. The inbox is the real
@@ -100,7 +100,7 @@ interface Link {
     }
   }
 
-  final class Version3 implements Link {
+  final class Version3 implements MqttProtocol {
 
     private final Mqtt3AsyncClient client;
 

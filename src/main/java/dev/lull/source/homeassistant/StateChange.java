@@ -3,10 +3,10 @@ package dev.lull.source.homeassistant;
 import dev.lull.support.json.Json;
 
 /** What a {@code state_changed} event says. */
-record Change(State before, State after) {
+record StateChange(EntityState before, EntityState after) {
 
-  static Change of(Json data) {
-    return new Change(new State(data.at("old_state")), new State(data.at("new_state")));
+  static StateChange of(Json data) {
+    return new StateChange(new EntityState(data.at("old_state")), new EntityState(data.at("new_state")));
   }
 
   /** Whether the value changed. It did not if only attributes did, or the entity was removed. */

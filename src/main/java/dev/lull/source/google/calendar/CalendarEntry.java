@@ -13,14 +13,14 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** What Google calls an event: a meeting, a series, or one occurrence of a series. */
-record Entry(Map<String, Json> fields) {
+record CalendarEntry(Map<String, Json> fields) {
 
   /** These change by themselves, or never. */
   private static final Set<String> BOOKKEEPING =
       Set.of("etag", "updated", "sequence", "id", "kind");
 
-  static Entry of(Json resource) {
-    return new Entry(resource.members());
+  static CalendarEntry of(Json resource) {
+    return new CalendarEntry(resource.members());
   }
 
   Json at(String field) {
@@ -68,7 +68,7 @@ record Entry(Map<String, Json> fields) {
     content.keySet().removeAll(BOOKKEEPING);
     content.computeIfPresent(
         "attendees",
-        (name, all) -> Json.of(attendees().values().stream().map(Entry::withoutAnswer).toList()));
+        (name, all) -> Json.of(attendees().values().stream().map(CalendarEntry::withoutAnswer).toList()));
     return content;
   }
 

@@ -22,7 +22,7 @@ import java.util.Optional;
  * falls between the two. While Home Assistant is starting it lacks entities and its history, so
  * that question waits.
  */
-final class Conversation implements Fetcher.Session {
+final class HomeAssistantSession implements Fetcher.Session {
 
   /** After this it sends a ping, and after as long again it gives the connection up. */
   private static final Duration SILENCE = Duration.ofSeconds(30);
@@ -32,12 +32,12 @@ final class Conversation implements Fetcher.Session {
 
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
-  private final Socket socket;
+  private final JsonSocket socket;
   private final String token;
   private final Progress progress;
   private final Entities entities;
   private final CatchUp catchUp;
-  private final List<Change> changes = new ArrayList<>();
+  private final List<StateChange> changes = new ArrayList<>();
   private final Instant openedAt;
 
   /** The types of the commands whose results are still to come, by their ids. */
@@ -49,7 +49,7 @@ final class Conversation implements Fetcher.Session {
   private boolean listed;
   private boolean pinged;
 
-  Conversation(Socket socket, String token, Progress progress, Entities entities) {
+  HomeAssistantSession(JsonSocket socket, String token, Progress progress, Entities entities) {
     this.socket = socket;
     this.token = token;
     this.progress = progress;
@@ -102,7 +102,7 @@ final class Conversation implements Fetcher.Session {
               "make a long-lived access token on your profile page there, set access_token, and reload",
               AFTER_REFUSAL);
       case "result", "pong" -> result(message);
-      case "event" -> changes.add(Change.of(message.at("event", "data")));
+      case "event" -> changes.add(StateChange.of(message.at("event", "data")));
       default -> {}
     }
   }
@@ -157,8 +157,8 @@ final class Conversation implements Fetcher.Session {
   }
 
   private void passChangesOn() {
-    List<Change> due = new ArrayList<>();
-    for (Change change : changes) {
+    List<StateChange> due = new ArrayList<>();
+    for (StateChange change : changes) {
       if (entities.wants(change) && !catchUp.holdsBack(change)) {
         due.add(change);
       }
@@ -180,7 +180,7 @@ final class Conversation implements Fetcher.Session {
   /** A connection that died without a word looks just like a quiet house. */
   private void checkSilence() throws InterruptedException {
     if (pinged || !listed) {
-      throw new FetchException("Home Assistant has stopped answering", Socket.RECONNECTS);
+      throw new FetchException("Home Assistant has stopped answering", JsonSocket.RECONNECTS);
     }
     command(Json.object("type", "ping"));
     silentSince = progress.now();

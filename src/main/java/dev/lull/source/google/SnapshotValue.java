@@ -6,11 +6,11 @@ import dev.lull.support.json.Json;
  * A value in a snapshot. Where {@code redact} removes it from events, only its digest is kept,
  * which still shows when it changes.
  */
-public final class Kept {
+public final class SnapshotValue {
 
   private static final String DIGEST = "$digest";
 
-  private Kept() {}
+  private SnapshotValue() {}
 
   public static Json of(Json value, boolean mayKeep) {
     return mayKeep ? value : Json.object(DIGEST, ResponseFields.digest(value));

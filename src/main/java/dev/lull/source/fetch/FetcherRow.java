@@ -7,12 +7,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's stored state, read to start from. Reading it takes the next session number, under the
- * row's lock, so a commit of any earlier session has either ended by then or never will.
+ * A source's row in {@code fetchers}, as a new session finds it. Each session takes the next number under the row's lock, so a commit of an earlier session has either ended by then or will fail.
  *
- * @param pause what is left of the stored schedule
+ * @param pause the time until the stored schedule's next poll or try
  */
-record Claim(
+record FetcherRow(
     int id,
     UUID publicId,
     long session,
@@ -22,8 +21,8 @@ record Claim(
     Json cursor,
     Duration pause) {
 
-  /** Other settings void the schedule and the last failure, and another type voids all. */
-  static Claim take(Sql sql, FetchingSource source, UUID node) {
+  /** Starts a session. Changed settings drop the schedule and the last failure, and a changed type drops everything. */
+  static FetcherRow startSession(Sql sql, FetchingSource source, UUID node) {
     sql.first(
             "SELECT id FROM fetchers WHERE source = ? AND type <> ? FOR NO KEY UPDATE",
             row -> row.integer("id"),
@@ -44,7 +43,7 @@ record Claim(
           least(pause_millis, greatest(0, 1000 * extract(epoch FROM next_at - clock_timestamp())))::bigint AS pause
         """,
         row ->
-            new Claim(
+            new FetcherRow(
                 row.integer("id"),
                 row.uuid("public_id"),
                 row.number("session"),

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * whether it was retained, so a topic's snapshot is of its last message of either kind. It holds
  * only digests, of the topic too.
  */
-final class Retained {
+final class RetainedMessages {
 
   /** For live messages, whose topics may be without number, as when each has an order's id. */
   private static final int KEPT_DAYS = 30;
@@ -35,7 +35,7 @@ final class Retained {
   private @Nullable Sweep sweep;
   private long sweptOn;
 
-  Retained(Progress progress) {
+  RetainedMessages(Progress progress) {
     this.progress = progress;
   }
 
