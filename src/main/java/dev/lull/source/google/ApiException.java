@@ -4,8 +4,7 @@ import dev.lull.source.fetch.FetchException;
 import java.util.List;
 
 /**
- * A request that failed for a reason that may be its own, so that others are still worth making.
- * What concerns every request, such as a rate limit, is a {@link FetchException} instead.
+ * The failure of one request, after which other requests may still succeed. A failure that concerns every request, such as a rate limit, is a {@link FetchException} instead.
  */
 public final class ApiException extends RuntimeException {
 
@@ -37,9 +36,9 @@ public final class ApiException extends RuntimeException {
     return advice;
   }
 
-  /** Whether the same request may well succeed later with nobody's help. */
+  /** Whether the same request may succeed if it is simply tried again. */
   public boolean isTransient() {
-    // Gmail now and then refuses a sound request for a "failed precondition".
+    // Gmail now and then refuses a valid request for a "failed precondition".
     return status == NO_ANSWER || status == 408 || status >= 500 || isFor("failedPrecondition");
   }
 
@@ -47,12 +46,12 @@ public final class ApiException extends RuntimeException {
     return status == 404 || status == 410;
   }
 
-  /** Whether a cursor is of no more use. One that Google cannot read at all gets a 400. */
+  /** Whether Google refuses the cursor: with 410 if it has expired, or 400 if it is unreadable. */
   public boolean refusesCursor() {
     return status == 410 || (status == 400 && !isTransient());
   }
 
-  /** The same failure, as that of the whole source. */
+  /** Turns this into a failure of the whole source. */
   public FetchException stopsSource() {
     return new FetchException(why, advice);
   }

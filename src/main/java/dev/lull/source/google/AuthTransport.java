@@ -45,7 +45,7 @@ final class AuthTransport extends HttpTransport {
     };
   }
 
-  /** It shows no headers, so the library cannot follow a redirect to another host. */
+  /** The answer hides its headers, so the library cannot follow a redirect to another host. */
   private static final class Answer extends LowLevelHttpResponse {
 
     private final Response response;

@@ -15,7 +15,7 @@ public final class CalendarList {
 
   private CalendarList() {}
 
-  /** Each has an {@code id}, a {@code summary} and an {@code accessRole}. */
+  /** Each calendar has an {@code id}, a {@code summary} and an {@code accessRole}. */
   public static List<Json> read(
       Path tokenFile, Optional<String> user, Optional<String> address, HttpClient http) {
     Query query =

@@ -81,7 +81,7 @@ public final class Consent {
         : Optional.empty();
   }
 
-  /** Trades the answer for the contents of a token file, which Google's own libraries also read. */
+  /** Exchanges the answer for the contents of a token file, which Google's own libraries also read. */
   public Json redeem(Map<String, String> answer, HttpClient http) {
     String code = answer.get("code");
     if (code == null) {

@@ -37,7 +37,7 @@ public final class Filters {
 
   private Filters() {}
 
-  /** The setting for items with these fields, read as a test of whether to drop one. */
+  /** Declares the setting for items with these fields. Its value tells whether to drop an item. */
   public static <T> Key<Predicate<T>> key(Map<String, Function<T, Stream<String>>> fields) {
     Key<String> in =
         Key.of("in", Kind.oneOf(new TreeSet<>(fields.keySet())), "The field to look in.")

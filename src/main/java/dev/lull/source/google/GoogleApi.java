@@ -20,8 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads from one service as one account. A request fails with an {@link ApiException} if the fault
- * may be its own, and with a {@link FetchException} if every other would fail too.
+ * Reads from one service as one account. A request fails with an {@link ApiException} if other requests may still succeed, and with a {@link FetchException} if they would all fail.
  */
 public final class GoogleApi {
 
@@ -29,7 +28,7 @@ public final class GoogleApi {
 
   private static final int MAX_ANSWER_BYTES = 32 << 20;
 
-  /** An error's body is read even where the caller would take less of a success. */
+  /** This much of an error's body is read, even if the caller's limit is lower. */
   private static final int MAX_ERROR_BYTES = 64 << 10;
 
   private static final String CHECK_ADDRESS =
@@ -52,7 +51,7 @@ public final class GoogleApi {
     this.reserveMemory = reserveMemory;
   }
 
-  /** Reads what stands in for Google's scheme and host. A proxy may have a path before Google's. */
+  /** Parses {@code api_url}, which replaces Google's scheme and host and may add a path. */
   public static String address(String written) {
     URI url = Origin.parse(written);
     if (url.getRawQuery() != null
@@ -64,7 +63,7 @@ public final class GoogleApi {
     return url.toString().replaceFirst("/+$", "");
   }
 
-  /** A page of a list, or another answer that takes the place of the last. */
+  /** Reads a page of a list, or another answer after which the last page is no longer needed. */
   public Json get(Query query) {
     pageSize = 0;
     Json page = object(query);
@@ -72,17 +71,17 @@ public final class GoogleApi {
     return page;
   }
 
-  /** Empty if the thing is gone. */
+  /** Reads one resource. The result is empty if it no longer exists. */
   public Optional<Json> find(Query query) {
     return unless(ApiException::isGone, () -> object(query));
   }
 
-  /** Empty if Google refuses. */
+  /** Reads what the token may not allow. The result is empty if Google refuses. */
   public Optional<Json> ifAllowed(Query query) {
     return unless(failure -> !failure.isTransient(), () -> get(query));
   }
 
-  /** A file's content; empty if it is gone, has more bytes than this, or is too long to export. */
+  /** Reads a file's content. The result is empty if the file is gone, too long, or not text. */
   public Optional<String> text(Query query, int maxBytes) {
     try {
       return unless(
@@ -121,7 +120,7 @@ public final class GoogleApi {
         };
   }
 
-  /** The token of the page after this one, or nothing if it is the last. */
+  /** The token of the page after this one, or an empty text if it is the last. */
   public String nextToken(Json page, String itsToken) {
     String next = page.at("nextPageToken").asText();
     if (!next.isEmpty() && next.equals(itsToken)) {
@@ -130,7 +129,7 @@ public final class GoogleApi {
     return next;
   }
 
-  /** A member without which an answer is of no use, such as the next cursor. */
+  /** Reads a member that the answer must have, such as the next cursor. */
   public String require(Json answer, String member) {
     String text = answer.at(member).asText();
     if (text.isEmpty()) {
@@ -142,7 +141,7 @@ public final class GoogleApi {
   /**
    * Reads one item, and fails with an {@link ApiException} only if the item is at fault: that is,
    * if it fails again just after the service has answered {@code probe}. So an item that always
-   * fails can be passed over, and an outage is not mistaken for a run of such items.
+   * fails can be skipped, and an outage is not mistaken for a series of such items.
    */
   public <T> T item(Supplier<T> read, Query probe) {
     try {
@@ -165,7 +164,7 @@ public final class GoogleApi {
     if (response.isCut()) {
       throw unusable("is longer than 32 MB");
     }
-    // A mask that leaves nothing of an empty list may get no content at all.
+    // Google may answer 204 when the field mask leaves nothing of an empty list.
     Json answer = response.status() == 204 ? Json.EMPTY_OBJECT : GoogleErrors.body(response);
     if (!answer.isObject()) {
       throw unusable("is not a JSON object");

@@ -75,7 +75,7 @@ final class GoogleErrors {
     return new ApiException(status, reasons, why, advice(service, status, reasons));
   }
 
-  /** The words of an OAuth error. */
+  /** The code and description of an OAuth error, as one line. */
   static String oauthReason(int status, String body) {
     Json answer;
     try {
@@ -88,7 +88,7 @@ final class GoogleErrors {
     return Text.brief(words.isEmpty() ? code : code + " (" + words + ")", 300);
   }
 
-  /** Null if it is not text, as may be with a proxy's answer. */
+  /** The answer as JSON, or JSON's null if it is not text, as a proxy's answer may not be. */
   static Json body(Response response) {
     try {
       return response.json();
@@ -97,7 +97,7 @@ final class GoogleErrors {
     }
   }
 
-  /** Gmail names the time in its message, and not in a header. An earlier try may put it off. */
+  /** How long to wait. Gmail names the time in its message, and may extend it after an early try. */
   private static Duration minimumPause(Response response, String message) {
     Matcher named = RETRY_AT.matcher(message);
     return ResponseFields.time(named.find() ? Json.of(named.group(1)) : Json.NULL)

@@ -1,5 +1,6 @@
 package dev.lull.source.google;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
@@ -14,7 +15,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** What surrounds a poll of any Google service: the token, the account and the schedule. */
+/** The part of a poll that all Google services share: the token, the account and the schedule. */
 public final class GoogleFetcher implements Fetcher {
 
   /** A source that has this key fetches. */
@@ -38,8 +39,7 @@ public final class GoogleFetcher implements Fetcher {
       Keys.of(TOKEN_FILE, IMPERSONATE, POLL_INTERVAL, API_URL).and(HttpClient.CONNECTION_KEYS);
 
   /**
-   * One poll of a service. It commits as it goes, and notes nothing about an item until that item's
-   * requests have succeeded, so that what it has noted is worth committing whenever one fails.
+   * One poll of a service. It stages nothing about an item until that item's requests have succeeded, so what is staged can still be committed when a request fails.
    */
   public interface Poll {
 
@@ -50,6 +50,7 @@ public final class GoogleFetcher implements Fetcher {
   }
 
   private final Service service;
+  private final EventTypes eventTypes;
   private final BiFunction<GoogleApi, Progress, Poll> polls;
   private final HttpClient http;
   private final TokenFile tokens;
@@ -57,8 +58,9 @@ public final class GoogleFetcher implements Fetcher {
   private final Duration interval;
 
   public GoogleFetcher(
-      Service service, Section section, BiFunction<GoogleApi, Progress, Poll> polls) {
+      Service service, EventTypes eventTypes, Section section, BiFunction<GoogleApi, Progress, Poll> polls) {
     this.service = service;
+    this.eventTypes = eventTypes;
     this.polls = polls;
     this.http = HttpClient.readConnection(section, GoogleApi.TIMEOUT);
     this.tokens =
@@ -70,6 +72,11 @@ public final class GoogleFetcher implements Fetcher {
   @Override
   public boolean pushStartsPoll() {
     return true;
+  }
+
+  @Override
+  public EventTypes eventTypes() {
+    return eventTypes;
   }
 
   @Override
@@ -110,7 +117,7 @@ public final class GoogleFetcher implements Fetcher {
       poll.run();
     }
 
-    /** Or a source that always meets a rate limit within a page would never get past that page. */
+    /** Commits first, or a source that meets a rate limit within each page would never advance. */
     private FetchException afterCommit(FetchException failure) throws InterruptedException {
       if (Thread.interrupted()) {
         throw new InterruptedException();

@@ -81,7 +81,7 @@ final class Grant {
     return quotaProject.isEmpty() ? request : request.header("X-Goog-User-Project", quotaProject);
   }
 
-  /** Replaces an access token that was refused before its time. */
+  /** Replaces an access token that Google refused before its expiry. */
   void renew() {
     try {
       credentials.refresh();

@@ -30,7 +30,7 @@ record JsonFile(Path path, Json content) {
     }
   }
 
-  /** Whether it describes an OAuth client, as Google Cloud's download does, and grants nothing. */
+  /** Whether the file is Google Cloud's description of an OAuth client, which holds no token. */
   boolean isClient() {
     return client().content.isObject();
   }

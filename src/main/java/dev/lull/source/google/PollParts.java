@@ -4,7 +4,7 @@ import dev.lull.source.fetch.Progress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs the parts of a poll, such as its calendars, so that one that fails holds up no other. */
+/** Runs the parts of a poll, such as its calendars, so that a failing part blocks no other. */
 public final class PollParts {
 
   private final Progress progress;
@@ -14,7 +14,7 @@ public final class PollParts {
     this.progress = progress;
   }
 
-  /** Returns whether the part succeeded. One that Google refuses becomes a warning. */
+  /** Returns whether the part succeeded. A part that Google refuses becomes a warning. */
   public boolean run(String name, String advice, Runnable part) {
     try {
       part.run();
@@ -30,7 +30,7 @@ public final class PollParts {
     }
   }
 
-  /** Fails the poll if a part is worth trying again soon, or if all of so many parts failed. */
+  /** Fails the poll if a part had a transient failure, or if all of its {@code parts} failed. */
   public void finish(int parts) {
     for (ApiException failure : failures) {
       if (failure.isTransient() || failures.size() == parts) {

@@ -21,7 +21,7 @@ public final class ResponseFields {
     return list.elements().map(Json::asText).toList();
   }
 
-  /** Empty also for a time that cannot be read, which must not hold up the items behind it. */
+  /** Reads a time. An unreadable one gives an empty result, so that it blocks no later item. */
   public static Optional<Instant> time(Json value) {
     try {
       return value.isNull() ? Optional.empty() : Optional.of(Times.instant(value.asText()));
@@ -41,7 +41,7 @@ public final class ResponseFields {
         : counter.length() < other.length();
   }
 
-  /** Short text that is equal when the values are, and does not give them away. */
+  /** A short hash of a value, for comparing it without storing it. */
   public static String digest(Object value) {
     return Text.fingerprint(value.toString()).toString();
   }

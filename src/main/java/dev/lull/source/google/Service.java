@@ -23,7 +23,7 @@ public enum Service {
     return Scopes.readOnly(Text.word(this));
   }
 
-  /** Advice for when the token is of no use. */
+  /** The advice for a token that is refused or lacks the scope. */
   String signInAgain() {
     return "run \"lull google auth\" again with %s among its --scopes".formatted(Text.word(this));
   }

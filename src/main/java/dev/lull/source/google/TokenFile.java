@@ -27,7 +27,7 @@ final class TokenFile {
     this.http = http;
   }
 
-  /** The same grant, with its access token, for as long as the file is the same. */
+  /** Returns the cached grant, with its access token, as long as the file is unchanged. */
   synchronized Grant read() {
     try {
       JsonFile file = JsonFile.read(path);

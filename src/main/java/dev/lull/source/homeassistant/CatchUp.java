@@ -30,10 +30,9 @@ final class CatchUp {
   private static final Duration ANSWER_WITHIN = Duration.ofMinutes(1);
 
   /**
-   * History has no pages. So that an answer stays within the limit of a message even for busy
-   * sensors, a request covers this much of one entity, or a part of it for each of several.
+   * History has no pages. To keep an answer within the size limit even for busy sensors, a request's span times its number of entities is at most this long.
    */
-  private static final Duration MOST_HISTORY = Duration.ofDays(1);
+  private static final Duration MAX_HISTORY = Duration.ofDays(1);
 
   private static final int PAGE = 500;
 
@@ -60,12 +59,12 @@ final class CatchUp {
     return done;
   }
 
-  /** How long to wait for messages at most, before there may be something to ask. */
-  Duration patience() {
+  /** How long the session may wait for messages before it must call {@link #nextRequest} again. */
+  Duration timeout() {
     return done ? ANSWER_WITHIN : BETWEEN_TRIES;
   }
 
-  /** Returns whether it has taken the change, to release it later. */
+  /** Keeps a change for later if its entity's history is still awaited, and tells whether it did. */
   boolean holdsBack(StateChange change) {
     boolean waits = listedAt.isEmpty() || waiting.containsKey(change.after().entity());
     if (waits) {
@@ -74,12 +73,12 @@ final class CatchUp {
     return waits;
   }
 
-  /** Takes the list of all states. Only an entity that changed in the gap needs its history. */
+  /** Handles the list of all states. Only an entity that changed in the gap needs its history. */
   void listed(Json list) {
     List<EntityState> states = list.elements().map(EntityState::new).toList();
     listedAt = Optional.of(progress.now());
     newest = states.stream().map(EntityState::changedAt).max(Comparator.naturalOrder()).orElse(newest);
-    entities.wantedOf(states).forEach(this::add);
+    entities.followedAmong(states).forEach(this::add);
     release(
         waiting.entrySet().stream()
             .filter(entity -> !entities.mayHaveMissedSome(entity.getValue().get(0)))
@@ -97,13 +96,13 @@ final class CatchUp {
     if (done || listedAt.isEmpty() || !asked.isEmpty() || now.isBefore(notBefore)) {
       return Optional.empty();
     }
-    Instant from = Times.later(entities.heardUntil(), newest.minus(MOST_HISTORY));
+    Instant from = Times.later(entities.seenUntil(), newest.minus(MAX_HISTORY));
     long seconds = Math.max(1, Duration.between(from, newest).toSeconds());
     boolean withAttributes = EntityState.needsAttributes(waiting.keySet().iterator().next());
     asked =
         waiting.keySet().stream()
             .filter(entity -> EntityState.needsAttributes(entity) == withAttributes)
-            .limit(Math.min(PAGE, MOST_HISTORY.toSeconds() / seconds))
+            .limit(Math.min(PAGE, MAX_HISTORY.toSeconds() / seconds))
             .toList();
     askedAt = now;
     return Optional.of(
@@ -120,7 +119,7 @@ final class CatchUp {
             !withAttributes));
   }
 
-  /** Takes the answer. An entity whose history ends too early is asked for again, for a while. */
+  /** Handles an answer with history. An entity whose history ends too early is asked for again, for a while. */
   void recorded(Json history) {
     Map<String, Json> rows = history.members();
     List<String> incomplete =
@@ -139,7 +138,7 @@ final class CatchUp {
     release(ready, history);
   }
 
-  /** For a Home Assistant that has no history, or does not give it. */
+  /** Releases what waits, when Home Assistant has no history or does not answer. */
   void doWithoutHistory() {
     asked = List.of();
     unrecorded += waiting.size();
@@ -183,9 +182,9 @@ final class CatchUp {
 
   private void finish() {
     done = true;
-    Instant from = entities.heardUntil();
+    Instant from = entities.seenUntil();
     if (unrecorded > 0
-        || (from.isAfter(Instant.EPOCH) && from.isBefore(newest.minus(MOST_HISTORY)))) {
+        || (from.isAfter(Instant.EPOCH) && from.isBefore(newest.minus(MAX_HISTORY)))) {
       progress.warn(
           "gap",
           "Lull was not connected from %s to %s, and %s"

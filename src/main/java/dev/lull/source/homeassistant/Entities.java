@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Decides what is a change, on one connection. Each entity's snapshot is its last known state.
+ * Decides which states make events, for one connection. Each entity's snapshot is its last known state.
  *
  * <p>In the cursor, {@code entity_ids} is the patterns whose baseline has been taken, so that a
  * wider list releases nothing old. {@code until} is the time, by Home Assistant's clock, up to
@@ -28,27 +28,27 @@ import java.util.stream.Stream;
 final class Entities {
 
   /** While only other entities change, the cursor moves on no more often than this. */
-  private static final Duration QUIET = Duration.ofMinutes(10);
+  private static final Duration IDLE_CURSOR_INTERVAL = Duration.ofMinutes(10);
 
   private final Progress progress;
   private final List<String> globs;
-  private final Patterns wanted;
+  private final Patterns followed;
   private final Patterns baselined;
   private final boolean keepsValues;
   private final List<String> keptAttributes;
   private final double thresholdMeters;
 
   /** The followed entities that this connection has seen. */
-  private final Set<String> met = new HashSet<>();
+  private final Set<String> seenEntities = new HashSet<>();
 
-  private Instant heardUntil;
+  private Instant seenUntil;
 
   Entities(Progress progress, List<String> globs, double thresholdMeters) {
     this.progress = progress;
     this.globs = globs;
     this.thresholdMeters = thresholdMeters;
-    this.heardUntil = EntityState.time(progress.cursor().at("until"));
-    this.wanted = new Patterns(globs);
+    this.seenUntil = EntityState.time(progress.cursor().at("until"));
+    this.followed = new Patterns(globs);
     this.baselined =
         new Patterns(progress.cursor().at("entity_ids").elements().map(Json::asText).toList());
     this.keepsValues =
@@ -60,46 +60,46 @@ final class Entities {
             .toList();
   }
 
-  Instant heardUntil() {
-    return heardUntil;
+  Instant seenUntil() {
+    return seenUntil;
   }
 
-  boolean wants(StateChange change) {
-    return change.isOfValue() && wanted.matches(change.after().entity());
+  boolean follows(StateChange change) {
+    return change.changesValue() && followed.matches(change.after().entity());
   }
 
-  /** Those of all states that are followed. It warns of a pattern that matches none. */
-  List<EntityState> wantedOf(List<EntityState> all) {
-    List<EntityState> states = all.stream().filter(state -> wanted.matches(state.entity())).toList();
-    warnOfIdlePatterns(all);
+  /** Returns the states of the followed entities, and warns of a pattern that matches none. */
+  List<EntityState> followedAmong(List<EntityState> all) {
+    List<EntityState> states = all.stream().filter(state -> followed.matches(state.entity())).toList();
+    warnOfUnmatchedPatterns(all);
     return states;
   }
 
-  /** Whether other states may have come between the last connection and this one's first. */
+  /** Whether the entity may have had other states between the last connection and this state. */
   boolean mayHaveMissedSome(EntityState first) {
-    return baselined.matches(first.entity()) && first.changedAt().isAfter(heardUntil);
+    return baselined.matches(first.entity()) && first.changedAt().isAfter(seenUntil);
   }
 
-  /** Takes changes as they happen. */
+  /** Handles changes that came live. */
   void changed(List<StateChange> changes) {
     Map<String, Json> snapshots =
         snapshots(changes.stream().map(change -> change.after().entity()).toList());
     for (StateChange change : changes) {
       String entity = change.after().entity();
-      if (met.add(entity) && snapshots.containsKey(entity)) {
+      if (seenEntities.add(entity) && snapshots.containsKey(entity)) {
         progress.warn(
             entity,
             entity + " was missing when Lull connected, so its history was not read",
             "its state was compared with its snapshot, but states in between may be lost; give it a unique id, so that Home Assistant lists it from the start");
       }
-      follow(change.before(), change.after(), snapshots);
+      compare(change.before(), change.after(), snapshots);
     }
   }
 
-  /** Takes an entity's states from the history, and then those that this connection has seen. */
+  /** Handles an entity's states from the history, and then those that this connection has seen. */
   void replay(Stream<EntityState> missed, List<EntityState> seen, Map<String, Json> snapshots) {
     EntityState first = seen.get(0);
-    met.add(first.entity());
+    seenEntities.add(first.entity());
     if (!baselined.matches(first.entity()) && first.isKnown()) {
       remember(first, snapshots);
     }
@@ -108,7 +108,7 @@ final class Entities {
     Iterator<EntityState> states = Stream.concat(missed.filter(last::precedes), seen.stream()).iterator();
     for (EntityState before = new EntityState(Json.NULL); states.hasNext(); ) {
       EntityState after = states.next();
-      follow(before, after, snapshots);
+      compare(before, after, snapshots);
       before = after;
       if (progress.isFull()) {
         progress.commit();
@@ -116,17 +116,17 @@ final class Entities {
     }
   }
 
-  /** Notes that all has been seen up to this time. */
+  /** Moves the cursor to a time up to which every change has been seen. */
   void caughtUp(Instant until) {
-    heardUntil = until;
+    seenUntil = until;
     progress.moveCursor(Json.object("entity_ids", globs, "until", until));
   }
 
-  /** The same after these changes, unless that would cause a commit of its own for little gain. */
-  void heard(List<StateChange> changes) {
+  /** Moves the cursor past these changes, unless it would need a commit just for a short step. */
+  void advanceCursor(List<StateChange> changes) {
     changes.stream()
         .filter(
-            change -> wants(change) || change.after().changedAt().isAfter(heardUntil.plus(QUIET)))
+            change -> follows(change) || change.after().changedAt().isAfter(seenUntil.plus(IDLE_CURSOR_INTERVAL)))
         .reduce((earlier, later) -> later)
         .ifPresent(change -> caughtUp(change.after().changedAt()));
   }
@@ -135,9 +135,9 @@ final class Entities {
     return new HashMap<>(progress.snapshots(entities));
   }
 
-  private void follow(EntityState before, EntityState after, Map<String, Json> snapshots) {
+  private void compare(EntityState before, EntityState after, Map<String, Json> snapshots) {
     Json snapshot = snapshots.getOrDefault(after.entity(), Json.NULL);
-    if (!after.isKnown() || hasHardlyMoved(new EntityState(snapshot), before, after)) {
+    if (!after.isKnown() || isWithinThreshold(new EntityState(snapshot), before, after)) {
       return;
     }
     // A device that drops out and returns as it was has not changed, nor has one after a restart.
@@ -147,9 +147,9 @@ final class Entities {
     remember(after, snapshots);
   }
 
-  /** It measures from the last place that was released, so that a slow walk is not passed over. */
-  private boolean hasHardlyMoved(EntityState released, EntityState before, EntityState after) {
-    if (!isMeasured(after)) {
+  /** Measures from the last place that was released, so that many small moves add up. */
+  private boolean isWithinThreshold(EntityState released, EntityState before, EntityState after) {
+    if (!hasThreshold(after)) {
       return false;
     }
     Optional<Coordinates> from =
@@ -159,7 +159,7 @@ final class Entities {
         .isPresent();
   }
 
-  private boolean isMeasured(EntityState state) {
+  private boolean hasThreshold(EntityState state) {
     return thresholdMeters > 0 && state.entity().endsWith("_geocoded_location");
   }
 
@@ -179,7 +179,7 @@ final class Entities {
     if (state.entity().startsWith("device_tracker.")) {
       keptAttributes.forEach(name -> attributes.put(name, state.attribute(name)));
     }
-    if (isMeasured(state) && progress.mayKeep("data.location")) {
+    if (hasThreshold(state) && progress.mayKeep("data.location")) {
       attributes.put("location", state.attribute("location"));
     }
     Json snapshot =
@@ -205,18 +205,18 @@ final class Entities {
         .toString();
   }
 
-  private void warnOfIdlePatterns(List<EntityState> states) {
+  private void warnOfUnmatchedPatterns(List<EntityState> states) {
     List<String> entities = states.stream().map(EntityState::entity).toList();
-    List<String> idle =
+    List<String> unmatched =
         globs.stream()
             .filter(glob -> entities.stream().noneMatch(new Patterns(List.of(glob))::matches))
             .toList();
-    if (idle.isEmpty()) {
+    if (unmatched.isEmpty()) {
       progress.withdrawWarning("entity_ids");
     } else {
       progress.warn(
           "entity_ids",
-          "no entity matched " + String.join(", ", idle) + " when Lull connected",
+          "no entity matched " + String.join(", ", unmatched) + " when Lull connected",
           "check the spelling in entity_ids");
     }
   }

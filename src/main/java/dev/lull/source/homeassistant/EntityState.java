@@ -1,5 +1,6 @@
 package dev.lull.source.homeassistant;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
@@ -13,6 +14,14 @@ import java.util.Map;
 
 /** An entity's state as Home Assistant writes it, or JSON's null where there is none. */
 record EntityState(Json json) {
+
+  static final EventTypes EVENT_TYPES =
+      EventTypes.of(
+          "home_assistant.zone_update",
+          "home_assistant.geocoded_location_update",
+          "home_assistant.next_alarm_changed",
+          "home_assistant.generic_sensor_update",
+          "home_assistant.entity_update");
 
   private static final List<String> ADDRESS =
       List.of(
@@ -28,7 +37,7 @@ record EntityState(Json json) {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSxxx").withZone(ZoneOffset.UTC);
 
-  /** A row of an entity's history, which has short names, and its time in seconds. */
+  /** Reads a row of an entity's history, which has short names and gives its time in seconds. */
   static EntityState recorded(String entity, Json row) {
     String time = TIME.format(time(row.at("lu")));
     return new EntityState(
@@ -52,7 +61,7 @@ record EntityState(Json json) {
         || entity.endsWith("_next_alarm");
   }
 
-  /** The start of 1970 for what is not a time. */
+  /** Reads a time. Anything else gives the start of 1970. */
   static Instant time(Json value) {
     try {
       return value.isNull() ? Instant.EPOCH : Times.instant(value.asText());
@@ -106,8 +115,7 @@ record EntityState(Json json) {
   }
 
   /**
-   * Whether the state is a reading. Android reports that no alarm is set as "unavailable", which is
-   * one, unless Home Assistant marks it as "restored" because the entity is not loaded.
+   * Whether the state is a reading. For Android's next alarm, "unavailable" is a reading: no alarm is set. The attribute "restored" marks an entity that is unavailable because it is not loaded.
    */
   boolean isKnown() {
     return switch (value().asText()) {

@@ -1,5 +1,6 @@
 package dev.lull.source.homeassistant;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.Key;
@@ -70,6 +71,11 @@ public final class HomeAssistantFetcher implements Fetcher {
   }
 
   @Override
+  public EventTypes eventTypes() {
+    return EntityState.EVENT_TYPES;
+  }
+
+  @Override
   public synchronized Session open(Progress progress) {
     progress.belongsTo(url.getHost() + ":" + url.getPort() + url.getRawPath());
     Entities entities = new Entities(progress, entityIds, thresholdMeters);
@@ -91,7 +97,7 @@ public final class HomeAssistantFetcher implements Fetcher {
     return Double.parseDouble(setting.text());
   }
 
-  /** People also write the address that their browser shows. */
+  /** Parses {@code url}, which may also be the address of Home Assistant's front page. */
   private static URI socketUrl(String text) {
     Matcher parts = ADDRESS.matcher(text.strip());
     if (!parts.matches()) {

@@ -19,12 +19,11 @@ import java.util.Optional;
 
 /**
  * One connection: it signs in, subscribes, and only then asks for all states, so that no change
- * falls between the two. While Home Assistant is starting it lacks entities and its history, so
- * that question waits.
+ * falls between the two. While Home Assistant is starting it lacks entities and history, so the session waits before it asks.
  */
 final class HomeAssistantSession implements Fetcher.Session {
 
-  /** After this it sends a ping, and after as long again it gives the connection up. */
+  /** After this much silence the session sends a ping, and after twice as much it disconnects. */
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
   /** A refused token stays refused, and each try counts towards a ban of this machine. */
@@ -61,13 +60,13 @@ final class HomeAssistantSession implements Fetcher.Session {
 
   @Override
   public Next step() throws InterruptedException {
-    Duration patience =
+    Duration timeout =
         Times.shorter(SILENCE, Duration.between(progress.now(), silentSince.plus(SILENCE)));
-    List<Json> frames = socket.take(Times.shorter(patience, catchUp.patience()));
+    List<Json> frames = socket.take(Times.shorter(timeout, catchUp.timeout()));
     if (!frames.isEmpty()) {
       silentSince = progress.now();
       pinged = false;
-    } else if (patience.compareTo(catchUp.patience()) <= 0) {
+    } else if (timeout.compareTo(catchUp.timeout()) <= 0) {
       checkSilence();
     }
     for (Json frame : frames) {
@@ -75,7 +74,7 @@ final class HomeAssistantSession implements Fetcher.Session {
         handle(message);
       }
     }
-    passChangesOn();
+    flushChanges();
     if (progress.now().isAfter(askIfStartedAt)) {
       askIfStartedAt = Instant.MAX;
       command(Json.object("type", "get_config"));
@@ -108,7 +107,7 @@ final class HomeAssistantSession implements Fetcher.Session {
   }
 
   private void subscribe() throws InterruptedException {
-    // Home Assistant cuts off a client whose messages pile up, and several to a frame drain faster.
+    // Home Assistant cuts off a client whose messages pile up. Several in a frame drain faster.
     Json features = Json.object("coalesce_messages", 1);
     command(Json.object("type", "supported_features", "features", features));
     command(Json.object("type", "subscribe_events", "event_type", "state_changed"));
@@ -118,7 +117,7 @@ final class HomeAssistantSession implements Fetcher.Session {
   private void result(Json message) throws InterruptedException {
     Json result = message.at("result");
     boolean succeeded = message.at("success").equals(Json.of(true));
-    passChangesOn();
+    flushChanges();
     switch (requireNonNullElse(unanswered.remove(message.at("id").asLong()), "")) {
       case "subscribe_events" -> require(succeeded, message);
       case "get_config" -> listOnceStarted(result.at("state").asText());
@@ -156,16 +155,16 @@ final class HomeAssistantSession implements Fetcher.Session {
     }
   }
 
-  private void passChangesOn() {
+  private void flushChanges() {
     List<StateChange> due = new ArrayList<>();
     for (StateChange change : changes) {
-      if (entities.wants(change) && !catchUp.holdsBack(change)) {
+      if (entities.follows(change) && !catchUp.holdsBack(change)) {
         due.add(change);
       }
     }
     entities.changed(due);
     if (catchUp.isDone()) {
-      entities.heard(changes);
+      entities.advanceCursor(changes);
     }
     changes.clear();
   }
@@ -177,7 +176,7 @@ final class HomeAssistantSession implements Fetcher.Session {
     socket.send(Json.of(members));
   }
 
-  /** A connection that died without a word looks just like a quiet house. */
+  /** Sends a ping or gives up, since a dead connection looks just like one with no changes. */
   private void checkSilence() throws InterruptedException {
     if (pinged || !listed) {
       throw new FetchException("Home Assistant has stopped answering", JsonSocket.RECONNECTS);

@@ -27,7 +27,7 @@ final class JsonSocket implements AutoCloseable {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
-  /** The longest is the list of all states, which has about 500 characters an entity. */
+  /** The longest message is the list of all states, which has about 500 characters an entity. */
   private static final int MAX_MESSAGE = 32 << 20;
 
   private final Inbox<Json> inbox;
@@ -44,8 +44,8 @@ final class JsonSocket implements AutoCloseable {
         });
   }
 
-  List<Json> take(Duration patience) throws InterruptedException {
-    return inbox.take(patience);
+  List<Json> take(Duration timeout) throws InterruptedException {
+    return inbox.take(timeout);
   }
 
   void send(Json message) throws InterruptedException {
@@ -54,7 +54,7 @@ final class JsonSocket implements AutoCloseable {
           .thenCompose(socket -> socket.sendText(message.toString(), true))
           .get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
-      // What has been received already is still taken first.
+      // The inbox still gives out what was received before it throws this.
       inbox.end(lost(e));
     }
   }

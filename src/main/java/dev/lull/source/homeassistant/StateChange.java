@@ -10,7 +10,7 @@ record StateChange(EntityState before, EntityState after) {
   }
 
   /** Whether the value changed. It did not if only attributes did, or the entity was removed. */
-  boolean isOfValue() {
+  boolean changesValue() {
     return after.exists()
         && (!after.value().equals(before.value()) || after.isKnown() != before.isKnown());
   }

@@ -36,7 +36,7 @@ final class GroupOffsets {
     this.progress = progress;
   }
 
-  /** Takes offsets that are on disk. */
+  /** Sends offsets that have been committed, unless the last copy is still under way. */
   void copy(Map<TopicPartition, Long> stored) throws InterruptedException {
     if (answer != null) {
       if (!answer.isDone()) {

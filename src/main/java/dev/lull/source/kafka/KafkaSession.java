@@ -44,7 +44,7 @@ final class KafkaSession implements Fetcher.Session {
   /** How long a step waits for records, so that the source soon notices when it is to stop. */
   private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
 
-  /** The same while it holds memory that others may be waiting for. */
+  /** A step waits less while it has a backlog, since it then holds memory that others may need. */
   private static final Duration LONGEST_POLL_OF_BACKLOG = Duration.ofMillis(100);
 
   private final KafkaSource source;
@@ -128,8 +128,7 @@ final class KafkaSession implements Fetcher.Session {
   }
 
   /**
-   * The consumer reads its sockets only within a poll, so a backlog stays with the brokers until
-   * there is room for a fetch from each. A source that has caught up holds none while it waits.
+   * The consumer reads its sockets only within a poll, so a backlog stays with the brokers until there is memory for a fetch from each. A source that has caught up reserves none.
    */
   private ConsumerRecords<byte[], byte[]> poll() {
     long behind =
@@ -152,12 +151,12 @@ final class KafkaSession implements Fetcher.Session {
     }
   }
 
-  /** The position also passes transaction markers and aborted records, so that lag ends at 0. */
+  /** Stores the consumer's position, which passes markers and aborted records, so lag can reach 0. */
   private void catchUpWithPosition(TopicPartition partition) {
     try {
       offsets.move(partition, consumer.position(partition, Duration.ZERO));
     } catch (TimeoutException e) {
-      // Its leader is changing, which must not hold up the other partitions.
+      // The partition's leader is changing, which must not hold up the other partitions.
     }
   }
 
@@ -170,7 +169,7 @@ final class KafkaSession implements Fetcher.Session {
     }
   }
 
-  /** Takes on new topics and partitions, and starts a topic again that was made anew. */
+  /** Assigns new topics and partitions, and restarts a topic that was deleted and created again. */
   private void followTopics() throws InterruptedException {
     Map<String, TopicDescription> found = topics.describe(source.topics());
     Json before = offsets.toJson();
@@ -250,7 +249,7 @@ final class KafkaSession implements Fetcher.Session {
         .offsetOutOfRangePartitions()
         .forEach(
             (partition, wanted) -> {
-              // Otherwise the topic was deleted or made anew, which is dealt with.
+              // If the offset has moved, the topic was deleted or recreated and followTopics has handled it.
               if (wanted.equals(present.get(partition))) {
                 offsets.move(partition, nearest(partition, wanted, failure));
               }

@@ -30,7 +30,7 @@ final class Offsets {
                     new ArrayList<>(topic.at("next").elements().map(Json::asLong).toList()))));
   }
 
-  /** Null for a topic that the source has never looked for. */
+  /** The topic's id, or null if the source has never looked the topic up. */
   @Nullable String idOf(String topic) {
     Topic known = topics.get(topic);
     return known == null ? null : known.id;

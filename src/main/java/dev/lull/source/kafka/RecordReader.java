@@ -44,7 +44,7 @@ public final class RecordReader {
     this.mapping = section.find(MAP).orElse(null);
   }
 
-  /** Never fails: a record that cannot be read gives one rejected event, which holds it. */
+  /** Returns the events of a record. A record that cannot be read gives one rejected event, which holds it. */
   public List<Incoming> read(ConsumerRecord<byte[], byte[]> record) {
     try {
       return mapping == null
@@ -89,7 +89,7 @@ public final class RecordReader {
         };
   }
 
-  /** Leniently, since tracing libraries add binary headers that no map asks for. */
+  /** Decodes the headers leniently, since tracing libraries add binary headers that no map asks for. */
   private static Map<String, @Nullable String> headers(ConsumerRecord<byte[], byte[]> record) {
     Map<String, @Nullable String> headers = new LinkedHashMap<>();
     record
@@ -122,7 +122,7 @@ public final class RecordReader {
     data.put("topic", record.topic());
     data.put("partition", record.partition());
     data.put("offset", record.offset());
-    // No path can be removed from what cannot be read, so only its place is kept.
+    // An unreadable record cannot be redacted, so a source that redacts keeps only where it is.
     if (!dropAndRedact.redactsAnything()) {
       keep("key", record.key(), data);
       keep("value", record.value(), data);

@@ -1,5 +1,6 @@
 package dev.lull.source.mock;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.source.Draft;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
@@ -15,6 +16,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Makes a random number now and then, so that there is something to watch. */
 public final class MockFetcher implements Fetcher {
 
+  private static final String TYPE = "mock.random_number";
+
   private static final Key<Duration> INTERVAL =
       Key.of("interval", Kind.POSITIVE_DURATION, "The time between numbers.").orElse("10s");
 
@@ -29,11 +32,16 @@ public final class MockFetcher implements Fetcher {
   }
 
   @Override
+  public EventTypes eventTypes() {
+    return EventTypes.of(TYPE);
+  }
+
+  @Override
   public Session open(Progress progress) {
     return () -> {
       progress.emit(
           new Draft(Json.object("number", ThreadLocalRandom.current().nextInt(1, 101)))
-              .type("mock.random_number")
+              .type(TYPE)
               .entity("mock-" + name)
               .time(progress.now()));
       return Next.pollIn(interval);

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
-/** Where a broker is, and how to get in. */
+/** A broker's address and login. */
 record Broker(
     String host,
     int port,
@@ -37,7 +37,7 @@ record Broker(
 
   static final Keys KEYS = Keys.of(URL, USERNAME, PASSWORD).and(Tls.KEYS);
 
-  /** URI finds no host in a name with an underscore, as containers have. */
+  /** {@link java.net.URI} cannot parse a host with an underscore, which container names may have. */
   private static final Pattern ADDRESS =
       Pattern.compile(
           "mqtt(?<secure>s)?://(?:(?<user>[^:@]*)(?::(?<password>.*))?@)?"

@@ -25,11 +25,11 @@ final class MqttConnection implements AutoCloseable {
   private static final String RECONNECTS =
       "Lull connects again by itself; if this lasts, check that the broker runs and url is right";
 
-  /** Brokers also refuse a login while what checks it is down. */
+  /** A refused login is retried soon, since brokers also refuse while their login service is down. */
   private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
 
   final Inbox<MqttMessage> inbox;
-  final MqttProtocol link;
+  final MqttProtocol protocol;
 
   private final Disposable consumer;
   private final CompletableFuture<Boolean> connected;
@@ -39,18 +39,18 @@ final class MqttConnection implements AutoCloseable {
   private MqttConnection(
       Broker broker, String clientId, Progress progress, Function<MqttClientBuilder, MqttProtocol> version) {
     inbox = progress.newInbox();
-    link =
+    protocol =
         version.apply(
             broker
                 .client(clientId)
                 .addDisconnectedListener(context -> disconnected(context.getCause())));
     // A backlog comes as soon as the connection does, and without a consumer it would be dropped.
     consumer =
-        link.messages()
+        protocol.messages()
             .subscribe(
                 message -> inbox.put(message, message.topic().length() + message.payload().length),
                 failure -> inbox.end(lost(failure)));
-    connected = link.connect(broker.username(), broker.passwordBytes());
+    connected = protocol.connect(broker.username(), broker.passwordBytes());
   }
 
   /**
@@ -67,7 +67,7 @@ final class MqttConnection implements AutoCloseable {
         try {
           return new MqttConnection(broker, clientId, progress, MqttProtocol.Version5::new).established();
         } catch (ExecutionException e) {
-          if (!mayBeOlder(e.getCause())) {
+          if (!mayLackVersion5(e.getCause())) {
             throw e;
           }
         }
@@ -89,10 +89,10 @@ final class MqttConnection implements AutoCloseable {
     // The consumer goes last, since the library acknowledges whatever arrives without one.
     CompletableFuture<?> closed =
         connected
-            .thenCompose(resumed -> link.disconnect())
+            .thenCompose(resumed -> protocol.disconnect())
             .handle((done, failure) -> true)
             .thenRun(consumer::dispose);
-    // The acknowledgements that are on their way should leave before the process ends.
+    // The acknowledgements that are on their way should be sent before the process ends.
     closed.copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
   }
 
@@ -112,7 +112,7 @@ final class MqttConnection implements AutoCloseable {
   }
 
   /** An older broker may say that it lacks the version, or just hang up. */
-  private static boolean mayBeOlder(@Nullable Throwable failure) {
+  private static boolean mayLackVersion5(@Nullable Throwable failure) {
     return failure instanceof Mqtt5ConnAckException refusal
         ? switch (refusal.getMqttMessage().getReasonCode()) {
           case UNSUPPORTED_PROTOCOL_VERSION, MALFORMED_PACKET, PROTOCOL_ERROR -> true;

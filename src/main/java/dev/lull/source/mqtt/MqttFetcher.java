@@ -1,5 +1,6 @@
 package dev.lull.source.mqtt;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
@@ -43,8 +44,13 @@ public final class MqttFetcher implements Fetcher {
   }
 
   @Override
+  public EventTypes eventTypes() {
+    return payloads.eventTypes();
+  }
+
+  @Override
   public Session open(Progress progress) throws InterruptedException {
-    // Every broker must take 23 letters and digits, and need take no more.
+    // The standard only obliges brokers to accept ids of up to 23 letters and digits.
     String id =
         clientId.orElse("lull" + progress.id().toString().replace("-", "").substring(0, 19));
     progress.belongsTo(broker + " " + id);

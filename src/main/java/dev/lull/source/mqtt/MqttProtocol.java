@@ -16,7 +16,7 @@ interface MqttProtocol {
 
   int KEEP_ALIVE_SECONDS = 30;
 
-  /** Every message, none of which is acknowledged until it is told to be. */
+  /** All incoming messages. The caller must acknowledge each. */
   Flowable<MqttMessage> messages();
 
   /** Completes with whether the broker still had the session. */
@@ -32,9 +32,7 @@ interface MqttProtocol {
   final class Version5 implements MqttProtocol {
 
     /**
-     * The most that is not the default, in whose place Mosquitto puts 20. The inbox is the real
-     * bound. A lower number would not do: Mosquitto 2.0.11 overshoots it with a backlog, and the
-     * library then hangs up.
+     * This is one below the default, which Mosquitto would replace with 20. The inbox is the real bound. Mosquitto 2.0.11 overshoots a low limit when it has a backlog, and the library then hangs up.
      */
     private static final int MAX_UNACKNOWLEDGED = 65_534;
 

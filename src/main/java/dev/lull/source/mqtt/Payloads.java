@@ -1,5 +1,6 @@
 package dev.lull.source.mqtt;
 
+import dev.lull.support.text.EventTypes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.Draft;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns messages into events. */
 final class Payloads {
 
+  private static final String DEFAULT_TYPE = "mqtt.message";
   private static final int MAX_BYTES = 8 << 20;
 
   private final @Nullable Mapping mapping;
@@ -23,9 +25,15 @@ final class Payloads {
     this.mapping = mapping;
   }
 
-  /** A message that cannot be read gives a draft with a flaw. */
+  EventTypes eventTypes() {
+    return mapping != null && mapping.sets(Mapping.Field.EVENT_TYPE)
+        ? EventTypes.ANY
+        : EventTypes.of(DEFAULT_TYPE);
+  }
+
+  /** Gives the events of a message. A message that cannot be read gives one invalid draft. */
   void read(MqttMessage message, Consumer<Draft> events) {
-    Draft draft = draft(message.payload()).type("mqtt.message").entity(message.topic());
+    Draft draft = draft(message.payload()).type(DEFAULT_TYPE).entity(message.topic());
     if (mapping == null || draft.flaw != null) {
       events.accept(draft);
       return;

@@ -15,12 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a retained message that the broker replays is news. A live message does not say
- * whether it was retained, so a topic's snapshot is of its last message of either kind. It holds
- * only digests, of the topic too.
+ * whether it was retained, so a topic's snapshot is of its last message of either kind. Both the topic and the payload are stored only as digests.
  */
 final class RetainedMessages {
 
-  /** For live messages, whose topics may be without number, as when each has an order's id. */
+  /** Snapshots of live messages expire, since topics that hold an id, say, never stop coming. */
   private static final int KEPT_DAYS = 30;
 
   private static final int MAX_UNWRITTEN = 20_000;
@@ -39,7 +38,7 @@ final class RetainedMessages {
     this.progress = progress;
   }
 
-  /** Reads in one query what {@link #isNew} needs for these messages. */
+  /** Reads in one query what {@protocol #isNew} needs for these messages. */
   void prepare(List<MqttMessage> messages) {
     known.clear();
     known.putAll(
@@ -51,7 +50,7 @@ final class RetainedMessages {
     latest.put(message.topic(), message);
   }
 
-  /** Notes a replay, and tells whether it is unlike what its topic last had. */
+  /** Records a replay, and tells whether it differs from its topic's last message. */
   boolean isNew(MqttMessage replay) {
     digestLatest();
     String key = key(replay.topic());
@@ -66,7 +65,7 @@ final class RetainedMessages {
   }
 
   /**
-   * Notes the live messages' digests for the coming commit. In a flood they are put off, since a
+   * Stages the live messages' digests for the next commit. In a flood they are postponed, since a
    * row for each would halve the rate, and only a lost session ever needs them.
    */
   void save(boolean inFlood) {

@@ -9,10 +9,10 @@ import java.util.List;
 /** Takes the messages of one connection, and acknowledges each once its events are on disk. */
 final class Subscriber implements Fetcher.Session {
 
-  private static final Duration WHILE_BUSY = Duration.ofMillis(20);
-  private static final Duration WHILE_IDLE = Duration.ofMinutes(1);
+  private static final Duration BUSY_TIMEOUT = Duration.ofMillis(20);
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
 
-  /** With this many messages waiting, more are surely behind them. */
+  /** A batch of this many messages counts as a flood. */
   private static final int FLOOD = 200;
 
   private final Progress progress;
@@ -33,7 +33,7 @@ final class Subscriber implements Fetcher.Session {
   @Override
   public Next step() throws InterruptedException {
     List<MqttMessage> messages =
-        connection.inbox.take(subscribed && retained.isSaved() ? WHILE_IDLE : WHILE_BUSY);
+        connection.inbox.take(subscribed && retained.isSaved() ? IDLE_TIMEOUT : BUSY_TIMEOUT);
     retained.prepare(messages);
     for (MqttMessage message : messages) {
       if (isNews(message)) {
@@ -43,7 +43,7 @@ final class Subscriber implements Fetcher.Session {
     retained.save(messages.size() >= FLOOD);
     progress.commit();
     messages.forEach(message -> message.acknowledge().run());
-    subscribed = subscriptions.areSettled(!messages.isEmpty());
+    subscribed = subscriptions.areConfirmed(!messages.isEmpty());
     return subscribed ? Next.LISTEN : Next.MORE;
   }
 

@@ -22,9 +22,7 @@ import java.util.stream.Stream;
  * Brings the broker's session in line with {@code topics}. It subscribes only to what the session
  * lacks, since each subscription replays the retained messages.
  *
- * <p>In the cursor, {@code subscribed} is what the session has, and {@code asked} what it may have
- * besides, since no answer came. {@code interrupted} is what a lost session had: there a replay may
- * tell of a change that was missed, and elsewhere it is a baseline.
+ * <p>The cursor has three lists of filters. The broker has confirmed those in {@code subscribed}, and has not answered for those in {@code asked}. A session that was lost had those in {@code interrupted}: on their topics a replay may be a missed change, and on others it is a baseline.
  */
 final class Subscriptions {
 
@@ -49,23 +47,21 @@ final class Subscriptions {
     List<String> unwanted =
         both(present, stored("asked")).stream().filter(filter -> !wanted.contains(filter)).toList();
     List<String> missing = wanted.stream().filter(filter -> !present.contains(filter)).toList();
-    // Stored first, since the broker may act on a request whose answer Lull never sees, and the
-    // next connection could not tell a session that was lost from one that was kept.
+    // The requests are stored before they are sent, since the broker may act on a request whose answer Lull never sees.
     store(
         present.stream().filter(wanted::contains).toList(),
         both(missing, unwanted),
         stored("interrupted"));
     progress.commit();
-    missing.forEach(filter -> requests.put(filter, connection.link.subscribe(filter)));
+    missing.forEach(filter -> requests.put(filter, connection.protocol.subscribe(filter)));
     unanswered.addAll(requests.values());
-    unwanted.forEach(filter -> unanswered.add(connection.link.unsubscribe(filter)));
+    unwanted.forEach(filter -> unanswered.add(connection.protocol.unsubscribe(filter)));
   }
 
   /**
-   * Whether the broker has answered. Nothing waits for that, since the answers may be behind more
-   * messages than the inbox holds.
+   * Whether the broker has answered every request. This must not block, since the answers may come behind more messages than the inbox holds.
    */
-  boolean areSettled(boolean messagesCame) {
+  boolean areConfirmed(boolean messagesCame) {
     if (unanswered.isEmpty()) {
       return true;
     }

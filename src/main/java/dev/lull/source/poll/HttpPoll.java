@@ -1,5 +1,6 @@
 package dev.lull.source.poll;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
@@ -83,6 +84,11 @@ public final class HttpPoll implements Fetcher {
             .toString();
     fingerprint = section.fingerprint();
     list = url.replaceFirst("//[^/]*@", "//").replaceFirst("\\?.*", "");
+  }
+
+  @Override
+  public EventTypes eventTypes() {
+    return mapping.filter(map -> map.sets(Mapping.Field.EVENT_TYPE)).isPresent() ? EventTypes.ANY : EventTypes.of(DEFAULT_TYPE);
   }
 
   @Override

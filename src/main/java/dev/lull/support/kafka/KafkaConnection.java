@@ -34,7 +34,7 @@ public record KafkaConnection(List<String> brokers, ClientProperties properties)
     return new KafkaConnection(section.require(BROKERS), ClientProperties.read(section));
   }
 
-  /** The user's settings for a client that knows these names, in a map that Lull adds to. */
+  /** The user's settings among those that a client knows by these names, in a mutable map. */
   public Map<String, Object> settings(Set<String> names) {
     Map<String, Object> settings = new HashMap<>(properties.values());
     settings.keySet().retainAll(names);

@@ -22,7 +22,7 @@ final class PropertyCheck {
   private static final String JAAS = "sasl.jaas.config";
   private static final Map<String, ConfigDef.ConfigKey> KNOWN = new HashMap<>();
 
-  /** Settings that are Lull's to make, by a pattern of names and one of the harmless values. */
+  /** Settings that Lull controls. Both {@code names} and the allowed values are regular expressions. */
   private record Reserved(String names, String harmless, String why) {}
 
   private static final List<Reserved> RESERVED =
@@ -60,7 +60,7 @@ final class PropertyCheck {
           new Reserved("application.id", "", "stream.application_id sets it"),
           new Reserved("state.dir", "", "stream.state_dir sets it"));
 
-  /** Names from librdkafka, and so from kcat and most clients outside Java, with Java's. */
+  /** Maps the names of librdkafka, which kcat and most other clients use, to Java's. */
   private static final Map<String, String> OTHER_CLIENTS =
       Map.of(
           "sasl.username", JAAS,
@@ -121,7 +121,7 @@ final class PropertyCheck {
       try {
         JaasContext.loadClientContext(Map.of(JAAS, new Password(value)));
       } catch (RuntimeException e) {
-        // Not the parser's message, which quotes parts of the value.
+        // The parser's message is not shown, since it quotes parts of the value.
         throw setting.error(
             "expected a login such as org.apache.kafka.common.security.plain.PlainLoginModule"
                 + " required username=\"NAME\" password=\"PASSWORD\"; with its semicolon");

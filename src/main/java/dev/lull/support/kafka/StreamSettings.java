@@ -11,7 +11,7 @@ import java.nio.file.Path;
 public record StreamSettings(
     String applicationId, Path stateDir, String rejectedTopic, ClientProperties properties) {
 
-  /** Leaves room for the endings of the topics that are named after it. */
+  /** The id must leave room for the suffixes of the topics that are named after it. */
   private static final int LONGEST_ID = 200;
 
   private static final Key<String> APPLICATION_ID =

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TopicLimits(String topic, int maxBytes, boolean compacted) {
 
-  /** More than the headers of a batch and its one record take. */
+  /** An upper bound on the headers of a batch with one record. */
   private static final int OVERHEAD = 128;
 
   private static final int USUAL_MAX_BYTES = 1_048_588;
@@ -20,7 +20,7 @@ public record TopicLimits(String topic, int maxBytes, boolean compacted) {
     return new TopicLimits(topic, USUAL_MAX_BYTES, false);
   }
 
-  /** The most that a key and a value may have together. */
+  /** The most bytes that a key and a value may have together. */
   public int room() {
     return maxBytes - OVERHEAD;
   }

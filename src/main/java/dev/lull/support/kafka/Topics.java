@@ -62,7 +62,7 @@ public final class Topics implements AutoCloseable {
     return admin;
   }
 
-  /** Those of these topics that exist. */
+  /** Describes those of the named topics that exist. */
   public Map<String, TopicDescription> describe(Collection<String> names)
       throws InterruptedException {
     Map<String, TopicDescription> found = new TreeMap<>();
@@ -76,7 +76,7 @@ public final class Topics implements AutoCloseable {
     return found;
   }
 
-  /** Kafka's defaults stand in for a topic that is yet to be made, or that Lull may not look at. */
+  /** A topic's limits, or Kafka's defaults if it does not exist yet or Lull may not read them. */
   public TopicLimits limits(String topic) throws InterruptedException {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try {

@@ -50,7 +50,7 @@ public record EventTypes(List<Patterns> alternatives) {
   }
 
   private boolean canMatch(String glob) {
-    return alternatives.stream().anyMatch(patterns -> patterns.overlaps(glob));
+    return Patterns.withAlias(glob).stream().anyMatch(meant -> alternatives.stream().anyMatch(patterns -> patterns.overlaps(meant)));
   }
 
   private Stream<String> included() {

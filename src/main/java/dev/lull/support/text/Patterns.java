@@ -1,5 +1,6 @@
 package dev.lull.support.text;
 
+import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -8,6 +9,14 @@ import java.util.List;
  * starts with {@code !} excludes what it matches, and where all do, everything else matches.
  */
 public final class Patterns {
+
+  /**
+   * A pushed change has one general type, where a fetched change has one of several. The general
+   * type stands for those too, so that a rule works whichever way its source gets them.
+   */
+  private static final Map<String, String> ALIASES =
+      Map.of("ha.state_changed", "home_assistant.*", "gmail.message_updated", "gmail.*");
+
   public static final Patterns ALL = new Patterns(List.of("*"));
 
   static final String NOT = "!";
@@ -20,8 +29,16 @@ public final class Patterns {
     this.globs = globs;
     for (String glob : globs) {
       boolean excludes = glob.startsWith(NOT);
-      (excludes ? excluded : included).add(glob.substring(excludes ? 1 : 0).split("\\*", -1));
+      for (String meant : withAlias(glob.substring(excludes ? 1 : 0))) {
+        (excludes ? excluded : included).add(meant.split("\\*", -1));
+      }
     }
+  }
+
+  /** The glob itself, and the family that it stands for if it is an alias. */
+  static List<String> withAlias(String glob) {
+    String family = ALIASES.get(glob);
+    return family == null ? List.of(glob) : List.of(glob, family);
   }
 
   public boolean matches(String type) {

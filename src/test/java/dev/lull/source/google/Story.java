@@ -54,7 +54,7 @@ enum Story {
               },
               "removed b",
               "updated doc with diff",
-              "created team:d"));
+              "created d"));
     }
   },
 

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 /** What Google calls an event: a meeting, a series, or one occurrence of a series. */
 record CalendarEntry(Map<String, Json> fields) {
 
-  /** These change by themselves, or never. */
+  /** Fields that change with every edit or never, and so say nothing about an edit. */
   private static final Set<String> BOOKKEEPING =
       Set.of("etag", "updated", "sequence", "id", "kind");
 
@@ -36,12 +36,12 @@ record CalendarEntry(Map<String, Json> fields) {
     return at("status").asText().equals("cancelled");
   }
 
-  /** Empty if it has none. */
+  /** The entry's version, or an empty text if it has none. */
   String version() {
     return at("etag").or(at("updated")).asText().replace("\"", "");
   }
 
-  /** The same for the occurrences that one edit of their series has changed. */
+  /** A key that is equal for all the occurrences that one edit of their series has changed. */
   String edit() {
     return at("recurringEventId").or(at("id")).asText() + " " + at("updated").asText();
   }
@@ -50,7 +50,7 @@ record CalendarEntry(Map<String, Json> fields) {
     return time(at("start").or(at("originalStartTime")));
   }
 
-  /** Empty for a series, whose {@code end} is only that of its first occurrence. */
+  /** When the entry ends. The result is empty for a series, whose {@code end} is only that of its first occurrence. */
   Optional<Instant> end() {
     return at("recurrence").isNull() ? time(at("end")).or(this::start) : Optional.empty();
   }
@@ -62,7 +62,7 @@ record CalendarEntry(Map<String, Json> fields) {
     return answers;
   }
 
-  /** What an update is about: not the bookkeeping, the attendees' order or their answers. */
+  /** The fields whose change is an update. The attendees' order and answers are left out. */
   Map<String, Json> content() {
     Map<String, Json> content = new LinkedHashMap<>(fields);
     content.keySet().removeAll(BOOKKEEPING);

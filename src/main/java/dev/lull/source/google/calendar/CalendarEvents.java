@@ -1,5 +1,6 @@
 package dev.lull.source.google.calendar;
 
+import dev.lull.support.text.EventTypes;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -24,6 +25,10 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
 
   private static final Json EMPTY_LIST = Json.trusted("[]");
 
+  static EventTypes eventTypes() {
+    return EventTypes.of(Stream.of(Kind.values()).map(CalendarEvents::type).toArray(String[]::new));
+  }
+
   List<Event> of(List<EntryChange> changes, Instant now) {
     Collection<List<EntryChange>> groups =
         calendar.collapse()
@@ -35,7 +40,7 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
     return groups.stream().map(alike -> event(alike, now)).toList();
   }
 
-  /** The first of the changes speaks for all, and {@code meta} names the others. */
+  /** Makes one event of like changes. Its data is that of the first, and {@code meta} lists them all. */
   private Event event(List<EntryChange> alike, Instant now) {
     EntryChange change = alike.get(0);
     CalendarEntry entry = change.entry();
@@ -57,14 +62,14 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
     // Neither an entry's id nor its etag is unique beyond its calendar.
     return new Event(
         String.join(":", "gcal", calendar.id(), entry.id(), entry.version(), kind),
-        "google.calendar.event." + kind,
+        type(change.kind()),
         calendar.entityOf(entry.id()),
         ResponseFields.time(time).orElse(now),
         Json.of(data),
         Json.of(meta));
   }
 
-  /** A detail, with counts in the place of more attendees than the limit. */
+  /** Replaces the attendees in a detail with counts, if there are more than the limit. */
   private Json withinLimit(String detail, Json value, CalendarEntry entry) {
     return switch (detail) {
       case "rsvp_changes" ->
@@ -93,6 +98,10 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
             total,
             "by_state",
             counts(list.elements().map(one -> one.at("responseStatus"))));
+  }
+
+  private static String type(Kind kind) {
+    return "google.calendar.event." + Text.word(kind);
   }
 
   private static Map<String, Long> counts(Stream<Json> answers) {

@@ -6,7 +6,7 @@ import dev.lull.source.google.GoogleFetcher;
 import dev.lull.source.google.PollParts;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
-import dev.lull.source.google.calendar.CalendarSync.Position;
+import dev.lull.source.google.calendar.CalendarSync.SyncPosition;
 import dev.lull.support.json.Json;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ record CalendarPoll(CalendarSource source, GoogleApi api, Progress progress)
   }
 
   private void sync(Calendar calendar, Map<String, Json> positions) {
-    Optional<Position> last = Optional.ofNullable(positions.get(calendar.id())).map(Position::read);
+    Optional<SyncPosition> last = Optional.ofNullable(positions.get(calendar.id())).map(SyncPosition::read);
     new CalendarSync(source, calendar, api, progress, last)
         .run(
             reached -> {

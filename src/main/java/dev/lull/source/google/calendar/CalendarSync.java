@@ -20,8 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * One poll of one calendar. Its position moves only once all pages are in; the pages that a crash
- * makes it read again match their snapshots, and release nothing.
+ * One poll of one calendar. The position moves only after the last page. Pages that are read again after a crash match their snapshots, and release nothing.
  */
 final class CalendarSync {
 
@@ -36,11 +35,11 @@ final class CalendarSync {
    * @param listedAt when the last listing began
    * @param horizon how far ahead that listing reached
    */
-  record Position(
+  record SyncPosition(
       String token, boolean singleEvents, Instant polledAt, Instant listedAt, Instant horizon) {
 
-    static Position read(Json stored) {
-      return new Position(
+    static SyncPosition read(Json stored) {
+      return new SyncPosition(
           stored.at("token").asText(),
           ResponseFields.isTrue(stored.at("single")),
           Instant.parse(stored.at("polled").asText()),
@@ -66,7 +65,7 @@ final class CalendarSync {
   private final Calendar calendar;
   private final GoogleApi api;
   private final Progress progress;
-  private final Optional<Position> last;
+  private final Optional<SyncPosition> last;
   private final Instant began;
   private final Instant oldest;
   private final KnownEntries known;
@@ -81,7 +80,7 @@ final class CalendarSync {
       Calendar calendar,
       GoogleApi api,
       Progress progress,
-      Optional<Position> last) {
+      Optional<SyncPosition> last) {
     this.calendar = calendar;
     this.api = api;
     this.progress = progress;
@@ -89,7 +88,7 @@ final class CalendarSync {
     this.began = progress.now();
     // Age counts from the last poll and not from now, or a long outage would lose its changes.
     this.oldest =
-        source.maxAge.map(last.map(Position::polledAt).orElse(began)::minus).orElse(Instant.MIN);
+        source.maxAge.map(last.map(SyncPosition::polledAt).orElse(began)::minus).orElse(Instant.MIN);
     this.known = new KnownEntries(source, calendar, progress, oldest);
   }
 
@@ -97,13 +96,13 @@ final class CalendarSync {
     return "calendar " + calendar.id();
   }
 
-  /** Hands over each position as it is reached. */
-  void run(Consumer<Position> reached) {
+  /** Polls the calendar, and reports each new position as it is reached. */
+  void run(Consumer<SyncPosition> reached) {
     if (last.isEmpty()) {
       reached.accept(list(entry -> Optional.empty()));
       return;
     }
-    Position from = last.get();
+    SyncPosition from = last.get();
     String token;
     try {
       Query query = entries(from.singleEvents()).with("syncToken", from.token());
@@ -120,16 +119,16 @@ final class CalendarSync {
           "nothing needs doing; an entry that came and went in the gap, or lies beyond max_into_future, made no event");
       return;
     }
-    Position synced =
-        new Position(token, from.singleEvents(), began, from.listedAt(), from.horizon());
+    SyncPosition synced =
+        new SyncPosition(token, from.singleEvents(), began, from.listedAt(), from.horizon());
     reached.accept(synced);
     if (needsListing(synced)) {
       reached.accept(listAgain(synced, entry -> found(entry, synced)));
     }
   }
 
-  /** The horizon has to move on with time, and with the setting. */
-  private boolean needsListing(Position position) {
+  /** Whether to list the calendar again, since the horizon moves with time and with the settings. */
+  private boolean needsListing(SyncPosition position) {
     Duration interval =
         Times.shorter(LONGEST_BETWEEN_LISTINGS, calendar.maxIntoFuture().dividedBy(10));
     return position.singleEvents() != calendar.singleEvents()
@@ -137,7 +136,7 @@ final class CalendarSync {
         || position.listedAt().plus(calendar.maxIntoFuture()).isAfter(position.horizon());
   }
 
-  private Position listAgain(Position from, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
+  private SyncPosition listAgain(SyncPosition from, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     if (from.singleEvents() == calendar.singleEvents()) {
       return list(ifUnknown);
     }
@@ -146,45 +145,45 @@ final class CalendarSync {
     return list(entry -> Optional.empty());
   }
 
-  /** For an entry without a snapshot that Google says has changed. */
-  private Optional<EntryChange> changed(CalendarEntry entry, Position from) {
+  /** Classifies an entry that Google reports as changed, and that has no snapshot. */
+  private Optional<EntryChange> changed(CalendarEntry entry, SyncPosition from) {
     if (entry.isCancelled()) {
       return Optional.of(EntryChange.deleted(entry, Optional.empty()));
     }
     if (wasInReach(entry, from) || isNew(entry, from)) {
       return Optional.of(EntryChange.created(entry));
     }
-    // A change to a series brings years of its occurrences, and the nearer ones tell what it was.
+    // An edit of a series reports years of occurrences. Those with snapshots already made its event.
     return editsInReach.contains(entry.edit())
         ? Optional.empty()
-        : Optional.of(EntryChange.updatedSomehow(entry));
+        : Optional.of(EntryChange.updatedWithoutDetails(entry));
   }
 
-  /** For an entry without a snapshot that a listing has. It may only have come within reach. */
-  private Optional<EntryChange> found(CalendarEntry entry, Position from) {
+  /** Classifies a listed entry that has no snapshot. The horizon may only just have reached it. */
+  private Optional<EntryChange> found(CalendarEntry entry, SyncPosition from) {
     return ResponseFields.isAfter(entry.at("updated"), from.polledAt())
         ? changed(entry, from)
         : Optional.empty();
   }
 
-  /** An entry that the last listing would have had is new, whatever its own times say. */
-  private Optional<EntryChange> foundAfterGap(CalendarEntry entry, Position from) {
+  /** Does the same after a lost token. An entry that the last listing should have had is new. */
+  private Optional<EntryChange> foundAfterGap(CalendarEntry entry, SyncPosition from) {
     return wasInReach(entry, from) && !entry.isCancelled()
         ? changed(entry, from)
         : found(entry, from);
   }
 
-  private static boolean wasInReach(CalendarEntry entry, Position from) {
+  private static boolean wasInReach(CalendarEntry entry, SyncPosition from) {
     return entry.start().filter(from.horizon()::isBefore).isEmpty();
   }
 
-  private static boolean isNew(CalendarEntry entry, Position from) {
+  private static boolean isNew(CalendarEntry entry, SyncPosition from) {
     // Google gives this time to the second.
     Instant listed = from.listedAt().truncatedTo(ChronoUnit.SECONDS);
     return ResponseFields.time(entry.at("created")).filter(listed::isAfter).isEmpty();
   }
 
-  private Position list(Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
+  private SyncPosition list(Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     Instant horizon = began.plus(calendar.maxIntoFuture());
     Query query =
         entries(calendar.singleEvents())
@@ -202,7 +201,7 @@ final class CalendarSync {
           }
         });
     known.update(missing.stream().flatMap(id -> lookUp(id).stream()).toList(), ifUnknown);
-    return new Position(token, calendar.singleEvents(), began, began, horizon);
+    return new SyncPosition(token, calendar.singleEvents(), began, began, horizon);
   }
 
   /** An entry that a listing lacks may have been moved out of its reach, and not deleted. */

@@ -30,7 +30,7 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
     DELETED
   }
 
-  /** In these the occurrences of a series differ, whatever happened to them. */
+  /** Fields in which the occurrences of a series always differ. */
   private static final Set<String> PER_OCCURRENCE =
       Set.of("start", "end", "originalStartTime", "htmlLink", "created");
 
@@ -38,8 +38,8 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
     return new EntryChange(Kind.CREATED, entry, Map.of("event", Json.of(entry.fields())));
   }
 
-  /** For an entry that is not new, but has no snapshot to say what about it changed. */
-  static EntryChange updatedSomehow(CalendarEntry entry) {
+  /** The update of an entry that is not new, but has no snapshot to compare it with. */
+  static EntryChange updatedWithoutDetails(CalendarEntry entry) {
     return new EntryChange(Kind.UPDATED, entry, Map.of("changes", Json.EMPTY_OBJECT));
   }
 
@@ -87,7 +87,7 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
   }
 
   /**
-   * Equal for the same change to several occurrences of one series, and for no other two changes.
+   * A key that is equal for the same change to several occurrences of one series, and for no other two changes.
    */
   String signature() {
     Json series = entry.at("recurringEventId");
@@ -99,8 +99,7 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
                   .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
           case RSVP_CHANGED -> details;
           case UPDATED -> withTimesAsShifts(Json.of(details).at("changes"));
-          // Only its time tells the end of a series from occurrences that were cancelled one by
-          // one.
+          // Occurrences that were cancelled at the same time were cancelled together.
           case DELETED -> entry.at("updated");
         };
     return ResponseFields.digest(

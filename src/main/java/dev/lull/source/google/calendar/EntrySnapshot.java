@@ -13,10 +13,10 @@ import java.util.function.Predicate;
 /**
  * An entry as it was last seen.
  *
- * @param entry its fields, but for those that {@code redact} touches
+ * @param entry its fields, except those that {@code redact} touches
  * @param digests of those fields' {@link CalendarEntry#content}
  * @param answers by the attendee's address, or by a digest of it if attendees are redacted
- * @param isIgnored whether a filter matched, which a cancellation cannot be asked
+ * @param isIgnored whether a filter matched; a cancellation has no fields to test the filters on
  */
 record EntrySnapshot(
     CalendarEntry entry,
@@ -26,7 +26,7 @@ record EntrySnapshot(
     Optional<Instant> end,
     boolean isIgnored) {
 
-  /** Without these a snapshot is of no use, and they say nothing about anybody. */
+  /** Fields that every snapshot needs, and that hold no personal data. */
   private static final List<String> ALWAYS_KEPT = List.of("id", "etag", "status");
 
   static EntrySnapshot of(CalendarEntry entry, boolean isIgnored, Predicate<String> mayKeep) {
@@ -46,7 +46,7 @@ record EntrySnapshot(
         new CalendarEntry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
   }
 
-  /** Kept for a while, since Google repeats a cancellation, and it is news only once. */
+  /** The snapshot of a cancelled entry. It is kept for a while, since Google repeats cancellations. */
   static EntrySnapshot cancelled(String id, Instant until) {
     CalendarEntry entry = CalendarEntry.of(Json.object("id", id, "status", "cancelled"));
     return new EntrySnapshot(
@@ -86,7 +86,7 @@ record EntrySnapshot(
     return content;
   }
 
-  /** Like {@link CalendarEntry#answers}. One who was redacted and has left since stays a digest. */
+  /** Like {@link CalendarEntry#answers}. A redacted attendee who has left since stays a digest. */
   Map<String, Json> answersAmong(CalendarEntry now) {
     Map<String, Json> named = new LinkedHashMap<>(answers);
     for (String name : now.answers().keySet()) {

@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * One calendar's snapshots. An entry's events and its new snapshot are noted together, so seeing
+ * One calendar's snapshots. An entry's events and its new snapshot are staged together, so seeing
  * the same state again releases nothing.
  */
 final class KnownEntries {
@@ -47,7 +47,7 @@ final class KnownEntries {
   /**
    * Releases what happened to these entries, and takes their present state as known.
    *
-   * @param ifUnknown what it means that an entry has no snapshot
+   * @param ifUnknown classifies an entry that has no snapshot
    */
   void update(List<CalendarEntry> entries, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     Map<String, Json> stored =
@@ -111,7 +111,7 @@ final class KnownEntries {
         : EntryChange.between(before, entry);
   }
 
-  /** Moving a meeting from the future into the past is news, and so is the reverse. */
+  /** Whether an entry is too old for events. One that moved into or out of the past is not. */
   private boolean isOld(CalendarEntry entry, Optional<EntrySnapshot> before) {
     Optional<Instant> endBefore = before.flatMap(EntrySnapshot::end);
     Optional<Instant> end = entry.isCancelled() && before.isPresent() ? endBefore : entry.end();
@@ -128,7 +128,7 @@ final class KnownEntries {
                 && (!field.equals("attendees") || progress.mayKeep("data.rsvp_changes")));
   }
 
-  /** Both ids can be longer than a key may be. */
+  /** The key of a snapshot. It has digests, since either id can be longer than a key may be. */
   private String key(String entryId) {
     return prefix(calendar.id()) + ResponseFields.digest(entryId);
   }

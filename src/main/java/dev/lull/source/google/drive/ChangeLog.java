@@ -5,7 +5,7 @@ import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.ResponseFields;
-import dev.lull.source.google.drive.DriveCursor.Position;
+import dev.lull.source.google.drive.DriveCursor.LogPosition;
 import dev.lull.source.google.drive.DriveCursor.Stage;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
 import dev.lull.support.json.Json;
@@ -46,7 +46,7 @@ final class ChangeLog {
     return drive.equals(DriveCursor.USER) ? "My Drive" : "shared drive " + drive;
   }
 
-  /** Starts following the log, unless that is so already. */
+  /** Starts following the log, unless the cursor has it already. */
   void join() {
     if (!cursor.has(drive)) {
       boolean isFirstRun = cursor.polledAt().equals(Instant.MAX);
@@ -63,7 +63,7 @@ final class ChangeLog {
     try {
       readPages();
     } catch (ApiException e) {
-      // Drive promises that tokens do not expire, and so names no status for one that has.
+      // Drive promises that tokens do not expire, so it documents no status for an expired one.
       if (!e.refusesCursor() && !e.isGone()) {
         throw e;
       }
@@ -82,12 +82,12 @@ final class ChangeLog {
   private void begin(Stage stage) {
     Instant now = progress.now();
     String token = api.require(api.get(startOf(drive)), "startPageToken");
-    cursor.move(drive, new Position(stage, token, "", now));
+    cursor.move(drive, new LogPosition(stage, token, "", now));
   }
 
   private void readPages() {
     while (true) {
-      Position position = cursor.of(drive);
+      LogPosition position = cursor.of(drive);
       Json page = api.get(query(position.token()));
       List<Json> entries =
           page.at("changes").elements().filter(entry -> !entry.at("fileId").isNull()).toList();
@@ -114,14 +114,14 @@ final class ChangeLog {
         .with("includeItemsFromAllDrives", !source.myDriveOnly)
         .with("restrictToMyDrive", source.myDriveOnly)
         .with("includeRemoved", source.includeRemoved)
-        // Without it, a file that moves between two logs looks deleted in the first.
+        // Without this parameter, a file that moves between two logs looks deleted in the first.
         .with(
             "includeCorpusRemovals",
             source.includeCorpusRemovals || !cursor.sharedDrives().isEmpty())
         .with("fields", MASK);
   }
 
-  private void take(Json entry, KnownFiles known, Position position) {
+  private void take(Json entry, KnownFiles known, LogPosition position) {
     Json resource = entry.at("file");
     DriveFile file = DriveFile.of(resource);
     Instant at = ResponseFields.time(entry.at("time")).orElse(progress.now());
@@ -138,17 +138,17 @@ final class ChangeLog {
   }
 
   private List<FileChange> changes(
-      @Nullable FileSnapshot before, DriveFile file, Position position) {
+      @Nullable FileSnapshot before, DriveFile file, LogPosition position) {
     if (before == null) {
       return FileChange.ofNew(
           file, source.bootstrap == Bootstrap.OFF ? cursor.startedAt() : Instant.MIN);
     }
     List<FileChange> changes = FileChange.between(before, file);
-    // A file that changed just before the baseline reached it already looks as it does now.
-    boolean isHidden =
+    // If a file changed before the baseline reached it, its snapshot hides the change.
+    boolean isInBaseline =
         changes.isEmpty()
             && position.stage() == Stage.CATCHING_UP
             && before.listing().equals(position.listedAt().toString());
-    return isHidden ? FileChange.since(position.listedAt(), file) : changes;
+    return isInBaseline ? FileChange.since(position.listedAt(), file) : changes;
   }
 }

@@ -10,10 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** How far each change log has been read. Every change to it is noted for the next commit. */
+/** How far each change log has been read. Every change to the cursor is staged for the next commit. */
 final class DriveCursor {
 
-  /** The user's own log. Any other is named by the id of its shared drive. */
+  /** The name of the user's own log. The log of a shared drive is named by that drive's id. */
   static final String USER = "";
 
   enum Stage {
@@ -29,19 +29,19 @@ final class DriveCursor {
   }
 
   /**
-   * @param token where the log goes on
-   * @param page where a listing goes on
-   * @param listedAt when the last listing began, which also names it
+   * @param token the token from which the log is read next
+   * @param page the token of the next page of a listing that is under way
+   * @param listedAt when the last listing began, which also serves as that listing's name
    */
-  record Position(Stage stage, String token, String page, Instant listedAt) {
+  record LogPosition(Stage stage, String token, String page, Instant listedAt) {
 
-    Position at(Stage next, String nextToken, String nextPage) {
-      return new Position(next, nextToken, nextPage, listedAt);
+    LogPosition at(Stage next, String nextToken, String nextPage) {
+      return new LogPosition(next, nextToken, nextPage, listedAt);
     }
   }
 
   private final Progress progress;
-  private final Map<String, Position> logs = new LinkedHashMap<>();
+  private final Map<String, LogPosition> logs = new LinkedHashMap<>();
   private final Instant startedAt;
   private Instant polledAt;
 
@@ -56,7 +56,7 @@ final class DriveCursor {
             (drive, log) ->
                 logs.put(
                     drive,
-                    new Position(
+                    new LogPosition(
                         Stage.valueOf(log.at("stage").asText()),
                         log.at("token").asText(),
                         log.at("page").asText(),
@@ -68,7 +68,7 @@ final class DriveCursor {
     return startedAt;
   }
 
-  /** When the last complete poll began. Until there is one it is never, and so nothing is newer. */
+  /** When the last complete poll began. Before the first it is {@link Instant#MAX}, so no file is newer. */
   Instant polledAt() {
     return polledAt;
   }
@@ -81,26 +81,26 @@ final class DriveCursor {
     return logs.containsKey(drive);
   }
 
-  Position of(String drive) {
+  LogPosition of(String drive) {
     return requireNonNull(logs.get(drive));
   }
 
-  void move(String drive, Position position) {
+  void move(String drive, LogPosition position) {
     logs.put(drive, position);
-    note();
+    save();
   }
 
   void remove(String drive) {
     logs.remove(drive);
-    note();
+    save();
   }
 
   void completePoll(Instant began) {
     polledAt = began;
-    note();
+    save();
   }
 
-  private void note() {
+  private void save() {
     Map<String, Json> stored = new LinkedHashMap<>();
     logs.forEach(
         (drive, log) ->

@@ -27,7 +27,7 @@ record DriveFile(Map<String, Json> fields) {
     return at("id").asText();
   }
 
-  /** The shared drive that it is in, or nothing. */
+  /** The id of the file's shared drive, or an empty text if it is in none. */
   String drive() {
     return at("driveId").asText();
   }
@@ -53,9 +53,7 @@ record DriveFile(Map<String, Json> fields) {
   }
 
   /**
-   * Drive also logs the files of strangers that the user has only opened through a link. It shows a
-   * viewer no permissions, so a file in a shared folder is known by the folder, which is named only
-   * to those who may see it.
+   * False for a stranger's file that the user only opened through a link, which Drive logs too. A viewer cannot see permissions, so a visible parent folder also counts as a sign of sharing.
    */
   boolean concernsUser() {
     return isOwned()

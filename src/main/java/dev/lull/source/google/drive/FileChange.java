@@ -1,5 +1,7 @@
 package dev.lull.source.google.drive;
 
+import java.util.stream.Stream;
+import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.SnapshotValue;
@@ -24,7 +26,11 @@ enum FileChange {
 
   private static final Json EMPTY_LIST = Json.trusted("[]");
 
-  /** Trashing comes last, so that it is a file's last word and can flush an edit's window. */
+  static EventTypes eventTypes() {
+    return EventTypes.of(Stream.of(values()).map(FileChange::type).toArray(String[]::new));
+  }
+
+  /** The changes since a snapshot. Trashing comes last, so that it can flush an edit's window. */
   static List<FileChange> between(FileSnapshot before, DriveFile file) {
     List<FileChange> changes = new ArrayList<>();
     if (file.wasSharedAfter(ResponseFields.time(before.sharedTime()).orElse(Instant.MIN))) {
@@ -45,13 +51,13 @@ enum FileChange {
     return changes;
   }
 
-  /** For a file that is new to Lull. A share counts only if it came after {@code known}. */
+  /** The changes of a file that is new to Lull. A share counts only if it came after {@code known}. */
   static List<FileChange> ofNew(DriveFile file, Instant known) {
     FileChange first = file.wasSharedAfter(known) ? SHARED_WITH_YOU : CREATED;
     return file.isTrashed() ? List.of(first, TRASHED) : List.of(first);
   }
 
-  /** What a file's own times tell, where there is no snapshot from that instant. */
+  /** The changes since an instant of which there is no snapshot, judged by the file's own times. */
   static List<FileChange> since(Instant instant, DriveFile file) {
     if (file.wasSharedAfter(instant) || ResponseFields.isAfter(file.at("createdTime"), instant)) {
       return ofNew(file, instant);
@@ -108,10 +114,13 @@ enum FileChange {
 
   /** The id has the file's version, which unlike a change's time is the same on every reading. */
   private Event event(String fileId, String version, Json data, Instant at) {
-    String type = "google.drive.file_" + Text.word(this);
     String id =
-        String.join("-", "drive", fileId, type, version.isEmpty() ? at.toString() : version);
-    return new Event(id, type, fileId, at, data, Json.EMPTY_OBJECT);
+        String.join("-", "drive", fileId, type(), version.isEmpty() ? at.toString() : version);
+    return new Event(id, type(), fileId, at, data, Json.EMPTY_OBJECT);
+  }
+
+  private String type() {
+    return "google.drive.file_" + Text.word(this);
   }
 
   private static Json parents(@Nullable FileSnapshot snapshot) {

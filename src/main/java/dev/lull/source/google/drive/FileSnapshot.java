@@ -9,8 +9,8 @@ import dev.lull.support.json.Json;
  * What is kept of a file: enough to tell what a change did, and to describe the file once it is
  * gone.
  *
- * @param parents as {@link SnapshotValue}
- * @param isIgnored whether its events are dropped, which a removal cannot be asked
+ * @param parents its folders, as a {@link SnapshotValue}
+ * @param isIgnored whether its events are dropped; a removal has no fields to test the filters on
  * @param listing names the listing that saw this state, or is empty if a change log gave it
  */
 record FileSnapshot(

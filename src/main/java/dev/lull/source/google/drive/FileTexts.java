@@ -73,7 +73,7 @@ final class FileTexts {
     progress.withdrawWarning(fileId);
   }
 
-  /** Empty for a file whose text is not compared. */
+  /** The request for a file's text. The result is empty if its text is not compared. */
   private Optional<Query> download(DriveFile file) {
     String type = file.at("mimeType").asText();
     if (source.diffTypes.stream().noneMatch(type::startsWith)

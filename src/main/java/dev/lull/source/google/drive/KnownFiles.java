@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The snapshots of one page's files. A file's events and its new snapshot are noted together, so
+ * The snapshots of one page's files. A file's events and its new snapshot are staged together, so
  * seeing the same state again, after a crash or in a second log, releases nothing.
  */
 final class KnownFiles {

@@ -5,7 +5,7 @@ import dev.lull.source.fetch.Sweep;
 import dev.lull.source.google.ApiException;
 import dev.lull.source.google.GoogleApi;
 import dev.lull.source.google.Query;
-import dev.lull.source.google.drive.DriveCursor.Position;
+import dev.lull.source.google.drive.DriveCursor.LogPosition;
 import dev.lull.source.google.drive.DriveCursor.Stage;
 import dev.lull.source.google.drive.DriveSource.Bootstrap;
 import dev.lull.support.json.Json;
@@ -35,14 +35,14 @@ final class Listing {
     this.drive = drive;
   }
 
-  /** Does what is left of a listing, if one is under way. */
+  /** Completes the listing, if one is under way. */
   void finish() {
     while (stage() == Stage.BASELINE || stage() == Stage.RELISTING) {
       listPage(cursor.of(drive));
       progress.commit();
     }
     if (stage() == Stage.SWEEPING) {
-      Position position = cursor.of(drive);
+      LogPosition position = cursor.of(drive);
       new Sweep(progress, FileSnapshot.PREFIX, (key, stored) -> sweep(key, stored, position))
           .finish();
       cursor.move(drive, position.at(Stage.CURRENT, position.token(), ""));
@@ -53,7 +53,7 @@ final class Listing {
     return cursor.of(drive).stage();
   }
 
-  private void listPage(Position position) {
+  private void listPage(LogPosition position) {
     Json page;
     try {
       page = api.get(query(position.page()));
@@ -85,14 +85,14 @@ final class Listing {
         .with("fields", "nextPageToken,files(" + DriveFile.MASK + ")");
   }
 
-  private void take(DriveFile file, KnownFiles known, Position position) {
+  private void take(DriveFile file, KnownFiles known, LogPosition position) {
     List<FileChange> changes = changes(known.find(file.id()), file, position);
     known.update(file, changes, progress.now(), position.listedAt().toString());
   }
 
   private List<FileChange> changes(
-      @Nullable FileSnapshot before, DriveFile file, Position position) {
-    // A listing cannot be restricted as a change log can, so owning a file stands in for that.
+      @Nullable FileSnapshot before, DriveFile file, LogPosition position) {
+    // A listing cannot be restricted as a change log can, so only owned files count.
     if (source.myDriveOnly && !file.isOwned()) {
       return List.of();
     }
@@ -105,7 +105,7 @@ final class Listing {
   }
 
   /** A listing also lacks the files that moved to another drive, so each is asked for by its id. */
-  private void sweep(String key, Json stored, Position position) {
+  private void sweep(String key, Json stored, LogPosition position) {
     FileSnapshot snapshot = FileSnapshot.read(stored);
     String itsLog = cursor.has(snapshot.drive()) ? snapshot.drive() : DriveCursor.USER;
     if (!itsLog.equals(drive) || snapshot.listing().equals(position.listedAt().toString())) {

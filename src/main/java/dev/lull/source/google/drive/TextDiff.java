@@ -17,7 +17,7 @@ record TextDiff(int maxSections, int maxSectionChars) {
   /** Myers' algorithm takes time and memory by the square of the number of edits. */
   private static final int MAX_EDITS = 2000;
 
-  /** Null if the texts have the same paragraphs. */
+  /** The diff, or JSON's null if the texts have the same paragraphs. */
   Json between(String oldText, String newText) {
     List<String> before = paragraphs(oldText);
     List<String> after = paragraphs(newText);
@@ -61,7 +61,7 @@ record TextDiff(int maxSections, int maxSectionChars) {
     return paragraphs;
   }
 
-  /** In the order of the text, with a removal and the insertion in its place as one change. */
+  /** The changes in the order of the text. A removal and the insertion in its place are one change. */
   private static List<Change> changes(List<String> before, List<String> after) {
     List<Change> backwards;
     try {
@@ -98,7 +98,7 @@ record TextDiff(int maxSections, int maxSectionChars) {
         : text.substring(0, text.offsetByCodePoints(0, maxSectionChars)) + " (truncated)";
   }
 
-  /** With the two line breaks between each paragraph and the next. */
+  /** The total length, including two line breaks between paragraphs. */
   private static long length(List<String> paragraphs) {
     return Math.max(0, paragraphs.stream().mapToLong(text -> characters(text) + 2).sum() - 2);
   }

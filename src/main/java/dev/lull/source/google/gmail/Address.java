@@ -5,7 +5,7 @@ import dev.lull.support.json.Json;
 /** A mailbox from a header such as {@code To}. Gmail has decoded the header's words already. */
 record Address(String name, String email) {
 
-  /** The first of a list or group; its name and address are empty if there is none. */
+  /** The first mailbox of a list or group. Its name and address are empty if there is none. */
   static Address first(String header) {
     StringBuilder words = new StringBuilder();
     StringBuilder comment = new StringBuilder();
@@ -27,7 +27,7 @@ record Address(String name, String email) {
         String email = header.substring(at + 1, end < 0 ? header.length() : end);
         return new Address(words.toString().strip(), email.strip());
       } else if (c == ':' && header.indexOf(';', at) >= 0) {
-        words.setLength(0); // The name of a group.
+        words.setLength(0); // What came before the colon was the name of a group.
       } else if (c == ';' || (c == ',' && words.indexOf("@") >= 0)) {
         break;
       } else {

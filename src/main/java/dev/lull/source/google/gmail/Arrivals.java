@@ -12,19 +12,19 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Announces each message once, and remembers what became of it. A snapshot holds none of its text.
+ * Announces each message once, and remembers what became of it. A snapshot holds none of the message's text.
  */
 final class Arrivals {
 
-  /** Longer than Gmail keeps spam and trash, from which a message may come back. */
-  static final Duration MEMORY = Duration.ofDays(35);
+  /** This is longer than Gmail keeps spam and trash, from which a message may come back. */
+  static final Duration REMEMBERED_FOR = Duration.ofDays(35);
 
-  private static final String FATES = "message:";
-  private static final String UNREAD = "unreadable:";
+  private static final String MESSAGE = "message:";
+  private static final String UNREADABLE = "unreadable:";
 
-  private enum Fate {
+  private enum Disposition {
     ANNOUNCED,
-    /** It had an excluded label, and is announced if it loses that. */
+    /** The message had an excluded label, and is announced if it loses that. */
     WITHHELD,
     FILTERED
   }
@@ -40,42 +40,42 @@ final class Arrivals {
   }
 
   void added(GmailMessage message) {
-    if (fate(message.id()).isPresent()) {
+    if (disposition(message.id()).isPresent()) {
       return;
     }
     if (source.excludesAny(message.labels())) {
-      settle(message.id(), Fate.WITHHELD);
+      remember(message.id(), Disposition.WITHHELD);
     } else {
       announce(message.id(), found -> true);
     }
   }
 
-  /** For a message that has lost an excluded label, or that a search has found. */
+  /** Announces a message that has lost an excluded label or was found by a search, if it is new. */
   void reconsider(String id, Predicate<GmailMessage> isNews) {
-    Optional<Fate> fate = fate(id);
-    if (fate.isEmpty()) {
+    Optional<Disposition> disposition = disposition(id);
+    if (disposition.isEmpty()) {
       announce(id, isNews);
-    } else if (fate.get() == Fate.WITHHELD) {
+    } else if (disposition.get() == Disposition.WITHHELD) {
       announce(id, found -> true);
     }
   }
 
-  /** Whether what else happens to a message makes no events. */
+  /** Whether a message's label changes and deletion make no events. */
   boolean isHidden(GmailMessage message) {
     return source.excludesAny(message.labels())
-        || fate(message.id()).filter(fate -> fate != Fate.ANNOUNCED).isPresent();
+        || disposition(message.id()).filter(disposition -> disposition != Disposition.ANNOUNCED).isPresent();
   }
 
   void retryUnreadable() {
     new Sweep(
             progress,
-            UNREAD,
-            (key, stored) -> announce(key.substring(UNREAD.length()), found -> true))
+            UNREADABLE,
+            (key, stored) -> announce(key.substring(UNREADABLE.length()), found -> true))
         .finish();
   }
 
   void forgetBefore(Instant limit) {
-    Sweep.forgetting(progress, FATES, stored -> !ResponseFields.isAfter(stored.at("at"), limit))
+    Sweep.forgetting(progress, MESSAGE, stored -> !ResponseFields.isAfter(stored.at("at"), limit))
         .finish();
   }
 
@@ -86,37 +86,37 @@ final class Arrivals {
           api.item(() -> api.find(GmailMessage.query(id)), GmailPoll.PROFILE)
               .map(GmailMessage::new);
     } catch (ApiException e) {
-      progress.remember(UNREAD + id, id, Json.EMPTY_OBJECT);
+      progress.remember(UNREADABLE + id, id, Json.EMPTY_OBJECT);
       progress.warn(
           id,
           "message %s could not be read, and has made no event yet: %s".formatted(id, e.why()),
           "it is tried again at every poll, until it can be read or is deleted");
       return;
     }
-    progress.forget(UNREAD + id);
+    progress.forget(UNREADABLE + id);
     progress.withdrawWarning(id);
-    found.filter(isNews).ifPresent(message -> settle(id, release(message)));
+    found.filter(isNews).ifPresent(message -> remember(id, release(message)));
     if (progress.isFull()) {
       progress.commit();
     }
   }
 
-  private Fate release(GmailMessage message) {
+  private Disposition release(GmailMessage message) {
     if (source.excludesAny(message.labels())) {
-      return Fate.WITHHELD;
+      return Disposition.WITHHELD;
     }
     if (source.filters.test(message)) {
-      return Fate.FILTERED;
+      return Disposition.FILTERED;
     }
     progress.emit(message.arrival(progress.now()));
-    return Fate.ANNOUNCED;
+    return Disposition.ANNOUNCED;
   }
 
-  private Optional<Fate> fate(String id) {
-    return progress.snapshot(FATES + id).map(stored -> Fate.valueOf(stored.at("fate").asText()));
+  private Optional<Disposition> disposition(String id) {
+    return progress.snapshot(MESSAGE + id).map(stored -> Disposition.valueOf(stored.at("fate").asText()));
   }
 
-  private void settle(String id, Fate fate) {
-    progress.remember(FATES + id, id, Json.object("fate", fate.name(), "at", progress.now()));
+  private void remember(String id, Disposition disposition) {
+    progress.remember(MESSAGE + id, id, Json.object("fate", disposition.name(), "at", progress.now()));
   }
 }

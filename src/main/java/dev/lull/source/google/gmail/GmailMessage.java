@@ -1,5 +1,6 @@
 package dev.lull.source.google.gmail;
 
+import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.ResponseFields;
@@ -12,6 +13,14 @@ import java.util.Optional;
 
 /** A message, and the events about it. In a history record it has only its ids and labels. */
 record GmailMessage(Json resource) {
+
+  static final EventTypes EVENT_TYPES =
+      EventTypes.of(
+          "gmail.message_received",
+          "gmail.message_sent",
+          "gmail.message_deleted",
+          "gmail.label_added",
+          "gmail.label_removed");
 
   static Query query(String id) {
     Query query = Query.to("messages", id).with("format", "metadata");

@@ -28,7 +28,7 @@ final class GmailPoll implements GoogleFetcher.Poll {
   private static final Duration SEARCH_MARGIN = Duration.ofDays(1);
 
   /**
-   * @param historyId of the last record that was taken
+   * @param historyId the id of the last history record that was handled
    * @param polledAt when the last complete poll began
    */
   private record Cursor(String historyId, Instant startedAt, Instant polledAt) {
@@ -83,7 +83,7 @@ final class GmailPoll implements GoogleFetcher.Poll {
     }
     progress.moveCursor(cursor.at(newest, began));
     if (began.truncatedTo(ChronoUnit.DAYS).isAfter(cursor.polledAt())) {
-      arrivals.forgetBefore(began.minus(Arrivals.MEMORY));
+      arrivals.forgetBefore(began.minus(Arrivals.REMEMBERED_FOR));
     }
   }
 
@@ -91,7 +91,7 @@ final class GmailPoll implements GoogleFetcher.Poll {
     return api.require(api.get(PROFILE), "historyId");
   }
 
-  /** Returns the mailbox's newest id. Every page has it, but to store it early would skip pages. */
+  /** Returns the mailbox's newest id. Every page has it, but storing it before the last would skip pages. */
   private String readHistory(Cursor cursor) {
     Query query =
         Query.to("history")
@@ -113,12 +113,11 @@ final class GmailPoll implements GoogleFetcher.Poll {
   }
 
   /**
-   * Arrivals can be taken twice, and the rest cannot. So the rest comes last, when no request can
-   * come between it and the cursor.
+   * Handles one history record. New messages come first, since their requests may fail and handling them twice is harmless. Label changes and deletions must commit with the cursor.
    */
   private void take(Json record) {
     record.at("messagesAdded").elements().forEach(entry -> arrivals.added(message(entry)));
-    Instant remembered = progress.now().minus(Arrivals.MEMORY);
+    Instant remembered = progress.now().minus(Arrivals.REMEMBERED_FOR);
     record
         .at("labelsRemoved")
         .elements()
@@ -181,7 +180,7 @@ final class GmailPoll implements GoogleFetcher.Poll {
   }
 
   /**
-   * The margin of the search also finds mail from before the first run, which nothing remembers.
+   * Whether a message changed after the cursor. The search's margin also finds older mail.
    */
   private static boolean isInGap(GmailMessage message, Cursor cursor) {
     String lastChange = message.resource().at("historyId").asText();
