@@ -8,7 +8,10 @@ import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a source has fetched. No sender could correct an invalid draft, so it is kept as a rejected event. */
+/**
+ * Checks what a source has fetched. No sender could correct an invalid draft, so it is kept as a
+ * rejected event.
+ */
 final class Drafts {
 
   private Drafts() {}
@@ -17,7 +20,8 @@ final class Drafts {
     try {
       return draft.toIncoming(source);
     } catch (InvalidInputException e) {
-      // The paths of redact refer to a mapped event, so they cannot be applied to this draft's data.
+      // The paths of redact refer to a mapped event, so they cannot be applied to this draft's
+      // data.
       Json data = dropAndRedact.redactsAnything() ? Json.NULL : draft.data;
       Event event =
           new Event(Event.newId(), "unreadable", entity(draft), null, data, Json.EMPTY_OBJECT);
@@ -25,7 +29,9 @@ final class Drafts {
     }
   }
 
-  /** The draft's entity, if it has a valid one, so that erasing it removes the rejected event too. */
+  /**
+   * The draft's entity, if it has a valid one, so that erasing it removes the rejected event too.
+   */
   private static @Nullable String entity(Draft draft) {
     String entity = draft.entity.isString() || draft.entity.isNumber() ? draft.entity.asText() : "";
     return entity.isEmpty() || entity.length() > 1000 ? null : entity;

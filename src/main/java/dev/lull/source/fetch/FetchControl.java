@@ -10,7 +10,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 
-/** The SQL by which any node steers a source that fetches. A request to poll or reset raises a counter in the source's row, which the holder of its lease reads. */
+/**
+ * The SQL by which any node steers a source that fetches. A request to poll or reset raises a
+ * counter in the source's row, which the holder of its lease reads.
+ */
 public final class FetchControl {
 
   /** How many polls and resets have ever been requested. */

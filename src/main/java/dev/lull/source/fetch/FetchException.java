@@ -24,8 +24,8 @@ public final class FetchException extends RuntimeException {
   }
 
   /**
-   * @param minimumPause the time before the next try, which only {@code lull source poll} or a change of the
-   *     source's settings cuts short
+   * @param minimumPause the time before the next try, which only {@code lull source poll} or a
+   *     change of the source's settings cuts short
    */
   public FetchException(String why, String advice, Duration minimumPause) {
     super(why);

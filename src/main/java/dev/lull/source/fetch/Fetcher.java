@@ -9,7 +9,9 @@ import dev.lull.support.text.EventTypes;
 @FunctionalInterface
 public interface Fetcher {
 
-  /** Opens a session that starts from what is stored. Only the holder of the source's lease does. */
+  /**
+   * Opens a session that starts from what is stored. Only the holder of the source's lease does.
+   */
   Session open(Progress progress) throws InterruptedException;
 
   /** Settings from outside the file, such as a variable. A change of them restarts the source. */
@@ -17,7 +19,10 @@ public interface Fetcher {
     return "";
   }
 
-  /** The types of the events that the source makes. A pattern that none of them can match is refused. */
+  /**
+   * The types of the events that the source makes. A pattern that none of them can match is
+   * refused.
+   */
   default EventTypes eventTypes() {
     return EventTypes.ANY;
   }
@@ -29,13 +34,16 @@ public interface Fetcher {
 
   /**
    * A fetcher at work, used by one thread at a time. It lasts across polls, until a step or a
-   * commit fails, the lease is lost, or the source is reset or changed. It is then closed, and the next session starts from what was committed, so a session never has to undo its fields.
+   * commit fails, the lease is lost, or the source is reset or changed. It is then closed, and the
+   * next session starts from what was committed, so a session never has to undo its fields.
    */
   @FunctionalInterface
   interface Session extends AutoCloseable {
 
     /**
-     * Does a bounded piece of work, such as a page, or the messages that come while it waits. What the step has staged in its {@link Progress} is committed if it returns, and discarded if it throws. Its thread is interrupted when the source must stop.
+     * Does a bounded piece of work, such as a page, or the messages that come while it waits. What
+     * the step has staged in its {@link Progress} is committed if it returns, and discarded if it
+     * throws. Its thread is interrupted when the source must stop.
      *
      * @throws FetchException to say what is wrong and what to do about it
      */

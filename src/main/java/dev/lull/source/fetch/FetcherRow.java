@@ -7,7 +7,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's row in {@code fetchers}, as a new session finds it. Each session takes the next number under the row's lock, so a commit of an earlier session has either ended by then or will fail.
+ * A source's row in {@code fetchers}, as a new session finds it. Each session takes the next number
+ * under the row's lock, so a commit of an earlier session has either ended by then or will fail.
  *
  * @param pause the time until the stored schedule's next poll or try
  */
@@ -21,7 +22,10 @@ record FetcherRow(
     Json cursor,
     Duration pause) {
 
-  /** Starts a session. Changed settings drop the schedule and the last failure, and a changed type drops everything. */
+  /**
+   * Starts a session. Changed settings drop the schedule and the last failure, and a changed type
+   * drops everything.
+   */
   static FetcherRow startSession(Sql sql, FetchingSource source, UUID node) {
     sql.first(
             "SELECT id FROM fetchers WHERE source = ? AND type <> ? FOR NO KEY UPDATE",

@@ -1,31 +1,28 @@
 package dev.lull.source.fetch;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
-import dev.lull.support.concurrent.Scheduler;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
 import dev.lull.support.concurrent.Loop;
-import dev.lull.support.concurrent.Threads;
+import dev.lull.support.concurrent.Scheduler;
 import dev.lull.support.database.Database;
-import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Runs the sources that fetch, each on the node that holds its lease. One loop starts and stops their jobs, and passes on what operators have requested on any node.
+ * Runs the sources that fetch, each on the node that holds its lease. One loop starts and stops
+ * their jobs, and passes on what operators have requested on any node.
  */
 public final class Fetchers implements AutoCloseable {
 
@@ -82,7 +79,10 @@ public final class Fetchers implements AutoCloseable {
     return true;
   }
 
-  /** Has a source poll because of a push, without waiting. All the pushes of a second cause one poll. */
+  /**
+   * Has a source poll because of a push, without waiting. All the pushes of a second cause one
+   * poll.
+   */
   public void pollSoon(String source) {
     if (pushed.add(source)) {
       loop.wake();
@@ -100,7 +100,8 @@ public final class Fetchers implements AutoCloseable {
   @Override
   public void close() {
     loop.close();
-    CompletableFuture.allOf(jobs.values().stream().map(FetchJob::stop).toArray(CompletableFuture<?>[]::new))
+    CompletableFuture.allOf(
+            jobs.values().stream().map(FetchJob::stop).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
     leases.values().forEach(Lease::close);

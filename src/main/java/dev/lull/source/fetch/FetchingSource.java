@@ -9,7 +9,11 @@ import dev.lull.source.DropAndRedact;
  * @param fingerprint changes whenever one of the source's settings does
  */
 public record FetchingSource(
-    String type, SourceRules rules, DropAndRedact dropAndRedact, String fingerprint, Fetcher fetcher) {
+    String type,
+    SourceRules rules,
+    DropAndRedact dropAndRedact,
+    String fingerprint,
+    Fetcher fetcher) {
 
   public String name() {
     return rules.name();

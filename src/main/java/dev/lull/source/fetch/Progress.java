@@ -1,9 +1,9 @@
 package dev.lull.source.fetch;
 
-import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.Collection;
@@ -45,7 +45,8 @@ public interface Progress {
   }
 
   /**
-   * Returns up to {@code limit} snapshots whose keys start with {@code prefix} and sort after {@code after}. {@link Sweep} goes through all of them.
+   * Returns up to {@code limit} snapshots whose keys start with {@code prefix} and sort after
+   * {@code after}. {@link Sweep} goes through all of them.
    */
   SortedMap<String, Json> scan(String prefix, String after, int limit);
 
@@ -68,7 +69,9 @@ public interface Progress {
   /** Stages an event. {@code drop_when}, {@code redact} and dedupe by its id apply to it. */
   void emit(Event event);
 
-  /** Stages what {@code map} made. An invalid draft becomes a rejected event, and blocks nothing. */
+  /**
+   * Stages what {@code map} made. An invalid draft becomes a rejected event, and blocks nothing.
+   */
   default void emit(Draft draft) {
     emit(check(draft));
   }
@@ -102,8 +105,9 @@ public interface Progress {
   void withdrawWarning(String subject);
 
   /**
-   * Returns once all that was staged is on disk, which is when messages may be acknowledged. The end
-   * of a step does this too. Do not catch its exceptions: after one, nobody knows whether the commit happened.
+   * Returns once all that was staged is on disk, which is when messages may be acknowledged. The
+   * end of a step does this too. Do not catch its exceptions: after one, nobody knows whether the
+   * commit happened.
    */
   void commit();
 }

@@ -15,7 +15,10 @@ import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A session's reads and writes. A write fails once the lease has moved or a later session has started. */
+/**
+ * A session's reads and writes. A write fails once the lease has moved or a later session has
+ * started.
+ */
 final class SessionStore {
 
   private static final Logger log = LoggerFactory.getLogger(SessionStore.class);

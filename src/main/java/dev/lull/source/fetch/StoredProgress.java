@@ -1,10 +1,9 @@
 package dev.lull.source.fetch;
 
-import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
-import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Duration;
@@ -165,7 +164,8 @@ final class StoredProgress implements Progress {
   public void warn(String subject, String what, String advice) {
     changes.warnings.put(
         subject,
-        new StagedChanges.WarningChange(subject, Text.brief(what, MAX_TEXT), Text.brief(advice, MAX_TEXT)));
+        new StagedChanges.WarningChange(
+            subject, Text.brief(what, MAX_TEXT), Text.brief(advice, MAX_TEXT)));
   }
 
   @Override
@@ -192,7 +192,8 @@ final class StoredProgress implements Progress {
     commit(result);
   }
 
-  private static void overlay(Map<String, Json> stored, StagedChanges.@Nullable SnapshotChange staged) {
+  private static void overlay(
+      Map<String, Json> stored, StagedChanges.@Nullable SnapshotChange staged) {
     if (staged != null) {
       stored.compute(staged.key(), (key, before) -> staged.value());
     }

@@ -4,7 +4,8 @@ import dev.lull.source.fetch.FetchException;
 import java.util.List;
 
 /**
- * The failure of one request, after which other requests may still succeed. A failure that concerns every request, such as a rate limit, is a {@link FetchException} instead.
+ * The failure of one request, after which other requests may still succeed. A failure that concerns
+ * every request, such as a rate limit, is a {@link FetchException} instead.
  */
 public final class ApiException extends RuntimeException {
 

@@ -1,7 +1,6 @@
 package dev.lull.source.google;
 
 import dev.lull.source.fetch.FetchException;
-import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
@@ -25,7 +24,8 @@ public final class CalendarList {
     try {
       Grant grant = new TokenFile(tokenFile, user, Service.CALENDAR, http).read();
       List<Json> calendars = new ArrayList<>();
-      for (Json page : new GoogleApi(Service.CALENDAR, address, grant, http, size -> {}).pages(query)) {
+      for (Json page :
+          new GoogleApi(Service.CALENDAR, address, grant, http, size -> {}).pages(query)) {
         page.at("items").elements().forEach(calendars::add);
       }
       return calendars;

@@ -81,7 +81,9 @@ public final class Consent {
         : Optional.empty();
   }
 
-  /** Exchanges the answer for the contents of a token file, which Google's own libraries also read. */
+  /**
+   * Exchanges the answer for the contents of a token file, which Google's own libraries also read.
+   */
   public Json redeem(Map<String, String> answer, HttpClient http) {
     String code = answer.get("code");
     if (code == null) {
@@ -122,7 +124,8 @@ public final class Consent {
       Json body = GoogleErrors.body(response);
       if (!response.isSuccess()) {
         throw new InvalidInputException(
-            "Google refused the code: " + GoogleErrors.oauthReason(response.status(), body.toString()));
+            "Google refused the code: "
+                + GoogleErrors.oauthReason(response.status(), body.toString()));
       }
       return body;
     } catch (NoResponseException e) {

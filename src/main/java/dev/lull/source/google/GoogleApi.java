@@ -1,6 +1,5 @@
 package dev.lull.source.google;
 
-import java.util.function.LongConsumer;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.NoResponseException;
@@ -15,12 +14,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads from one service as one account. A request fails with an {@link ApiException} if other requests may still succeed, and with a {@link FetchException} if they would all fail.
+ * Reads from one service as one account. A request fails with an {@link ApiException} if other
+ * requests may still succeed, and with a {@link FetchException} if they would all fail.
  */
 public final class GoogleApi {
 
@@ -43,7 +44,12 @@ public final class GoogleApi {
   /** The size of the last page, which is still in memory while its items are read. */
   private long pageSize;
 
-  GoogleApi(Service service, Optional<String> address, Grant grant, HttpClient http, LongConsumer reserveMemory) {
+  GoogleApi(
+      Service service,
+      Optional<String> address,
+      Grant grant,
+      HttpClient http,
+      LongConsumer reserveMemory) {
     this.service = service;
     this.base = address.orElse(service.origin) + service.path;
     this.grant = grant;

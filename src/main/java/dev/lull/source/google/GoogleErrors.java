@@ -97,7 +97,9 @@ final class GoogleErrors {
     }
   }
 
-  /** How long to wait. Gmail names the time in its message, and may extend it after an early try. */
+  /**
+   * How long to wait. Gmail names the time in its message, and may extend it after an early try.
+   */
   private static Duration minimumPause(Response response, String message) {
     Matcher named = RETRY_AT.matcher(message);
     return ResponseFields.time(named.find() ? Json.of(named.group(1)) : Json.NULL)

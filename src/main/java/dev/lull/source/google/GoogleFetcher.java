@@ -1,6 +1,5 @@
 package dev.lull.source.google;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
@@ -10,6 +9,7 @@ import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.http.client.HttpClient;
+import dev.lull.support.text.EventTypes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -39,7 +39,8 @@ public final class GoogleFetcher implements Fetcher {
       Keys.of(TOKEN_FILE, IMPERSONATE, POLL_INTERVAL, API_URL).and(HttpClient.CONNECTION_KEYS);
 
   /**
-   * One poll of a service. It stages nothing about an item until that item's requests have succeeded, so what is staged can still be committed when a request fails.
+   * One poll of a service. It stages nothing about an item until that item's requests have
+   * succeeded, so what is staged can still be committed when a request fails.
    */
   public interface Poll {
 
@@ -58,7 +59,10 @@ public final class GoogleFetcher implements Fetcher {
   private final Duration interval;
 
   public GoogleFetcher(
-      Service service, EventTypes eventTypes, Section section, BiFunction<GoogleApi, Progress, Poll> polls) {
+      Service service,
+      EventTypes eventTypes,
+      Section section,
+      BiFunction<GoogleApi, Progress, Poll> polls) {
     this.service = service;
     this.eventTypes = eventTypes;
     this.polls = polls;
@@ -109,7 +113,9 @@ public final class GoogleFetcher implements Fetcher {
       // The file is read once a poll, so that no poll sees two accounts.
       Grant grant = tokens.read();
       Poll poll =
-          polls.apply(new GoogleApi(service, address, grant, http, size -> progress.reserveMemory(size, 1)), progress);
+          polls.apply(
+              new GoogleApi(service, address, grant, http, size -> progress.reserveMemory(size, 1)),
+              progress);
       if (!identified.equals(Optional.of(grant))) {
         poll.account().ifPresent(account -> progress.belongsTo(service + " " + account));
         identified = Optional.of(grant);

@@ -121,7 +121,8 @@ final class Grant {
       if (cause instanceof HttpResponseException answer) {
         int status = answer.getStatusCode();
         return status >= 500 || status == 408 || status == 429
-            ? new FetchException("Google's token service answered HTTP " + status, GoogleErrors.WAIT)
+            ? new FetchException(
+                "Google's token service answered HTTP " + status, GoogleErrors.WAIT)
             : new FetchException(
                 "Google refused the token file: "
                     + GoogleErrors.oauthReason(status, String.valueOf(answer.getContent())),

@@ -30,7 +30,8 @@ final class CatchUp {
   private static final Duration ANSWER_WITHIN = Duration.ofMinutes(1);
 
   /**
-   * History has no pages. To keep an answer within the size limit even for busy sensors, a request's span times its number of entities is at most this long.
+   * History has no pages. To keep an answer within the size limit even for busy sensors, a
+   * request's span times its number of entities is at most this long.
    */
   private static final Duration MAX_HISTORY = Duration.ofDays(1);
 
@@ -64,7 +65,9 @@ final class CatchUp {
     return done ? ANSWER_WITHIN : BETWEEN_TRIES;
   }
 
-  /** Keeps a change for later if its entity's history is still awaited, and tells whether it did. */
+  /**
+   * Keeps a change for later if its entity's history is still awaited, and tells whether it did.
+   */
   boolean holdsBack(StateChange change) {
     boolean waits = listedAt.isEmpty() || waiting.containsKey(change.after().entity());
     if (waits) {
@@ -77,7 +80,8 @@ final class CatchUp {
   void listed(Json list) {
     List<EntityState> states = list.elements().map(EntityState::new).toList();
     listedAt = Optional.of(progress.now());
-    newest = states.stream().map(EntityState::changedAt).max(Comparator.naturalOrder()).orElse(newest);
+    newest =
+        states.stream().map(EntityState::changedAt).max(Comparator.naturalOrder()).orElse(newest);
     entities.followedAmong(states).forEach(this::add);
     release(
         waiting.entrySet().stream()
@@ -119,7 +123,10 @@ final class CatchUp {
             !withAttributes));
   }
 
-  /** Handles an answer with history. An entity whose history ends too early is asked for again, for a while. */
+  /**
+   * Handles an answer with history. An entity whose history ends too early is asked for again, for
+   * a while.
+   */
   void recorded(Json history) {
     Map<String, Json> rows = history.members();
     List<String> incomplete =

@@ -19,7 +19,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Decides which states make events, for one connection. Each entity's snapshot is its last known state.
+ * Decides which states make events, for one connection. Each entity's snapshot is its last known
+ * state.
  *
  * <p>In the cursor, {@code entity_ids} is the patterns whose baseline has been taken, so that a
  * wider list releases nothing old. {@code until} is the time, by Home Assistant's clock, up to
@@ -70,7 +71,8 @@ final class Entities {
 
   /** Returns the states of the followed entities, and warns of a pattern that matches none. */
   List<EntityState> followedAmong(List<EntityState> all) {
-    List<EntityState> states = all.stream().filter(state -> followed.matches(state.entity())).toList();
+    List<EntityState> states =
+        all.stream().filter(state -> followed.matches(state.entity())).toList();
     warnOfUnmatchedPatterns(all);
     return states;
   }
@@ -105,7 +107,8 @@ final class Entities {
     }
     // A catch-up that broke off has released a part of the history already.
     EntityState last = new EntityState(snapshots.getOrDefault(first.entity(), Json.NULL));
-    Iterator<EntityState> states = Stream.concat(missed.filter(last::precedes), seen.stream()).iterator();
+    Iterator<EntityState> states =
+        Stream.concat(missed.filter(last::precedes), seen.stream()).iterator();
     for (EntityState before = new EntityState(Json.NULL); states.hasNext(); ) {
       EntityState after = states.next();
       compare(before, after, snapshots);
@@ -126,7 +129,9 @@ final class Entities {
   void advanceCursor(List<StateChange> changes) {
     changes.stream()
         .filter(
-            change -> follows(change) || change.after().changedAt().isAfter(seenUntil.plus(IDLE_CURSOR_INTERVAL)))
+            change ->
+                follows(change)
+                    || change.after().changedAt().isAfter(seenUntil.plus(IDLE_CURSOR_INTERVAL)))
         .reduce((earlier, later) -> later)
         .ifPresent(change -> caughtUp(change.after().changedAt()));
   }

@@ -1,8 +1,8 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Times;
 import java.time.Instant;
@@ -115,7 +115,8 @@ record EntityState(Json json) {
   }
 
   /**
-   * Whether the state is a reading. For Android's next alarm, "unavailable" is a reading: no alarm is set. The attribute "restored" marks an entity that is unavailable because it is not loaded.
+   * Whether the state is a reading. For Android's next alarm, "unavailable" is a reading: no alarm
+   * is set. The attribute "restored" marks an entity that is unavailable because it is not loaded.
    */
   boolean isKnown() {
     return switch (value().asText()) {

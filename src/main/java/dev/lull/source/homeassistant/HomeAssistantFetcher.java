@@ -1,6 +1,5 @@
 package dev.lull.source.homeassistant;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.Key;
@@ -9,6 +8,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.http.client.Tls;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -82,7 +82,8 @@ public final class HomeAssistantFetcher implements Fetcher {
     if (client == null) {
       client = HttpClient.newBuilder().sslContext(tls.context()).build();
     }
-    return new HomeAssistantSession(new JsonSocket(client, url, progress.newInbox()), token, progress, entities);
+    return new HomeAssistantSession(
+        new JsonSocket(client, url, progress.newInbox()), token, progress, entities);
   }
 
   @Override

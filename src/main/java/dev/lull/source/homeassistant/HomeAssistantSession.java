@@ -19,7 +19,8 @@ import java.util.Optional;
 
 /**
  * One connection: it signs in, subscribes, and only then asks for all states, so that no change
- * falls between the two. While Home Assistant is starting it lacks entities and history, so the session waits before it asks.
+ * falls between the two. While Home Assistant is starting it lacks entities and history, so the
+ * session waits before it asks.
  */
 final class HomeAssistantSession implements Fetcher.Session {
 

@@ -2,7 +2,6 @@ package dev.lull.source.homeassistant;
 
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Inbox;
-import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.text.InvalidInputException;

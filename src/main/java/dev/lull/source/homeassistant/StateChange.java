@@ -6,7 +6,8 @@ import dev.lull.support.json.Json;
 record StateChange(EntityState before, EntityState after) {
 
   static StateChange of(Json data) {
-    return new StateChange(new EntityState(data.at("old_state")), new EntityState(data.at("new_state")));
+    return new StateChange(
+        new EntityState(data.at("old_state")), new EntityState(data.at("new_state")));
   }
 
   /** Whether the value changed. It did not if only attributes did, or the entity was removed. */

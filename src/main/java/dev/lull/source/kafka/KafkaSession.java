@@ -1,13 +1,13 @@
 package dev.lull.source.kafka;
 
-import dev.lull.support.concurrent.MemoryBudget;
-import dev.lull.support.concurrent.MemoryReservation;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.Progress;
+import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.json.Json;
 import dev.lull.support.kafka.KafkaFailure;
 import dev.lull.support.kafka.Topics;
@@ -128,7 +128,8 @@ final class KafkaSession implements Fetcher.Session {
   }
 
   /**
-   * The consumer reads its sockets only within a poll, so a backlog stays with the brokers until there is memory for a fetch from each. A source that has caught up reserves none.
+   * The consumer reads its sockets only within a poll, so a backlog stays with the brokers until
+   * there is memory for a fetch from each. A source that has caught up reserves none.
    */
   private ConsumerRecords<byte[], byte[]> poll() {
     long behind =
@@ -151,7 +152,9 @@ final class KafkaSession implements Fetcher.Session {
     }
   }
 
-  /** Stores the consumer's position, which passes markers and aborted records, so lag can reach 0. */
+  /**
+   * Stores the consumer's position, which passes markers and aborted records, so lag can reach 0.
+   */
   private void catchUpWithPosition(TopicPartition partition) {
     try {
       offsets.move(partition, consumer.position(partition, Duration.ZERO));
@@ -249,7 +252,8 @@ final class KafkaSession implements Fetcher.Session {
         .offsetOutOfRangePartitions()
         .forEach(
             (partition, wanted) -> {
-              // If the offset has moved, the topic was deleted or recreated and followTopics has handled it.
+              // If the offset has moved, the topic was deleted or recreated and followTopics has
+              // handled it.
               if (wanted.equals(present.get(partition))) {
                 offsets.move(partition, nearest(partition, wanted, failure));
               }

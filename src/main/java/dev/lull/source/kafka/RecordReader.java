@@ -44,7 +44,10 @@ public final class RecordReader {
     this.mapping = section.find(MAP).orElse(null);
   }
 
-  /** Returns the events of a record. A record that cannot be read gives one rejected event, which holds it. */
+  /**
+   * Returns the events of a record. A record that cannot be read gives one rejected event, which
+   * holds it.
+   */
   public List<Incoming> read(ConsumerRecord<byte[], byte[]> record) {
     try {
       return mapping == null
@@ -89,7 +92,9 @@ public final class RecordReader {
         };
   }
 
-  /** Decodes the headers leniently, since tracing libraries add binary headers that no map asks for. */
+  /**
+   * Decodes the headers leniently, since tracing libraries add binary headers that no map asks for.
+   */
   private static Map<String, @Nullable String> headers(ConsumerRecord<byte[], byte[]> record) {
     Map<String, @Nullable String> headers = new LinkedHashMap<>();
     record

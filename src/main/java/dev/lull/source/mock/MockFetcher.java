@@ -1,6 +1,5 @@
 package dev.lull.source.mock;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.source.Draft;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
@@ -10,6 +9,7 @@ import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 

@@ -37,7 +37,9 @@ record Broker(
 
   static final Keys KEYS = Keys.of(URL, USERNAME, PASSWORD).and(Tls.KEYS);
 
-  /** {@link java.net.URI} cannot parse a host with an underscore, which container names may have. */
+  /**
+   * {@link java.net.URI} cannot parse a host with an underscore, which container names may have.
+   */
   private static final Pattern ADDRESS =
       Pattern.compile(
           "mqtt(?<secure>s)?://(?:(?<user>[^:@]*)(?::(?<password>.*))?@)?"

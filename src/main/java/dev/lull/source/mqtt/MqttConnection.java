@@ -1,6 +1,5 @@
 package dev.lull.source.mqtt;
 
-import dev.lull.source.fetch.Progress;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.exceptions.ConnectionFailedException;
 import com.hivemq.client.mqtt.exceptions.MqttDecodeException;
@@ -9,7 +8,7 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Inbox;
-import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.source.fetch.Progress;
 import dev.lull.support.text.Text;
 import io.reactivex.disposables.Disposable;
 import java.time.Duration;
@@ -25,7 +24,9 @@ final class MqttConnection implements AutoCloseable {
   private static final String RECONNECTS =
       "Lull connects again by itself; if this lasts, check that the broker runs and url is right";
 
-  /** A refused login is retried soon, since brokers also refuse while their login service is down. */
+  /**
+   * A refused login is retried soon, since brokers also refuse while their login service is down.
+   */
   private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
 
   final Inbox<MqttMessage> inbox;
@@ -37,7 +38,10 @@ final class MqttConnection implements AutoCloseable {
   private volatile boolean metUndecodablePacket;
 
   private MqttConnection(
-      Broker broker, String clientId, Progress progress, Function<MqttClientBuilder, MqttProtocol> version) {
+      Broker broker,
+      String clientId,
+      Progress progress,
+      Function<MqttClientBuilder, MqttProtocol> version) {
     inbox = progress.newInbox();
     protocol =
         version.apply(
@@ -46,7 +50,8 @@ final class MqttConnection implements AutoCloseable {
                 .addDisconnectedListener(context -> disconnected(context.getCause())));
     // A backlog comes as soon as the connection does, and without a consumer it would be dropped.
     consumer =
-        protocol.messages()
+        protocol
+            .messages()
             .subscribe(
                 message -> inbox.put(message, message.topic().length() + message.payload().length),
                 failure -> inbox.end(lost(failure)));
@@ -58,21 +63,24 @@ final class MqttConnection implements AutoCloseable {
    *
    * @param previous the source's last connection on this node
    */
-  static MqttConnection open(Broker broker, String clientId, Progress progress, @Nullable MqttConnection previous)
+  static MqttConnection open(
+      Broker broker, String clientId, Progress progress, @Nullable MqttConnection previous)
       throws InterruptedException {
     try {
       // The library hangs up on a message with a malformed property, and the broker then sends it
       // again. MQTT 3.1.1 has no properties, so the same session can get past that message.
       if (previous == null || !previous.metUndecodablePacket) {
         try {
-          return new MqttConnection(broker, clientId, progress, MqttProtocol.Version5::new).established();
+          return new MqttConnection(broker, clientId, progress, MqttProtocol.Version5::new)
+              .established();
         } catch (ExecutionException e) {
           if (!mayLackVersion5(e.getCause())) {
             throw e;
           }
         }
       }
-      return new MqttConnection(broker, clientId, progress, MqttProtocol.Version3::new).established();
+      return new MqttConnection(broker, clientId, progress, MqttProtocol.Version3::new)
+          .established();
     } catch (ExecutionException e) {
       throw refused(broker, e.getCause() == null ? e : e.getCause());
     }

@@ -1,6 +1,5 @@
 package dev.lull.source.mqtt;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
@@ -8,6 +7,7 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
+import dev.lull.support.text.EventTypes;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

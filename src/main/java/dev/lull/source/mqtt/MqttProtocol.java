@@ -32,7 +32,9 @@ interface MqttProtocol {
   final class Version5 implements MqttProtocol {
 
     /**
-     * This is one below the default, which Mosquitto would replace with 20. The inbox is the real bound. Mosquitto 2.0.11 overshoots a low limit when it has a backlog, and the library then hangs up.
+     * This is one below the default, which Mosquitto would replace with 20. The inbox is the real
+     * bound. Mosquitto 2.0.11 overshoots a low limit when it has a backlog, and the library then
+     * hangs up.
      */
     private static final int MAX_UNACKNOWLEDGED = 65_534;
 

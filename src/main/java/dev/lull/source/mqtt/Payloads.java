@@ -1,12 +1,12 @@
 package dev.lull.source.mqtt;
 
-import dev.lull.support.text.EventTypes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.Draft;
 import dev.lull.source.Mapping;
 import dev.lull.source.body.BodyFormats;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.util.Base64;

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a retained message that the broker replays is news. A live message does not say
- * whether it was retained, so a topic's snapshot is of its last message of either kind. Both the topic and the payload are stored only as digests.
+ * whether it was retained, so a topic's snapshot is of its last message of either kind. Both the
+ * topic and the payload are stored only as digests.
  */
 final class RetainedMessages {
 
@@ -38,7 +39,7 @@ final class RetainedMessages {
     this.progress = progress;
   }
 
-  /** Reads in one query what {@protocol #isNew} needs for these messages. */
+  /** Reads in one query what {@link #isNew} needs for these messages. */
   void prepare(List<MqttMessage> messages) {
     known.clear();
     known.putAll(

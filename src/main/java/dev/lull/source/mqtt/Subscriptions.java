@@ -22,7 +22,9 @@ import java.util.stream.Stream;
  * Brings the broker's session in line with {@code topics}. It subscribes only to what the session
  * lacks, since each subscription replays the retained messages.
  *
- * <p>The cursor has three lists of filters. The broker has confirmed those in {@code subscribed}, and has not answered for those in {@code asked}. A session that was lost had those in {@code interrupted}: on their topics a replay may be a missed change, and on others it is a baseline.
+ * <p>The cursor has three lists of filters. The broker has confirmed those in {@code subscribed},
+ * and has not answered for those in {@code asked}. A session that was lost had those in {@code
+ * interrupted}: on their topics a replay may be a missed change, and on others it is a baseline.
  */
 final class Subscriptions {
 
@@ -47,7 +49,8 @@ final class Subscriptions {
     List<String> unwanted =
         both(present, stored("asked")).stream().filter(filter -> !wanted.contains(filter)).toList();
     List<String> missing = wanted.stream().filter(filter -> !present.contains(filter)).toList();
-    // The requests are stored before they are sent, since the broker may act on a request whose answer Lull never sees.
+    // The requests are stored before they are sent, since the broker may act on a request whose
+    // answer Lull never sees.
     store(
         present.stream().filter(wanted::contains).toList(),
         both(missing, unwanted),
@@ -59,7 +62,8 @@ final class Subscriptions {
   }
 
   /**
-   * Whether the broker has answered every request. This must not block, since the answers may come behind more messages than the inbox holds.
+   * Whether the broker has answered every request. This must not block, since the answers may come
+   * behind more messages than the inbox holds.
    */
   boolean areConfirmed(boolean messagesCame) {
     if (unanswered.isEmpty()) {

@@ -40,7 +40,10 @@ final class TopicFilters {
     return kept.stream().map(MqttTopicFilter::toString).toList();
   }
 
-  /** Whether the wide filter gets every message of the narrow one. A leading wildcard does not match topics that start with "$", and a shared subscription gets only some messages. */
+  /**
+   * Whether the wide filter gets every message of the narrow one. A leading wildcard does not match
+   * topics that start with "$", and a shared subscription gets only some messages.
+   */
   private static boolean covers(MqttTopicFilter wide, MqttTopicFilter narrow) {
     return !wide.isShared()
         && !narrow.isShared()

@@ -1,6 +1,5 @@
 package dev.lull.source.poll;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.source.Mapping;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Fetcher;
@@ -14,6 +13,7 @@ import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.RequestTemplate;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -88,7 +88,9 @@ public final class HttpPoll implements Fetcher {
 
   @Override
   public EventTypes eventTypes() {
-    return mapping.filter(map -> map.sets(Mapping.Field.EVENT_TYPE)).isPresent() ? EventTypes.ANY : EventTypes.of(DEFAULT_TYPE);
+    return mapping.filter(map -> map.sets(Mapping.Field.EVENT_TYPE)).isPresent()
+        ? EventTypes.ANY
+        : EventTypes.of(DEFAULT_TYPE);
   }
 
   @Override

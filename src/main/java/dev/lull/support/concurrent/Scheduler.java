@@ -1,8 +1,8 @@
 package dev.lull.support.concurrent;
 
-import java.util.concurrent.Executors;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** The threads and the clock that a {@link Loop} runs on. A test supplies one that it steps. */

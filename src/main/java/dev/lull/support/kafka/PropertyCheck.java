@@ -22,7 +22,9 @@ final class PropertyCheck {
   private static final String JAAS = "sasl.jaas.config";
   private static final Map<String, ConfigDef.ConfigKey> KNOWN = new HashMap<>();
 
-  /** Settings that Lull controls. Both {@code names} and the allowed values are regular expressions. */
+  /**
+   * Settings that Lull controls. Both {@code names} and the allowed values are regular expressions.
+   */
   private record Reserved(String names, String harmless, String why) {}
 
   private static final List<Reserved> RESERVED =

@@ -50,7 +50,8 @@ public record EventTypes(List<Patterns> alternatives) {
   }
 
   private boolean canMatch(String glob) {
-    return Patterns.withAlias(glob).stream().anyMatch(meant -> alternatives.stream().anyMatch(patterns -> patterns.overlaps(meant)));
+    return Patterns.withAlias(glob).stream()
+        .anyMatch(meant -> alternatives.stream().anyMatch(patterns -> patterns.overlaps(meant)));
   }
 
   private Stream<String> included() {

@@ -1,8 +1,8 @@
 package dev.lull.support.text;
 
-import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Globs on an event type, any of which may match. {@code *} is any run of characters. A glob that

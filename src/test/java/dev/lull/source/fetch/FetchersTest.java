@@ -1,7 +1,5 @@
 package dev.lull.source.fetch;
 
-import dev.lull.support.concurrent.SteppedScheduler;
-import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +10,7 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;
+import dev.lull.support.concurrent.SteppedScheduler;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
 import dev.lull.support.json.Json;
@@ -19,6 +18,7 @@ import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -197,7 +197,13 @@ class FetchersTest {
     run(a, source("v1", counter));
     Lease lease = nodeA.node().lease("source s", () -> {});
     run(a);
-    FetchJob job = new FetchJob(nodeA, source("v2", counter), new LeaseEpoch(lease, lease.epoch()), new FetchControl.Requests(0, 0), scheduler);
+    FetchJob job =
+        new FetchJob(
+            nodeA,
+            source("v2", counter),
+            new LeaseEpoch(lease, lease.epoch()),
+            new FetchControl.Requests(0, 0),
+            scheduler);
     onPoll =
         progress -> {
           throw new IllegalStateException("secret");
@@ -329,8 +335,7 @@ class FetchersTest {
             refusals.getAndDecrement() > 0
                 ? CompletableFuture.failedFuture(new RejectedExecutionException())
                 : nodeA.writer().submit(rules, events, checkpoint);
-    Fetchers busy =
-        new Fetchers(new FetchContext(database, nodeA.node(), overloaded), scheduler);
+    Fetchers busy = new Fetchers(new FetchContext(database, nodeA.node(), overloaded), scheduler);
 
     run(busy, source("v1", counter));
     List<String> whileRunning = List.copyOf(log);

@@ -1,11 +1,11 @@
 package dev.lull.source.fetch;
 
-import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Section;
 import dev.lull.support.json.Json;

@@ -1,23 +1,21 @@
 package dev.lull.source.fetch;
 
-import java.util.stream.IntStream;
-import dev.lull.support.concurrent.MemoryReservation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.source.poll.FakeApi;
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.Request;
 import dev.lull.testing.Wait;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 

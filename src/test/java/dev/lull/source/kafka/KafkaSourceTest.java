@@ -1,6 +1,5 @@
 package dev.lull.source.kafka;
 
-import dev.lull.support.concurrent.MemoryReservation;
 import static dev.lull.testing.TestKafka.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -11,7 +10,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.InMemoryFetch;
 import dev.lull.source.poll.FakeApi;
-import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Broker;
@@ -157,7 +156,8 @@ class KafkaSourceTest {
       rest.close();
       assertThat(types(reading.get())).containsExactly("backlog");
 
-      assertThat(most.isGranted() && fetch.budget.reserve("another", 16 << 20).isGranted()).isTrue();
+      assertThat(most.isGranted() && fetch.budget.reserve("another", 16 << 20).isGranted())
+          .isTrue();
       send(topic, 0, "live");
       assertThat(types(fetch.await(1))).containsExactly("live");
     }

@@ -50,7 +50,10 @@ record CalendarEntry(Map<String, Json> fields) {
     return time(at("start").or(at("originalStartTime")));
   }
 
-  /** When the entry ends. The result is empty for a series, whose {@code end} is only that of its first occurrence. */
+  /**
+   * When the entry ends. The result is empty for a series, whose {@code end} is only that of its
+   * first occurrence.
+   */
   Optional<Instant> end() {
     return at("recurrence").isNull() ? time(at("end")).or(this::start) : Optional.empty();
   }
@@ -68,7 +71,8 @@ record CalendarEntry(Map<String, Json> fields) {
     content.keySet().removeAll(BOOKKEEPING);
     content.computeIfPresent(
         "attendees",
-        (name, all) -> Json.of(attendees().values().stream().map(CalendarEntry::withoutAnswer).toList()));
+        (name, all) ->
+            Json.of(attendees().values().stream().map(CalendarEntry::withoutAnswer).toList()));
     return content;
   }
 

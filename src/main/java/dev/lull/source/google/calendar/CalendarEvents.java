@@ -1,6 +1,5 @@
 package dev.lull.source.google.calendar;
 
-import dev.lull.support.text.EventTypes;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -9,6 +8,7 @@ import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.calendar.CalendarSource.Calendar;
 import dev.lull.source.google.calendar.EntryChange.Kind;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.Collection;
@@ -40,7 +40,10 @@ record CalendarEvents(Calendar calendar, int attendeeLimit) {
     return groups.stream().map(alike -> event(alike, now)).toList();
   }
 
-  /** Makes one event of like changes. Its data is that of the first, and {@code meta} lists them all. */
+  /**
+   * Makes one event of like changes. Its data is that of the first, and {@code meta} lists them
+   * all.
+   */
   private Event event(List<EntryChange> alike, Instant now) {
     EntryChange change = alike.get(0);
     CalendarEntry entry = change.entry();

@@ -43,7 +43,8 @@ record CalendarPoll(CalendarSource source, GoogleApi api, Progress progress)
   }
 
   private void sync(Calendar calendar, Map<String, Json> positions) {
-    Optional<SyncPosition> last = Optional.ofNullable(positions.get(calendar.id())).map(SyncPosition::read);
+    Optional<SyncPosition> last =
+        Optional.ofNullable(positions.get(calendar.id())).map(SyncPosition::read);
     new CalendarSync(source, calendar, api, progress, last)
         .run(
             reached -> {

@@ -115,7 +115,10 @@ public final class CalendarSource {
   public static Fetcher read(Section section) {
     CalendarSource source = new CalendarSource(section);
     return new GoogleFetcher(
-        Service.CALENDAR, CalendarEvents.eventTypes(), section, (api, progress) -> new CalendarPoll(source, api, progress));
+        Service.CALENDAR,
+        CalendarEvents.eventTypes(),
+        section,
+        (api, progress) -> new CalendarPoll(source, api, progress));
   }
 
   private static Calendar calendar(String id, Section own, Section common) {

@@ -20,7 +20,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * One poll of one calendar. The position moves only after the last page. Pages that are read again after a crash match their snapshots, and release nothing.
+ * One poll of one calendar. The position moves only after the last page. Pages that are read again
+ * after a crash match their snapshots, and release nothing.
  */
 final class CalendarSync {
 
@@ -71,7 +72,8 @@ final class CalendarSync {
   private final KnownEntries known;
 
   /**
-   * The {@link CalendarEntry#edit edits} that were seen in an occurrence within the last listing's reach.
+   * The {@link CalendarEntry#edit edits} that were seen in an occurrence within the last listing's
+   * reach.
    */
   private final Set<String> editsInReach = new HashSet<>();
 
@@ -88,7 +90,10 @@ final class CalendarSync {
     this.began = progress.now();
     // Age counts from the last poll and not from now, or a long outage would lose its changes.
     this.oldest =
-        source.maxAge.map(last.map(SyncPosition::polledAt).orElse(began)::minus).orElse(Instant.MIN);
+        source
+            .maxAge
+            .map(last.map(SyncPosition::polledAt).orElse(began)::minus)
+            .orElse(Instant.MIN);
     this.known = new KnownEntries(source, calendar, progress, oldest);
   }
 
@@ -127,7 +132,9 @@ final class CalendarSync {
     }
   }
 
-  /** Whether to list the calendar again, since the horizon moves with time and with the settings. */
+  /**
+   * Whether to list the calendar again, since the horizon moves with time and with the settings.
+   */
   private boolean needsListing(SyncPosition position) {
     Duration interval =
         Times.shorter(LONGEST_BETWEEN_LISTINGS, calendar.maxIntoFuture().dividedBy(10));
@@ -136,7 +143,8 @@ final class CalendarSync {
         || position.listedAt().plus(calendar.maxIntoFuture()).isAfter(position.horizon());
   }
 
-  private SyncPosition listAgain(SyncPosition from, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
+  private SyncPosition listAgain(
+      SyncPosition from, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     if (from.singleEvents() == calendar.singleEvents()) {
       return list(ifUnknown);
     }
@@ -153,7 +161,8 @@ final class CalendarSync {
     if (wasInReach(entry, from) || isNew(entry, from)) {
       return Optional.of(EntryChange.created(entry));
     }
-    // An edit of a series reports years of occurrences. Those with snapshots already made its event.
+    // An edit of a series reports years of occurrences. Those with snapshots already made its
+    // event.
     return editsInReach.contains(entry.edit())
         ? Optional.empty()
         : Optional.of(EntryChange.updatedWithoutDetails(entry));
@@ -224,7 +233,9 @@ final class CalendarSync {
 
   /** Takes all pages of a query, and returns the token for what changes after them. */
   private String read(
-      Query query, Function<CalendarEntry, Optional<EntryChange>> ifUnknown, Consumer<CalendarEntry> seen) {
+      Query query,
+      Function<CalendarEntry, Optional<EntryChange>> ifUnknown,
+      Consumer<CalendarEntry> seen) {
     List<CalendarEntry> batch = new ArrayList<>();
     int chars = 0;
     Json lastPage = Json.NULL;
@@ -248,7 +259,9 @@ final class CalendarSync {
   }
 
   private void take(
-      List<CalendarEntry> batch, Function<CalendarEntry, Optional<EntryChange>> ifUnknown, Consumer<CalendarEntry> seen) {
+      List<CalendarEntry> batch,
+      Function<CalendarEntry, Optional<EntryChange>> ifUnknown,
+      Consumer<CalendarEntry> seen) {
     batch.forEach(seen);
     batch.stream()
         .filter(entry -> last.filter(from -> wasInReach(entry, from)).isPresent())

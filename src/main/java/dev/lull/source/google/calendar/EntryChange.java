@@ -87,7 +87,8 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
   }
 
   /**
-   * A key that is equal for the same change to several occurrences of one series, and for no other two changes.
+   * A key that is equal for the same change to several occurrences of one series, and for no other
+   * two changes.
    */
   String signature() {
     Json series = entry.at("recurringEventId");
@@ -128,7 +129,9 @@ record EntryChange(Kind kind, CalendarEntry entry, Map<String, Json> details) {
     shifts.replaceAll(
         (field, change) ->
             CalendarEntry.time(change.at("before"))
-                .flatMap(was -> CalendarEntry.time(change.at("after")).map(is -> Duration.between(was, is)))
+                .flatMap(
+                    was ->
+                        CalendarEntry.time(change.at("after")).map(is -> Duration.between(was, is)))
                 .map(shift -> Json.of(shift.toString()))
                 .orElse(change));
     return shifts;

@@ -46,7 +46,9 @@ record EntrySnapshot(
         new CalendarEntry(kept), digests, answers, entry.start(), entry.end(), isIgnored);
   }
 
-  /** The snapshot of a cancelled entry. It is kept for a while, since Google repeats cancellations. */
+  /**
+   * The snapshot of a cancelled entry. It is kept for a while, since Google repeats cancellations.
+   */
   static EntrySnapshot cancelled(String id, Instant until) {
     CalendarEntry entry = CalendarEntry.of(Json.object("id", id, "status", "cancelled"));
     return new EntrySnapshot(

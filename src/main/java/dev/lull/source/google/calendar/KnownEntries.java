@@ -49,7 +49,8 @@ final class KnownEntries {
    *
    * @param ifUnknown classifies an entry that has no snapshot
    */
-  void update(List<CalendarEntry> entries, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
+  void update(
+      List<CalendarEntry> entries, Function<CalendarEntry, Optional<EntryChange>> ifUnknown) {
     Map<String, Json> stored =
         new HashMap<>(progress.snapshots(entries.stream().map(entry -> key(entry.id())).toList()));
     List<EntryChange> changes = new ArrayList<>();

@@ -10,7 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** How far each change log has been read. Every change to the cursor is staged for the next commit. */
+/**
+ * How far each change log has been read. Every change to the cursor is staged for the next commit.
+ */
 final class DriveCursor {
 
   /** The name of the user's own log. The log of a shared drive is named by that drive's id. */
@@ -68,7 +70,10 @@ final class DriveCursor {
     return startedAt;
   }
 
-  /** When the last complete poll began. Before the first it is {@link Instant#MAX}, so no file is newer. */
+  /**
+   * When the last complete poll began. Before the first it is {@link Instant#MAX}, so no file is
+   * newer.
+   */
   Instant polledAt() {
     return polledAt;
   }

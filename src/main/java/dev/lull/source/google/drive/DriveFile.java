@@ -53,7 +53,8 @@ record DriveFile(Map<String, Json> fields) {
   }
 
   /**
-   * False for a stranger's file that the user only opened through a link, which Drive logs too. A viewer cannot see permissions, so a visible parent folder also counts as a sign of sharing.
+   * False for a stranger's file that the user only opened through a link, which Drive logs too. A
+   * viewer cannot see permissions, so a visible parent folder also counts as a sign of sharing.
    */
   boolean concernsUser() {
     return isOwned()

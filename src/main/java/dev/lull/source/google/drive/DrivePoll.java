@@ -54,7 +54,10 @@ record DrivePoll(DriveSource source, GoogleApi api, Progress progress)
     cursor.completePoll(began);
   }
 
-  /** Lists the shared drives. The result is empty if Drive refuses, as it does a metadata-only token. */
+  /**
+   * Lists the shared drives. The result is empty if Drive refuses, as it does a metadata-only
+   * token.
+   */
   private Optional<List<String>> sharedDrives() {
     Query query =
         Query.to("drives").with("pageSize", 100).with("fields", "nextPageToken,drives(id)");

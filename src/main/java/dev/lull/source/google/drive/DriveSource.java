@@ -103,6 +103,9 @@ public final class DriveSource {
   public static Fetcher read(Section section) {
     DriveSource source = new DriveSource(section);
     return new GoogleFetcher(
-        Service.DRIVE, FileChange.eventTypes(), section, (api, progress) -> new DrivePoll(source, api, progress));
+        Service.DRIVE,
+        FileChange.eventTypes(),
+        section,
+        (api, progress) -> new DrivePoll(source, api, progress));
   }
 }

@@ -1,17 +1,17 @@
 package dev.lull.source.google.drive;
 
-import java.util.stream.Stream;
-import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.source.google.ResponseFields;
 import dev.lull.source.google.SnapshotValue;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can happen to a file: how to tell, and the event that says so. */
@@ -51,7 +51,9 @@ enum FileChange {
     return changes;
   }
 
-  /** The changes of a file that is new to Lull. A share counts only if it came after {@code known}. */
+  /**
+   * The changes of a file that is new to Lull. A share counts only if it came after {@code known}.
+   */
   static List<FileChange> ofNew(DriveFile file, Instant known) {
     FileChange first = file.wasSharedAfter(known) ? SHARED_WITH_YOU : CREATED;
     return file.isTrashed() ? List.of(first, TRASHED) : List.of(first);

@@ -31,7 +31,8 @@ record FileSnapshot(
     return new FileSnapshot(
         mayKeep(progress, "name", "lastKnownName") ? file.at("name") : Json.NULL,
         mayKeep(progress, "mimeType", "lastKnownMimeType") ? file.at("mimeType") : Json.NULL,
-        SnapshotValue.of(Json.of(file.parents()), mayKeep(progress, "parentIds", "lastKnownParentIds")),
+        SnapshotValue.of(
+            Json.of(file.parents()), mayKeep(progress, "parentIds", "lastKnownParentIds")),
         file.isTrashed(),
         file.at("modifiedTime"),
         file.at("sharedWithMeTime"),

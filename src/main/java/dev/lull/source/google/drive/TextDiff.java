@@ -61,7 +61,9 @@ record TextDiff(int maxSections, int maxSectionChars) {
     return paragraphs;
   }
 
-  /** The changes in the order of the text. A removal and the insertion in its place are one change. */
+  /**
+   * The changes in the order of the text. A removal and the insertion in its place are one change.
+   */
   private static List<Change> changes(List<String> before, List<String> after) {
     List<Change> backwards;
     try {

@@ -12,7 +12,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Announces each message once, and remembers what became of it. A snapshot holds none of the message's text.
+ * Announces each message once, and remembers what became of it. A snapshot holds none of the
+ * message's text.
  */
 final class Arrivals {
 
@@ -63,7 +64,9 @@ final class Arrivals {
   /** Whether a message's label changes and deletion make no events. */
   boolean isHidden(GmailMessage message) {
     return source.excludesAny(message.labels())
-        || disposition(message.id()).filter(disposition -> disposition != Disposition.ANNOUNCED).isPresent();
+        || disposition(message.id())
+            .filter(disposition -> disposition != Disposition.ANNOUNCED)
+            .isPresent();
   }
 
   void retryUnreadable() {
@@ -113,10 +116,13 @@ final class Arrivals {
   }
 
   private Optional<Disposition> disposition(String id) {
-    return progress.snapshot(MESSAGE + id).map(stored -> Disposition.valueOf(stored.at("fate").asText()));
+    return progress
+        .snapshot(MESSAGE + id)
+        .map(stored -> Disposition.valueOf(stored.at("fate").asText()));
   }
 
   private void remember(String id, Disposition disposition) {
-    progress.remember(MESSAGE + id, id, Json.object("fate", disposition.name(), "at", progress.now()));
+    progress.remember(
+        MESSAGE + id, id, Json.object("fate", disposition.name(), "at", progress.now()));
   }
 }

@@ -1,10 +1,10 @@
 package dev.lull.source.google.gmail;
 
-import dev.lull.support.text.EventTypes;
 import dev.lull.rules.event.Event;
 import dev.lull.source.google.Query;
 import dev.lull.source.google.ResponseFields;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.EventTypes;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

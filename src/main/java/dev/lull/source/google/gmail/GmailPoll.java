@@ -91,7 +91,10 @@ final class GmailPoll implements GoogleFetcher.Poll {
     return api.require(api.get(PROFILE), "historyId");
   }
 
-  /** Returns the mailbox's newest id. Every page has it, but storing it before the last would skip pages. */
+  /**
+   * Returns the mailbox's newest id. Every page has it, but storing it before the last would skip
+   * pages.
+   */
   private String readHistory(Cursor cursor) {
     Query query =
         Query.to("history")
@@ -113,7 +116,8 @@ final class GmailPoll implements GoogleFetcher.Poll {
   }
 
   /**
-   * Handles one history record. New messages come first, since their requests may fail and handling them twice is harmless. Label changes and deletions must commit with the cursor.
+   * Handles one history record. New messages come first, since their requests may fail and handling
+   * them twice is harmless. Label changes and deletions must commit with the cursor.
    */
   private void take(Json record) {
     record.at("messagesAdded").elements().forEach(entry -> arrivals.added(message(entry)));
@@ -179,9 +183,7 @@ final class GmailPoll implements GoogleFetcher.Poll {
     return newest;
   }
 
-  /**
-   * Whether a message changed after the cursor. The search's margin also finds older mail.
-   */
+  /** Whether a message changed after the cursor. The search's margin also finds older mail. */
   private static boolean isInGap(GmailMessage message, Cursor cursor) {
     String lastChange = message.resource().at("historyId").asText();
     return lastChange.isEmpty() || ResponseFields.isLess(cursor.historyId(), lastChange);

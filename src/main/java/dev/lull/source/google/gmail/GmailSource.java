@@ -56,7 +56,10 @@ public final class GmailSource {
   public static Fetcher read(Section section) {
     GmailSource source = new GmailSource(section);
     return new GoogleFetcher(
-        Service.GMAIL, GmailMessage.EVENT_TYPES, section, (api, progress) -> new GmailPoll(source, api, progress));
+        Service.GMAIL,
+        GmailMessage.EVENT_TYPES,
+        section,
+        (api, progress) -> new GmailPoll(source, api, progress));
   }
 
   /** A draft is always excluded: it is not mail yet, and each autosave replaces it with another. */
