@@ -1,5 +1,6 @@
 package dev.lull.app.cli;
 
+import dev.lull.support.http.client.RequestMask;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.app.server.Config;
@@ -65,17 +66,12 @@ final class SinkPreview {
     if (taken.isEmpty()) {
       return;
     }
-    // Read again by itself, so that its variables can be told from those of the rest of the file.
     Setting entry = Objects.requireNonNull(SinkReader.entries(file.root().section()).get(sinkName));
     Section section = entry.section();
     if (sink.type().equals("command")) {
-      List<String> commands = new Command(section).preview(taken);
-      Masks masks = new Masks(entry);
-      commands.stream().map(masks::text).forEach(this::printCommand);
+      new Command(section).preview(taken).stream().map(RequestMask::text).forEach(this::printCommand);
     } else {
-      List<Request> requests = new Webhook(section).preview(taken);
-      Masks masks = new Masks(entry);
-      requests.forEach(request -> printRequest(request, masks));
+      new Webhook(section).preview(taken).forEach(this::printRequest);
     }
   }
 
@@ -83,14 +79,11 @@ final class SinkPreview {
     terminal.out().println(json ? Json.object("command", command) : command);
   }
 
-  private void printRequest(Request request, Masks masks) {
-    String query = request.url().getRawQuery();
-    String url =
-        Origin.of(request.url())
-            + masks.text(request.url().getRawPath() + (query == null ? "" : "?" + query));
+  private void printRequest(Request request) {
+    String url = RequestMask.url(request);
     Map<String, String> headers = new LinkedHashMap<>();
-    request.headers().forEach((name, value) -> headers.put(name, masks.header(name, value)));
-    String body = masks.text(new String(request.body(), UTF_8));
+    request.headers().forEach((name, value) -> headers.put(name, RequestMask.header(name, value)));
+    String body = RequestMask.text(new String(request.body(), UTF_8));
     if (json) {
       terminal
           .out()

@@ -1,5 +1,8 @@
 package dev.lull.app.server;
 
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.classic.PatternLayout;
+import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
@@ -28,9 +31,19 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
   @Override
   public ExecutionStatus configure(LoggerContext context) {
-    PatternLayoutEncoder encoder = new PatternLayoutEncoder();
+    PatternLayout layout =
+        new PatternLayout() {
+          @Override
+          public String doLayout(ILoggingEvent event) {
+            return Secrets.mask(super.doLayout(event));
+          }
+        };
+    layout.setContext(context);
+    layout.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %msg%n");
+    layout.start();
+    LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
     encoder.setContext(context);
-    encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %msg%n");
+    encoder.setLayout(layout);
     encoder.setCharset(UTF_8);
     encoder.start();
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();

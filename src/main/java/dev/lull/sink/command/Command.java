@@ -1,5 +1,6 @@
 package dev.lull.sink.command;
 
+import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.rules.event.Envelope;
@@ -169,7 +170,8 @@ public final class Command implements Transport {
     }
     // A child left in the background may hold the pipe open.
     drained.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
-    String tail = Text.brief(String.valueOf(output.get()), OUTPUT_KEPT);
+    String masked = Secrets.mask(String.valueOf(output.get()));
+    String tail = Text.brief(last(OUTPUT_KEPT, masked), OUTPUT_KEPT);
     return Attempt.of(Verdict.FAILED, "exit code " + process.exitValue())
         .answered(process.exitValue(), tail);
   }
@@ -186,12 +188,16 @@ public final class Command implements Transport {
     try (Reader out = process.inputReader(UTF_8)) {
       char[] buffer = new char[OUTPUT_KEPT];
       for (int count = out.read(buffer); count >= 0; count = out.read(buffer)) {
-        String text = tail.get() + String.valueOf(buffer, 0, count);
-        tail.set(text.substring(Math.max(0, text.length() - OUTPUT_KEPT)));
+        // More is kept than is shown, so that a secret at the cut is still found and masked.
+        tail.set(last(4 * OUTPUT_KEPT, tail.get() + String.valueOf(buffer, 0, count)));
       }
     } catch (IOException e) {
       // The process was ended, and its pipe with it.
     }
+  }
+
+  private static String last(int length, String text) {
+    return text.substring(Math.max(0, text.length() - length));
   }
 
   private static Json list(List<Envelope> envelopes) {

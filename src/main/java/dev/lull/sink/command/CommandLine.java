@@ -58,8 +58,8 @@ final class CommandLine {
     }
     try {
       if (setting.isList()) {
-        ShellWords.refuseCode(
-            words.stream().map(word -> String.join(ShellWords.HOLE, word.literals())).toList(),
+        Interpreters.refuseCode(
+            words.stream().map(word -> String.join(SafePositions.EVENT_TEXT, word.literals())).toList(),
             false);
       }
       return new CommandLine(

@@ -1,5 +1,6 @@
 package dev.lull.sink.delivery;
 
+import dev.lull.support.text.Secrets;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,12 @@ public record Attempt(
     UNAVAILABLE,
     /** The receiver asks for fewer requests, as with a 429. */
     SLOW_DOWN
+  }
+
+  /** Both texts are stored and shown, so secrets are masked in them. */
+  public Attempt {
+    reason = Secrets.mask(reason);
+    answer = Secrets.mask(answer);
   }
 
   public static Attempt of(Verdict verdict, String reason) {

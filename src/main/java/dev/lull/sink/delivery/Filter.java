@@ -1,5 +1,6 @@
 package dev.lull.sink.delivery;
 
+import dev.lull.support.text.Secrets;
 import dev.lull.rules.event.Envelope;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
@@ -128,7 +129,7 @@ public final class Filter {
       return Optional.of("it was not released by the rule " + String.join(" or ", rules));
     }
     try {
-      return takes(envelope) ? Optional.empty() : Optional.of("\"" + when + "\" does not hold");
+      return takes(envelope) ? Optional.empty() : Optional.of("\"" + shownCondition() + "\" does not hold");
     } catch (InvalidInputException e) {
       return Optional.of("when: " + e.getMessage());
     }
@@ -149,7 +150,11 @@ public final class Filter {
     return match
         + (sources.isEmpty() ? "" : " from " + String.join(", ", sources))
         + (rules.isEmpty() ? "" : " by rule " + String.join(", ", rules))
-        + (when == null ? "" : " when " + when);
+        + (when == null ? "" : " when " + shownCondition());
+  }
+
+  private String shownCondition() {
+    return Secrets.mask(String.valueOf(when));
   }
 
   private boolean takesSource(Labels labels) {

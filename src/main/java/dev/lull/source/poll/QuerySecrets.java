@@ -2,7 +2,7 @@ package dev.lull.source.poll;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.support.http.client.Request;
+import dev.lull.support.text.Secrets;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +18,7 @@ final class QuerySecrets {
   QuerySecrets(URI configured) {
     for (String field : requireNonNullElse(configured.getRawQuery(), "").split("&", -1)) {
       String[] parts = field.split("=", 2);
-      if (parts.length == 2 && !parts[1].isEmpty() && Request.isCredential(parts[0])) {
+      if (parts.length == 2 && !parts[1].isEmpty() && Secrets.isCredentialName(parts[0])) {
         placeholders.put(field, parts[0] + "=~secret~");
       }
     }

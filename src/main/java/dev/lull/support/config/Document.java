@@ -1,5 +1,6 @@
 package dev.lull.support.config;
 
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,8 @@ final class Document {
       Pattern.compile(
           "[:-]?\\h+#(\\{|(root|input|number|this)\\b|(json|toJson|join|truncate|time)\\()");
 
+  private static final Pattern ORIGIN = Pattern.compile("(?i)^https?://[^/?#]*/?");
+
   final ConfigFile file;
   final Variables variables;
 
@@ -39,8 +42,8 @@ final class Document {
   /** Mappings with fixed keys, whose order means nothing. */
   final Set<Node> sections = ConcurrentHashMap.newKeySet();
 
-  /** All that variables have put into values, any of which may be a secret. */
-  final Set<String> inserted = ConcurrentHashMap.newKeySet();
+  /** The values that variables put into each text, by that text as it is written. */
+  private final Map<String, List<String>> inserted = new ConcurrentHashMap<>();
 
   private final Map<String, String> expanded = new ConcurrentHashMap<>();
   private final int[] codePoints;
@@ -54,7 +57,12 @@ final class Document {
   String expand(String written) {
     return written.indexOf('$') < 0
         ? written
-        : expanded.computeIfAbsent(written, text -> variables.expand(text, inserted::add));
+        : expanded.computeIfAbsent(written, this::expandOnce);
+  }
+
+  /** Makes a secret of whatever variables have put into this text. */
+  void concealVariables(String written) {
+    inserted.getOrDefault(written, List.of()).forEach(Document::conceal);
   }
 
   String expandCommand(String written) {
@@ -62,7 +70,7 @@ final class Document {
         written,
         name -> {
           String value = variables.find(name);
-          Optional.ofNullable(value).ifPresent(inserted::add);
+          Optional.ofNullable(value).ifPresent(Document::conceal);
           return value;
         });
   }
@@ -101,5 +109,25 @@ final class Document {
           "is in curly quotes, which YAML takes for part of the value; use straight ones");
     }
     return Optional.empty();
+  }
+
+  private String expandOnce(String written) {
+    List<String> values = new ArrayList<>();
+    String text =
+        variables.expand(
+            written,
+            (name, value) -> {
+              values.add(value);
+              if (name.equals("file") || Secrets.isCredentialName(name)) {
+                conceal(value);
+              }
+            });
+    inserted.put(written, values);
+    return text;
+  }
+
+  /** The host of a URL is no secret, since status and errors must say where a request went. */
+  private static void conceal(String value) {
+    Secrets.add(ORIGIN.matcher(value).replaceFirst(""));
   }
 }

@@ -1,5 +1,7 @@
 package dev.lull.support.config;
 
+import dev.lull.support.expression.Template;
+import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lull.support.expression.Expression;
@@ -55,10 +57,6 @@ public final class Setting {
     return blame(() -> document.expandCommand(scalar().getValue()));
   }
 
-  /** What variables have put into the values of this file that were read so far. */
-  public Set<String> expansions() {
-    return Set.copyOf(document.inserted);
-  }
 
   /** A variable of the environment, or else of {@code .env}. */
   public Optional<String> variable(String name) {
@@ -85,9 +83,16 @@ public final class Setting {
     return document.fingerprint(this, node);
   }
 
-  /** Reads the text with a parser whose complaints get this place. */
+  /**
+   * Reads the text with a parser, and adds this file and line to its errors. What variables put
+   * into an expression or a template becomes a secret, since errors and receivers quote those.
+   */
   public <T> T as(Function<String, T> parser) {
-    return blame(() -> parser.apply(text()));
+    T value = blame(() -> parser.apply(text()));
+    if (value instanceof Expression || value instanceof Template) {
+      document.concealVariables(scalar().getValue());
+    }
+    return value;
   }
 
   /** Does work whose complaints get this place. */
@@ -102,6 +107,11 @@ public final class Setting {
   String secret() {
     if (isBlank() || text().isBlank() || json().isNull() || text().equals("~")) {
       throw error("a credential cannot be empty");
+    }
+    document.concealVariables(scalar().getValue());
+    // A short word that is written out, such as "test" or "lull", is too common to mask.
+    if (!text().matches("[a-z]{1,8}")) {
+      Secrets.add(text());
     }
     return text();
   }

@@ -3,7 +3,7 @@ package dev.lull.support.config;
 import dev.lull.support.text.InvalidInputException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,8 +55,8 @@ final class Variables {
     return found.appendTail(out).toString();
   }
 
-  /** Tells the listener each value that it puts in. */
-  String expand(String text, Consumer<String> listener) {
+  /** Tells the listener each variable's name and value. The name of a file's text is "file". */
+  String expand(String text, BiConsumer<String, String> listener) {
     return expand(text, listener, 0);
   }
 
@@ -71,7 +71,7 @@ final class Variables {
     return dotEnv.find(name);
   }
 
-  private String expand(String text, Consumer<String> listener, int depth) {
+  private String expand(String text, BiConsumer<String, String> listener, int depth) {
     if (depth > MAX_NESTING) {
       throw new InvalidInputException("variables are nested more than " + MAX_NESTING + " deep");
     }
@@ -82,14 +82,14 @@ final class Variables {
       copied = form.end();
       if (form.group("name") != null) {
         String value = require(form.group("name"));
-        listener.accept(value);
+        listener.accept(form.group("name"), value);
         append(value, out);
       } else if (form.group().equals("$$")) {
         out.append('$').append(text.charAt(copied++));
       } else {
         int end = closingBrace(text, copied);
         String value = braced(text.substring(copied, end), depth);
-        listener.accept(value);
+        listener.accept(text.substring(copied, end).split(":", 2)[0], value);
         append(value, out);
         copied = end + 1;
       }
@@ -103,14 +103,14 @@ final class Variables {
       throw misspelt();
     }
     if (form.group("path") != null) {
-      return file(expand(form.group("path").strip(), part -> {}, depth + 1));
+      return file(expand(form.group("path").strip(), (name, part) -> {}, depth + 1));
     }
     if (form.group("fallback") == null) {
       return require(form.group("name"));
     }
     String value = find(form.group("name"));
     return value == null || value.isEmpty()
-        ? expand(form.group("fallback"), part -> {}, depth + 1)
+        ? expand(form.group("fallback"), (name, part) -> {}, depth + 1)
         : value;
   }
 

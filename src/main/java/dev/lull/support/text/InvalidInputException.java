@@ -4,7 +4,7 @@ package dev.lull.support.text;
 public final class InvalidInputException extends RuntimeException {
 
   public InvalidInputException(String message) {
-    super(message, null, false, false);
+    super(Secrets.mask(message), null, false, false);
   }
 
   /** The same fault, with the place where it was found. */

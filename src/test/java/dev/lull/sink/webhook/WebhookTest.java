@@ -83,7 +83,7 @@ class WebhookTest {
   }
 
   @Test
-  void retryAfterIsSecondsOrADate() {
+  void retryAfterIsSecondsADateOrAnEpochTime() {
     ZonedDateTime later = ZonedDateTime.now(ZoneOffset.UTC).withDayOfMonth(1).plusMonths(2);
     String inTwoHours =
         DateTimeFormatter.RFC_1123_DATE_TIME.format(ZonedDateTime.now(ZoneOffset.UTC).plusHours(2));
@@ -91,6 +91,11 @@ class WebhookTest {
     assertThat(retryAfter("1.5")).hasMillis(1500);
     assertThat(retryAfter(inTwoHours)).isBetween(Duration.ofMinutes(110), Duration.ofHours(2));
     assertThat(retryAfter(DateTimeFormatter.RFC_1123_DATE_TIME.format(later))).hasDays(1);
+    Instant soon = Instant.now().plusSeconds(600);
+    for (long epoch : List.of(soon.getEpochSecond(), soon.toEpochMilli())) {
+      assertThat(retryAfter("" + epoch)).isBetween(Duration.ofMinutes(5), Duration.ofMinutes(10));
+    }
+    assertThat(retryAfter("1700000000")).isZero();
     assertThat(retryAfter("soon")).isZero();
   }
 

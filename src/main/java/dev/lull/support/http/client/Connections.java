@@ -1,6 +1,8 @@
 package dev.lull.support.http.client;
 
-import dev.lull.support.concurrent.Spool;
+import dev.lull.support.text.Times;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.io.IOException;
@@ -34,14 +36,22 @@ final class Connections {
 
   private static final int PIECE = 64 << 10;
 
+  /** A connection that has been idle for this long is closed by the next sweep. */
+  private static final Duration MAX_IDLE = Duration.ofSeconds(2);
+
+  /** Clients without certificates of their own share this, since it holds the system's roots. */
+  private static final SingletonSupplier<TlsSocketStrategy> SYSTEM_TLS = strategy(Tls.SYSTEM);
+
   private final Proxies proxies;
   private final Duration lifetime;
+  private final Duration maxIdle;
   private final SingletonSupplier<TlsSocketStrategy> tls;
 
   /** By the scheme and authority of a URL. */
   private final Map<String, Pool> pools = new ConcurrentHashMap<>();
 
   private final Set<PooledConnection> open = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean sweepIsDue = new AtomicBoolean();
   private volatile boolean closed;
 
   /** The one that was used last comes first. */
@@ -50,7 +60,8 @@ final class Connections {
   Connections(Tls trust, Proxies proxies, Duration lifetime) {
     this.proxies = proxies;
     this.lifetime = lifetime;
-    this.tls = SingletonSupplier.of(() -> new DefaultClientTlsStrategy(trust.context()));
+    this.maxIdle = Times.shorter(lifetime, MAX_IDLE);
+    this.tls = trust.equals(Tls.SYSTEM) ? SYSTEM_TLS : strategy(trust);
   }
 
   /**
@@ -100,6 +111,26 @@ final class Connections {
     return next;
   }
 
+  private void scheduleSweep() {
+    if (!sweepIsDue.get() && sweepIsDue.compareAndSet(false, true)) {
+      var unused = Deadline.TIMER.schedule(this::closeIdle, maxIdle.toNanos(), TimeUnit.NANOSECONDS);
+    }
+  }
+
+  private void closeIdle() {
+    sweepIsDue.set(false);
+    for (Pool pool : pools.values()) {
+      for (PooledConnection connection : pool.idle) {
+        if (connection.isIdleFor(maxIdle) && pool.idle.remove(connection)) {
+          discard(connection);
+        }
+      }
+      if (!pool.idle.isEmpty()) {
+        scheduleSweep();
+      }
+    }
+  }
+
   private void discard(PooledConnection connection) {
     connection.close();
     open.remove(connection);
@@ -132,10 +163,20 @@ final class Connections {
         ClassicHttpRequest message = pool.route.message(request);
         ClassicHttpResponse response = connection.send(message);
         answered = true;
-        byte[] body = read(response.getEntity(), maxBody + 1, request.beforeLoad());
+        byte[] body;
+        try {
+          body = read(response.getEntity(), maxBody + 1, request.beforeLoad());
+        } catch (IOException e) {
+          if (response.getCode() < 300) {
+            throw e;
+          }
+          // The status of a refusal says enough, even if its body breaks off.
+          return new Response(response.getCode(), response.getHeaders(), new byte[0], true);
+        }
         whole = body.length <= maxBody;
         reusable =
             whole
+                && !connection.wasCutOff()
                 && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(
                     message, response, HttpCoreContext.create());
         return new Response(
@@ -154,6 +195,7 @@ final class Connections {
         deadline.guard(() -> {});
         if (reusable && !deadline.hasEnded()) {
           pool.idle.push(connection);
+          scheduleSweep();
         } else {
           discard(connection);
         }
@@ -184,8 +226,12 @@ final class Connections {
     }
   }
 
-  /** Up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
-  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer beforeLoad)
+  private static SingletonSupplier<TlsSocketStrategy> strategy(Tls trust) {
+    return SingletonSupplier.of(() -> new DefaultClientTlsStrategy(trust.context()));
+  }
+
+  /** Reads up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
+  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer onRead)
       throws IOException {
     if (entity == null || entity.getContentLength() == 0) {
       return new byte[0];

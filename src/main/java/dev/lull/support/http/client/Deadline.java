@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Deadline implements AutoCloseable {
 
-  private static final ScheduledExecutorService TIMER = Threads.timer("http deadlines");
+  static final ScheduledExecutorService TIMER = Threads.timer("http timers");
 
   private final Duration timeout;
   private final Future<?> timer;

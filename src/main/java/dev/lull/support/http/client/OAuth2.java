@@ -1,5 +1,8 @@
 package dev.lull.support.http.client;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import dev.lull.support.text.Secrets;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.support.config.Key;
@@ -43,6 +46,7 @@ final class OAuth2 {
           "Logs in with OAuth2 client credentials, and sends the token as Bearer.");
 
   private static final int MAX_ANSWER = 64 << 10;
+  private static final int TOKENS_MASKED = 16;
   private static final Set<Integer> MAY_BE_OF_THE_LOGIN = Set.of(400, 401, 403);
 
   /**
@@ -62,6 +66,9 @@ final class OAuth2 {
   private final ReentrantLock fetching = new ReentrantLock();
 
   private volatile @Nullable Token token;
+
+  /** The latest tokens, which are masked. An answer may still quote one that was just replaced. */
+  private final Deque<String> issued = new ArrayDeque<>();
 
   /** The one that last worked comes first. */
   private final List<Login> logins = new ArrayList<>(List.of(Login.values()));
@@ -148,8 +155,8 @@ final class OAuth2 {
     Json answer = response.json();
     String access = answer.at("access_token").asText();
     if (!response.isSuccess() || !access.matches("[!-~]+")) {
-      // Only the code, since a description may quote the secret.
-      String error = Text.brief(answer.at("error").asText().replace(secret, "***"), 60);
+      // Only the code is shown, since the description is often long.
+      String error = Text.brief(answer.at("error").asText(), 60);
       throw new InvalidInputException(
           "%s answered %s %s"
               .formatted(
@@ -166,10 +173,26 @@ final class OAuth2 {
             ? Math.min(Double.parseDouble(expires), LONGEST_SECONDS)
             : LONGEST_SECONDS;
     double usable = Math.max(seconds / 2, seconds - RENEW_SECONDS_EARLY);
+    conceal(access);
     return new Token("Bearer " + access, askedAt + (long) (usable * 1e9));
   }
 
-  /** If none works, the answer that says most: one that finds no fault with the client, if any. */
+  private void conceal(String access) {
+    if (!issued.contains(access)) {
+      Secrets.add(access);
+      issued.add(access);
+    }
+    if (issued.size() > TOKENS_MASKED) {
+      Secrets.remove(issued.remove());
+      // Tokens may have a part in common, such as the header of a JWT.
+      issued.forEach(Secrets::add);
+    }
+  }
+
+  /**
+   * Tries each way to log in. If none works, it returns the most useful answer, which is the first
+   * with an error other than invalid_client.
+   */
   private Response logIn(Connections connections, Deadline deadline) throws NoResponseException {
     Response telling = null;
     for (Login login : List.copyOf(logins)) {

@@ -1,5 +1,6 @@
 package dev.lull.support.http.client;
 
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.InvalidInputException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -43,13 +44,15 @@ public record Origin(String scheme, String host, int port) {
     throw new InvalidInputException("the host or the port is not valid");
   }
 
-  /** The login of a URL as an Authorization header. A name alone has an empty password. */
+  /** The login of a URL as an Authorization header. A name alone has an empty password.
+   * The password, or else the name, becomes a secret. */
   static @Nullable String authorization(URI url) {
     String authority = url.getAuthority();
     if (!url.getRawAuthority().contains("@")) {
       return null;
     }
     String login = authority.substring(0, authority.lastIndexOf('@'));
+    Secrets.add(login.substring(login.indexOf(':') + 1));
     return Request.basic(login.contains(":") ? login : login + ":");
   }
 

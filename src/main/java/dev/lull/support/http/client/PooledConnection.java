@@ -1,5 +1,8 @@
 package dev.lull.support.http.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.CodingErrorAction;
+import org.apache.hc.core5.http.config.CharCodingConfig;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -36,13 +39,14 @@ final class PooledConnection {
       ManagedHttpClientConnectionFactory.builder()
           .http1Config(
               Http1Config.custom().setMaxLineLength(64 << 10).setMaxHeaderCount(200).build())
+          .charCodingConfig(CharCodingConfig.custom().setCharset(UTF_8).setMalformedInputAction(CodingErrorAction.REPLACE).build())
           .build();
 
   private final ConnectionRoute route;
   private long openedAt;
-  private long usedAt;
+  private volatile long usedAt;
   private boolean hasCarriedRequest;
-  private Socket socket = new Socket();
+  private EarlyAnswerSocket socket = new EarlyAnswerSocket();
   private volatile boolean aborted;
   private @Nullable HttpClientConnection http;
 
@@ -78,7 +82,7 @@ final class PooledConnection {
   /** Returns once the head of the answer has come. */
   ClassicHttpResponse send(ClassicHttpRequest message) throws IOException, HttpException {
     write(message, requireNonNull(http));
-    hasCarriedRequest = true;
+    hasCarriedRequest |= !socket.hasWriteFailed();
     ClassicHttpResponse response = readHead(message, http);
     if (route.isForwarded() && response.getCode() == 407) {
       throw new ProxyRefusal(407);
@@ -87,14 +91,23 @@ final class PooledConnection {
     return response;
   }
 
+  /** Whether the server answered before it had taken the whole request. */
+  boolean wasCutOff() {
+    return socket.hasWriteFailed();
+  }
+
+  boolean isIdleFor(Duration time) {
+    return System.nanoTime() - usedAt >= time.toNanos();
+  }
+
   /**
-   * What a server says unasked, such as a 408, is its farewell, and no answer to the next request.
+   * Whether it can carry another request. Data that came while it was idle, such as a 408, means
+   * that the server is closing it.
    */
   boolean isUsable(Duration lifetime) {
-    long now = System.nanoTime();
     try {
-      return now - openedAt < lifetime.toNanos()
-          && (now - usedAt < LONG_IDLE.toNanos() || socket.getInputStream().available() == 0);
+      return System.nanoTime() - openedAt < lifetime.toNanos()
+          && (!isIdleFor(LONG_IDLE) || socket.getInputStream().available() == 0);
     } catch (IOException e) {
       return false;
     }
@@ -150,7 +163,7 @@ final class PooledConnection {
   private synchronized Socket newSocket() throws IOException {
     socket.close();
     if (!aborted) {
-      socket = new Socket();
+      socket = new EarlyAnswerSocket();
     }
     return socket;
   }

@@ -1,5 +1,6 @@
 package dev.lull.support.http.client;
 
+import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.expression.Escape;
@@ -19,10 +20,6 @@ public final class Request {
 
   static final List<String> WITH_BODY = List.of("POST", "PUT", "PATCH");
 
-  private static final Pattern CREDENTIAL =
-      Pattern.compile(
-          "(?i)(?!idempotency).*(authorization|cookie|credentials?|password|secret|signature|token|apikey)"
-              + "|(?!idempotency)(.*[-_])?(auth|key|pass|sig)");
 
   private final String method;
   private final URI url;
@@ -47,17 +44,16 @@ public final class Request {
     return new Request("POST", url).body(FORM, text.toString().getBytes(UTF_8));
   }
 
-  /** Whether a header, parameter or field of this name is likely to hold a secret. */
-  public static boolean isCredential(String name) {
-    return CREDENTIAL.matcher(name).matches();
-  }
 
   static String field(String name, String value) {
     return Escape.FORM.apply(name) + "=" + Escape.FORM.apply(value);
   }
 
+  /** The Authorization header for a login. Its encoded form becomes a secret. */
   static String basic(String login) {
-    return "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+    String encoded = Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+    Secrets.add(encoded);
+    return "Basic " + encoded;
   }
 
   /** Sets a header, and returns this request. */

@@ -1,5 +1,6 @@
 package dev.lull.support.http.client;
 
+import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.config.Key;
@@ -62,7 +63,7 @@ public final class RequestTemplate {
             .find(METHOD)
             .map(setting -> readMethod(setting, vocabulary))
             .orElseGet(() -> new Template(defaultMethod, vocabulary));
-    this.url = section.require(URL).as(text -> new UrlTemplate(new Template(text, vocabulary)));
+    this.url = section.require(URL).blame(() -> new UrlTemplate(Templates.text(section.require(URL), vocabulary)));
     this.login = Origin.authorization(url.sample());
     section
         .find(HEADERS)
@@ -89,7 +90,7 @@ public final class RequestTemplate {
   public boolean hasVaryingLogin() {
     return headers.entrySet().stream()
         .anyMatch(
-            header -> Request.isCredential(header.getKey()) && !header.getValue().isConstant());
+            header -> Secrets.isCredentialName(header.getKey()) && !header.getValue().isConstant());
   }
 
   /** Fails with an {@link InvalidInputException} that names the setting at fault. */
@@ -171,7 +172,7 @@ public final class RequestTemplate {
 
   private static String header(Template template, Scope scope) {
     String value = template.text(scope, Escape.HEADER).strip();
-    if (value.length() > MAX_HEADER) {
+    if (value.getBytes(UTF_8).length > MAX_HEADER) {
       throw new InvalidInputException("it would be longer than 64 KB");
     }
     return value;
@@ -183,8 +184,11 @@ public final class RequestTemplate {
     }
     Template template = Templates.text(value, vocabulary);
     String fixed = String.join("x", template.literals()).strip();
-    if (!fixed.matches("[ -~]*")) {
-      throw value.error("a header's value must be one line of ASCII");
+    if (!fixed.matches("\\P{Cc}*")) {
+      throw value.error("a header's value must be one line, with no control characters");
+    }
+    if (Secrets.isCredentialName(name) && template.isConstant()) {
+      Secrets.add(fixed.replaceFirst("^\\p{Alpha}+ ", ""));
     }
     if (name.matches("(?i)host|content-type") && !template.isConstant()) {
       throw value.error("must be fixed text");

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class Response {
 
   private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
-  private static final int EXCERPT = 500;
+  private static final int EXCERPT = 2000;
+
+  /** A Retry-After of this many seconds would be 31 years, so it is meant as an epoch time. */
+  private static final double FIRST_EPOCH_TIME = 1e9;
 
   private final int status;
   private final Header[] headers;
@@ -100,17 +103,20 @@ public final class Response {
 
   /** The start of the body, as one line. */
   public String excerpt() {
-    byte[] start = Arrays.copyOf(body, Math.min(body.length, 4 * EXCERPT));
+    // Far more is decoded than is kept, so that a secret at the cut is still found and masked.
+    byte[] start = Arrays.copyOf(body, Math.min(body.length, 8 * EXCERPT));
     return Text.brief(new String(start, charset()), EXCERPT);
   }
 
-  /** What {@code Retry-After} asks for, in seconds or by a date, up to a day. Zero without one. */
+  /** How long {@code Retry-After} asks to wait, up to a day, or zero without it. It may give seconds, a date, or an epoch time in seconds or milliseconds. */
   public Duration retryAfter() {
     String value = headers().getOrDefault("Retry-After", "").strip();
     Instant date = DateUtils.parseStandardDate(value);
     Duration wait = date == null ? Duration.ZERO : Duration.between(Instant.now(), date);
-    if (value.matches("\\d{1,12}(\\.\\d+)?")) {
-      wait = Duration.ofMillis(Math.round(Double.parseDouble(value) * 1000));
+    if (value.matches("\\d{1,13}(\\.\\d+)?")) {
+      double number = Double.parseDouble(value);
+      long millis = Math.round(number < FIRST_EPOCH_TIME * 1000 ? number * 1000 : number);
+      wait = Duration.ofMillis(number < FIRST_EPOCH_TIME ? millis : millis - System.currentTimeMillis());
     }
     return wait.isNegative() ? Duration.ZERO : Times.shorter(wait, LONGEST_RETRY_AFTER);
   }

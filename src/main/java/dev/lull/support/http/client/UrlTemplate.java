@@ -1,5 +1,8 @@
 package dev.lull.support.http.client;
 
+import static java.util.Objects.requireNonNullElse;
+import java.util.regex.MatchResult;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.expression.Escape;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
@@ -15,6 +18,11 @@ final class UrlTemplate {
 
   /** Servers read these as another path, however they are encoded. */
   private static final Pattern NO_SEGMENT = Pattern.compile("(?i)(\\.|%2e){0,2}(;.*)?");
+
+  /** A long word with a digit in it is likely to be a key. */
+  private static final Pattern KEY = Pattern.compile("(?=[\\w-]*\\d)[\\w-]{20,}");
+
+  private static final Pattern PARAMETER = Pattern.compile("([\\w-]+)=([^&]+)");
 
   private final Template template;
 
@@ -33,6 +41,7 @@ final class UrlTemplate {
     }
     this.template = template;
     this.sample = Origin.parse(String.join("x", literals));
+    concealKeys();
   }
 
   URI sample() {
@@ -62,5 +71,14 @@ final class UrlTemplate {
       }
     }
     return url;
+  }
+
+  /** Makes secrets of the keys that are written out in the path and the query. */
+  private void concealKeys() {
+    String query = requireNonNullElse(sample.getQuery(), "");
+    KEY.matcher(sample.getPath() + "?" + query).results().map(MatchResult::group).forEach(Secrets::add);
+    PARAMETER.matcher(query).results()
+        .filter(parameter -> Secrets.isCredentialName(parameter.group(1)))
+        .forEach(parameter -> Secrets.add(parameter.group(2)));
   }
 }

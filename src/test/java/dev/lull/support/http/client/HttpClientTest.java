@@ -1,5 +1,9 @@
 package dev.lull.support.http.client;
 
+import javax.net.ServerSocketFactory;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -250,13 +254,7 @@ class HttpClientTest {
   @Test
   void evenABusyConnectionExpires() throws Exception {
     try (RawServer server =
-        new RawServer(
-            (self, socket) -> {
-              while (true) {
-                self.readHead(socket);
-                RawServer.write(socket, RawServer.OK);
-              }
-            })) {
+        new RawServer(HttpClientTest::answerAll)) {
       Connections connections =
           new Connections(Tls.SYSTEM, target -> Optional.empty(), Duration.ofMillis(200));
       while (server.connections.size() < 2) {
@@ -307,6 +305,72 @@ class HttpClientTest {
           .isInstanceOf(NoResponseException.class);
 
       Wait.until(() -> assertThat(server.connections.get(0).isClosed()).isTrue());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"https, 300000", "https, 16000000", "http, 16000000"})
+  void anAnswerThatComesBeforeTheWholeRequestIsRead(String scheme, int size) throws Exception {
+    ServerSocketFactory sockets =
+        scheme.equals("https") ? loopback.getServerSocketFactory() : ServerSocketFactory.getDefault();
+    try (ServerSocket server = sockets.createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        HttpClient client = client("ca_file: DIR/ca.pem")) {
+      Request request =
+          new Request("POST", URI.create(scheme + "://127.0.0.1:" + server.getLocalPort()))
+              .body("text/plain", new byte[size]);
+      FutureTask<Response> answer = new FutureTask<>(() -> client.send(request, 100));
+      new Thread(answer).start();
+
+      try (Socket socket = server.accept()) {
+        socket.setTcpNoDelay(true);
+        socket.getInputStream().read();
+        RawServer.write(socket, "HTTP/1.1 413 Too Large\r\nContent-Length: 3\r\n\r\nbig");
+      }
+
+      assertThat(answer.get().status()).isEqualTo(413);
+      assertThat(answer.get().text()).isEqualTo("big");
+    }
+  }
+
+  @Test
+  void aRefusalWhoseBodyBreaksOffIsStillThatRefusal() throws Exception {
+    try (RawServer server =
+        new RawServer(
+            (self, socket) -> {
+              String status = self.readHead(socket).substring(5, 8);
+              RawServer.write(socket, "HTTP/1.1 " + status + " X\r\nContent-Length: 9\r\n\r\nbig");
+            })) {
+      assertThat(get("", "http://" + server.address() + "/413").status()).isEqualTo(413);
+      assertThat(failure("", "http://" + server.address() + "/200").wasSent()).isTrue();
+    }
+  }
+
+  @Test
+  void headersAreSentInUtf8() throws Exception {
+    try (RawServer server = new RawServer(HttpClientTest::answerAll);
+        HttpClient client = client("")) {
+      client.send(request("http://" + server.address()).header("Title", "Küche 🚪"), 0);
+
+      assertThat(new String(server.heads.get(0).getBytes(ISO_8859_1), UTF_8))
+          .contains("Title: Küche 🚪\r\n");
+    }
+  }
+
+  @Test
+  void anIdleConnectionIsClosedThoughNoRequestFollows() throws Exception {
+    try (RawServer server = new RawServer(HttpClientTest::answerAll);
+        Deadline deadline = new Deadline(TIMEOUT)) {
+      new Connections(Tls.SYSTEM, target -> Optional.empty(), Duration.ofMillis(200))
+          .exchange(request("http://" + server.address()), 0, deadline);
+
+      Wait.until(Duration.ofSeconds(10), () -> assertThat(server.connections.get(0).isClosed()).isTrue());
+    }
+  }
+
+  private static void answerAll(RawServer server, Socket socket) throws IOException {
+    while (true) {
+      server.readHead(socket);
+      RawServer.write(socket, RawServer.OK);
     }
   }
 

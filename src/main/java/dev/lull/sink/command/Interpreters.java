@@ -1,5 +1,6 @@
 package dev.lull.sink.command;
 
+import static dev.lull.sink.command.SafePositions.EVENT_TEXT;
 import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,22 +9,21 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Refuses commands that would hand an event's text to an interpreter as code, however it is quoted.
+ * Refuses commands that would hand an event's text to a well-known interpreter as its program. A
+ * word has {@link SafePositions#EVENT_TEXT} wherever that text stands.
  */
-final class ShellWords {
+final class Interpreters {
 
-  /** Stands for a placeholder. No command can hold it. */
-  static final String HOLE = "\0";
 
   private static final Pattern SHELL =
       Pattern.compile("(.*/)?((ba|da|a|z|k|mk|c|tc|fi)?sh|su|runuser|flock)");
   private static final Pattern SCRIPT_FLAG =
       Pattern.compile("(?s)-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?");
   private static final Pattern EVALUATES =
-      Pattern.compile("(.*/)?(eval|trap|ssh|watch|source|let|\\.)");
+      Pattern.compile("(.*/)?(eval|ssh|watch)");
 
   /** Other languages, and the options by which each takes a program as text. */
-  private static final Map<Pattern, Pattern> INTERPRETERS =
+  private static final Map<Pattern, Pattern> LANGUAGES =
       Map.of(
           Pattern.compile("(.*/)?(python|pypy)[\\d.]*"), Pattern.compile("-[a-zA-Z]*c"),
           Pattern.compile("(.*/)?(perl|ruby|lua|luajit|osascript|Rscript)[\\d.]*"),
@@ -37,30 +37,32 @@ final class ShellWords {
       Pattern.compile("--|-m|[\\w.~/][\\w.~/-]*(/[\\w-]+|\\.[a-zA-Z]\\w*)");
   private static final Pattern AWK = Pattern.compile("(.*/)?[gmn]?awk");
 
-  private static final Pattern LEADS_IN =
-      Pattern.compile(
-          "(?s)\\w+=.*|-.*|\\d+[smh]?|[!{]|if|then|elif|else|while|until|do|(.*/)?(exec|command|env|sudo|nohup|nice|time|timeout)");
 
-  private ShellWords() {}
+  /** The words that may come before a program's name, as in {@code sudo -n timeout 5 ssh}. */
+  private static final Pattern WRAPPER =
+      Pattern.compile(
+          "(?s)\\w+=.*|-.*|\\d+[smh]?|(.*/)?(exec|command|env|sudo|nohup|nice|time|timeout)");
+
+  private Interpreters() {}
 
   /** {@code piped} says that an event's text may reach this command's standard input unquoted. */
   static void refuseCode(List<String> words, boolean piped) {
-    List<String> plain = withoutRedirections(words);
+    
     List<String> command =
-        plain.stream().dropWhile(word -> LEADS_IN.matcher(word).matches()).toList();
+        words.stream().dropWhile(word -> WRAPPER.matcher(word).matches()).toList();
     if (command.isEmpty()) {
       return;
     }
-    if (command.get(0).contains(HOLE)) {
+    if (command.get(0).contains(EVENT_TEXT)) {
       throw new InvalidInputException("a placeholder cannot name the program to run");
     }
     // After a wrapper's option, as in "sudo -u deploy ssh", any word may be the program.
     boolean wrapped =
-        plain.stream().limit(plain.size() - command.size()).anyMatch(word -> word.startsWith("-"));
+        words.stream().limit(words.size() - command.size()).anyMatch(word -> word.startsWith("-"));
     boolean runsIt =
         IntStream.range(0, wrapped ? command.size() : 1)
             .anyMatch(start -> runsAsCode(command.subList(start, command.size()), piped));
-    if (runsIt || script(command).contains(HOLE)) {
+    if (runsIt || script(command).contains(EVENT_TEXT)) {
       throw new InvalidInputException(
           "a placeholder here would run as code; pass it as an argument, as in"
               + " [sh, -c, 'echo \"$1\"', sh, '#root.entity_id'], or read the event from standard input");
@@ -69,19 +71,15 @@ final class ShellWords {
 
   private static boolean runsAsCode(List<String> command, boolean piped) {
     String program = command.get(0).replaceFirst(".*/", "");
-    boolean hasPlaceholder = command.stream().anyMatch(word -> word.contains(HOLE));
+    boolean hasPlaceholder = command.stream().anyMatch(word -> word.contains(EVENT_TEXT));
     long options = command.stream().filter(word -> word.startsWith("-")).count();
     long operands = command.size() - 1 - options;
     if ((EVALUATES.matcher(program).matches() && hasPlaceholder)
-        || programText(command).contains(HOLE)) {
+        || programText(command).contains(EVENT_TEXT)) {
       return true;
     }
     return switch (program) {
-      // Where /bin/sh is bash, these compare by evaluating their operands.
-      case "[[" ->
-          hasPlaceholder
-              && command.stream().anyMatch(word -> word.matches("-(eq|ne|lt|le|gt|ge|v)"));
-      // Each option may have taken an operand, which leaves only the host, and so a remote shell.
+      // If each option takes an operand, only the host is left, and ssh runs its standard input.
       case "ssh" ->
           piped
               && (operands <= options + 1
@@ -101,9 +99,9 @@ final class ShellWords {
       return at < command.size() ? command.get(at) : "";
     }
     StringBuilder text = new StringBuilder();
-    INTERPRETERS.forEach(
+    LANGUAGES.forEach(
         (language, option) -> {
-          // What follows the name of a script is the script's own.
+          // The words after the name of a script file are that script's arguments.
           for (int at = 1;
               language.matcher(command.get(0)).matches()
                   && at < command.size()
@@ -120,19 +118,8 @@ final class ShellWords {
     return text.toString();
   }
 
-  private static List<String> withoutRedirections(List<String> words) {
-    List<String> plain = new ArrayList<>();
-    for (int i = 0; i < words.size(); i++) {
-      if (words.get(i).matches("\\d*[<>]+")) {
-        i++;
-      } else if (!words.get(i).matches("(?s)\\d*[<>].*")) {
-        plain.add(words.get(i));
-      }
-    }
-    return plain;
-  }
 
-  /** The script of a {@code sh -c} anywhere in the command, or nothing. */
+  /** The script of a {@code sh -c} anywhere in the command. It is empty if there is none. */
   private static String script(List<String> command) {
     List<String> fromFlag =
         command.stream()
