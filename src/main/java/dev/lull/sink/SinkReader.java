@@ -37,7 +37,7 @@ public final class SinkReader {
     SinkType read(String name, Section section, AccessPolicy access);
   }
 
-  /** The keys are asked for late, so that a type that is not used loads no class. */
+  /** A type of sink. Its keys are supplied lazily, so that an unused type loads no classes. */
   private record Type(Supplier<Keys> keys, Reader reader) {
     static Type pushing(Supplier<Keys> keys, Function<Section, Transport> transport) {
       return new Type(

@@ -63,26 +63,26 @@ public final class Command implements Transport {
 
   private static final int OUTPUT_KEPT = 2000;
 
-  private final CommandLine single;
-  private final Optional<CommandLine> forLists;
+  private final CommandLine command;
+  private final Optional<CommandLine> batchCommand;
   private final Optional<Batching> batching;
   private final Duration timeout;
   private final ExecutorService pipes =
       Executors.newCachedThreadPool(Threads.named("command pipes"));
 
-  /** Kept from one command to the next, since starting one takes as long as a short command. */
-  private final AtomicReference<@Nullable Watchdog> idle = new AtomicReference<>();
+  /** The watchdog is reused for the next command, since starting one takes as long as a short command does. */
+  private final AtomicReference<@Nullable Watchdog> idleWatchdog = new AtomicReference<>();
 
   public Command(Section section) {
-    this.single = section.require(COMMAND);
-    this.forLists = section.find(BATCH_COMMAND);
+    this.command = section.require(COMMAND);
+    this.batchCommand = section.find(BATCH_COMMAND);
     int threshold = section.require(BATCH_THRESHOLD);
     this.batching =
-        forLists.map(line -> new Batching(Batching.MAX_SIZE, Duration.ZERO, false, threshold));
+        batchCommand.map(line -> new Batching(Batching.MAX_SIZE, Duration.ZERO, false, threshold));
     this.timeout = section.require(TIMEOUT);
   }
 
-  /** Not the command itself, which may hold a secret. */
+  /** The command line is not shown, since it may hold a secret. */
   @Override
   public String target() {
     return "a command";
@@ -101,7 +101,7 @@ public final class Command implements Transport {
   @Override
   public boolean fits(List<Envelope> events) {
     try {
-      forLists.orElseThrow().text(list(events));
+      batchCommand.orElseThrow().text(list(events));
       return true;
     } catch (InvalidInputException e) {
       return false;
@@ -110,7 +110,7 @@ public final class Command implements Transport {
 
   @Override
   public Attempt send(Outgoing outgoing) throws InterruptedException {
-    CommandLine line = outgoing.alone() ? single : forLists.orElseThrow();
+    CommandLine line = outgoing.alone() ? command : batchCommand.orElseThrow();
     Json root = outgoing.alone() ? outgoing.events().get(0).toJson() : list(outgoing.events());
     try (CommandLine.Launch launch = line.prepare(root)) {
       return run(launch, root);
@@ -122,18 +122,18 @@ public final class Command implements Transport {
   /** What would run for these events, as it would be typed into a shell. */
   public List<String> preview(List<Envelope> events) {
     return batching.filter(lists -> events.size() >= lists.threshold()).isPresent()
-        ? List.of(forLists.orElseThrow().text(list(events)))
-        : events.stream().map(event -> single.text(event.toJson())).toList();
+        ? List.of(batchCommand.orElseThrow().text(list(events)))
+        : events.stream().map(event -> command.text(event.toJson())).toList();
   }
 
   @Override
   public void close() {
-    keep(null);
+    replaceIdleWatchdog(null);
   }
 
   private Attempt run(CommandLine.Launch launch, Json input)
       throws IOException, InterruptedException {
-    Watchdog kept = idle.getAndSet(null);
+    Watchdog kept = idleWatchdog.getAndSet(null);
     Watchdog watchdog = kept != null && kept.isAlive() ? kept : new Watchdog();
     Process process = null;
     try {
@@ -145,13 +145,13 @@ public final class Command implements Transport {
         Optional.ofNullable(process).ifPresent(Process::destroyForcibly);
       } else {
         watchdog.release();
-        keep(watchdog);
+        replaceIdleWatchdog(watchdog);
       }
     }
   }
 
-  private void keep(@Nullable Watchdog watchdog) {
-    Watchdog former = idle.getAndSet(watchdog);
+  private void replaceIdleWatchdog(@Nullable Watchdog watchdog) {
+    Watchdog former = idleWatchdog.getAndSet(watchdog);
     if (former != null) {
       former.close();
     }

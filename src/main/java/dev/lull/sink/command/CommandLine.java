@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommandLine {
 
-  /** Under the 128 KB that Linux allows one argument, with room for the text around it. */
+  /** Linux allows one argument 128 KB. This leaves some of that for the fixed text. */
   private static final int MAX_BYTES = 120 << 10;
 
   private final List<Template> words;
@@ -84,7 +84,7 @@ final class CommandLine {
     return ascii ? new Launch(arguments, null) : inShell("exec " + quoted(arguments));
   }
 
-  /** The text of each word's placeholders, if a process can be given it. */
+  /** Evaluates each word's placeholders, and refuses text that no process can be given. */
   private List<List<String>> values(Json root) {
     Scope scope = Scope.of(root);
     List<List<String>> values = words.stream().map(word -> word.values(scope)).toList();
@@ -119,8 +119,7 @@ final class CommandLine {
   }
 
   /**
-   * Through an owner-only file, because Java encodes arguments in the locale's charset, and under a
-   * service manager's bare locale would turn all but ASCII into question marks.
+   * Runs the text from a file that only this user can read. Java encodes arguments in the locale's charset, which under a service manager often turns all but ASCII into question marks.
    */
   private static Launch inShell(String text) throws IOException {
     Path file = Files.createTempFile("lull", ".sh");

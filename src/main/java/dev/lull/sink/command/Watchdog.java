@@ -19,8 +19,7 @@ import java.util.stream.Stream;
 final class Watchdog {
 
   /**
-   * A process is stopped before its children are listed, so that it starts no more. Those that have
-   * lost their parent are found by their session, which is the sixth field of "stat".
+   * The script stops each process before it lists its children, so that no more can start. Processes that have lost their parent are found by their session, which is the sixth field of "stat".
    */
   private static final String SCRIPT =
       """
@@ -41,7 +40,7 @@ final class Watchdog {
       done
       """;
 
-  /** Linux has it. Elsewhere, a descendant that has lost its parent is not found. */
+  /** The setsid program, which Linux has. Without it, an orphaned descendant is not found. */
   private static final List<String> NEW_SESSION =
       Stream.of("/usr/bin/setsid", "/bin/setsid")
           .filter(program -> Files.isExecutable(Path.of(program)))
@@ -49,7 +48,7 @@ final class Watchdog {
           .toList();
 
   /** Holds a command back until it is being watched, in case Lull dies in between. */
-  private static final List<String> AFTER_A_LINE =
+  private static final List<String> WAIT_FOR_WATCHDOG =
       List.of("/bin/sh", "-c", "read -r lull_go && exec \"$@\"", "sh");
 
   private final Process shell;
@@ -68,7 +67,7 @@ final class Watchdog {
 
   /** Starts a command, and watches it until {@link #release} or {@link #close}. */
   Process start(CommandLine.Launch launch) throws IOException {
-    List<String> held = Stream.concat(AFTER_A_LINE.stream(), launch.arguments().stream()).toList();
+    List<String> held = Stream.concat(WAIT_FOR_WATCHDOG.stream(), launch.arguments().stream()).toList();
     Process process = inOwnSession(held).redirectErrorStream(true).start();
     try {
       writeLine(shell, process.pid() + " " + Objects.toString(launch.file(), ""));
@@ -80,7 +79,7 @@ final class Watchdog {
     return process;
   }
 
-  /** The command has exited. What it left running in the background is its own business. */
+  /** Stops watching a command that has exited. Its background processes keep running. */
   void release() {
     try {
       writeLine(shell, "");
@@ -94,9 +93,9 @@ final class Watchdog {
     try {
       shell.getOutputStream().close();
     } catch (IOException gone) {
-      // Closed either way.
+      // The watchdog has exited already.
     }
-    // Not waitFor, which would return at once in a cancelled attempt's thread.
+    // A cancelled attempt's thread is interrupted, so waitFor would return at once.
     shell.onExit().completeOnTimeout(shell, 5, TimeUnit.SECONDS).join();
   }
 

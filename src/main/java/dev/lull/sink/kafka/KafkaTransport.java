@@ -16,7 +16,7 @@ public final class KafkaTransport implements Transport {
 
   public static final Keys KEYS = KafkaConnection.KEYS.and(RecordWriter.KEYS);
 
-  /** Enough that one list is with the brokers while another is being read or recorded. */
+  /** With this many, one list can be at the brokers while others are read or recorded. */
   private static final int LISTS_IN_FLIGHT = 4;
 
   private final KafkaConnection connection;

@@ -41,7 +41,7 @@ public final class RecordWriter {
   private final @Nullable JsonTemplate payload;
 
   /** A record's key and value. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared, and Kafka takes arrays.
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and Kafka takes arrays.
   public record Written(byte @Nullable [] key, byte[] value) {}
 
   public RecordWriter(Section section) {
@@ -71,7 +71,7 @@ public final class RecordWriter {
     return value.isNull() ? null : value.asText();
   }
 
-  /** Text with no placeholder is an expression, as a rule's key is, and not one key for all. */
+  /** Reads text that has no placeholder as an expression, as a rule's key is read. */
   private static Function<Expression.Scope, Json> readKey(Setting setting) {
     Template template = Templates.text(setting, Vocabulary.of(Envelope.FIELDS));
     return template.isConstant() ? setting.expression(Envelope.FIELDS)::evaluate : template::value;

@@ -33,7 +33,7 @@ final class Answers {
 
   static final Keys KEYS = Keys.of(SUCCESS_WHEN, GIVE_UP_ON);
 
-  /** Of a longer answer the rest is not read, and its connection is not used again. */
+  /** The rest of a longer answer is not read, and its connection is not reused. */
   private static final int MAX_BODY = 16 << 10;
 
   private static final int MAX_JUDGED_BODY = 1 << 20;
@@ -44,7 +44,7 @@ final class Answers {
   private final List<Integer> giveUpOn;
   private final boolean loginFromEvent;
 
-  /** {@code fields} are the names of what was sent that {@code success_when} may use. */
+  /** {@code fields} are the envelope's fields that {@code success_when} may use. */
   Answers(Section section, List<String> fields, boolean loginFromEvent) {
     List<String> names = Stream.concat(Stream.of("response"), fields.stream()).toList();
     this.successWhen = section.find(SUCCESS_WHEN).map(text -> text.expression(names)).orElse(null);
@@ -62,7 +62,7 @@ final class Answers {
   }
 
   Attempt judge(Response response, Expression.Scope sent) {
-    // A condition on the body alone, such as that it lists no errors, also holds for a proxy's 502.
+    // A condition that ignores the status needs a 2xx too, or a proxy's 502 might pass it.
     if (successWhen == null || !(response.isSuccess() || judgesStatus)) {
       return response.isSuccess() ? Attempt.DELIVERED : failure(response, "");
     }

@@ -55,7 +55,7 @@ final class Signer {
         : "msg_" + Text.fingerprint(events.stream().map(Signer::id).toArray(String[]::new));
   }
 
-  /** With the release time in it, the id is not used again even if a restore rewinds the ids. */
+  /** The id includes the release time, so it stays unique if a restore rewinds the event ids. */
   private static String id(Envelope envelope) {
     return "msg_" + Long.toString(envelope.createdAt().toEpochMilli(), 36) + "_" + envelope.id();
   }

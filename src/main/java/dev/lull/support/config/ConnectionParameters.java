@@ -23,44 +23,44 @@ import org.postgresql.PGProperty;
 final class ConnectionParameters {
 
   /** A parameter of libpq, as the driver names it, and its values where they differ. */
-  private record Twin(String name, Map<String, String> values) {
-    Twin(String name) {
+  private record Translation(String name, Map<String, String> values) {
+    Translation(String name) {
       this(name, Map.of());
     }
   }
 
-  private static final Map<String, Twin> TWINS =
+  private static final Map<String, Translation> TRANSLATIONS =
       Map.ofEntries(
-          entry("user", new Twin("user")),
-          entry("password", new Twin("password")),
-          entry("options", new Twin("options")),
-          entry("service", new Twin("service")),
-          entry("application_name", new Twin("ApplicationName")),
-          entry("connect_timeout", new Twin("connectTimeout")),
-          entry("keepalives", new Twin("tcpKeepAlive", Map.of("1", "true", "0", "false"))),
-          entry("sslmode", new Twin("sslmode")),
-          entry("sslrootcert", new Twin("sslrootcert")),
-          entry("sslcert", new Twin("sslcert")),
-          entry("sslkey", new Twin("sslkey")),
-          entry("sslpassword", new Twin("sslpassword")),
-          entry("sslnegotiation", new Twin("sslNegotiation")),
-          entry("channel_binding", new Twin("channelBinding")),
-          entry("require_auth", new Twin("requireAuth")),
-          entry("gssencmode", new Twin("gssEncMode")),
-          entry("gsslib", new Twin("gsslib")),
-          entry("krbsrvname", new Twin("kerberosServerName")),
+          entry("user", new Translation("user")),
+          entry("password", new Translation("password")),
+          entry("options", new Translation("options")),
+          entry("service", new Translation("service")),
+          entry("application_name", new Translation("ApplicationName")),
+          entry("connect_timeout", new Translation("connectTimeout")),
+          entry("keepalives", new Translation("tcpKeepAlive", Map.of("1", "true", "0", "false"))),
+          entry("sslmode", new Translation("sslmode")),
+          entry("sslrootcert", new Translation("sslrootcert")),
+          entry("sslcert", new Translation("sslcert")),
+          entry("sslkey", new Translation("sslkey")),
+          entry("sslpassword", new Translation("sslpassword")),
+          entry("sslnegotiation", new Translation("sslNegotiation")),
+          entry("channel_binding", new Translation("channelBinding")),
+          entry("require_auth", new Translation("requireAuth")),
+          entry("gssencmode", new Translation("gssEncMode")),
+          entry("gsslib", new Translation("gsslib")),
+          entry("krbsrvname", new Translation("kerberosServerName")),
           entry(
               "load_balance_hosts",
-              new Twin("loadBalanceHosts", Map.of("random", "true", "disable", "false"))),
+              new Translation("loadBalanceHosts", Map.of("random", "true", "disable", "false"))),
           // The other values ask for a standby, to which nothing can be written.
           entry(
               "target_session_attrs",
-              new Twin(
+              new Translation(
                   "targetServerType",
                   Map.of("any", "any", "read-write", "primary", "primary", "primary"))));
 
-  /** Values of libpq's parameters that say what the driver does anyway. */
-  private static final Pattern AS_IT_IS =
+  /** The values of libpq's parameters that only ask for what the driver does by default. */
+  private static final Pattern DRIVER_DEFAULTS =
       Pattern.compile(
           "(?i)client_encoding=utf-?8|sslsni=1|sslcompression=0|sslcertmode=allow|gssdelegation=0"
               + "|ssl_min_protocol_version=TLSv1\\.2");
@@ -83,7 +83,7 @@ final class ConnectionParameters {
 
   private final DatabaseLocation location;
 
-  /** By the driver's names. */
+  /** The values, under the driver's names. */
   private final Map<String, String> values = new LinkedHashMap<>();
 
   private @Nullable String searchPath;
@@ -121,16 +121,16 @@ final class ConnectionParameters {
     return location.with(driver);
   }
 
-  /** Leaves out what only the driver knows, at which psql would stop. */
+  /** The location for libpq, without the driver's own parameters, which psql would refuse. */
   String forLibpq(@Nullable String schemas) {
     Map<String, String> libpq = new TreeMap<>();
-    TWINS.forEach(
-        (name, twin) -> {
-          String value = values.get(twin.name);
-          if (value != null && twin.values.isEmpty()) {
+    TRANSLATIONS.forEach(
+        (name, translation) -> {
+          String value = values.get(translation.name);
+          if (value != null && translation.values.isEmpty()) {
             libpq.put(name, value);
           }
-          new TreeMap<>(twin.values)
+          new TreeMap<>(translation.values)
               .forEach(
                   (theirs, ours) ->
                       libpq.compute(name, (same, so) -> ours.equals(value) ? theirs : so));
@@ -144,29 +144,29 @@ final class ConnectionParameters {
 
   private void add(String name, String value) {
     // To libpq, an empty value is one that was not given.
-    if (AS_IT_IS.matcher(name + "=" + value).matches()
-        || (value.isEmpty() && TWINS.containsKey(name))) {
+    if (DRIVER_DEFAULTS.matcher(name + "=" + value).matches()
+        || (value.isEmpty() && TRANSLATIONS.containsKey(name))) {
       return;
     }
-    Twin twin = TWINS.getOrDefault(name, new Twin(name));
-    PGProperty property = PGProperty.forName(twin.name);
+    Translation translation = TRANSLATIONS.getOrDefault(name, new Translation(name));
+    PGProperty property = PGProperty.forName(translation.name);
     if (property == null || INSTEAD.containsKey(name) || name.startsWith("PG")) {
       throw refuse(name, "is not supported" + advice(name));
     }
     // "requireAuth" lists the words of which its value is a list.
     List<String> choices =
-        !twin.values.isEmpty()
-            ? twin.values.keySet().stream().sorted().toList()
+        !translation.values.isEmpty()
+            ? translation.values.keySet().stream().sorted().toList()
             : property.getChoices() == null || property == PGProperty.REQUIRE_AUTH
                 ? List.of()
                 : List.of(property.getChoices());
     if (!choices.isEmpty() && choices.stream().noneMatch(value::equalsIgnoreCase)) {
       throw refuse(name, "must be one of: " + String.join(", ", choices));
     }
-    if (twin.name.endsWith("Timeout") && !value.matches("\\d{1,6}")) {
+    if (translation.name.endsWith("Timeout") && !value.matches("\\d{1,6}")) {
       throw refuse(name, "must be a whole number");
     }
-    values.put(twin.name, twin.values.getOrDefault(value.toLowerCase(Locale.ROOT), value));
+    values.put(translation.name, translation.values.getOrDefault(value.toLowerCase(Locale.ROOT), value));
   }
 
   private void takeSearchPath() {
@@ -211,7 +211,7 @@ final class ConnectionParameters {
       return "; " + INSTEAD.get(name);
     }
     List<String> near =
-        TWINS.keySet().stream().filter(known -> Spelling.isNear(name, known)).sorted().toList();
+        TRANSLATIONS.keySet().stream().filter(known -> Spelling.isNear(name, known)).sorted().toList();
     return near.isEmpty() || name.matches("sslcrl.*|sslsni|keepalives_.*")
         ? "; remove it"
         : Spelling.suggest(name, near);

@@ -41,7 +41,7 @@ record DatabaseLocation(List<String> hosts, String database, Map<String, String>
         parameters);
   }
 
-  /** As text, with other parameters. */
+  /** Writes the location as text, with other parameters. */
   String with(Map<String, String> others) {
     String query =
         others.entrySet().stream()
@@ -103,7 +103,7 @@ record DatabaseLocation(List<String> hosts, String database, Map<String, String>
     Map<String, String> written = new LinkedHashMap<>();
     for (String pair : text.split("&", -1)) {
       String[] parts = pair.split("=", 2);
-      // What has no name may be the rest of a password, and is not repeated in an error.
+      // A part without "=" may be the rest of a password, so the error does not quote it.
       if (parts.length == 1 && !pair.matches("|ssl")) {
         throw new InvalidInputException("a parameter has no value; in a value, write & as %26");
       }

@@ -39,7 +39,7 @@ final class Document {
 
   final Set<Node> commands = ConcurrentHashMap.newKeySet();
 
-  /** Mappings with fixed keys, whose order means nothing. */
+  /** The mappings that were read as sections. A fingerprint ignores the order of their keys. */
   final Set<Node> sections = ConcurrentHashMap.newKeySet();
 
   /** The values that variables put into each text, by that text as it is written. */

@@ -21,7 +21,7 @@ public record Key<T>(
     return new Key<>(name, kind, description, written, false);
   }
 
-  /** This key, as one that no section which has it in its {@link Keys} may leave out. */
+  /** A copy of this key that the schema marks as required. */
   public Key<T> required() {
     return new Key<>(name, kind, description, null, true);
   }

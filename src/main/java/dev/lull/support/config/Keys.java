@@ -3,7 +3,7 @@ package dev.lull.support.config;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The keys that a section may have. Of two with one name, the later stands. */
+/** The keys that a section may have. If two have the same name, the later one counts. */
 public record Keys(List<Key<?>> all) {
 
   public static final Keys NONE = of();

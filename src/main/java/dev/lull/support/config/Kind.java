@@ -27,7 +27,7 @@ public final class Kind<T> {
   public static final Kind<String> TEXT = new Kind<>(Setting::text, Schemas::text);
   public static final Kind<String> SECRET = TEXT.readBy(Setting::secret);
 
-  /** One secret, or several while one replaces another. */
+  /** One secret, or several while it is being rotated. */
   public static final Kind<List<String>> SECRETS = SECRET.oneOrMore();
 
   public static final Kind<Path> PATH = TEXT.readBy(Setting::path);
@@ -45,7 +45,7 @@ public final class Kind<T> {
 
   private final Function<Setting, T> reader;
 
-  // Only "lull schema" needs it, so a gateway does not spend its start on making it.
+  // The schema is made lazily, since only "lull schema" needs it.
   private final Function<Schemas, Json> schema;
 
   private Kind(Function<Setting, T> reader, Function<Schemas, Json> schema) {
@@ -114,17 +114,17 @@ public final class Kind<T> {
     return entries;
   }
 
-  /** Written as this kind and then converted. An InvalidInputException gets the value's line. */
+  /** A kind that is written as this one and then converted. An InvalidInputException gets the value's line. */
   public <R> Kind<R> map(Function<T, R> convert) {
     return readBy(setting -> convert.apply(read(setting)));
   }
 
-  /** Written as this kind but read in another way. An InvalidInputException gets the line. */
+  /** A kind that is written as this one but has another reader. An InvalidInputException gets the line. */
   public <R> Kind<R> readBy(Function<Setting, R> other) {
     return new Kind<>(other, schema);
   }
 
-  /** Written as this kind, and left for the reader to make sense of. */
+  /** A kind that is written as this one, and gives the unread setting. */
   public Kind<Setting> unread() {
     return readBy(setting -> setting);
   }
@@ -158,7 +158,7 @@ public final class Kind<T> {
         schemas -> schemas.either(schema(schemas), schemas.oneOf(List.of(word))));
   }
 
-  /** Written as either kind, and left for the reader to tell which. */
+  /** A kind that is written as either one, and gives the unread setting. */
   public Kind<Setting> or(Kind<?> other) {
     return new Kind<>(
         setting -> setting, schemas -> schemas.either(schema(schemas), other.schema(schemas)));
@@ -184,7 +184,7 @@ public final class Kind<T> {
         .contains(word(setting, List.of("true", "false", "yes", "no", "on", "off")));
   }
 
-  /** One of these words, written in any case. */
+  /** Reads one of these words, in any case. */
   private static String word(Setting setting, Collection<String> words) {
     String word = setting.text().strip().toLowerCase(Locale.ROOT);
     if (!words.contains(word)) {
@@ -198,7 +198,7 @@ public final class Kind<T> {
     if (text.isBlank()) {
       throw new InvalidInputException("a pattern cannot be empty; \"*\" matches every type");
     }
-    // Taken as plain text, these would quietly match nothing.
+    // These patterns would be read as plain text, and silently match nothing.
     if (text.strip().matches("(?s)!([!\\s].*)?")) {
       throw new InvalidInputException("write a pattern right after the !, as in \"!*.deleted\"");
     }

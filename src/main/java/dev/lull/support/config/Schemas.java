@@ -40,7 +40,7 @@ public final class Schemas {
     return Json.EMPTY_OBJECT;
   }
 
-  /** Text stays text, so what an editor takes for a number or a flag will do. */
+  /** Lull reads any scalar as text, so the schema also allows numbers and flags. */
   Json text() {
     return Json.object("type", List.of("string", "number", "boolean"));
   }
@@ -84,7 +84,7 @@ public final class Schemas {
     return Json.object("anyOf", forms);
   }
 
-  /** Not "anyOf", so that an editor complains of the item at fault and not of the whole list. */
+  /** This avoids "anyOf", so that an editor complains of the item at fault and not of the whole list. */
   Json list(Json item, int atLeast) {
     return Json.object(
         "if", Json.object("type", atLeast == 0 ? List.of("array", "null") : "array"),

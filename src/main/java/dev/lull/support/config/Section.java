@@ -11,7 +11,7 @@ import java.util.Set;
 /** A mapping whose valid keys are those that its reader asks for. */
 public final class Section {
 
-  /** Tells an editor where the schema is. */
+  /** The top-level key that tells an editor where the schema is. */
   static final String EDITOR_HINT = "$schema";
 
   private final Setting self;

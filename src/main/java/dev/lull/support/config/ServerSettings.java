@@ -58,7 +58,7 @@ public record ServerSettings(
   }
 
   /**
-   * This and {@link #localUrl(Section)} serve commands that are run without the gateway's secrets.
+   * Reads only this key, for commands that run without the gateway's secrets in their environment.
    */
   public static int maxBody(Section section) {
     return section.require(MAX_BODY);

@@ -27,7 +27,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** One value of the configuration, with its place. A {@link Kind} reads it as a type. */
+/** One value of the configuration, with its file and line. A {@link Kind} reads it as a type. */
 public final class Setting {
 
   private final Document document;
@@ -95,7 +95,7 @@ public final class Setting {
     return value;
   }
 
-  /** Does work whose complaints get this place. */
+  /** Runs work, and adds this setting's file and line to any InvalidInputException. */
   public <T> T blame(Supplier<T> work) {
     try {
       return work.get();
@@ -116,7 +116,7 @@ public final class Setting {
     return text();
   }
 
-  /** One secret, or several while one replaces another. */
+  /** One secret, or several while it is being rotated. */
   public List<String> secrets() {
     return oneOrMore().stream().map(Setting::secret).toList();
   }

@@ -12,7 +12,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Reads the configuration and the files that it names. Each complaint starts with the path. */
+/** Reads the configuration and the files that it names. Each error starts with the path. */
 final class SmallFiles {
 
   static final int MAX_BYTES = 4 << 20;

@@ -21,8 +21,7 @@ import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /**
- * Parses to nodes and not to values, so that text stays text and every value knows its line. The
- * limits count an alias as all that it stands for, so no reader need guard against one.
+ * Parses YAML to nodes and not to values, so that text stays text and every value knows its line. The size limits count each alias as its full expansion, so no reader needs a guard against aliases.
  */
 final class Yaml extends ParserImpl {
 

@@ -112,7 +112,7 @@ final class YamlMistake {
             "the " + bracket + " on this line is not closed, or a comma is missing after it");
   }
 
-  /** A key was taken for more of the value above it. */
+  /** Explains a key that the parser read as a continuation of the value above it. */
   private ConfigException keyAfterText(int line) {
     int above = line - 1;
     while (above > 1 && (line(above).isBlank() || line(above).strip().startsWith("#"))) {

@@ -11,8 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who gets in at each source and sink. Saying nothing means local requests only, but only
- * while nothing suggests outside traffic: behind a bare reverse proxy, every request looks local.
+ * Decides who gets in at each source and sink. One that has no credential and no {@code auth} admits only local requests. That default is refused once anything suggests outside traffic, since behind a plain reverse proxy every request looks local.
  */
 public final class AccessPolicy {
 
@@ -28,7 +27,7 @@ public final class AccessPolicy {
   private static final Credential OPEN = request -> {};
 
   private final ServerSettings server;
-  private final List<Section> unspoken = new ArrayList<>();
+  private final List<Section> usingDefault = new ArrayList<>();
   private @Nullable String exposure;
 
   public AccessPolicy(ServerSettings server) {
@@ -45,7 +44,7 @@ public final class AccessPolicy {
     return Optional.ofNullable(server.publicUrl());
   }
 
-  /** Who gets in at a source. One that has a credential checks that itself, so this admits all. */
+  /** Says who gets in at a source. A source with a credential checks that itself, so the result then admits everyone. */
   public Credential source(String name, Section section, boolean hasCredential) {
     Credential admitted = read(section, hasCredential, List.of());
     if (exposure == null && !(admitted instanceof LocalOnly)) {
@@ -60,10 +59,10 @@ public final class AccessPolicy {
     return token.orElse(read(section, token.isPresent(), allowedOrigins));
   }
 
-  /** Call once every source and sink has been read. */
+  /** Refuses the default if the gateway is exposed. Call it after reading all sources and sinks. */
   public void checkNoneLeftOpen() {
-    if (exposure != null && !unspoken.isEmpty()) {
-      throw unspoken
+    if (exposure != null && !usingDefault.isEmpty()) {
+      throw usingDefault
           .get(0)
           .error(
               "must say who gets in, because "
@@ -78,7 +77,7 @@ public final class AccessPolicy {
       throw section.error(AUTH, "cannot go with a credential; keep one of them");
     }
     if (!hasCredential && auth.isEmpty()) {
-      unspoken.add(section);
+      usingDefault.add(section);
     }
     return hasCredential || auth.equals(Optional.of("none")) ? OPEN : new LocalOnly(allowedOrigins);
   }

@@ -64,7 +64,7 @@ public record Exchange(Request request, Response response, Callback done) implem
     }
   }
 
-  /** For an answer that is meant to take long. A client that stops reading still times out. */
+  /** Turns off the idle timeout for a slow answer. A client that stops reading still times out. */
   public void allowSilence() {
     request.addIdleTimeoutListener(timeout -> false);
   }
@@ -94,7 +94,7 @@ public record Exchange(Request request, Response response, Callback done) implem
     reply(Problem.of(failure).toReply());
   }
 
-  /** Runs work that answers this request, and answers for it if it throws. */
+  /** Runs work that answers this request. If the work throws, this answers with the problem. */
   public void guard(Runnable work) {
     try {
       work.run();

@@ -12,7 +12,7 @@ import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** HMAC under each of a list of keys, of which there are several while one replaces another. */
+/** Computes an HMAC with each of a list of keys. There are several while a key is being rotated. */
 public final class Hmac {
 
   private final List<SecretKeySpec> keys;
@@ -47,7 +47,7 @@ public final class Hmac {
     return new Hmac("sha256", Encoding.BASE64, base64Keys(secrets));
   }
 
-  /** As Standard Webhooks has it: a key is the base64 after {@code whsec_}. */
+  /** Reads keys in the form of Standard Webhooks, which is {@code whsec_} and then base64. */
   public static List<byte[]> base64Keys(Setting secrets) {
     try {
       List<byte[]> keys =
@@ -58,18 +58,18 @@ public final class Hmac {
         return keys;
       }
     } catch (IllegalArgumentException notBase64) {
-      // Reported below, as an empty key is.
+      // The error below covers this too.
     }
     throw secrets.error(
         "expected whsec_ and then base64, as from: echo whsec_$(openssl rand -base64 24)");
   }
 
-  /** One signature a key, of the prefix followed by the body. */
+  /** Signs the prefix followed by the body, once with each key. */
   public List<String> sign(String prefix, byte[] body) {
     return sign(List.of(prefix.getBytes(UTF_8), body)).stream().map(encoding::encode).toList();
   }
 
-  /** One signature a key, of the pieces in order. */
+  /** Signs the pieces in order, once with each key. */
   public List<byte[]> sign(List<byte[]> pieces) {
     List<byte[]> signatures = new ArrayList<>(keys.size());
     try {

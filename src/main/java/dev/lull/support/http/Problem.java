@@ -37,12 +37,12 @@ public final class Problem extends RuntimeException {
     return new Problem(413, detail);
   }
 
-  /** Not 429, which several senders never retry. */
+  /** The status is 503, since several senders never retry a 429. */
   public static Problem overloaded() {
     return new Problem(503, "the gateway is overloaded; send again shortly");
   }
 
-  /** The answer to any failure. Only a fault of the program's own is logged. */
+  /** Turns any failure into an answer, and logs it if the fault is Lull's own. */
   public static Problem of(Throwable failure) {
     Throwable cause =
         failure instanceof CompletionException

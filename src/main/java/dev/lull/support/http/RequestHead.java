@@ -25,7 +25,7 @@ public interface RequestHead {
 
   boolean isFromThisMachine();
 
-  /** Of a parameter that is repeated, the first value. */
+  /** The query parameters. A repeated one has its first value. */
   default Map<String, String> query() {
     Map<String, String> query = new LinkedHashMap<>();
     String written = rawQuery();
@@ -34,7 +34,7 @@ public interface RequestHead {
         UrlEncoded.decodeTo(written, query::putIfAbsent, UTF_8);
       }
     } catch (IllegalArgumentException e) {
-      // Not the parser's message, which quotes the query and so perhaps a token.
+      // The parser's message is left out, since it quotes the query, which may hold a token.
       throw new Problem(400, "the query string is not valid; write a % as %25");
     }
     return query;

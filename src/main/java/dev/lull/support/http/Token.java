@@ -19,7 +19,7 @@ public final class Token implements Credential {
           Kind.SECRETS,
           "Admits requests that send it as a Bearer token, a Basic password or ?token=. A list admits each.");
 
-  /** The query parameters that may hold it. */
+  /** The query parameters that may hold a token. */
   public static final List<String> PARAMETERS = List.of("token", "access_token");
 
   private final List<String> tokens;
@@ -46,14 +46,14 @@ public final class Token implements Credential {
     return false;
   }
 
-  /** The same for a value from a query, where a "+" that was pasted in arrives as a space. */
+  /** Like {@link #is}, for a value from a query, where a "+" that was pasted in arrives as a space. */
   public boolean isInQuery(String candidate) {
     return is(candidate) || is(candidate.replace(' ', '+'));
   }
 
   @Override
   public void check(RequestHead request) {
-    // Any place may hold it: Pub/Sub sends a Bearer token of its own beside the one in the URL.
+    // Every place is tried, since Pub/Sub sends a Bearer token of its own beside the one in the URL.
     if (is(presented(request, "Bearer"))
         || is(basicPassword(request))
         || ownHeaders.stream().map(request::header).anyMatch(this::is)) {

@@ -66,7 +66,7 @@ final class BodyTemplate {
     this.hasPayload = payload != null;
     this.contentType = header == null ? wanted.contentType : header;
     Template text = payload != null && isText ? Templates.text(payload, vocabulary) : null;
-    // Text is what any format comes to, so a body that is given whole may have any type.
+    // A body that is given as finished text may have any Content-Type.
     boolean whole = wanted == Format.TEXT && text != null && (text.isConstant() || text.isAlone());
     if (implied != null && implied != wanted && !whole) {
       throw section.error(
@@ -96,7 +96,7 @@ final class BodyTemplate {
     return write(value.value(scope));
   }
 
-  /** What stands for a payload that is null, where a request must have a body. */
+  /** The body to send for a null payload, if the method needs a body. */
   String nothing() {
     return hasPayload && format == Format.JSON ? "null" : "";
   }
@@ -149,7 +149,7 @@ final class BodyTemplate {
     }
   }
 
-  /** A list repeats its name, and an object is its JSON text. */
+  /** Writes a form. A list repeats its field's name, and an object is written as JSON. */
   private static String form(Json fields) {
     if (!fields.isObject()) {
       throw new InvalidInputException("a form needs an object");
@@ -165,7 +165,7 @@ final class BodyTemplate {
 
   private static void addField(String name, Json value, StringBuilder form) {
     String field = Request.field(name, value.asText());
-    // A long name before a long list would multiply.
+    // A long name that a long list repeats could make a form far larger than its event.
     if (form.length() + field.length() > MAX_FORM) {
       throw new InvalidInputException("the form would be larger than 32 MB");
     }

@@ -1,6 +1,7 @@
 package dev.lull.support.http.client;
 
 import dev.lull.support.text.Times;
+import dev.lull.support.concurrent.Spool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.TimeUnit;
 import dev.lull.support.text.InvalidInputException;
@@ -47,14 +48,14 @@ final class Connections {
   private final Duration maxIdle;
   private final SingletonSupplier<TlsSocketStrategy> tls;
 
-  /** By the scheme and authority of a URL. */
+  /** There is one pool for each scheme and authority. */
   private final Map<String, Pool> pools = new ConcurrentHashMap<>();
 
   private final Set<PooledConnection> open = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean sweepIsDue = new AtomicBoolean();
   private volatile boolean closed;
 
-  /** The one that was used last comes first. */
+  /** The idle connections along one route, with the most recently used first. */
   private record Pool(ConnectionRoute route, Deque<PooledConnection> idle) {}
 
   Connections(Tls trust, Proxies proxies, Duration lifetime) {
@@ -65,8 +66,7 @@ final class Connections {
   }
 
   /**
-   * A server may have closed a connection that was kept open, or do so just as a request sets out
-   * on it. That says nothing of the request, which therefore goes once more on a new connection.
+   * Sends a request. A server may have closed an idle connection, or close it just as the request starts. That is no fault of the request, which is then sent once more on a new connection.
    */
   Response exchange(Request request, int maxBody, Deadline deadline) throws NoResponseException {
     Pool pool = pool(request.url());
@@ -191,7 +191,7 @@ final class Connections {
         if (!whole) {
           connection.abort();
         }
-        // From here on the connection may be another request's.
+        // Another request may take the connection next, so this deadline must not abort it.
         deadline.guard(() -> {});
         if (reusable && !deadline.hasEnded()) {
           pool.idle.push(connection);
@@ -231,7 +231,7 @@ final class Connections {
   }
 
   /** Reads up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
-  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer onRead)
+  private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer beforeLoad)
       throws IOException {
     if (entity == null || entity.getContentLength() == 0) {
       return new byte[0];

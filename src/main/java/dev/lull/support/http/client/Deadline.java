@@ -25,7 +25,7 @@ final class Deadline implements AutoCloseable {
     this.timer = TIMER.schedule(this::end, timeout.toNanos(), TimeUnit.NANOSECONDS);
   }
 
-  /** Says how to end the step that is about to start. */
+  /** Sets the action that aborts the next step, and runs it at once if the deadline has passed. */
   synchronized void guard(Runnable abortStep) {
     abort = abortStep;
     if (ended) {

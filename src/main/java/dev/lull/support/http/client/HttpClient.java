@@ -9,18 +9,17 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests, each on its caller's thread and within one timeout. It opens and loads nothing
- * until the first.
+ * Sends requests, each on its caller's thread and within one timeout. It opens no connection and loads no class of the HTTP library until the first request.
  */
 public final class HttpClient implements AutoCloseable {
 
   /** {@code ca_file}, {@code client_cert}, {@code client_key} and {@code proxy}. */
   public static final Keys CONNECTION_KEYS = Tls.KEYS.and(Proxies.KEY);
 
-  /** Those and {@code oauth2}. */
+  /** The connection keys and {@code oauth2}. */
   public static final Keys KEYS = CONNECTION_KEYS.and(OAuth2.KEY);
 
-  /** Even a busy connection is given up after this, so that a change in DNS is followed. */
+  /** Even a busy connection is closed at this age, so that a change in DNS is followed. */
   private static final Duration CONNECTION_LIFETIME = Duration.ofSeconds(30);
 
   private final Tls tls;
@@ -57,12 +56,12 @@ public final class HttpClient implements AutoCloseable {
     return oauth2 != null;
   }
 
-  /** Any status is an answer. Of its body, no more than {@code maxBody} bytes are read. */
+  /** Returns the answer, whatever its status, with at most {@code maxBody} bytes of its body. */
   public Response send(Request request, int maxBody) throws NoResponseException {
     return send(request, maxBody, cancel -> {});
   }
 
-  /** The same, where {@code onCancel} is handed what ends the exchange from another thread. */
+  /** Sends a request, and gives {@code onCancel} an action that ends it from another thread. */
   public Response send(Request request, int maxBody, Consumer<Runnable> onCancel)
       throws NoResponseException {
     Connections open = connections();
@@ -74,7 +73,7 @@ public final class HttpClient implements AutoCloseable {
     }
   }
 
-  /** Ends what is under way. A later request opens connections again. */
+  /** Ends the requests in progress. A later request opens connections again. */
   @Override
   public synchronized void close() {
     if (connections != null) {

@@ -25,7 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Access tokens by the client credentials grant, each kept until shortly before it expires. */
+/** Gets access tokens by the client credentials grant, and keeps each until shortly before it expires. */
 final class OAuth2 {
 
   private static final Key<URI> TOKEN_URL =
@@ -47,10 +47,10 @@ final class OAuth2 {
 
   private static final int MAX_ANSWER = 64 << 10;
   private static final int TOKENS_MASKED = 16;
-  private static final Set<Integer> MAY_BE_OF_THE_LOGIN = Set.of(400, 401, 403);
+  private static final Set<Integer> LOGIN_REFUSALS = Set.of(400, 401, 403);
 
   /**
-   * Servers have many names of their own for a bearer token, so it is the others that are listed.
+   * The token types that are not Bearer. These are listed since servers have many names for Bearer.
    */
   private static final Pattern NOT_BEARER = Pattern.compile("(?i)mac|d?pop|n_a");
 
@@ -62,7 +62,7 @@ final class OAuth2 {
   private final String secret;
   private final Map<String, String> fields = new LinkedHashMap<>();
 
-  /** Held while a token is fetched, so that requests at once ask for one between them. */
+  /** This is held while a token is fetched, so that concurrent requests share one fetch. */
   private final ReentrantLock fetching = new ReentrantLock();
 
   private volatile @Nullable Token token;
@@ -70,10 +70,10 @@ final class OAuth2 {
   /** The latest tokens, which are masked. An answer may still quote one that was just replaced. */
   private final Deque<String> issued = new ArrayDeque<>();
 
-  /** The one that last worked comes first. */
+  /** The ways to log in, starting with the one that last worked. */
   private final List<Login> logins = new ArrayList<>(List.of(Login.values()));
 
-  /** Where the secret goes. Servers must take the first, but some take only one of the others. */
+  /** How the secret is sent. RFC 6749 requires the first, but some servers take only another. */
   private enum Login {
     BASIC,
     FORM,
@@ -194,20 +194,20 @@ final class OAuth2 {
    * with an error other than invalid_client.
    */
   private Response logIn(Connections connections, Deadline deadline) throws NoResponseException {
-    Response telling = null;
+    Response mostUseful = null;
     for (Login login : List.copyOf(logins)) {
       Response response = connections.exchange(request(login), MAX_ANSWER, deadline);
       if (response.isSuccess()) {
         Collections.swap(logins, 0, logins.indexOf(login));
       }
-      if (!MAY_BE_OF_THE_LOGIN.contains(response.status())) {
+      if (!LOGIN_REFUSALS.contains(response.status())) {
         return response;
       }
-      if (telling == null || telling.json().at("error").asText().equals("invalid_client")) {
-        telling = response;
+      if (mostUseful == null || mostUseful.json().at("error").asText().equals("invalid_client")) {
+        mostUseful = response;
       }
     }
-    return requireNonNull(telling);
+    return requireNonNull(mostUseful);
   }
 
   private Request request(Login login) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The scheme, host and port of a URL, which may be shown. The rest of a URL is often a secret. */
 public record Origin(String scheme, String host, int port) {
 
-  // URI itself finds no host in a name with an underscore, as containers have.
+  // java.net.URI finds no host in a name with an underscore, which containers' names often have.
   private static final Pattern AUTHORITY =
       Pattern.compile("(?:.*@)?(\\[[\\p{XDigit}:.]+(?:%\\w+)?]|[\\w.-]+)(?::(\\d{0,5}))?");
 
@@ -23,7 +23,7 @@ public record Origin(String scheme, String host, int port) {
       of(url);
       return url;
     } catch (URISyntaxException e) {
-      // Its message quotes the URL.
+      // The exception's message is left out, since it quotes the URL.
       throw notHttp();
     }
   }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PooledConnection {
 
-  /** Then the host's next address is tried. */
+  /** After this long without a connection, the host's next address is tried. */
   private static final Duration LONGEST_CONNECT = Duration.ofSeconds(10);
 
   private static final Duration LONG_IDLE = Duration.ofSeconds(1);
@@ -50,7 +50,7 @@ final class PooledConnection {
   private volatile boolean aborted;
   private @Nullable HttpClientConnection http;
 
-  /** An answer of the proxy's own, which says that the request did not get past it. */
+  /** The proxy itself refused the request, which therefore never reached the server. */
   private static final class ProxyRefusal extends IOException {
     ProxyRefusal(int status) {
       super("the proxy answered HTTP " + status);
@@ -79,7 +79,7 @@ final class PooledConnection {
     openedAt = System.nanoTime();
   }
 
-  /** Returns once the head of the answer has come. */
+  /** Sends a request, and returns once the answer's status and headers have come. */
   ClassicHttpResponse send(ClassicHttpRequest message) throws IOException, HttpException {
     write(message, requireNonNull(http));
     hasCarriedRequest |= !socket.hasWriteFailed();
@@ -124,7 +124,7 @@ final class PooledConnection {
         || (route.target().isSecure() && !hasCarriedRequest && !aborted);
   }
 
-  /** For one that is between requests. */
+  /** Closes a connection that is between requests. */
   void close() {
     // Before TLS 1.3, closing would otherwise wait without limit for the server to do the same.
     Closer.closeQuietly(socket::shutdownInput);
@@ -132,7 +132,7 @@ final class PooledConnection {
     Closer.closeQuietly(socket);
   }
 
-  /** Ends whatever any thread is doing with it, and drops what the system has yet to send. */
+  /** Closes the connection at once, from any thread, and drops the data that is still unsent. */
   synchronized void abort() {
     aborted = true;
     try (Socket last = socket) {
@@ -182,7 +182,7 @@ final class PooledConnection {
     to.flush();
   }
 
-  /** Passes over interim answers, such as 100 Continue. */
+  /** Skips interim answers, such as 100 Continue. */
   private static ClassicHttpResponse readHead(ClassicHttpRequest message, HttpClientConnection from)
       throws IOException, HttpException {
     ClassicHttpResponse response = from.receiveResponseHeader();

@@ -34,7 +34,7 @@ interface Proxies {
         .orElseGet(() -> of(section::variable));
   }
 
-  /** As the variables say, but never for loopback, which a proxy would take for its own. */
+  /** Follows the usual variables. Loopback is never proxied, since it would mean the proxy's host. */
   static Proxies of(Function<String, Optional<String>> environment) {
     return target -> {
       String name = target.scheme().toUpperCase(Locale.ROOT) + "_PROXY";
@@ -64,7 +64,7 @@ interface Proxies {
         : upper;
   }
 
-  /** A name with all beneath it, an address or a range of them, any with a port, or {@code *}. */
+  /** Whether an entry of NO_PROXY covers the target. An entry is {@code *}, a domain, an address or a range of addresses, and may end in a port. */
   private static boolean covers(String exception, Origin target) {
     String port = ":" + target.port();
     String pattern =

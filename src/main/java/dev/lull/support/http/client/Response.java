@@ -18,7 +18,7 @@ import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
 import org.jspecify.annotations.Nullable;
 
-/** An answer, with as much of its body as the caller would take. */
+/** An answer, with its body up to the caller's limit. */
 public final class Response {
 
   private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
@@ -64,7 +64,7 @@ public final class Response {
     return body;
   }
 
-  /** Whether the body was longer than the caller would take, so that this is only its start. */
+  /** Whether only the start of the body is here. */
   public boolean isCut() {
     return cut;
   }
@@ -84,13 +84,13 @@ public final class Response {
     }
   }
 
-  /** Such as "HTTP 404", or a redirect with where it leads. It quotes nothing of the body. */
+  /** A summary such as "HTTP 404". That of a redirect says where it leads. It quotes nothing of the body. */
   public String summary() {
     if (status / 100 != 3) {
       return "HTTP " + status;
     }
     String location = header("Location");
-    // A login or query there may be a secret of the request's, handed back.
+    // The login and query of the location are left out, since they may repeat a secret.
     String target =
         location == null
             ? ""

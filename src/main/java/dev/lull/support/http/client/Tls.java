@@ -133,7 +133,7 @@ public record Tls(@Nullable TrustManagerFactory trust, @Nullable KeyManagerFacto
         return key;
       }
     } catch (IllegalStateException e) {
-      // Reported below, without the parser's words, which might quote the key.
+      // The error below leaves out the parser's message, which might quote the key.
     }
     throw new InvalidInputException(
         "the file has no private key in PEM form without a passphrase; name one in client_key");

@@ -16,7 +16,7 @@ final class UrlTemplate {
 
   private static final int MAX_LENGTH = 64 << 10;
 
-  /** Servers read these as another path, however they are encoded. */
+  /** These segments, such as "..", lead to another path however they are encoded. */
   private static final Pattern NO_SEGMENT = Pattern.compile("(?i)(\\.|%2e){0,2}(;.*)?");
 
   /** A long word with a digit in it is likely to be a key. */
@@ -26,7 +26,7 @@ final class UrlTemplate {
 
   private final Template template;
 
-  /** The URL with a letter for each value. */
+  /** The URL with an "x" in place of each placeholder. */
   private final URI sample;
 
   UrlTemplate(Template template) {

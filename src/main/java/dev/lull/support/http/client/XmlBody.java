@@ -15,10 +15,10 @@ import java.util.regex.Pattern;
 /** A payload as XML. Its elements are those that were written; a value is only ever their text. */
 final class XmlBody {
 
-  private static final String HOLE = "\0";
+  private static final String PLACEHOLDER = "\0";
   private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_.:-]*");
 
-  /** Where escaping does not make a value text: a comment, CDATA, an entity's name, a tag. */
+  /** The places where even an escaped value would be markup: a comment, CDATA, an entity's name, a tag. */
   private static final Pattern MARKUP =
       Pattern.compile(
           "(?s)<!--.*?-->|<!\\[CDATA\\[.*?]]>|&[#\\w]*+\0|(<(?=[\\p{L}_/?!\0])(?:[^>'\"]++|'[^']*+'|\"[^\"]*+\")*+)");
@@ -28,8 +28,8 @@ final class XmlBody {
   static Function<Scope, String> read(Setting payload, Vocabulary vocabulary) {
     if (payload.json().isString()) {
       Template template = Templates.text(payload, vocabulary);
-      refuseMarkup(payload, String.join(HOLE, template.literals()));
-      // Alone, a placeholder is the whole document, and stands within nothing.
+      refuseMarkup(payload, String.join(PLACEHOLDER, template.literals()));
+      // A lone placeholder is the whole document, so it is not escaped.
       return scope -> template.text(scope, template.isAlone() ? Escape.PLAIN : Escape.XML);
     }
     if (!payload.isMap()
@@ -75,7 +75,7 @@ final class XmlBody {
           found.group(1) == null
               ? found.group()
               : found.group().replaceAll("'[^']*'|\"[^\"]*\"", "");
-      if (markup.contains(HOLE)) {
+      if (markup.contains(PLACEHOLDER)) {
         throw payload.error(
             "a placeholder can stand only in an element's text or a quoted attribute, where it is escaped; it needs no CDATA");
       }
