@@ -1,6 +1,5 @@
 package dev.lull.app.cli;
 
-import dev.lull.support.http.client.RequestMask;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.app.server.Config;
@@ -13,8 +12,8 @@ import dev.lull.sink.webhook.Webhook;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
-import dev.lull.support.http.client.Origin;
 import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.RequestMask;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.text.InvalidInputException;
@@ -69,7 +68,8 @@ final class SinkPreview {
     Setting entry = Objects.requireNonNull(SinkReader.entries(file.root().section()).get(sinkName));
     Section section = entry.section();
     if (sink.type().equals("command")) {
-      new Command(section).preview(taken).stream().map(RequestMask::text).forEach(this::printCommand);
+      new Command(section)
+          .preview(taken).stream().map(RequestMask::text).forEach(this::printCommand);
     } else {
       new Webhook(section).preview(taken).forEach(this::printRequest);
     }

@@ -1,17 +1,16 @@
 package dev.lull.app.server;
 
-import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
-import ch.qos.logback.classic.PatternLayout;
-import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.PatternLayout;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import dev.lull.support.text.Secrets;
 import java.util.List;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 

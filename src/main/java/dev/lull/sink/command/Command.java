@@ -1,6 +1,5 @@
 package dev.lull.sink.command;
 
-import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.rules.event.Envelope;
@@ -17,6 +16,7 @@ import dev.lull.support.config.Section;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.io.IOException;
@@ -70,7 +70,10 @@ public final class Command implements Transport {
   private final ExecutorService pipes =
       Executors.newCachedThreadPool(Threads.named("command pipes"));
 
-  /** The watchdog is reused for the next command, since starting one takes as long as a short command does. */
+  /**
+   * The watchdog is reused for the next command, since starting one takes as long as a short
+   * command does.
+   */
   private final AtomicReference<@Nullable Watchdog> idleWatchdog = new AtomicReference<>();
 
   public Command(Section section) {

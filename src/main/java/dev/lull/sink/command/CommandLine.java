@@ -59,7 +59,9 @@ final class CommandLine {
     try {
       if (setting.isList()) {
         Interpreters.refuseCode(
-            words.stream().map(word -> String.join(SafePositions.EVENT_TEXT, word.literals())).toList(),
+            words.stream()
+                .map(word -> String.join(SafePositions.EVENT_TEXT, word.literals()))
+                .toList(),
             false);
       }
       return new CommandLine(
@@ -119,7 +121,8 @@ final class CommandLine {
   }
 
   /**
-   * Runs the text from a file that only this user can read. Java encodes arguments in the locale's charset, which under a service manager often turns all but ASCII into question marks.
+   * Runs the text from a file that only this user can read. Java encodes arguments in the locale's
+   * charset, which under a service manager often turns all but ASCII into question marks.
    */
   private static Launch inShell(String text) throws IOException {
     Path file = Files.createTempFile("lull", ".sh");

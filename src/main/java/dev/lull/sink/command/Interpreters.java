@@ -1,8 +1,8 @@
 package dev.lull.sink.command;
 
 import static dev.lull.sink.command.SafePositions.EVENT_TEXT;
+
 import dev.lull.support.text.InvalidInputException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -14,13 +14,11 @@ import java.util.stream.IntStream;
  */
 final class Interpreters {
 
-
   private static final Pattern SHELL =
       Pattern.compile("(.*/)?((ba|da|a|z|k|mk|c|tc|fi)?sh|su|runuser|flock)");
   private static final Pattern SCRIPT_FLAG =
       Pattern.compile("(?s)-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?");
-  private static final Pattern EVALUATES =
-      Pattern.compile("(.*/)?(eval|ssh|watch)");
+  private static final Pattern EVALUATES = Pattern.compile("(.*/)?(eval|ssh|watch)");
 
   /** Other languages, and the options by which each takes a program as text. */
   private static final Map<Pattern, Pattern> LANGUAGES =
@@ -37,7 +35,6 @@ final class Interpreters {
       Pattern.compile("--|-m|[\\w.~/][\\w.~/-]*(/[\\w-]+|\\.[a-zA-Z]\\w*)");
   private static final Pattern AWK = Pattern.compile("(.*/)?[gmn]?awk");
 
-
   /** The words that may come before a program's name, as in {@code sudo -n timeout 5 ssh}. */
   private static final Pattern WRAPPER =
       Pattern.compile(
@@ -47,7 +44,7 @@ final class Interpreters {
 
   /** {@code piped} says that an event's text may reach this command's standard input unquoted. */
   static void refuseCode(List<String> words, boolean piped) {
-    
+
     List<String> command =
         words.stream().dropWhile(word -> WRAPPER.matcher(word).matches()).toList();
     if (command.isEmpty()) {
@@ -117,7 +114,6 @@ final class Interpreters {
         });
     return text.toString();
   }
-
 
   /** The script of a {@code sh -c} anywhere in the command. It is empty if there is none. */
   private static String script(List<String> command) {

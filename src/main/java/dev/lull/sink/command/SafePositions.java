@@ -93,7 +93,9 @@ final class SafePositions {
     Interpreters.refuseCode(command, true);
     if (arguments.stream().anyMatch(SafePositions::hasEventText) && !isSafe(program, arguments)) {
       throw refuse(
-          isFixedName(program) ? "at this place after " + program : "after a computed command name");
+          isFixedName(program)
+              ? "at this place after " + program
+              : "after a computed command name");
     }
   }
 
@@ -160,11 +162,13 @@ final class SafePositions {
       }
       case "read", "mapfile", "readarray", "getopts" -> {
         tainted.addAll(List.of("REPLY", "MAPFILE", "OPTARG"));
-        arguments.stream()
-            .filter(word -> NAME.matcher(word).matches())
-            .forEach(this::taint);
+        arguments.stream().filter(word -> NAME.matcher(word).matches()).forEach(this::taint);
       }
-      case "for" -> arguments.stream().limit(1).filter(name -> hasEventText || (arguments.size() == 1 && isTainted("1"))).forEach(this::taint);
+      case "for" ->
+          arguments.stream()
+              .limit(1)
+              .filter(name -> hasEventText || (arguments.size() == 1 && isTainted("1")))
+              .forEach(this::taint);
       case "set" -> tainted.addAll(hasEventText ? Set.of(ARGUMENTS) : Set.of());
       case "function" -> {
         noteFunction();

@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 final class Watchdog {
 
   /**
-   * The script stops each process before it lists its children, so that no more can start. Processes that have lost their parent are found by their session, which is the sixth field of "stat".
+   * The script stops each process before it lists its children, so that no more can start.
+   * Processes that have lost their parent are found by their session, which is the sixth field of
+   * "stat".
    */
   private static final String SCRIPT =
       """
@@ -67,7 +69,8 @@ final class Watchdog {
 
   /** Starts a command, and watches it until {@link #release} or {@link #close}. */
   Process start(CommandLine.Launch launch) throws IOException {
-    List<String> held = Stream.concat(WAIT_FOR_WATCHDOG.stream(), launch.arguments().stream()).toList();
+    List<String> held =
+        Stream.concat(WAIT_FOR_WATCHDOG.stream(), launch.arguments().stream()).toList();
     Process process = inOwnSession(held).redirectErrorStream(true).start();
     try {
       writeLine(shell, process.pid() + " " + Objects.toString(launch.file(), ""));

@@ -1,6 +1,5 @@
 package dev.lull.sink.delivery;
 
-import dev.lull.support.text.Secrets;
 import dev.lull.rules.event.Envelope;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
@@ -11,6 +10,7 @@ import dev.lull.support.expression.Expression;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,7 +129,9 @@ public final class Filter {
       return Optional.of("it was not released by the rule " + String.join(" or ", rules));
     }
     try {
-      return takes(envelope) ? Optional.empty() : Optional.of("\"" + shownCondition() + "\" does not hold");
+      return takes(envelope)
+          ? Optional.empty()
+          : Optional.of("\"" + shownCondition() + "\" does not hold");
     } catch (InvalidInputException e) {
       return Optional.of("when: " + e.getMessage());
     }

@@ -35,7 +35,8 @@ final class TopicProducer {
   private static final int BATCH_BYTES = 64 << 10;
 
   /**
-   * The producer never frees its buffer, which is outside the memory budget. The buffer is therefore small, unless one record needs more.
+   * The producer never frees its buffer, which is outside the memory budget. The buffer is
+   * therefore small, unless one record needs more.
    */
   private static final int BUFFER_BYTES = 1 << 20;
 

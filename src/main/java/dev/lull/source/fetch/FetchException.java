@@ -2,6 +2,7 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
@@ -9,7 +10,7 @@ import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Why a source cannot fetch. Its texts are stored and shown, so they must hold no secret. */
+/** Why a source cannot fetch. Its texts are stored and shown, so secrets are masked in them. */
 public final class FetchException extends RuntimeException {
 
   /** The pause after a failure that will last until a person acts. */
@@ -28,8 +29,8 @@ public final class FetchException extends RuntimeException {
    *     change of the source's settings cuts short
    */
   public FetchException(String why, String advice, Duration minimumPause) {
-    super(why);
-    this.advice = advice;
+    super(Secrets.mask(why));
+    this.advice = Secrets.mask(advice);
     this.minimumPause = minimumPause;
   }
 

@@ -166,7 +166,8 @@ final class ConnectionParameters {
     if (translation.name.endsWith("Timeout") && !value.matches("\\d{1,6}")) {
       throw refuse(name, "must be a whole number");
     }
-    values.put(translation.name, translation.values.getOrDefault(value.toLowerCase(Locale.ROOT), value));
+    values.put(
+        translation.name, translation.values.getOrDefault(value.toLowerCase(Locale.ROOT), value));
   }
 
   private void takeSearchPath() {
@@ -211,7 +212,10 @@ final class ConnectionParameters {
       return "; " + INSTEAD.get(name);
     }
     List<String> near =
-        TRANSLATIONS.keySet().stream().filter(known -> Spelling.isNear(name, known)).sorted().toList();
+        TRANSLATIONS.keySet().stream()
+            .filter(known -> Spelling.isNear(name, known))
+            .sorted()
+            .toList();
     return near.isEmpty() || name.matches("sslcrl.*|sslsni|keepalives_.*")
         ? "; remove it"
         : Spelling.suggest(name, near);

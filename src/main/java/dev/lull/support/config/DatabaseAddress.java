@@ -18,7 +18,8 @@ public record DatabaseAddress(String location, @Nullable String user, @Nullable 
 
   private static final int MAX_LENGTH = 4096;
 
-  // java.net.URI is not used, since it refuses hosts with "_", lists of hosts, and passwords as people paste
+  // java.net.URI is not used, since it refuses hosts with "_", lists of hosts, and passwords as
+  // people paste
   // them. The login ends at the first "@" after which the rest is a location.
   private static final Pattern SYNTAX =
       Pattern.compile(

@@ -55,9 +55,7 @@ final class Document {
   }
 
   String expand(String written) {
-    return written.indexOf('$') < 0
-        ? written
-        : expanded.computeIfAbsent(written, this::expandOnce);
+    return written.indexOf('$') < 0 ? written : expanded.computeIfAbsent(written, this::expandOnce);
   }
 
   /** Makes a secret of whatever variables have put into this text. */

@@ -114,12 +114,18 @@ public final class Kind<T> {
     return entries;
   }
 
-  /** A kind that is written as this one and then converted. An InvalidInputException gets the value's line. */
+  /**
+   * A kind that is written as this one and then converted. An InvalidInputException gets the
+   * value's line.
+   */
   public <R> Kind<R> map(Function<T, R> convert) {
     return readBy(setting -> convert.apply(read(setting)));
   }
 
-  /** A kind that is written as this one but has another reader. An InvalidInputException gets the line. */
+  /**
+   * A kind that is written as this one but has another reader. An InvalidInputException gets the
+   * line.
+   */
   public <R> Kind<R> readBy(Function<Setting, R> other) {
     return new Kind<>(other, schema);
   }

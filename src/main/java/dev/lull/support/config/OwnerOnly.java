@@ -24,7 +24,8 @@ public final class OwnerOnly {
   /** Replaces a file, making its folder if there is none. */
   public static void write(Path file, String text) throws IOException {
     Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
-    // A temporary file is created owner-only, and moving it means that a crash leaves no partial file.
+    // A temporary file is created owner-only, and moving it means that a crash leaves no partial
+    // file.
     Path draft = Files.createTempFile(folder, "secret", null);
     Files.writeString(draft, text, StandardOpenOption.SYNC);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

@@ -84,7 +84,10 @@ public final class Schemas {
     return Json.object("anyOf", forms);
   }
 
-  /** This avoids "anyOf", so that an editor complains of the item at fault and not of the whole list. */
+  /**
+   * This avoids "anyOf", so that an editor complains of the item at fault and not of the whole
+   * list.
+   */
   Json list(Json item, int atLeast) {
     return Json.object(
         "if", Json.object("type", atLeast == 0 ? List.of("array", "null") : "array"),

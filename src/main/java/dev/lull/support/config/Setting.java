@@ -1,13 +1,13 @@
 package dev.lull.support.config;
 
-import dev.lull.support.expression.Template;
-import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lull.support.expression.Expression;
+import dev.lull.support.expression.Template;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.nio.file.Path;
@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -56,7 +55,6 @@ public final class Setting {
     document.commands.add(scalar());
     return blame(() -> document.expandCommand(scalar().getValue()));
   }
-
 
   /** A variable of the environment, or else of {@code .env}. */
   public Optional<String> variable(String name) {

@@ -21,7 +21,9 @@ import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /**
- * Parses YAML to nodes and not to values, so that text stays text and every value knows its line. The size limits count each alias as its full expansion, so no reader needs a guard against aliases.
+ * Parses YAML to nodes and not to values, so that text stays text and every value knows its line.
+ * The size limits count each alias as its full expansion, so no reader needs a guard against
+ * aliases.
  */
 final class Yaml extends ParserImpl {
 

@@ -6,6 +6,7 @@ import dev.lull.support.json.JsonWriter;
 import dev.lull.support.text.Pieces;
 import dev.lull.support.text.Text;
 import java.net.URLEncoder;
+import java.util.regex.Pattern;
 
 /** Where a template's value stands, and how it is kept from being more than text there. */
 public enum Escape {
@@ -17,7 +18,7 @@ public enum Escape {
   /** Within one name or value of a form. */
   FORM,
 
-  /** Control characters become spaces, and what is not ASCII is percent-encoded as UTF-8. */
+  /** Within a header's value, where control characters become spaces. */
   HEADER,
 
   /** Within an element or a quoted attribute, of HTML too. */
@@ -25,6 +26,8 @@ public enum Escape {
 
   /** Between the quotes of a JSON string. */
   JSON;
+
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   public String apply(String text) {
     return this == PLAIN ? text : Pieces.map(text, this::escape);
@@ -35,26 +38,13 @@ public enum Escape {
       case PLAIN -> text;
       case URL -> URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");
       case FORM -> URLEncoder.encode(text, UTF_8);
-      case HEADER -> header(text);
+      case HEADER -> CONTROL.matcher(text).replaceAll(" ");
       case XML -> xml(text);
       case JSON -> {
         StringBuilder quoted = JsonWriter.quote(text, new StringBuilder());
         yield quoted.substring(1, quoted.length() - 1);
       }
     };
-  }
-
-  private static String header(String text) {
-    StringBuilder out = new StringBuilder(text.length());
-    for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
-      int c = text.codePointAt(at);
-      if (c < 0x80) {
-        out.append(Character.isISOControl(c) ? ' ' : (char) c);
-      } else {
-        out.append(URLEncoder.encode(Character.toString(c), UTF_8));
-      }
-    }
-    return out.toString();
   }
 
   private static String xml(String text) {

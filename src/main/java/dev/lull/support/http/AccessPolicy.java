@@ -11,7 +11,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who gets in at each source and sink. One that has no credential and no {@code auth} admits only local requests. That default is refused once anything suggests outside traffic, since behind a plain reverse proxy every request looks local.
+ * Decides who gets in at each source and sink. One that has no credential and no {@code auth}
+ * admits only local requests. That default is refused once anything suggests outside traffic, since
+ * behind a plain reverse proxy every request looks local.
  */
 public final class AccessPolicy {
 
@@ -44,7 +46,10 @@ public final class AccessPolicy {
     return Optional.ofNullable(server.publicUrl());
   }
 
-  /** Says who gets in at a source. A source with a credential checks that itself, so the result then admits everyone. */
+  /**
+   * Says who gets in at a source. A source with a credential checks that itself, so the result then
+   * admits everyone.
+   */
   public Credential source(String name, Section section, boolean hasCredential) {
     Credential admitted = read(section, hasCredential, List.of());
     if (exposure == null && !(admitted instanceof LocalOnly)) {

@@ -46,14 +46,17 @@ public final class Token implements Credential {
     return false;
   }
 
-  /** Like {@link #is}, for a value from a query, where a "+" that was pasted in arrives as a space. */
+  /**
+   * Like {@link #is}, for a value from a query, where a "+" that was pasted in arrives as a space.
+   */
   public boolean isInQuery(String candidate) {
     return is(candidate) || is(candidate.replace(' ', '+'));
   }
 
   @Override
   public void check(RequestHead request) {
-    // Every place is tried, since Pub/Sub sends a Bearer token of its own beside the one in the URL.
+    // Every place is tried, since Pub/Sub sends a Bearer token of its own beside the one in the
+    // URL.
     if (is(presented(request, "Bearer"))
         || is(basicPassword(request))
         || ownHeaders.stream().map(request::header).anyMatch(this::is)) {

@@ -83,9 +83,9 @@ public final class Text {
                     Character.toString(HexFormat.fromHexDigits(code.group(1)))));
   }
 
-  /** One short line that cannot forge log entries or steer a terminal. */
+  /** One short line that has no secret, and cannot forge log entries or steer a terminal. */
   public static String brief(String text, int length) {
-    String line = CONTROLS.matcher(text).replaceAll(" ").strip();
+    String line = CONTROLS.matcher(Secrets.mask(text)).replaceAll(" ").strip();
     return line.length() <= length ? line : line.substring(0, length - 3) + "...";
   }
 

@@ -1,6 +1,5 @@
 package dev.lull.sink.command;
 
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +11,7 @@ import dev.lull.support.json.Json;
 import dev.lull.testing.Hostile;
 import dev.lull.testing.Program;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -194,7 +194,13 @@ class CommandLineTest {
     Path sh = Files.createTempDirectory(folder, shell).resolve("sh");
     Files.createSymbolicLink(sh, Path.of(Program.require(shell)));
     try (CommandLine.Launch launch = read(command.toString()).prepare(root)) {
-      Program program = new Program(folder, Map.of(), launch.arguments().stream().map(word -> word.equals("/bin/sh") ? sh.toString() : word).toList());
+      Program program =
+          new Program(
+              folder,
+              Map.of(),
+              launch.arguments().stream()
+                  .map(word -> word.equals("/bin/sh") ? sh.toString() : word)
+                  .toList());
       assertThat(program.awaitExit()).as(program.output()).isZero();
       return program.output().stripTrailing();
     }

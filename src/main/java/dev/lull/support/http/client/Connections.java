@@ -1,11 +1,9 @@
 package dev.lull.support.http.client;
 
-import dev.lull.support.text.Times;
 import dev.lull.support.concurrent.Spool;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.TimeUnit;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -14,10 +12,13 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLException;
@@ -66,7 +67,8 @@ final class Connections {
   }
 
   /**
-   * Sends a request. A server may have closed an idle connection, or close it just as the request starts. That is no fault of the request, which is then sent once more on a new connection.
+   * Sends a request. A server may have closed an idle connection, or close it just as the request
+   * starts. That is no fault of the request, which is then sent once more on a new connection.
    */
   Response exchange(Request request, int maxBody, Deadline deadline) throws NoResponseException {
     Pool pool = pool(request.url());
@@ -113,14 +115,15 @@ final class Connections {
 
   private void scheduleSweep() {
     if (!sweepIsDue.get() && sweepIsDue.compareAndSet(false, true)) {
-      var unused = Deadline.TIMER.schedule(this::closeIdle, maxIdle.toNanos(), TimeUnit.NANOSECONDS);
+      var unused =
+          Deadline.TIMER.schedule(this::closeIdle, maxIdle.toNanos(), TimeUnit.NANOSECONDS);
     }
   }
 
   private void closeIdle() {
     sweepIsDue.set(false);
     for (Pool pool : pools.values()) {
-      for (PooledConnection connection : pool.idle) {
+      for (PooledConnection connection : List.copyOf(pool.idle)) {
         if (connection.isIdleFor(maxIdle) && pool.idle.remove(connection)) {
           discard(connection);
         }
@@ -230,7 +233,9 @@ final class Connections {
     return SingletonSupplier.of(() -> new DefaultClientTlsStrategy(trust.context()));
   }
 
-  /** Reads up to {@code most} bytes. If there are fewer, the connection is left at the answer's end. */
+  /**
+   * Reads up to {@code most} bytes. If there are fewer, the connection is left at the answer's end.
+   */
   private static byte[] read(@Nullable HttpEntity entity, int most, LongConsumer beforeLoad)
       throws IOException {
     if (entity == null || entity.getContentLength() == 0) {

@@ -9,7 +9,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests, each on its caller's thread and within one timeout. It opens no connection and loads no class of the HTTP library until the first request.
+ * Sends requests, each on its caller's thread and within one timeout. It opens no connection and
+ * loads no class of the HTTP library until the first request.
  */
 public final class HttpClient implements AutoCloseable {
 

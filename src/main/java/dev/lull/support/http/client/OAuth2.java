@@ -1,8 +1,5 @@
 package dev.lull.support.http.client;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import dev.lull.support.text.Secrets;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.support.config.Key;
@@ -12,10 +9,13 @@ import dev.lull.support.config.Section;
 import dev.lull.support.expression.Escape;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import java.net.URI;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Gets access tokens by the client credentials grant, and keeps each until shortly before it expires. */
+/**
+ * Gets access tokens by the client credentials grant, and keeps each until shortly before it
+ * expires.
+ */
 final class OAuth2 {
 
   private static final Key<URI> TOKEN_URL =

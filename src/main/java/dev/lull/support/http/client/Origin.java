@@ -1,7 +1,7 @@
 package dev.lull.support.http.client;
 
-import dev.lull.support.text.Secrets;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
@@ -44,8 +44,10 @@ public record Origin(String scheme, String host, int port) {
     throw new InvalidInputException("the host or the port is not valid");
   }
 
-  /** The login of a URL as an Authorization header. A name alone has an empty password.
-   * The password, or else the name, becomes a secret. */
+  /**
+   * The login of a URL as an Authorization header. A name alone has an empty password. The
+   * password, or else the name, becomes a secret.
+   */
   static @Nullable String authorization(URI url) {
     String authority = url.getAuthority();
     if (!url.getRawAuthority().contains("@")) {

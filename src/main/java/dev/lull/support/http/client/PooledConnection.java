@@ -1,8 +1,6 @@
 package dev.lull.support.http.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.charset.CodingErrorAction;
-import org.apache.hc.core5.http.config.CharCodingConfig;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.charset.CodingErrorAction;
 import java.time.Duration;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLHandshakeException;
@@ -19,6 +18,7 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.config.CharCodingConfig;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.HttpClientConnection;
 import org.apache.hc.core5.http.message.MessageSupport;
@@ -39,7 +39,11 @@ final class PooledConnection {
       ManagedHttpClientConnectionFactory.builder()
           .http1Config(
               Http1Config.custom().setMaxLineLength(64 << 10).setMaxHeaderCount(200).build())
-          .charCodingConfig(CharCodingConfig.custom().setCharset(UTF_8).setMalformedInputAction(CodingErrorAction.REPLACE).build())
+          .charCodingConfig(
+              CharCodingConfig.custom()
+                  .setCharset(UTF_8)
+                  .setMalformedInputAction(CodingErrorAction.REPLACE)
+                  .build())
           .build();
 
   private final ConnectionRoute route;

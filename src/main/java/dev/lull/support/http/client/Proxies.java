@@ -34,7 +34,9 @@ interface Proxies {
         .orElseGet(() -> of(section::variable));
   }
 
-  /** Follows the usual variables. Loopback is never proxied, since it would mean the proxy's host. */
+  /**
+   * Follows the usual variables. Loopback is never proxied, since it would mean the proxy's host.
+   */
   static Proxies of(Function<String, Optional<String>> environment) {
     return target -> {
       String name = target.scheme().toUpperCase(Locale.ROOT) + "_PROXY";
@@ -64,7 +66,10 @@ interface Proxies {
         : upper;
   }
 
-  /** Whether an entry of NO_PROXY covers the target. An entry is {@code *}, a domain, an address or a range of addresses, and may end in a port. */
+  /**
+   * Whether an entry of NO_PROXY covers the target. An entry is {@code *}, a domain, an address or
+   * a range of addresses, and may end in a port.
+   */
   private static boolean covers(String exception, Origin target) {
     String port = ":" + target.port();
     String pattern =

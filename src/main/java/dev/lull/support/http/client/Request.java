@@ -1,9 +1,9 @@
 package dev.lull.support.http.client;
 
-import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.expression.Escape;
+import dev.lull.support.text.Secrets;
 import java.net.URI;
 import java.util.Base64;
 import java.util.List;
@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
-import java.util.regex.Pattern;
 
 /** A request to send. The names of its headers match in any case. */
 public final class Request {
@@ -19,7 +18,6 @@ public final class Request {
   static final String FORM = "application/x-www-form-urlencoded";
 
   static final List<String> WITH_BODY = List.of("POST", "PUT", "PATCH");
-
 
   private final String method;
   private final URI url;
@@ -43,7 +41,6 @@ public final class Request {
     fields.forEach((name, value) -> text.add(field(name, value)));
     return new Request("POST", url).body(FORM, text.toString().getBytes(UTF_8));
   }
-
 
   static String field(String name, String value) {
     return Escape.FORM.apply(name) + "=" + Escape.FORM.apply(value);

@@ -1,6 +1,5 @@
 package dev.lull.support.http.client;
 
-import dev.lull.support.text.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.config.Key;
@@ -14,6 +13,7 @@ import dev.lull.support.expression.Expression.Scope;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
@@ -63,7 +63,10 @@ public final class RequestTemplate {
             .find(METHOD)
             .map(setting -> readMethod(setting, vocabulary))
             .orElseGet(() -> new Template(defaultMethod, vocabulary));
-    this.url = section.require(URL).blame(() -> new UrlTemplate(Templates.text(section.require(URL), vocabulary)));
+    this.url =
+        section
+            .require(URL)
+            .blame(() -> new UrlTemplate(Templates.text(section.require(URL), vocabulary)));
     this.login = Origin.authorization(url.sample());
     section
         .find(HEADERS)

@@ -84,7 +84,10 @@ public final class Response {
     }
   }
 
-  /** A summary such as "HTTP 404". That of a redirect says where it leads. It quotes nothing of the body. */
+  /**
+   * A summary such as "HTTP 404". That of a redirect says where it leads. It quotes nothing of the
+   * body.
+   */
   public String summary() {
     if (status / 100 != 3) {
       return "HTTP " + status;
@@ -108,7 +111,10 @@ public final class Response {
     return Text.brief(new String(start, charset()), EXCERPT);
   }
 
-  /** How long {@code Retry-After} asks to wait, up to a day, or zero without it. It may give seconds, a date, or an epoch time in seconds or milliseconds. */
+  /**
+   * How long {@code Retry-After} asks to wait, up to a day, or zero without it. It may give
+   * seconds, a date, or an epoch time in seconds or milliseconds.
+   */
   public Duration retryAfter() {
     String value = headers().getOrDefault("Retry-After", "").strip();
     Instant date = DateUtils.parseStandardDate(value);
@@ -116,7 +122,9 @@ public final class Response {
     if (value.matches("\\d{1,13}(\\.\\d+)?")) {
       double number = Double.parseDouble(value);
       long millis = Math.round(number < FIRST_EPOCH_TIME * 1000 ? number * 1000 : number);
-      wait = Duration.ofMillis(number < FIRST_EPOCH_TIME ? millis : millis - System.currentTimeMillis());
+      wait =
+          Duration.ofMillis(
+              number < FIRST_EPOCH_TIME ? millis : millis - System.currentTimeMillis());
     }
     return wait.isNegative() ? Duration.ZERO : Times.shorter(wait, LONGEST_RETRY_AFTER);
   }

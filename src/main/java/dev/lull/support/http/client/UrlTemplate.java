@@ -1,14 +1,15 @@
 package dev.lull.support.http.client;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.regex.MatchResult;
-import dev.lull.support.text.Secrets;
+
 import dev.lull.support.expression.Escape;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import java.net.URI;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A URL with fixed scheme, host and port, in which a value stays in its segment or parameter. */
@@ -76,8 +77,13 @@ final class UrlTemplate {
   /** Makes secrets of the keys that are written out in the path and the query. */
   private void concealKeys() {
     String query = requireNonNullElse(sample.getQuery(), "");
-    KEY.matcher(sample.getPath() + "?" + query).results().map(MatchResult::group).forEach(Secrets::add);
-    PARAMETER.matcher(query).results()
+    KEY.matcher(sample.getPath() + "?" + query)
+        .results()
+        .map(MatchResult::group)
+        .forEach(Secrets::add);
+    PARAMETER
+        .matcher(query)
+        .results()
         .filter(parameter -> Secrets.isCredentialName(parameter.group(1)))
         .forEach(parameter -> Secrets.add(parameter.group(2)));
   }

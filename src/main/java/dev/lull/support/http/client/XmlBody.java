@@ -18,7 +18,10 @@ final class XmlBody {
   private static final String PLACEHOLDER = "\0";
   private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_.:-]*");
 
-  /** The places where even an escaped value would be markup: a comment, CDATA, an entity's name, a tag. */
+  /**
+   * The places where even an escaped value would be markup: a comment, CDATA, an entity's name, a
+   * tag.
+   */
   private static final Pattern MARKUP =
       Pattern.compile(
           "(?s)<!--.*?-->|<!\\[CDATA\\[.*?]]>|&[#\\w]*+\0|(<(?=[\\p{L}_/?!\0])(?:[^>'\"]++|'[^']*+'|\"[^\"]*+\")*+)");

@@ -1,9 +1,7 @@
 package dev.lull.support.http.client;
 
-import javax.net.ServerSocketFactory;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -13,6 +11,7 @@ import dev.lull.testing.Certificates;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.Wait;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -25,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import javax.net.ServerSocketFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 import org.junit.jupiter.api.BeforeAll;
@@ -253,8 +253,7 @@ class HttpClientTest {
 
   @Test
   void evenABusyConnectionExpires() throws Exception {
-    try (RawServer server =
-        new RawServer(HttpClientTest::answerAll)) {
+    try (RawServer server = new RawServer(HttpClientTest::answerAll)) {
       Connections connections =
           new Connections(Tls.SYSTEM, target -> Optional.empty(), Duration.ofMillis(200));
       while (server.connections.size() < 2) {
@@ -312,7 +311,9 @@ class HttpClientTest {
   @CsvSource({"https, 300000", "https, 16000000", "http, 16000000"})
   void anAnswerThatComesBeforeTheWholeRequestIsRead(String scheme, int size) throws Exception {
     ServerSocketFactory sockets =
-        scheme.equals("https") ? loopback.getServerSocketFactory() : ServerSocketFactory.getDefault();
+        scheme.equals("https")
+            ? loopback.getServerSocketFactory()
+            : ServerSocketFactory.getDefault();
     try (ServerSocket server = sockets.createServerSocket(0, 1, InetAddress.getLoopbackAddress());
         HttpClient client = client("ca_file: DIR/ca.pem")) {
       Request request =
@@ -363,7 +364,8 @@ class HttpClientTest {
       new Connections(Tls.SYSTEM, target -> Optional.empty(), Duration.ofMillis(200))
           .exchange(request("http://" + server.address()), 0, deadline);
 
-      Wait.until(Duration.ofSeconds(10), () -> assertThat(server.connections.get(0).isClosed()).isTrue());
+      Wait.until(
+          Duration.ofSeconds(10), () -> assertThat(server.connections.get(0).isClosed()).isTrue());
     }
   }
 

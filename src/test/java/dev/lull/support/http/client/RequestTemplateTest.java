@@ -75,10 +75,9 @@ class RequestTemplateTest {
     RequestTemplate template = read("url: http://h, headers: {X-Name: '<#{entity_id}>'}");
 
     for (String value : Hostile.texts(3000)) {
-      assertThat(template.fill(scope(value)).headers().get("X-Name")).matches("<[ -~]*>");
+      assertThat(template.fill(scope(value)).headers().get("X-Name")).matches("(?s)<\\P{Cc}*>");
     }
-    assertThat(template.fill(scope("a\r\nB: é")).headers())
-        .containsEntry("x-name", "<a  B: %C3%A9>");
+    assertThat(template.fill(scope("a\r\nB: é")).headers()).containsEntry("x-name", "<a  B: é>");
   }
 
   @ParameterizedTest
