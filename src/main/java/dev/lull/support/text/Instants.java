@@ -9,15 +9,12 @@ import static java.util.stream.Collectors.toMap;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -42,24 +39,12 @@ final class Instants {
   static Instant parse(String text) {
     Instant instant =
         USUAL.matcher(text).matches()
-            ? usual(text)
+            ? Instant.parse(text)
             : EPOCH.matcher(text).matches() ? sinceEpoch(text) : Calendar.parse(text);
     if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
       throw new DateTimeException(text);
     }
     return instant.truncatedTo(ChronoUnit.MICROS);
-  }
-
-  /** Most events have this form, and a formatter would take a tenth of all the time they cost. */
-  private static Instant usual(String text) {
-    IntUnaryOperator pair = at -> Integer.parseInt(text, at, at + 2, 10);
-    int nanos = 0;
-    for (int at = 20; at < 29; at++) {
-      nanos = nanos * 10 + (at < text.length() - 1 ? text.charAt(at) - '0' : 0);
-    }
-    return LocalDate.of(Integer.parseInt(text, 0, 4, 10), pair.applyAsInt(5), pair.applyAsInt(8))
-        .atTime(pair.applyAsInt(11), pair.applyAsInt(14), pair.applyAsInt(17), nanos)
-        .toInstant(ZoneOffset.UTC);
   }
 
   private static Instant sinceEpoch(String text) {
