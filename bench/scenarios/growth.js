@@ -91,12 +91,12 @@ async function compareIngest(stage, database, gateway, sizes) {
 }
 
 async function drain(figures, database, gateway, windows) {
-  // The windows fall due at the commit. A new era tells the gateway that they have changed.
+  // The windows fall due at the commit. A new cache epoch tells the gateway that they have changed.
   await database.query(`
     UPDATE pending_events SET flush_at = now(), wake_at = now(), quiet_at = now()
     WHERE source = 'idle';
-    SELECT lock_turn();
-    UPDATE gateway SET era = era + 1`);
+    SELECT lock_writes();
+    UPDATE gateway SET cache_epoch = cache_epoch + 1`);
 
   let isDrained = false;
   const latencies = [];

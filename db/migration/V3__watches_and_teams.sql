@@ -44,3 +44,55 @@ COMMENT ON COLUMN database_changes.lost_writes IS 'Whether a running node missed
 
 ALTER TABLE nodes ADD beats bigint NOT NULL DEFAULT 0;
 COMMENT ON COLUMN nodes.beats IS 'Counts the node''s heartbeats, so that it can tell when the database has lost one.';
+
+-- Writes -----------------------------------------------------------------------------------------
+
+-- Waits for any write that a node of version 2 has under way.
+SELECT lock_turn();
+
+ALTER TABLE gateway RENAME era TO cache_epoch;
+ALTER FUNCTION lock_turn() RENAME TO lock_writes;
+
+-- Takes the write lock for a transaction that was planned in this cache epoch, and by an estimate of
+-- the clock. Each statement in here has its own snapshot, so what is read after the lock is current.
+CREATE FUNCTION begin_write(planned_epoch bigint, estimate timestamptz, shared boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF shared THEN
+    PERFORM pg_advisory_xact_lock_shared(1819634796, 'gateway'::regclass::int);
+  ELSE
+    PERFORM lock_writes();
+  END IF;
+  PERFORM require(cache_epoch = planned_epoch AND gateway_now() BETWEEN estimate AND estimate + '5s') FROM gateway;
+END $$;
+
+-- A node of version 2 calls this before any write, and answers 503 to its error.
+CREATE OR REPLACE FUNCTION take_turn(known_era bigint, estimate timestamptz, shared boolean) RETURNS void
+LANGUAGE sql AS 'SELECT take_turn()';
+
+ALTER TABLE sources ADD rules_version integer NOT NULL DEFAULT 2;
+ALTER TABLE policies ADD version integer NOT NULL DEFAULT 2;
+COMMENT ON COLUMN sources.rules_version IS 'The format of rules. A node that does not know it writes nothing, and asks to be upgraded.';
+COMMENT ON COLUMN policies.version IS 'The format of settings, numbered as sources.rules_version is.';
+
+-- A window is quarantined by position, so both tables get each column in the same order.
+ALTER TABLE pending_events ADD quiet_micros bigint, ADD restarts integer NOT NULL DEFAULT 0;
+ALTER TABLE quarantined_windows ADD quiet_micros bigint, ADD restarts integer NOT NULL DEFAULT 0;
+COMMENT ON COLUMN pending_events.quiet_micros IS 'The length of the quiet period, if an event has set it.';
+COMMENT ON COLUMN pending_events.restarts IS 'How many outages have started the window afresh.';
+
+CREATE TABLE stuck_windows (
+  id     uuid PRIMARY KEY,
+  serial bigint NOT NULL,
+  since  timestamptz NOT NULL,
+  reason text NOT NULL
+);
+COMMENT ON TABLE stuck_windows IS 'Rows of pending_events that could be neither closed nor quarantined. A row here counts only while its window is open.';
+
+CREATE FUNCTION readable(payload json) RETURNS json LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN payload::text::json;
+EXCEPTION WHEN internal_error THEN
+  RETURN 'null';
+END $$;
+COMMENT ON FUNCTION readable IS 'A payload, or JSON''s null if its pages are damaged, so that one row does not fail a list.';

@@ -23,6 +23,7 @@ export let status = {
   sources: [],
   sinks: [],
   quarantined_windows: 0,
+  stuck_windows: [],
   live_nodes: [],
   differences: [],
   unmatched: [],

@@ -19,7 +19,8 @@
 
 /**
  * @typedef {{version: string, now: string, nodes: number, open_windows: number,
- *   quarantined_windows: number, last_event_id: number, sources: Source[], sinks: Sink[],
+ *   quarantined_windows: number, stuck_windows: {id: string, reason: string}[],
+ *   last_event_id: number, sources: Source[], sinks: Sink[],
  *   live_nodes: LiveNode[], differences: Difference[], unmatched: Unmatched[]}} Status
  * @typedef {{kind: "rule" | "sink", name: string, source: string | null}} Unmatched
  * @typedef {{id: string, host: string, started_at: string}} LiveNode

@@ -14,6 +14,7 @@ export function concerns() {
     [failingSinks.length, "sink", "failing", "sinks"],
     [withDead.length, "sink", "with dead letters", "sinks"],
     [status.quarantined_windows, "window", "quarantined", "quarantined"],
+    [status.stuck_windows.length, "window", "stuck", "windows"],
     [status.differences.length, "difference", "between nodes", "nodes"],
   ];
   const unmatched = status.unmatched.map(({ kind, name, source }) =>

@@ -1,42 +1,42 @@
 package dev.lull.engine;
 
 import dev.lull.engine.metrics.RuleCounts;
-import dev.lull.engine.metrics.RuleCounts.Flow;
+import dev.lull.engine.metrics.RuleCounts.Totals;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Events in and out of each rule over time, kept in the database so that all nodes add up. */
+/** Records each rule's events in and out over time, in the database, so that all nodes add up. */
 final class ActivityLog {
 
   private static final Duration FLUSH_EVERY = Duration.ofSeconds(2);
 
-  private Map<RuleCounts.RuleName, Flow> unsaved = new HashMap<>();
+  private Map<RuleCounts.RuleName, Totals> unsaved = new HashMap<>();
 
   synchronized void record(RuleCounts counts) {
-    counts.forEach((name, flow) -> unsaved.merge(name, flow, Flow::plus));
+    counts.forEach((name, totals) -> unsaved.merge(name, totals, Totals::plus));
   }
 
   /** The figures only feed a chart, so a failed write is not repeated. */
   Duration flushOnce(Database database) {
-    Map<RuleCounts.RuleName, Flow> flows;
+    Map<RuleCounts.RuleName, Totals> saving;
     synchronized (this) {
-      flows = unsaved;
+      saving = unsaved;
       unsaved = new HashMap<>();
     }
-    if (!flows.isEmpty()) {
+    if (!saving.isEmpty()) {
       database.run(
           sql ->
               sql.update(
                   "INSERT INTO activity SELECT now(), * FROM unnest(?, ?, ?, ?, ?)",
-                  Columns.of(flows.entrySet())
-                      .text(flow -> flow.getKey().source())
-                      .text(flow -> flow.getKey().rule())
-                      .number(flow -> flow.getValue().received())
-                      .number(flow -> flow.getValue().released())
-                      .number(flow -> flow.getValue().rejected())));
+                  Columns.of(saving.entrySet())
+                      .text(rule -> rule.getKey().source())
+                      .text(rule -> rule.getKey().rule())
+                      .number(rule -> rule.getValue().received())
+                      .number(rule -> rule.getValue().released())
+                      .number(rule -> rule.getValue().rejected())));
     }
     return FLUSH_EVERY;
   }

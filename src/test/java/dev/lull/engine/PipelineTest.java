@@ -5,6 +5,7 @@ import static dev.lull.testing.Timeline.describe;
 import static dev.lull.testing.Timeline.event;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Envelope;
@@ -14,6 +15,7 @@ import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
 import dev.lull.testing.Wait;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,21 +58,76 @@ class PipelineTest {
   }
 
   @Test
-  void afterAnOutageAWindowOnAValueHasTheTimeItHadLeft() {
-    gateway.start(ON_VALUE + ", max_wait: 10").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
+  void afterAnOutageAWindowOnAValueStartsAfresh() {
+    gateway.start(ON_VALUE + ", max_wait: 10").play("0:A").at(4.9).jumpTo(Timeline.at(100)).step();
 
-    assertThat(describe(gateway.finish())).isEqualTo("103:A@0");
-    assertThat(gateway.meters.get("lull.hold").timer().totalTime(TimeUnit.SECONDS)).isEqualTo(5);
+    assertThat(describe(gateway.finish())).isEqualTo("105:A@0");
+    assertThat(gateway.meters.get("lull.hold").timer().totalTime(TimeUnit.MILLISECONDS))
+        .isEqualTo(9900);
   }
 
   @Test
-  void restartsThatComeMoreOftenThanAValuesWindowDoNotKeepItOpen() {
+  void afterAnOutageMaxWaitStartsAfreshToo() {
+    gateway.start(ON_VALUE + ", max_wait: 10").play("0:A 4:B 8:C").at(9).jumpTo(Timeline.at(100));
+
+    assertThat(describe(gateway.play("104:D 108:E").finish())).isEqualTo("110:E@108x5");
+  }
+
+  @Test
+  void afterAnOutageAQuietPeriodThatCameFromAnEventStartsAfresh() {
+    gateway.start(
+        "strategy: debounce, window: '#{data.wait}', max_wait: 60, key: entity_id, value: data.v");
+    gateway.send(List.of(event("1", "k", 0, "{'v':'A','wait':7}")), false);
+
+    assertThat(describe(gateway.at(6).jumpTo(Timeline.at(100)).finish())).isEqualTo("107:A@0");
+  }
+
+  @Test
+  void afterThreeOutagesAWindowKeepsTheTimeItHadLeftSoThatACrashLoopCannotStarveIt() {
     gateway.start(ON_VALUE).play("0:A");
-    for (int down = 2; down < 30; down += 10) {
-      gateway.promoteUntil(Timeline.at(down)).at(down).jumpTo(Timeline.at(down + 8)).turn();
+    for (int down = 2; down < 70; down += 10) {
+      gateway.promoteUntil(Timeline.at(down)).at(down).jumpTo(Timeline.at(down + 8)).step();
     }
 
-    assertThat(describe(gateway.released())).isEqualTo("21:A@0");
+    assertThat(describe(gateway.released())).isEqualTo("51:A@0");
+  }
+
+  @Test
+  void aNodeThatCannotReadTheRulesInForceAsksToBeUpgradedUntilTheirNodeIsGone() {
+    Pipeline newer = gateway.start(DEBOUNCE).join(Timeline.rules("strategy: batch, window: 9"));
+    gateway.execute(
+        """
+        UPDATE sources SET rules = replace(rules, '"match"', '"novelty":1,"match"'), rules_version = 99;
+        INSERT INTO policies (hash, version, settings) VALUES (gen_random_uuid(), 99, '{"emit":"novel"}')
+        """);
+
+    CompletableFuture<Receipt> refused = gateway.submit(Timeline.events("0:A"), false);
+    assertThatThrownBy(gateway::step).hasMessageContaining("this node must be upgraded");
+    assertThat(refused).isCompletedExceptionally();
+    assertThat(gateway.pipeline.checkHealth()).isCompletedWithValue(false);
+
+    newer.close();
+    gateway.at(1).pipeline.rules.watchOnce();
+    assertThat(describe(gateway.play("2:B").finish())).isEqualTo("7:B@2");
+  }
+
+  @Test
+  void aNodeStartsOnStoredRulesThatItWouldRefuseInAFile() {
+    gateway.start(DEBOUNCE);
+    gateway.execute(
+        "UPDATE sources SET rules = replace(rules, '\"match\"', '\"gone\":1,\"match\"')");
+
+    assertThat(describe(gateway.start(DEBOUNCE).play("0:A").finish())).isEqualTo("5:A@0");
+  }
+
+  @Test
+  void requestsThatWaitOrComeLaterFailOnceThePipelineIsClosed() {
+    CompletableFuture<Receipt> waiting = gateway.start("").submit(Timeline.events("0:A"), false);
+
+    gateway.pipeline.close();
+
+    assertThat(waiting).isCompletedExceptionally();
+    assertThat(gateway.submit(Timeline.events("0:B"), false)).isCompletedExceptionally();
   }
 
   @Test
@@ -82,7 +139,7 @@ class PipelineTest {
 
   @Test
   void afterAnOutageAnEventTimeWindowHasTheTimeItHadLeft() {
-    gateway.start(DEBOUNCE + ", time: event").play("0:A").at(2).jumpTo(Timeline.at(100)).turn();
+    gateway.start(DEBOUNCE + ", time: event").play("0:A").at(2).jumpTo(Timeline.at(100)).step();
 
     assertThat(describe(gateway.finish())).isEqualTo("103:A@0");
   }
@@ -108,8 +165,8 @@ class PipelineTest {
 
   @Test
   void aClockThatIsSetBackDelaysNoWindow() {
-    gateway.start(DEBOUNCE).play("3600:A").at(3604.95).turn();
-    gateway.jumpTo(Timeline.at(4.95)).turn();
+    gateway.start(DEBOUNCE).play("3600:A").at(3604.95).step();
+    gateway.jumpTo(Timeline.at(4.95)).step();
 
     assertThat(describe(gateway.finish())).isEqualTo("5:A@3600");
   }
@@ -204,7 +261,7 @@ class PipelineTest {
     var bad = gateway.submit(List.of(event("2", "b", 0, "1"), event("3", "poison", 0, "1")), true);
     var after = gateway.submit(List.of(event("4", "c", 0, "1")), true);
 
-    gateway.turn();
+    gateway.step();
 
     assertThat(List.of(before.join().accepted(), after.join().accepted())).containsOnly(1);
     assertThat(bad).isCompletedExceptionally();
@@ -219,7 +276,7 @@ class PipelineTest {
     gateway.start(DEBOUNCE).play("0:A").execute("ALTER TABLE events ADD CHECK (false)");
     var receipt = gateway.at(10).submit(List.of(event("1", "other", 10, "1")), false);
 
-    gateway.turn();
+    gateway.step();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(gateway.openWindows()).hasSize(2);
@@ -230,7 +287,7 @@ class PipelineTest {
     gateway.start(DEBOUNCE).play("0:A").execute("DELETE FROM pending_events");
     var receipt = gateway.at(1).submit(Timeline.events("1:B"), false);
 
-    gateway.turn();
+    gateway.step();
 
     assertThat(receipt.join().accepted()).isOne();
     assertThat(describe(gateway.finish())).isEqualTo("6:B@1");

@@ -24,8 +24,8 @@ class QuarantineTest {
             .mapToObj(n -> Timeline.event("e" + n, "k" + n % 50, 0, String.valueOf(n)))
             .toList(),
         false);
-    for (int second = 5; second < 80; second++) {
-      gateway.at(second).turn();
+    for (int second = 5; second < 10; second++) {
+      gateway.at(second).step();
     }
     quarantined =
         gateway.database.transaction(

@@ -9,6 +9,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.StatementBatch;
@@ -93,7 +94,7 @@ final class SteppedPipeline implements AutoCloseable {
     now = time;
     database.send(new StatementBatch().update("UPDATE test_clock SET at = ?", time));
     if (pipeline != null) {
-      pipeline.beat();
+      pipeline.heartbeat.runOnce();
     }
     return this;
   }
@@ -117,7 +118,7 @@ final class SteppedPipeline implements AutoCloseable {
 
   Receipt send(Pipeline node, List<Event> events, boolean dedupe) {
     CompletableFuture<Receipt> receipt = submit(node, events, dedupe);
-    node.runOnce();
+    step(node);
     return receipt.join();
   }
 
@@ -127,14 +128,23 @@ final class SteppedPipeline implements AutoCloseable {
     return this;
   }
 
-  void turn() {
-    pipeline.runOnce();
+  /** One step of each promoter, and then as many of ingest as it has work for. */
+  void step() {
+    step(pipeline);
+  }
+
+  private static void step(Pipeline node) {
+    node.promoter.runOnce();
+    node.promoter.runSoloOnce();
+    while (!node.committer.runOnce().equals(Loop.UNTIL_WOKEN)) {
+      Thread.onSpinWait();
+    }
   }
 
   /** Has the promoter run at every deadline up to this time. */
   SteppedPipeline promoteUntil(Instant limit) {
     for (Instant due = nextDeadline(); !due.isAfter(limit); due = nextDeadline()) {
-      at(Times.later(now, due)).turn();
+      at(Times.later(now, due)).step();
     }
     return this;
   }

@@ -50,7 +50,7 @@ class StoredOrderTest {
       strings = {
         "{match: 'doc.*', strategy: debounce, window: 1s}",
         "{name: r, match: doc.updated, key: data, strategy: debounce, window: 1s}",
-        "[{match: '*', strategy: debounce, window: 1s}, {name: r, match: doc.updated, "
+        "[{match: '*', when: 'data > 0', strategy: debounce, window: 1s}, {name: r, match: doc.updated, "
             + HOLD
             + "}]"
       })

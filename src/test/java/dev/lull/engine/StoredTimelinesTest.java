@@ -55,7 +55,8 @@ class StoredTimelinesTest {
     for (int seed = 0; seed < 120; seed++) {
       Random random = new Random(seed);
       RandomRule rule = RandomRule.from(random).withMore(random);
-      // Half a second more keeps deadlines off arrivals, which a turn spreads by microseconds.
+      // Half a second more keeps deadlines off arrivals, which a transaction spreads by
+      // microseconds.
       String yaml = rule.yaml(0.5);
       List<Event> events = rule.events(random, 30, 3);
 
@@ -131,7 +132,7 @@ class StoredTimelinesTest {
         receipts.add(gateway.submit(events.subList(next, next + count), true));
         next += count;
       }
-      gateway.turn();
+      gateway.step();
       assertThat(receipts).allMatch(CompletableFuture::isDone);
     }
   }

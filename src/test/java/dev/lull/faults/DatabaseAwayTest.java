@@ -107,7 +107,7 @@ class DatabaseAwayTest {
                 () ->
                     vanished.run(
                         sql -> {
-                          sql.execute("SELECT lock_turn(); SELECT FROM sinks FOR UPDATE");
+                          sql.execute("SELECT lock_writes(); SELECT FROM sinks FOR UPDATE");
                           proxy.freeze();
                           locked.countDown();
                         }),

@@ -71,8 +71,8 @@ public final class TestGateway extends Client implements AutoCloseable {
   public void quarantine(String entity) {
     sql(
         """
-        SELECT lock_turn();
-        UPDATE gateway SET era = era + 1;
+        SELECT lock_writes();
+        UPDATE gateway SET cache_epoch = cache_epoch + 1;
         WITH moved AS (DELETE FROM pending_events WHERE entity_id = '%s' RETURNING *)
         INSERT INTO quarantined_windows SELECT '%s', clock_timestamp(), 'out of memory', * FROM moved
         """

@@ -42,6 +42,13 @@ class PendingApi {
    */
   private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
 
+  /** One damaged payload must not fail the whole list. */
+  private static final String WITH_READABLE_DATA =
+      """
+      (SELECT id, serial, wake_at, source, rule, key, strategy, count, size, first_seen_at, last_seen_at, flush_at,
+              event_type, event_id, entity_id, occurred_at, readable(data) AS data, readable(meta) AS meta
+       FROM pending_events) windows""";
+
   private static final String WITHOUT_DATA =
       """
       (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, 0 AS size
@@ -103,7 +110,7 @@ class PendingApi {
     return database.transaction(
         sql ->
             filter
-                .narrow(soonestFirst("pending_events", after), sql)
+                .narrow(soonestFirst(WITH_READABLE_DATA, after), sql)
                 .page(
                     sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
   }

@@ -8,6 +8,7 @@ import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
 import dev.lull.engine.window.Quarantine;
+import dev.lull.engine.window.StuckWindow;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.delivery.operator.SinkStatuses;
@@ -45,6 +46,7 @@ class StatusApi {
       long nodes,
       long openWindows,
       long quarantinedWindows,
+      List<StuckWindow> stuckWindows,
       long lastEventId,
       List<SourceStatus> sources,
       List<SinkStatuses.SinkStatus> sinks,
@@ -92,6 +94,7 @@ class StatusApi {
               nodes.size(),
               open.stream().mapToLong(Tallies.OpenWindows::count).sum(),
               Quarantine.counts(sql).stream().mapToLong(Quarantine.Count::count).sum(),
+              StuckWindow.list(sql),
               EventLog.head(sql),
               sources(sql, open),
               installation.sinkStatuses().read(sql),

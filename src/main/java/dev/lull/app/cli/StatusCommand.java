@@ -43,6 +43,12 @@ final class StatusCommand extends ClientCommand {
               "Quarantined windows: %s. \"lull quarantine\" lists them.%n%n",
               status.at("quarantined_windows"));
     }
+    for (Json stuck : status.at("stuck_windows").elements().toList()) {
+      out()
+          .printf(
+              "Window %s of source %s is stuck: %s%n%n",
+              stuck.at("id").asText(), stuck.at("source").asText(), stuck.at("reason").asText());
+    }
     List<Json> sources = status.at("sources").elements().toList();
     printRules(sources);
     sources.forEach(this::printToCopy);

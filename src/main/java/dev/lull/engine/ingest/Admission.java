@@ -1,10 +1,11 @@
 package dev.lull.engine.ingest;
 
+import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.window.Entity;
-import dev.lull.engine.window.Guess;
+import dev.lull.engine.window.Prediction;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Arrival;
@@ -16,6 +17,7 @@ import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,20 +25,22 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a batch of requests into a turn: drops duplicates, keeps rejections, folds the rest. */
+/** Plans a batch of requests: drops duplicates, keeps rejected events, and folds the rest. */
 final class Admission {
 
-  private final WriteTransaction turn;
+  private final WriteTransaction transaction;
   private final WindowChanges changes;
   private final Windows windows;
   private final SeenIds ids;
   private final List<Submission> batch;
   private final List<Rejected> rejected = new ArrayList<>();
-  private final ArrivalClock clock;
+
+  /** When the next event counts as having arrived. */
+  private Instant now;
 
   private record Rejected(String source, Route.Reject reject) {}
 
-  /** One request of the batch would keep the others waiting. Nothing has been written. */
+  /** A request closes a large window, which would keep the rest of its batch waiting. */
   static final class ClosesLargeWindow extends RuntimeException {
     private final transient Submission submission;
 
@@ -50,37 +54,36 @@ final class Admission {
     }
   }
 
-  Admission(
-      WriteTransaction turn, WindowChanges changes, List<Submission> batch, ArrivalClock clock) {
-    this.turn = turn;
+  Admission(WriteTransaction transaction, WindowChanges changes, List<Submission> batch) {
+    this.transaction = transaction;
     this.changes = changes;
     this.windows = new Windows(changes);
-    this.ids = new SeenIds(turn);
+    this.ids = new SeenIds(transaction);
     this.batch = batch;
-    this.clock = clock;
+    this.now = transaction.now();
   }
 
-  /** Returns a receipt for each request. */
-  List<Receipt> run(Guess idsAreNew) {
-    clock.startTurn(turn.now());
+  /** Returns the receipt that each request is to get once the transaction has committed. */
+  List<Receipt> plan(ArrivalClock clock, Prediction idsAreNew) {
+    now = clock.reserve(batch.stream().mapToInt(submission -> submission.events.size()).sum());
     load(idsAreNew);
     List<Receipt> receipts = new ArrayList<>(batch.size());
+    StatementBatch checkpoints = new StatementBatch();
     for (Submission submission : batch) {
       receipts.add(admit(submission));
       if (changes.releases().hasLargeWindow() && !submission.mayCloseLargeWindow) {
         throw new ClosesLargeWindow(submission);
       }
-      if (submission.checkpoint != Checkpoint.NONE) {
-        submission.checkpoint.addTo(turn.writes());
-      }
+      submission.checkpoint.addTo(checkpoints);
     }
-    ids.save();
+    transaction.plan().add(EXCLUSIVE, checkpoints);
+    ids.addToPlan();
     keepRejected();
     return receipts;
   }
 
-  /** Reads whatever of the batch's keys and ids cannot be guessed. */
-  private void load(Guess idsAreNew) {
+  /** Reads those of the batch's keys and ids that cannot be predicted, in one round trip. */
+  private void load(Prediction idsAreNew) {
     StatementBatch reads = new StatementBatch();
     List<Arrival> arrivals = new ArrayList<>();
     List<UUID> dedupeIds = new ArrayList<>();
@@ -95,7 +98,7 @@ final class Admission {
         }
         if (incoming.dedupeId() != null) {
           dedupeIds.add(incoming.dedupeId());
-          rejects |= submission.routes.get(i).at(clock.now()) instanceof Route.Reject;
+          rejects |= submission.routes.get(i).at(now) instanceof Route.Reject;
         }
         if (submission.rules.mayCloseOthers(incoming.event())) {
           entities.add(
@@ -105,9 +108,9 @@ final class Admission {
       }
     }
     Runnable keysRead = changes.load(reads, arrivals, ended, entities);
-    // The id of a rejected event is not written, so a wrong guess about it would go unnoticed.
-    Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Guess() : idsAreNew);
-    turn.read(reads);
+    // The id of a rejected event is not written, so a wrong prediction would go unnoticed.
+    Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Prediction() : idsAreNew);
+    transaction.read(reads);
     keysRead.run();
     idsRead.run();
   }
@@ -117,13 +120,13 @@ final class Admission {
     List<Receipt.Rejection> rejections = new ArrayList<>(0);
     for (int i = 0; i < submission.routes.size(); i++) {
       UUID id = submission.events.get(i).dedupeId();
-      Route route = submission.routes.get(i).at(clock.now());
+      Route route = submission.routes.get(i).at(now);
       Outcome outcome;
       if (id != null && ids.isDuplicate(id, submission.rules.dedupeWindow())) {
         duplicates++;
         outcome = Outcome.DUPLICATE;
       } else if (route instanceof Route.Reject reject) {
-        // Its id stays free for a corrected event.
+        // The event's id is not recorded, so a corrected event can use it.
         rejections.add(new Receipt.Rejection(i, reject.reason()));
         rejected.add(new Rejected(submission.source(), reject));
         outcome = Outcome.REJECTED;
@@ -140,12 +143,12 @@ final class Admission {
   }
 
   private Outcome accept(SourceRules rules, Route route, @Nullable UUID id) {
-    Outcome outcome = windows.accept(rules, route, clock.now());
+    Outcome outcome = windows.accept(rules, route, now);
     UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
     if (outcome == Outcome.PASSED) {
       changes.releases().pass(rules, route.event());
     } else {
-      clock.tick();
+      now = now.plus(ArrivalClock.TICK);
     }
     changes.releases().fates().arrived(rules.name(), route, outcome, window);
     if (id != null) {
@@ -158,14 +161,16 @@ final class Admission {
     if (rejected.isEmpty()) {
       return;
     }
-    turn.writes()
-        .update(
+    transaction
+        .plan()
+        .add(
+            EXCLUSIVE,
             """
             INSERT INTO rejected_events (
               created_at, size, source, rule, reason, event_type, entity_id, event_id, occurred_at, data, meta)
             SELECT ?, * FROM unnest(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             """,
-            turn.now(),
+            transaction.now(),
             EventColumns.add(
                 Columns.of(rejected)
                     .number(row -> (long) row.reject.event().size())

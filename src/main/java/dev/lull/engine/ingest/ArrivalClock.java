@@ -1,28 +1,36 @@
 package dev.lull.engine.ingest;
 
 import dev.lull.support.text.Times;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Supplier;
 
 /**
- * Dates events, each a microsecond after the last, so that windows opened by one batch fall due in
- * the order of arrival. Writing an event takes longer than that, so the real clock is not outrun.
+ * Dates the events that join windows, each a microsecond after the last, so that the windows of one
+ * batch fall due in the order of arrival. Storing an event takes longer than a microsecond, so
+ * these times do not run ahead of the real clock.
  */
 final class ArrivalClock {
 
-  private Instant lastTurnAt = Instant.EPOCH;
-  private Instant next = Instant.EPOCH;
+  static final Duration TICK = Duration.ofNanos(1000);
 
-  /** Events are never dated before earlier ones, unless the clock itself was set back. */
-  void startTurn(Instant now) {
-    next = now.isBefore(lastTurnAt) ? now : Times.later(next, now);
-    lastTurnAt = now;
+  private final Supplier<Instant> clock;
+  private Instant lastReading = Instant.EPOCH;
+  private Instant firstFree = Instant.EPOCH;
+
+  ArrivalClock(Supplier<Instant> clock) {
+    this.clock = clock;
   }
 
-  Instant now() {
-    return next;
-  }
-
-  void tick() {
-    next = next.plusNanos(1000);
+  /**
+   * Reserves times for this many events, and returns the first. They come after all earlier ones,
+   * unless the real clock was set back.
+   */
+  synchronized Instant reserve(int events) {
+    Instant now = clock.get();
+    Instant first = now.isBefore(lastReading) ? now : Times.later(firstFree, now);
+    lastReading = now;
+    firstFree = first.plusNanos(TICK.toNanos() * events);
+    return first;
   }
 }

@@ -2,15 +2,15 @@ package dev.lull.engine.ingest;
 
 import dev.lull.support.database.StatementBatch;
 
-/** What a source knows once a submission is in. It commits with those events, or neither does. */
+/** A source's position after some events. It commits with those events, or neither does. */
 @FunctionalInterface
 public interface Checkpoint {
 
-  Checkpoint NONE = trip -> {};
+  Checkpoint NONE = batch -> {};
 
   /**
-   * Adds statements with small results. It is called again if a turn is run again. A statement that
-   * fails, as the fence of a lease does for a former holder, fails this submission alone.
+   * Adds statements, whose results must be small. It is called again if the transaction is planned
+   * again. A statement that fails, such as the fence of a lost lease, fails only this request.
    */
-  void addTo(StatementBatch trip);
+  void addTo(StatementBatch batch);
 }

@@ -4,7 +4,7 @@ import dev.lull.support.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The answer to a request that was committed. */
+/** The answer to a request whose events were committed. */
 public record Receipt(int accepted, int duplicates, List<Rejection> rejected, List<String> notes) {
 
   public record Rejection(int index, String reason) {}

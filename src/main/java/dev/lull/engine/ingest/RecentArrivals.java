@@ -14,30 +14,23 @@ import java.util.Map;
 /**
  * The last events that this node took in, as they were before any rule. The tables keep only what
  * the rules made of them, so this is what a changed rule can be tried on. All sources share one
- * allowance, and the one that has most gives way.
+ * limit on memory, and the source that holds most is trimmed first.
  */
 public final class RecentArrivals {
 
   private static final int MAX_EVENTS = 2000;
-  private static final int LARGEST = 256 << 10;
+  private static final int LARGEST_EVENT = 256 << 10;
   private static final long OVERHEAD = 300;
 
   private final Map<String, Kept> samples = new HashMap<>();
-  private final MemoryBudget.Share memory;
-  private final long allowance;
+  private final long maxBytes = MemoryBudget.process().cacheLimit() / 4;
   private long bytes;
-  private long declared;
 
   public record Arrived(Incoming incoming, Instant at) {}
 
   private static final class Kept {
     final Deque<Arrived> arrivals = new ArrayDeque<>();
     long bytes;
-  }
-
-  public RecentArrivals(MemoryBudget budget) {
-    this.memory = budget.standingShare();
-    this.allowance = Math.min(budget.limit() / 16, 16 << 20);
   }
 
   public synchronized List<Arrived> of(String source) {
@@ -49,7 +42,7 @@ public final class RecentArrivals {
     Kept sample = samples.computeIfAbsent(source, first -> new Kept());
     for (Incoming incoming :
         events.subList(Math.max(0, events.size() - MAX_EVENTS), events.size())) {
-      if (incoming.event().size() <= LARGEST && !incoming.dropped()) {
+      if (incoming.event().size() <= LARGEST_EVENT && !incoming.dropped()) {
         sample.arrivals.add(new Arrived(incoming, now));
         count(sample, incoming.event().size() + OVERHEAD);
       }
@@ -57,24 +50,18 @@ public final class RecentArrivals {
         dropOldest(sample);
       }
     }
-    while (bytes > allowance) {
+    while (bytes > maxBytes) {
       Kept largest =
           Collections.max(samples.values(), Comparator.comparingLong(each -> each.bytes));
       for (long target = largest.bytes / 2; largest.bytes > target; ) {
         dropOldest(largest);
       }
     }
-    if (bytes > declared) {
-      declared = bytes;
-      memory.force(declared);
-    }
   }
 
   public synchronized void clear() {
     samples.clear();
     bytes = 0;
-    declared = 0;
-    memory.close();
   }
 
   private void dropOldest(Kept sample) {

@@ -1,6 +1,8 @@
 package dev.lull.engine.ingest;
 
-import dev.lull.engine.window.Guess;
+import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
+
+import dev.lull.engine.window.Prediction;
 import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Outcome;
@@ -11,53 +13,56 @@ import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The event ids of one turn: which are duplicates, and what became of the events of the others. */
+/** One transaction's event ids: which are duplicates, and what became of the other events. */
 final class SeenIds {
 
-  private final WriteTransaction turn;
+  private final WriteTransaction transaction;
   private final Map<UUID, Instant> stored = new HashMap<>();
-  private final Map<UUID, Seen> accepted = new LinkedHashMap<>();
-  private final Map<UUID, Long> resent = new HashMap<>();
+
+  // These are sorted, so that two nodes lock their rows in the same order.
+  private final Map<UUID, Seen> accepted = new TreeMap<>();
+  private final Map<UUID, Long> resent = new TreeMap<>();
 
   private record Seen(UUID id, String source, Route route, Outcome outcome, @Nullable UUID window) {
 
-    /** A preset may scope its ids, and a question names the id alone. */
+    /** The hash by which history finds the event, if a preset has put more into {@code id}. */
     @Nullable UUID plainId() {
       UUID plain = Text.fingerprint(source, "", route.event().id());
       return plain.equals(id) ? null : plain;
     }
   }
 
-  SeenIds(WriteTransaction turn) {
-    this.turn = turn;
+  SeenIds(WriteTransaction transaction) {
+    this.transaction = transaction;
   }
 
   /**
-   * Unless it can take the ids to be new, it adds a read. Run the result once that has been sent.
+   * Adds a query for these ids, unless they are predicted to be new. The caller sends it, and then
+   * runs the result.
    */
-  Runnable load(StatementBatch reads, List<UUID> ids, Guess allNew) {
-    if (ids.isEmpty() || (allNew.isGood() && turn.mayGuess())) {
+  Runnable load(StatementBatch reads, List<UUID> ids, Prediction allNew) {
+    if (ids.isEmpty() || (allNew.isTrusted() && transaction.mayPredict())) {
       return () -> {};
     }
     reads.forEach(
         "SELECT id, seen_at FROM seen_ids WHERE id = ANY (?)",
         row -> stored.put(row.uuid("id"), row.instant("seen_at")),
         Columns.ofUuids(ids));
-    return () -> allNew.wouldHaveBeen(stored.isEmpty());
+    return () -> allNew.record(stored.isEmpty());
   }
 
-  /** Counts it as resent, if it is. */
+  /** Whether the id was seen within the dedupe window. If so, it is counted as resent. */
   boolean isDuplicate(UUID id, Duration dedupeWindow) {
     Instant seenAt = stored.get(id);
     boolean duplicate =
         accepted.containsKey(id)
-            || (seenAt != null && turn.now().isBefore(seenAt.plus(dedupeWindow)));
+            || (seenAt != null && transaction.now().isBefore(seenAt.plus(dedupeWindow)));
     if (duplicate) {
       resent.merge(id, 1L, Long::sum);
     }
@@ -68,27 +73,31 @@ final class SeenIds {
     accepted.put(id, new Seen(id, source, route, outcome, window));
   }
 
-  /** An id that was wrongly taken to be new breaks the primary key, which is a conflict. */
-  void save() {
+  /** An id that was wrongly predicted to be new violates the primary key, which is a conflict. */
+  void addToPlan() {
     List<UUID> expired = stored.keySet().stream().filter(accepted::containsKey).toList();
     if (!expired.isEmpty()) {
-      turn.rowWrites()
-          .update(
+      transaction
+          .plan()
+          .add(
+              SHARED,
               "DELETE FROM seen_ids s USING unnest(?, ?) AS u (id, seen_at) WHERE s.id = ANY (ARRAY[u.id]) AND s.seen_at = u.seen_at",
               Columns.of(expired).uuid(id -> id).instant(stored::get));
     }
     if (!accepted.isEmpty()) {
-      turn.rowWrites()
-          .update(
+      transaction
+          .plan()
+          .add(
+              SHARED,
               """
               INSERT INTO seen_ids (seen_at, id, plain_id, source_id, outcome, rule, window_id)
               SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
               """,
-              turn.now(),
+              transaction.now(),
               Columns.of(accepted.values())
                   .uuid(Seen::id)
                   .uuid(Seen::plainId)
-                  .number(seen -> (long) turn.catalog().sourceId(seen.source))
+                  .number(seen -> (long) transaction.catalog().sourceId(seen.source))
                   .text(seen -> Text.word(seen.outcome))
                   .text(
                       seen ->
@@ -98,8 +107,10 @@ final class SeenIds {
                   .uuid(Seen::window));
     }
     if (!resent.isEmpty()) {
-      turn.rowWrites()
-          .update(
+      transaction
+          .plan()
+          .add(
+              SHARED,
               """
               UPDATE seen_ids s SET resent = least(s.resent + u.times, 2e9)
               FROM unnest(?, ?) AS u (id, times) WHERE s.id = ANY (ARRAY[u.id])

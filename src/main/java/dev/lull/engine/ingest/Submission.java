@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** One request's events on their way to a turn, routed already so that the turn has less to do. */
-public final class Submission {
+/**
+ * One request's events. They are routed on the caller's thread, so that writers have less to do.
+ */
+final class Submission {
 
   private static final int LARGE_CHARS = 512 << 10;
 
@@ -21,22 +23,22 @@ public final class Submission {
   final Checkpoint checkpoint;
   final int size;
   final long receivedAt;
-  public final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
+  final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
   SourceRules rules;
   List<Route> routes = List.of();
   List<String> notes = List.of();
 
   private final List<String> decoderNotes;
 
-  /** What its turn must claim. */
-  final List<Object> names = new ArrayList<>();
+  /** The keys, entities and event ids that its transaction must claim. */
+  final List<Object> needs = new ArrayList<>();
 
-  /** Whether its turn will take so long that no other request is to share it. */
-  boolean goesAlone;
+  /** Whether its transaction will take so long that no other request should be in its batch. */
+  boolean runsAlone;
 
   boolean mayCloseLargeWindow;
 
-  public Submission(
+  Submission(
       SourceRules rules, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
     this.rules = rules;
     this.events = events;
@@ -48,7 +50,7 @@ public final class Submission {
     }
     this.size = total;
     route();
-    name();
+    findNeeds();
     this.receivedAt = System.nanoTime();
   }
 
@@ -56,7 +58,7 @@ public final class Submission {
     return rules.name();
   }
 
-  /** Routes it again if other rules have come into force while it waited. */
+  /** Routes the events again if other rules have come into force since they were routed. */
   @SuppressWarnings("ReferenceEquality") // Rules that stay in force stay the same objects.
   void follow(SourceRules inForce) {
     boolean edited = inForce.rules() != rules.rules();
@@ -66,30 +68,30 @@ public final class Submission {
     }
   }
 
-  /** Gives it a turn of its own, once no other large window is being closed. */
+  /** Makes the request run by itself, and only while no other large window is being closed. */
   void closesLargeWindow() {
     mayCloseLargeWindow = true;
-    goesAlone = true;
-    names.remove(Claims.Scarce.LARGE_REQUEST);
-    names.add(Claims.Scarce.LARGE_WINDOW);
+    runsAlone = true;
+    needs.remove(Claims.Limited.LARGE_REQUEST);
+    needs.add(Claims.Limited.LARGE_WINDOW);
   }
 
-  private void name() {
+  private void findNeeds() {
     for (int i = 0; i < events.size(); i++) {
       Incoming incoming = events.get(i);
       if (routes.get(i) instanceof Arrival arrival) {
-        names.add(arrival.keyId());
+        needs.add(arrival.keyId());
       }
       if (incoming.event().entityId() != null) {
-        names.add(new Entity(source(), incoming.event().entityId()));
+        needs.add(new Entity(source(), incoming.event().entityId()));
       }
       if (incoming.dedupeId() != null) {
-        names.add(incoming.dedupeId());
+        needs.add(incoming.dedupeId());
       }
     }
     if (size > LARGE_CHARS) {
-      goesAlone = true;
-      names.add(Claims.Scarce.LARGE_REQUEST);
+      runsAlone = true;
+      needs.add(Claims.Limited.LARGE_REQUEST);
     }
   }
 

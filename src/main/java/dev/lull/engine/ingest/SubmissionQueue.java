@@ -1,174 +1,166 @@
 package dev.lull.engine.ingest;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lull.engine.write.Claims;
+import dev.lull.support.concurrent.Loop;
+import dev.lull.support.concurrent.RoundRobin;
 import dev.lull.support.database.DatabaseException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 
-/** Requests that wait for a turn, and those that are in one. Sources take turns. */
-public final class SubmissionQueue {
+/**
+ * The requests that wait to be committed. It decides which of them form the next batch, and when
+ * that starts. Sources are served round-robin.
+ */
+final class SubmissionQueue {
 
   private static final int BATCH_CHARS = 1 << 20;
   private static final int BATCH_EVENTS = 10_000;
 
-  /** So much is worth a commit of its own, however near the database is. */
-  private static final int WORTH_A_TURN = 64 << 10;
+  /**
+   * A batch starts beside others only this long after the last one started. Overlap hides the
+   * network and the disk, but batches that come too fast only get smaller.
+   */
+  static final Duration SPACING = Duration.ofMillis(1);
 
+  /** Ingest may take this many events for each step of promotion, however far behind that is. */
   private static final int LEAST_ALLOWANCE = 100;
 
-  /** Bounds the search for requests that need not wait. */
-  private static final int MOST_PASSED_OVER = 1000;
+  /** Bounds the search for requests that need not wait for a claim. */
+  private static final int MAX_SKIPPED = 1000;
 
-  /** Senders hear within five seconds that the gateway is overloaded or its database away. */
-  private static final Duration PATIENCE = Duration.ofSeconds(4);
+  /** Senders hear within five seconds that the gateway is overloaded or its database is away. */
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(4);
 
   private static final Duration CHECK_EVERY = Duration.ofMillis(500);
 
   private final Claims claims;
   private final Runnable wakeWriter;
-  private final Map<String, Deque<Submission>> bySource = new HashMap<>();
+  private final LongSupplier nanoTime;
+  private final RoundRobin<String, Submission> waiting = new RoundRobin<>();
 
-  /** The sources that have something waiting, the next to be served first. */
-  private final Deque<Deque<Submission>> rotation = new ArrayDeque<>();
+  private final List<Batch> inFlight = new ArrayList<>();
+  private long lastTakenAt;
+  private boolean closed;
 
-  private final Set<Submission> taken = new HashSet<>();
-  private boolean worthALook;
+  /** False while nothing waits, or while all that waits is known to be blocked. */
+  private boolean mayHaveBatch;
 
-  /** How many more events may be taken. */
+  /** How many more events may be taken before promotion's next step. */
   private long allowance = Long.MAX_VALUE;
 
-  /** Of the requests that have come since the last look. */
-  private long newChars;
+  /** Requests that are committed together, and their claim. */
+  record Batch(List<Submission> submissions, Claims.Claim claim) {}
 
-  public SubmissionQueue(Claims claims, Runnable wakeWriter) {
+  SubmissionQueue(Claims claims, Runnable wakeWriter, LongSupplier nanoTime) {
     this.claims = claims;
     this.wakeWriter = wakeWriter;
+    this.nanoTime = nanoTime;
   }
 
-  public synchronized void add(Submission submission) {
-    Deque<Submission> ofSource =
-        bySource.computeIfAbsent(submission.source(), first -> new ArrayDeque<>());
-    if (ofSource.isEmpty()) {
-      rotation.add(ofSource);
+  void add(Submission submission) {
+    if (!enqueue(submission)) {
+      submission.receipt.completeExceptionally(stopping());
     }
-    ofSource.add(submission);
-    boolean wasWorthATurn = isWorthATurn();
-    newChars += submission.size;
-    if (worthALook && !wasWorthATurn && isWorthATurn()) {
-      wakeWriter.run();
+  }
+
+  /** How long a writer should sleep before it calls {@link #take}, unless it is woken. */
+  synchronized Duration untilNextBatch() {
+    if (!mayHaveBatch) {
+      return Loop.UNTIL_WOKEN;
     }
-    lookAgain();
-  }
-
-  /** False while all that waits is known to wait for a turn to end. */
-  public synchronized boolean isWorthALook() {
-    return worthALook;
-  }
-
-  public synchronized boolean isWorthATurn() {
-    return newChars >= WORTH_A_TURN;
-  }
-
-  /** For when a turn has ended, or another request has come. */
-  public synchronized void lookAgain() {
-    if (!worthALook && !rotation.isEmpty()) {
-      worthALook = true;
-      wakeWriter.run();
-    }
+    long early = lastTakenAt + SPACING.toNanos() - nanoTime.getAsLong();
+    return inFlight.isEmpty() || early <= 0 ? Duration.ZERO : Duration.ofNanos(early);
   }
 
   /**
-   * While promotion is behind, fewer events are taken than it closes windows, so that no flood
-   * outruns it.
+   * Takes and claims what waits, up to a batch's limits. It skips a request that shares a key, an
+   * entity or an id with a running transaction, or with an earlier request that it has skipped. The
+   * batch may be empty, and must be {@linkplain #finish finished} in any case.
    */
-  public synchronized void keepPaceWith(int windowsClosed, boolean isBehind) {
-    allowance =
-        isBehind && windowsClosed > 0
-            ? Math.max(LEAST_ALLOWANCE, windowsClosed / 2)
-            : Long.MAX_VALUE;
-    lookAgain();
-  }
-
-  /**
-   * Takes and claims what waits, within bounds, and without waiting for more. It passes over a
-   * request that shares anything with another turn, or with an earlier request that still waits.
-   */
-  public synchronized List<Submission> take(Claims.Claim claim) {
-    List<Submission> batch = new ArrayList<>();
-    List<Submission> passedOver = new ArrayList<>();
+  synchronized Batch take() {
+    Batch batch = new Batch(new ArrayList<>(), claims.open());
+    List<Submission> skipped = new ArrayList<>();
+    Set<Object> skippedNeeds = new HashSet<>();
     int chars = 0;
     int events = 0;
     boolean full = allowance <= 0;
-    try (Claims.Claim waiting = claims.open()) {
-      while (!full && !rotation.isEmpty() && passedOver.size() < MOST_PASSED_OVER) {
-        Submission next = next();
-        if (claim.mayHave(next.names) && (batch.isEmpty() || !next.goesAlone)) {
-          claim.add(next.names);
-          batch.add(next);
-          chars += next.size;
-          events += next.events.size();
-          full =
-              next.goesAlone || chars >= BATCH_CHARS || events >= Math.min(allowance, BATCH_EVENTS);
-        } else {
-          waiting.add(next.names);
-          passedOver.add(next);
-        }
+    while (!full && !waiting.isEmpty() && skipped.size() < MAX_SKIPPED) {
+      Submission next = waiting.take();
+      if ((batch.submissions.isEmpty() || !next.runsAlone)
+          && (skipped.isEmpty() || Collections.disjoint(skippedNeeds, next.needs))
+          && batch.claim.tryAdd(next.needs)) {
+        batch.submissions.add(next);
+        chars += next.size;
+        events += next.events.size();
+        full =
+            next.runsAlone || chars >= BATCH_CHARS || events >= Math.min(allowance, BATCH_EVENTS);
+      } else {
+        skippedNeeds.addAll(next.needs);
+        skipped.add(next);
       }
     }
-    putBack(passedOver);
-    taken.addAll(batch);
+    putBack(skipped);
     allowance -= events;
-    worthALook = false;
-    newChars = full && !rotation.isEmpty() ? WORTH_A_TURN : 0;
-    if (!batch.isEmpty() && (full || passedOver.stream().anyMatch(other -> other.goesAlone))) {
-      lookAgain();
+    lastTakenAt = nanoTime.getAsLong();
+    mayHaveBatch = false;
+    if (!batch.submissions.isEmpty()) {
+      inFlight.add(batch);
+      if (full || skipped.stream().anyMatch(other -> other.runsAlone)) {
+        wakeIfWaiting();
+      }
     }
     return batch;
   }
 
-  /** Makes these the next to be served. */
-  public synchronized void putBack(List<Submission> submissions) {
-    for (int i = submissions.size() - 1; i >= 0; i--) {
-      Deque<Submission> ofSource = requireNonNull(bySource.get(submissions.get(i).source()));
-      ofSource.addFirst(submissions.get(i));
-      rotation.remove(ofSource);
-      rotation.addFirst(ofSource);
+  /** Gives up a batch's claim. The caller then looks for the next batch itself. */
+  synchronized void finish(Batch batch) {
+    batch.claim.close();
+    if (inFlight.removeIf(other -> other.claim.equals(batch.claim))) {
+      mayHaveBatch = !waiting.isEmpty();
     }
   }
 
-  /** The caller is to look again. */
-  public synchronized void finished(List<Submission> batch) {
-    batch.forEach(taken::remove);
-    worthALook = !rotation.isEmpty();
+  /** Makes these requests the next to be served. */
+  synchronized void putBack(List<Submission> submissions) {
+    for (int i = submissions.size() - 1; i >= 0; i--) {
+      waiting.addFirst(submissions.get(i).source(), submissions.get(i));
+    }
   }
 
-  /** Turns away what has waited too long. A batch that is merely large is left to finish. */
-  public Duration giveUpOnce(boolean databaseAnswers) {
-    long cutoff = System.nanoTime() - PATIENCE.toNanos();
-    List<Submission> overdue = new ArrayList<>();
+  /**
+   * Hears of a step of promotion, whose claims may have blocked requests. While promotion works
+   * through a backlog, ingest takes half as many events as it closes windows, so that no flood
+   * outruns it.
+   */
+  synchronized void afterPromotion(int backlogRate) {
+    allowance = backlogRate > 0 ? Math.max(LEAST_ALLOWANCE, backlogRate / 2) : Long.MAX_VALUE;
+    wakeIfWaiting();
+  }
+
+  /**
+   * Fails the requests that have waited too long, and returns when to look again. A running batch
+   * is left to finish for as long as the database answers, since it may just be large.
+   */
+  Duration failOverdue(boolean databaseAnswers) {
+    long cutoff = System.nanoTime() - LONGEST_WAIT.toNanos();
+    Predicate<Submission> isOverdue = submission -> submission.receivedAt - cutoff < 0;
+    List<Submission> overdue;
     boolean isIdle;
     synchronized (this) {
-      for (Deque<Submission> ofSource : rotation) {
-        while (!ofSource.isEmpty() && ofSource.element().receivedAt - cutoff < 0) {
-          overdue.add(ofSource.remove());
-        }
+      overdue = waiting.removeIf(isOverdue);
+      if (!databaseAnswers) {
+        inFlight.forEach(
+            batch -> batch.submissions.stream().filter(isOverdue).forEach(overdue::add));
       }
-      rotation.removeIf(Deque::isEmpty);
-      taken.stream()
-          .filter(submission -> !databaseAnswers && submission.receivedAt - cutoff < 0)
-          .forEach(overdue::add);
-      lookAgain();
-      isIdle = rotation.isEmpty() && taken.isEmpty();
+      wakeIfWaiting();
+      isIdle = waiting.isEmpty() && inFlight.isEmpty();
     }
     overdue.forEach(
         submission ->
@@ -176,15 +168,36 @@ public final class SubmissionQueue {
                 databaseAnswers
                     ? new RejectedExecutionException()
                     : new DatabaseException("the database does not answer")));
-    return isIdle ? PATIENCE : CHECK_EVERY;
+    return isIdle ? LONGEST_WAIT : CHECK_EVERY;
   }
 
-  private Submission next() {
-    Deque<Submission> ofSource = rotation.remove();
-    Submission next = ofSource.remove();
-    if (!ofSource.isEmpty()) {
-      rotation.add(ofSource);
+  /** Fails the requests that wait, and all that come later. */
+  void close() {
+    List<Submission> left;
+    synchronized (this) {
+      closed = true;
+      left = waiting.removeIf(submission -> true);
     }
-    return next;
+    left.forEach(submission -> submission.receipt.completeExceptionally(stopping()));
+  }
+
+  private static DatabaseException stopping() {
+    return new DatabaseException("this node has stopped writing to the database");
+  }
+
+  private synchronized boolean enqueue(Submission submission) {
+    if (closed) {
+      return false;
+    }
+    waiting.add(submission.source(), submission);
+    wakeIfWaiting();
+    return true;
+  }
+
+  private void wakeIfWaiting() {
+    if (!mayHaveBatch && !waiting.isEmpty()) {
+      mayHaveBatch = true;
+      wakeWriter.run();
+    }
   }
 }

@@ -10,13 +10,13 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the rules did in one transaction. It is counted only if that commits. */
+/** What the rules did in one transaction. The meters get these counts only if it commits. */
 public final class RuleCounts {
 
   final Map<RuleName, OfRule> rules = new HashMap<>();
   final List<Duration> promotionLags = new ArrayList<>();
 
-  /** The rule is empty for events that none held. */
+  /** A rule of a source. Its name is empty for events that no rule took. */
   public record RuleName(String source, String rule) {}
 
   static final class OfRule {
@@ -29,7 +29,9 @@ public final class RuleCounts {
     of(source, rule).outcomes.merge(outcome, 1, Integer::sum);
   }
 
-  /** {@code held} is how long the event waited, for a trailing release. */
+  /**
+   * Counts a release. {@code held} is how long the event waited, if a closing window released it.
+   */
   public void released(String source, String rule, @Nullable Duration held) {
     OfRule ofRule = of(source, rule);
     ofRule.released++;
@@ -42,20 +44,20 @@ public final class RuleCounts {
     promotionLags.add(lag);
   }
 
-  /** Events in and out of one rule. */
-  public record Flow(long received, long released, long rejected) {
-    public Flow plus(Flow other) {
-      return new Flow(
+  /** How many events went into and came out of one rule. */
+  public record Totals(long received, long released, long rejected) {
+    public Totals plus(Totals other) {
+      return new Totals(
           received + other.received, released + other.released, rejected + other.rejected);
     }
   }
 
-  public void forEach(BiConsumer<RuleName, Flow> visitor) {
+  public void forEach(BiConsumer<RuleName, Totals> visitor) {
     rules.forEach(
         (name, ofRule) ->
             visitor.accept(
                 name,
-                new Flow(
+                new Totals(
                     ofRule.outcomes.values().stream().mapToLong(count -> count).sum(),
                     ofRule.released,
                     ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0))));

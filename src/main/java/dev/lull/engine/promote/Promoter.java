@@ -1,158 +1,183 @@
 package dev.lull.engine.promote;
 
-import static java.util.stream.Collectors.toSet;
-
+import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.window.Releases;
+import dev.lull.engine.promote.DeadlineScanner.Upcoming;
 import dev.lull.engine.window.StoredKey;
-import dev.lull.engine.window.WindowChanges;
-import dev.lull.engine.window.WindowReader;
-import dev.lull.engine.window.WriteTransaction;
 import dev.lull.engine.write.Claims;
-import dev.lull.engine.write.DueQueue;
-import dev.lull.engine.write.Suspects;
-import dev.lull.engine.write.Turns;
-import dev.lull.engine.write.Upcoming;
-import dev.lull.rules.coalesce.Windows;
+import dev.lull.engine.write.FailingWindows;
+import dev.lull.engine.write.RulesInForce;
+import dev.lull.engine.write.WriteFailures;
+import dev.lull.engine.write.WriteRunner;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
-import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Closes the windows of one queue at their deadlines, in that order. What fails is narrowed down
- * until one window is left.
+ * Closes windows at their deadlines, in that order and in batches. Only the node that holds the
+ * promotion lease does so, or nodes would race for every window. A batch that fails is halved until
+ * the window at fault is found, which then goes to the {@link SoloPromoter}.
  */
-public final class Promoter {
+public final class Promoter implements AutoCloseable {
 
-  private static final Duration REST = Duration.ofMillis(100);
+  private static final Duration IDLE = Duration.ofSeconds(1);
 
-  /** How soon to look again at a window that another turn is working on. */
-  private static final Duration RETRY = Duration.ofMillis(1);
+  /** How soon to look again at windows that another transaction is working on. */
+  private static final Duration WHILE_CLAIMED = Duration.ofMillis(5);
+
+  /** Promotion is behind while a window is overdue by this much. */
+  private static final Duration BEHIND = Duration.ofMillis(500);
+
+  private static final int BATCH_CHARS = 4 << 20;
 
   private final Node node;
-  private final Turns turns;
-  private final Upcoming upcoming;
-  private final DueQueue queue;
-  private final Suspects suspects;
+  private final RulesInForce rules;
+  private final Claims claims;
+  private final Progress progress;
+  private final Loop loop = new Loop("promotion", this::runOnce);
+  private final Loop soloLoop =
+      new Loop("promotion of large or failing windows", this::runSoloOnce);
+  private final DeadlineScanner scanner;
+  private final WindowCloser closer;
+  private final SoloPromoter solo;
+  private @Nullable Lease lease;
+  private Upcoming upcoming = Upcoming.none();
 
-  /** Told after each step how many windows it took on, which other turns may then have. */
-  private final IntConsumer stepped;
-
-  /** The windows that the present step has taken on. */
-  private List<StoredKey> taken = List.of();
-
-  private int limit = WindowReader.BATCH;
-  private Instant restedAt = Instant.EPOCH;
+  /** Hears of each step, after the step has given up its claims. */
+  public interface Progress {
+    /** The backlog rate is how many windows the step closed if promotion is behind, or else 0. */
+    void stepped(int backlogRate);
+  }
 
   public Promoter(
       Node node,
-      Turns turns,
-      Upcoming upcoming,
-      DueQueue queue,
-      Suspects suspects,
-      IntConsumer stepped) {
+      RulesInForce rules,
+      WriteRunner runner,
+      Claims claims,
+      FailingWindows failing,
+      Progress progress) {
     this.node = node;
-    this.turns = turns;
-    this.upcoming = upcoming;
-    this.queue = queue;
-    this.suspects = suspects;
-    this.stepped = stepped;
+    this.rules = rules;
+    this.claims = claims;
+    this.progress = progress;
+    this.scanner = new DeadlineScanner(node, runner, loop::wake);
+    this.closer = new WindowCloser(runner, scanner);
+    this.solo = new SoloPromoter(node, claims, scanner, closer, failing, soloLoop::wake);
+    this.lease = bid();
   }
 
-  /** Returns how long there is nothing to do, unless an earlier deadline comes up. */
+  public void start() {
+    loop.start();
+    soloLoop.start();
+  }
+
+  /** Tells the promoter of a deadline that this node has committed. */
+  public void expect(Instant deadline) {
+    scanner.expect(deadline);
+  }
+
+  /** Scans if it is time, closes one batch, and returns how long there is nothing to do. */
   public Duration runOnce() {
-    Instant now = node.now();
-    taken = List.of();
+    int closed = 0;
     try {
-      if (!nextDue(now).isAfter(now)) {
-        promote();
+      if (!holdsLease()) {
+        return IDLE;
       }
+      Instant now = node.now();
+      if (!scanner.nextScan(upcoming, now).isAfter(now)) {
+        upcoming = scanner.scan(solo.keyIds());
+      }
+      closed = closeDue(node.now());
+      return untilNextStep(node.now(), closed);
+    } finally {
+      progress.stepped(isBehind(node.now()) ? closed : 0);
+    }
+  }
+
+  /** One step of the {@link SoloPromoter}. */
+  public Duration runSoloOnce() {
+    try {
+      return solo.runOnce();
+    } finally {
+      // The main loop reports the next step, so that requests which waited for the claim go on.
+      loop.wake();
+    }
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+    soloLoop.close();
+  }
+
+  /** A node that cannot read the rules in force leaves the lease to one that can. */
+  private boolean holdsLease() {
+    if (lease != null && rules.needUpgrade()) {
+      lease.close();
+      lease = null;
+    } else if (lease == null && !rules.needUpgrade()) {
+      lease = bid();
+    }
+    return lease != null && lease.isHeld();
+  }
+
+  private Lease bid() {
+    return node.lease("promotion", loop::wake);
+  }
+
+  /** Returns how many windows were in the batch. */
+  private int closeDue(Instant now) {
+    try (Claims.Claim claim = claims.open()) {
+      List<StoredKey> batch = new ArrayList<>();
+      long chars = 0;
+      while (chars < BATCH_CHARS && !upcoming.firstDeadline().isAfter(now)) {
+        StoredKey key = upcoming.windows().remove();
+        if (key.isLarge()) {
+          solo.add(key, upcoming.epoch());
+        } else if (WindowCloser.claim(claim, key)) {
+          batch.add(key);
+          chars += key.window().size();
+        } else {
+          scanner.expect(now.plus(WHILE_CLAIMED).plus(DeadlineScanner.LEAD));
+        }
+      }
+      if (!batch.isEmpty()) {
+        closeOrSplit(batch);
+      }
+      return batch.size();
+    }
+  }
+
+  private void closeOrSplit(List<StoredKey> batch) {
+    try {
+      closer.close(batch, upcoming.epoch());
     } catch (RuntimeException | VirtualMachineError failure) {
-      upcoming.startOver();
-      if (!narrowDown(failure)) {
+      if (!WriteFailures.canBlameWindow(failure)) {
         throw failure;
       }
-    } finally {
-      stepped.accept(taken.size());
-    }
-    Instant after = node.now();
-    boolean heldUp = taken.isEmpty() && !nextDue(after).isAfter(now);
-    return queue.alarm.set(after, heldUp ? after.plus(RETRY) : nextDue(after));
-  }
-
-  private Instant nextDue(Instant now) {
-    return now.isBefore(restedAt) ? queue.first() : Times.later(queue.first(), restedAt.plus(REST));
-  }
-
-  private void promote() {
-    try (Claims.Claim claim = turns.claims().open()) {
-      turns.run((turn, changes) -> closeWhatIsDue(turn, changes, claim));
-    }
-    suspects.closed(takenIds());
-    limit = taken.isEmpty() ? limit : Math.min(2 * limit, WindowReader.BATCH);
-  }
-
-  /** The windows leave their queue once the turn has committed. */
-  private List<StoredKey> closeWhatIsDue(
-      WriteTransaction turn, WindowChanges changes, Claims.Claim claim) {
-    taken = claimDue(turn.now(), claim);
-    if (!turn.mayGuess()) {
-      Set<UUID> keyIds = taken.stream().map(key -> key.key().id()).collect(toSet());
-      upcoming.reread(turn, keyIds);
-      taken = queue.dueBy(turn.now()).filter(key -> keyIds.contains(key.key().id())).toList();
-    }
-    Windows windows = new Windows(changes);
-    for (StoredKey key : taken) {
-      changes.releases().counts().promoted(Duration.between(key.window().flushAt(), turn.now()));
-      windows.expire(changes.add(key).key());
-    }
-    return taken;
-  }
-
-  private List<StoredKey> claimDue(Instant now, Claims.Claim claim) {
-    List<StoredKey> claimed = new ArrayList<>();
-    Iterator<StoredKey> due = queue.dueBy(now).iterator();
-    long chars = 0;
-    while (claimed.size() < limit && chars < WindowReader.BATCH_CHARS && due.hasNext()) {
-      StoredKey key = due.next();
-      List<Object> needs =
-          key.window().size() > Releases.LARGE_WINDOW
-              ? List.of(key.key().id(), Claims.Scarce.LARGE_WINDOW)
-              : List.of(key.key().id());
-      if (claim.mayHave(needs)) {
-        claim.add(needs);
-        claim.add(key.entity().stream().toList());
-        claimed.add(key);
-        chars += key.window().size();
+      if (batch.size() == 1) {
+        solo.add(batch.get(0), upcoming.epoch());
+      } else {
+        closeOrSplit(batch.subList(0, batch.size() / 2));
+        closeOrSplit(batch.subList(batch.size() / 2, batch.size()));
       }
     }
-    return claimed;
   }
 
-  /** Returns false if no window can be at fault. */
-  private boolean narrowDown(Throwable failure) {
-    List<UUID> failed =
-        failure instanceof Releases.WindowFailed one ? List.of(one.window()) : takenIds();
-    if (failed.isEmpty() || !Turns.mayBeOfAWindow(failure)) {
-      restedAt = node.now();
-      return false;
+  private Duration untilNextStep(Instant now, int closed) {
+    Instant next = Times.earlier(scanner.nextScan(upcoming, now), upcoming.firstDeadline());
+    if (next.isAfter(now)) {
+      return Duration.between(now, next);
     }
-    limit = Math.max(1, taken.size() / 2);
-    if (failed.size() == 1) {
-      // So that a passing shortage does not cost a healthy window all its tries.
-      restedAt = node.now();
-      suspects.blame(failed.get(0), failure);
-    }
-    return true;
+    // A backlog of windows that are all claimed must not be scanned in a tight loop.
+    return closed == 0 && upcoming.windows().isEmpty() ? WHILE_CLAIMED : Duration.ZERO;
   }
 
-  private List<UUID> takenIds() {
-    return taken.stream().map(StoredKey::windowId).toList();
+  private boolean isBehind(Instant now) {
+    return Times.earlier(upcoming.firstDeadline(), scanner.nextWake()).isBefore(now.minus(BEHIND));
   }
 }

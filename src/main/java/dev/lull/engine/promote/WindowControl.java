@@ -1,26 +1,23 @@
 package dev.lull.engine.promote;
 
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.window.SetAside;
+import dev.lull.engine.window.Quarantine;
 import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.window.WindowReader;
 import dev.lull.engine.window.WriteTransaction;
 import dev.lull.engine.write.RulesInForce;
-import dev.lull.engine.write.Turns;
+import dev.lull.engine.write.WriteFailures;
+import dev.lull.engine.write.WriteRunner;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Database;
-import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,16 +29,16 @@ public final class WindowControl {
   private final Database database;
   private final Node node;
   private final RulesInForce rules;
-  private final Turns turns;
+  private final WriteRunner runner;
 
-  public WindowControl(Database database, Node node, RulesInForce rules, Turns turns) {
+  public WindowControl(Database database, Node node, RulesInForce rules, WriteRunner runner) {
     this.database = database;
     this.node = node;
     this.rules = rules;
-    this.turns = turns;
+    this.runner = runner;
   }
 
-  /** Closes windows now, by their own ids, and returns how many of them were open. */
+  /** Closes windows now, by window id, and returns how many of them were open. */
   public int flush(Collection<UUID> windows) {
     return close(windows, Windows::flush);
   }
@@ -55,8 +52,10 @@ public final class WindowControl {
 
   /** What an open window would release if it closed now. */
   public Optional<Event> preview(UUID window) {
-    return new WindowReader(rules.catalog())
-        .preview(WriteTransaction.optimistic(database::send, rules.catalog(), node, false), window);
+    return new WindowReader(
+            WriteTransaction.optimistic(
+                database, WriteTransaction.Mode.READ, rules.catalog(), node))
+        .preview(window);
   }
 
   /** Releases quarantined windows after all, and returns how many. Those that fail again stay. */
@@ -65,9 +64,13 @@ public final class WindowControl {
     for (UUID window : windows) {
       try {
         released +=
-            locked((turn, changes) -> SetAside.retry(turn, changes.releases(), window)) ? 1 : 0;
+            runner.runLocked(
+                    (transaction, changes) ->
+                        Quarantine.retry(transaction, changes.releases(), window))
+                ? 1
+                : 0;
       } catch (RuntimeException | OutOfMemoryError failure) {
-        if (!Turns.mayRunAgain(failure)) {
+        if (!WriteFailures.canRunAgain(failure)) {
           throw failure;
         }
         log.warn("Window {} still cannot be closed", window);
@@ -78,11 +81,11 @@ public final class WindowControl {
 
   public int discardQuarantined(Collection<UUID> windows) {
     int discarded =
-        locked(
-            (turn, changes) ->
+        runner.runLocked(
+            (transaction, changes) ->
                 (int)
                     Set.copyOf(windows).stream()
-                        .filter(window -> SetAside.discard(turn, window))
+                        .filter(window -> Quarantine.discard(transaction, window))
                         .count());
     log.info("Discarded {} quarantined windows by hand", discarded);
     return discarded;
@@ -93,21 +96,12 @@ public final class WindowControl {
   }
 
   private int close(Collection<UUID> ids, Closing closing) {
-    Turns.Work<Integer> work =
-        (turn, changes) -> {
-          StatementBatch reads = new StatementBatch();
-          Supplier<List<StoredKey>> found = new WindowReader(turn.catalog()).open(reads, ids);
-          turn.read(reads);
-          List<StoredKey> open = new ArrayList<>(found.get());
-          open.sort(Comparator.comparing(key -> key.window().flushAt()));
+    return runner.run(
+        (transaction, changes) -> {
+          List<StoredKey> open = new WindowReader(transaction).ofWindows(ids);
           Windows windows = new Windows(changes);
-          open.forEach(key -> closing.close(windows, changes.add(key).key(), turn.now()));
+          open.forEach(key -> closing.close(windows, changes.add(key).key(), transaction.now()));
           return open.size();
-        };
-    return turns.guarded(() -> turns.run(work));
-  }
-
-  private <T> T locked(Turns.Work<T> work) {
-    return turns.guarded(() -> turns.runLocked(work));
+        });
   }
 }

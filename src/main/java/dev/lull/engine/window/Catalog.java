@@ -3,6 +3,8 @@ package dev.lull.engine.window;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.coalesce.Policy;
+import dev.lull.support.database.DatabaseException;
+import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
@@ -10,65 +12,84 @@ import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The small tables that every turn goes by, as of one era. Whatever changes them starts a new era,
- * and a turn commits only in the era that it was worked out in.
+ * What a node caches for one <i>cache epoch</i>: the small tables that every transaction uses, and
+ * the keys. A change that no row's version can show, such as an edit of the rules, an erasure or an
+ * outage, starts a new epoch. A transaction commits only in the epoch in which it was planned.
  */
 public final class Catalog {
+
+  /**
+   * The version of stored rules and policies that this release writes. Raise it whenever they gain
+   * a setting that an older release would refuse or misread.
+   */
+  public static final int RULES_VERSION = 3;
 
   private final Gateway gateway;
   private final Map<String, Integer> sourceIds = new HashMap<>();
   private final Map<Policy, Integer> policyIds = new HashMap<>();
   private final Map<Integer, Policy> policies = new HashMap<>();
 
-  private record Gateway(long era, long erasures, Duration downtime) {}
+  private final Set<Integer> newerPolicies = new HashSet<>();
+  private final KeyCache keys = new KeyCache();
 
-  /** Reads them, under the turn lock. */
+  private record Gateway(long epoch, long erasures, Duration downtime) {}
+
+  /** Reads the tables. The caller holds the write lock. */
   public Catalog(Sql sql) {
-    StatementBatch trip = new StatementBatch();
+    StatementBatch batch = new StatementBatch();
     Supplier<List<Gateway>> found =
-        trip.list(
+        batch.list(
             "SELECT * FROM gateway",
             row ->
                 new Gateway(
-                    row.number("era"),
+                    row.number("cache_epoch"),
                     row.number("erasures"),
                     Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS)));
-    trip.forEach(
+    batch.forEach(
         "SELECT id, name FROM sources", row -> sourceIds.put(row.text("name"), row.integer("id")));
-    trip.forEach(
-        "SELECT id, settings FROM policies",
-        row ->
-            policies.put(row.integer("id"), Policy.fromJson(Json.trusted(row.text("settings")))));
-    sql.send(trip);
+    batch.forEach("SELECT id, version, settings FROM policies", this::readPolicy);
+    sql.send(batch);
     policies.forEach((id, policy) -> policyIds.put(policy, id));
     this.gateway = found.get().get(0);
   }
 
-  /** Makes every node drop what it has cached. Call it under the turn lock. */
-  public static void startEra(Sql sql) {
-    sql.update("UPDATE gateway SET era = era + 1");
+  /** Makes every node drop what it has cached. Call it under the write lock. */
+  public static void startEpoch(Sql sql) {
+    sql.update("UPDATE gateway SET cache_epoch = cache_epoch + 1");
   }
 
-  /** Also makes them drop the events that they have in memory. */
+  /** Starts an epoch in which nodes also drop the events that they have in memory. */
   public static void noteErasure(Sql sql) {
-    sql.update("UPDATE gateway SET era = era + 1, erasures = erasures + 1");
+    sql.update("UPDATE gateway SET cache_epoch = cache_epoch + 1, erasures = erasures + 1");
   }
 
-  public static void addPolicy(StatementBatch trip, Policy policy) {
+  public static void addPolicy(StatementBatch batch, Policy policy) {
     String settings = policy.toJson().toString();
-    trip.update(
-        "INSERT INTO policies (hash, settings) VALUES (?, ?) ON CONFLICT DO NOTHING",
+    batch.update(
+        "INSERT INTO policies (hash, version, settings) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
         Text.fingerprint(settings),
+        RULES_VERSION,
         settings);
   }
 
-  public long era() {
-    return gateway.era;
+  public static DatabaseException upgradeNeeded(String what) {
+    return new DatabaseException(
+        "a newer release of Lull has stored " + what + ", so this node must be upgraded");
+  }
+
+  public long epoch() {
+    return gateway.epoch;
+  }
+
+  public KeyCache keys() {
+    return keys;
   }
 
   public long erasures() {
@@ -79,7 +100,7 @@ public final class Catalog {
     return requireNonNull(sourceIds.get(name), name);
   }
 
-  /** All outages so far, added up. */
+  /** The total length of all outages so far. */
   Duration downtime() {
     return gateway.downtime;
   }
@@ -88,11 +109,28 @@ public final class Catalog {
     return requireNonNull(policyIds.get(policy));
   }
 
+  Map<Integer, Policy> policies() {
+    return policies;
+  }
+
   Policy policy(int id) {
     Policy policy = policies.get(id);
     if (policy == null) {
-      throw new WriteTransaction.NeedsLock();
+      // A policy that this catalog has never heard of was added in a later epoch.
+      throw newerPolicies.contains(id)
+          ? upgradeNeeded("an open window")
+          : new WriteTransaction.NeedsLock();
     }
     return policy;
+  }
+
+  /** A newer release's policy stands in the way only of the windows that use it. */
+  private void readPolicy(Row row) {
+    int id = row.integer("id");
+    if (row.integer("version") > RULES_VERSION) {
+      newerPolicies.add(id);
+    } else {
+      policies.put(id, Policy.fromJson(Json.trusted(row.text("settings"))));
+    }
   }
 }

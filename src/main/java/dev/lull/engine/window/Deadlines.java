@@ -1,23 +1,48 @@
 package dev.lull.engine.window;
 
 import dev.lull.engine.history.ReleaseTimes;
+import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.coalesce.WindowTimer;
 import dev.lull.support.database.Sql;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /**
- * Moves the deadlines of open windows after a gap in time, so that it delays none for longer than
- * it lasted.
+ * Moves the deadlines of open windows after an outage, or after the clock was set back. It does in
+ * SQL, for all windows at once, what {@link Window#afterOutage} does for one.
  */
 public final class Deadlines {
 
+  /** Leaves out rows that another session has locked, or one of them would stop every node. */
+  private static final String UNLOCKED_WHERE =
+      " WHERE ctid = ANY (ARRAY(SELECT ctid FROM pending_events WHERE %s FOR UPDATE SKIP LOCKED))";
+
   private Deadlines() {}
 
-  /** The gap is an outage or, if negative, how far the clock was set back. */
+  /** The gap is the length of an outage or, if negative, how far the clock was set back. */
   public static void after(Duration gap, Sql sql) {
     WriteTransaction.lock(sql);
-    // Under event time, which alone has a newest_at, these two are not on the gateway's clock.
-    // An outage only moves deadlines later, so wake_at can stay.
+    shift(gap, sql);
+    if (gap.isNegative()) {
+      ReleaseTimes.noteSetBack(sql);
+    } else {
+      restartValueWindows(sql);
+    }
+    sql.update(
+        "UPDATE sources SET edited_at = edited_at + gap, edited_until = edited_until + gap FROM (SELECT ?::interval AS gap) given",
+        gap.toString());
+    sql.update(
+        "UPDATE gateway SET downtime_micros = downtime_micros + ?",
+        gap.dividedBy(ChronoUnit.MICROS.getDuration()));
+    Catalog.startEpoch(sql);
+  }
+
+  /** Gives windows the time that they had left. After an outage, only those that pause get it. */
+  private static void shift(Duration gap, Sql sql) {
+    // Only a window in event time has a newest_at. Its quiet_at and cap_at are in that time, which
+    // the gap does not affect.
     sql.update(
         """
         UPDATE pending_events SET
@@ -26,17 +51,36 @@ public final class Deadlines {
           cap_at = CASE WHEN newest_at IS NULL THEN cap_at + gap ELSE cap_at END
         FROM (SELECT ?::interval AS gap) given
         """
-            + (gap.isNegative() ? "" : "WHERE pauses"),
+            + UNLOCKED_WHERE.formatted(gap.isNegative() ? "true" : "pauses"),
         gap.toString());
+  }
+
+  /** Starts the quiet period and {@code max_wait} afresh, so that senders can catch up. */
+  private static void restartValueWindows(Sql sql) {
+    Instant now = sql.one("SELECT gateway_now() AS now", row -> row.instant("now"));
+    new Catalog(sql)
+        .policies()
+        .forEach(
+            (id, policy) -> {
+              if (policy.value() != null && !policy.inEventTime()) {
+                restart(sql, id, policy, now);
+              }
+            });
+  }
+
+  private static void restart(Sql sql, int policyId, Policy policy, Instant now) {
     sql.update(
-        "UPDATE sources SET edited_at = edited_at + gap, edited_until = edited_until + gap FROM (SELECT ?::interval AS gap) given",
-        gap.toString());
-    sql.update(
-        "UPDATE gateway SET downtime_micros = downtime_micros + ?",
-        gap.dividedBy(ChronoUnit.MICROS.getDuration()));
-    if (gap.isNegative()) {
-      ReleaseTimes.noteSetBack(sql);
-    }
-    Catalog.startEra(sql);
+        """
+        UPDATE pending_events SET restarts = restarts + 1, (quiet_at, cap_at, flush_at) = (
+          SELECT quiet, cap, least(quiet, cap) FROM (
+            SELECT greatest(quiet_at, ?::timestamptz + coalesce(quiet_micros * interval '1 microsecond', ?::interval)) AS quiet,
+                   ?::timestamptz AS cap) fresh)
+        """
+            + UNLOCKED_WHERE.formatted("pauses AND policy_id = ? AND restarts < ?"),
+        now,
+        policy.window().toString(),
+        policy.maxWait() == null ? null : now.plus(policy.maxWait()),
+        policyId,
+        WindowTimer.MAX_RESTARTS);
   }
 }

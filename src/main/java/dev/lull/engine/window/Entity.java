@@ -1,4 +1,4 @@
 package dev.lull.engine.window;
 
-/** Entity ids are only unique within their source. */
+/** An entity with its source, since ids are unique only within a source. */
 public record Entity(String source, String id) {}

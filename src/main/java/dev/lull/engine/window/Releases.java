@@ -1,5 +1,7 @@
 package dev.lull.engine.window;
 
+import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
+import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.history.EventLog;
@@ -11,7 +13,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.event.Event;
-import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,19 +23,16 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What comes out of one turn, in order: its events, and the windows that end without one. */
+/** What one transaction releases, in order, and the windows that it ends without an event. */
 public final class Releases {
 
-  /** Putting together the event of a window above this size takes a turn of its own. */
-  public static final int LARGE_WINDOW = 1 << 20;
+  /** Putting together the event of a window above this size takes its own transaction. */
+  static final int LARGE_WINDOW = 1 << 20;
 
-  /** How much is released by one statement, and so is in memory for it. */
+  /** A plan that releases more than this is sent in parts, which bounds its memory. */
   private static final int CHUNK_CHARS = 8 << 20;
 
-  /** As read, as put together, and as sent. */
-  private static final long COPIES = 3;
-
-  private final WriteTransaction turn;
+  private final WriteTransaction transaction;
   private final List<Output> outputs = new ArrayList<>();
   private final RuleCounts counts = new RuleCounts();
   private final Fates fates = new Fates();
@@ -65,7 +64,7 @@ public final class Releases {
     }
   }
 
-  /** {@code row} is that of a stored window that has closed. */
+  /** A window opened or closed. {@code row} is null unless a stored window has closed. */
   private record Crossed(
       WindowKey key,
       UUID window,
@@ -89,8 +88,8 @@ public final class Releases {
     }
   }
 
-  Releases(WriteTransaction turn) {
-    this.turn = turn;
+  Releases(WriteTransaction transaction) {
+    this.transaction = transaction;
   }
 
   public RuleCounts counts() {
@@ -109,7 +108,7 @@ public final class Releases {
     outputs.add(new Passed(source.name(), event, source.endsEntity(event)));
   }
 
-  /** Once the turn has committed. */
+  /** Hands the released events to this node's log. Call it only after the commit. */
   public void announceTo(EventLog log) {
     announce.accept(log);
   }
@@ -122,24 +121,22 @@ public final class Releases {
             key.key, key.windowId(), held == null ? key.entityId : held.entityId(), edge, row));
   }
 
-  void save() {
-    try (MemoryBudget.Share memory = MemoryBudget.process().share()) {
-      for (int start = 0, end = 0; start < outputs.size(); start = end) {
-        long chars = 0;
-        for (; end < outputs.size() && chars < CHUNK_CHARS; end++) {
-          chars += outputs.get(end).size();
-        }
-        if (start > 0) {
-          turn.flush();
-        }
-        memory.force(COPIES * chars);
-        save(outputs.subList(start, end));
+  void addToPlan() {
+    for (int start = 0, end = 0; start < outputs.size(); start = end) {
+      for (long chars = 0; end < outputs.size() && chars < CHUNK_CHARS; end++) {
+        chars += outputs.get(end).size();
       }
+      if (start > 0) {
+        transaction.sendPart();
+      }
+      addToPlan(outputs.subList(start, end));
     }
-    fates.save(turn.rowWrites(), turn.now());
+    StatementBatch inserts = new StatementBatch();
+    fates.save(inserts, transaction.now());
+    transaction.plan().add(SHARED, inserts);
   }
 
-  private void save(List<Output> chunk) {
+  private void addToPlan(List<Output> chunk) {
     List<Crossed> stored = new ArrayList<>();
     for (Output output : chunk) {
       if (output instanceof Crossed crossed && crossed.row != null) {
@@ -148,11 +145,11 @@ public final class Releases {
     }
     List<Crossed> toRead = stored.stream().filter(Crossed::needsPayload).toList();
     Map<UUID, WindowReader.Payload> payloads =
-        WindowReader.payloads(
-            turn,
-            toRead.stream().map(crossed -> crossed.key.id()).toList(),
-            toRead.stream().filter(Crossed::hasParts).map(Crossed::window).toList());
-    new WindowWriter(turn)
+        new WindowReader(transaction)
+            .payloads(
+                toRead.stream().map(crossed -> crossed.key.id()).toList(),
+                toRead.stream().filter(Crossed::hasParts).map(Crossed::window).toList());
+    new WindowWriter(transaction)
         .remove(
             stored.stream()
                 .map(
@@ -169,17 +166,19 @@ public final class Releases {
                 passed.source, passed.event.entityId(), passed.event, passed.endsEntity, null));
         counts.released(passed.source, "", null);
       } else if (output instanceof Crossed crossed && crossed.edge.releases()) {
-        releases.add(release(crossed, whole(crossed, payloads)));
+        releases.add(release(crossed, assemble(crossed, payloads)));
       } else if (output instanceof Crossed crossed && crossed.edge.closing()) {
         fates.windowEnded(crossed.key, crossed.window, crossed.entityId, crossed.edge);
       }
     }
     if (!releases.isEmpty()) {
-      announce = EventLog.append(turn.writes(), turn.catalog()::sourceId, releases);
+      StatementBatch append = new StatementBatch();
+      announce = EventLog.append(append, transaction.catalog()::sourceId, releases);
+      transaction.plan().add(EXCLUSIVE, append);
     }
   }
 
-  private static Event whole(Crossed crossed, Map<UUID, WindowReader.Payload> payloads) {
+  private static Event assemble(Crossed crossed, Map<UUID, WindowReader.Payload> payloads) {
     Edge edge = crossed.edge;
     if (crossed.needsPayload()) {
       WindowReader.Payload stored = WindowReader.payloadOf(payloads, crossed.window);
@@ -198,7 +197,7 @@ public final class Releases {
     counts.released(
         key.source(),
         key.rule(),
-        crossed.edge.closing() ? Duration.between(window.heldSince(), turn.now()) : null);
+        crossed.edge.closing() ? Duration.between(window.heldSince(), transaction.now()) : null);
     return new Release(
         key.source(),
         crossed.edge.laneKey(key, event.entityId()),

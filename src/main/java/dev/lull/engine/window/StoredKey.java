@@ -7,33 +7,40 @@ import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One key's state, and what its rows are taken to hold. A turn changes only a copy of its own. */
+/**
+ * One key's state, and what its rows are assumed to hold. A transaction changes only its own copy.
+ */
 public final class StoredKey {
+
+  /** The order in which open windows close. */
+  static final Comparator<StoredKey> BY_DEADLINE =
+      Comparator.comparing(key -> key.window().flushAt());
 
   final WindowKey key;
   KeyState state = KeyState.NEW;
 
-  /** Of its open window. */
+  /** Tells the open window from the key's earlier ones; see {@link WindowId}. */
   long serial;
 
-  /** Of its open window's held event. */
+  /** The entity of the open window's held event. */
   @Nullable String entityId;
 
-  /** Of its row in {@code pending_events}, if it has one. */
+  /** The version of the key's row in {@code pending_events}, if it has one. */
   @Nullable Version row;
 
-  /** With no such row, what {@code remembered_keys} holds. */
+  /** What {@code remembered_keys} holds for the key. It counts only while there is no such row. */
   KeyState remembered = KeyState.NEW;
 
-  /** Whether its rule remembers anything between windows. */
+  /** Whether the key's rule remembers anything between windows. */
   boolean remembers;
 
-  /** Whether the present turn has changed its state. */
+  /** Whether the transaction has changed the state. */
   boolean changed;
 
   /** Every change to a window counts an event, so this tells whether its row has changed. */
@@ -51,7 +58,7 @@ public final class StoredKey {
     return WindowId.of(key.id(), serial);
   }
 
-  /** Null with no open window. */
+  /** The open window's deadline, if there is one. */
   public @Nullable Instant flushAt() {
     Window window = state.window();
     return window == null ? null : window.flushAt();
@@ -61,14 +68,23 @@ public final class StoredKey {
     return requireNonNull(state.window());
   }
 
-  /** That of its open window's held event. */
+  /** The entity of the open window's held event, if it has one. */
   public Optional<Entity> entity() {
     return Optional.ofNullable(entityId).map(id -> new Entity(key.source(), id));
   }
 
-  /** Whether the other has a later window of the same key. */
-  public boolean isOlderThan(StoredKey other) {
-    return serial < other.serial;
+  /** Whether the open window is so large that closing it takes a transaction of its own. */
+  public boolean isLarge() {
+    return window().size() > Releases.LARGE_WINDOW;
+  }
+
+  /** Whether both have a window, and this one is a later window or has taken more events. */
+  boolean isNewerThan(StoredKey other) {
+    return row != null
+        && other.row != null
+        && (row.serial == other.row.serial
+            ? row.count > other.row.count
+            : row.serial > other.row.serial);
   }
 
   StoredKey copy() {

@@ -13,6 +13,7 @@ import dev.lull.rules.coalesce.WindowStore;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,18 +25,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The keys that one turn works on: loads them, is the rules' store, and writes the result back. */
+/**
+ * The keys that one transaction works on. It loads private copies of them, serves as the rules'
+ * store while they change, turns the changes into the plan's statements, and after the commit
+ * applies them to the cache.
+ */
 public final class WindowChanges implements WindowStore {
 
+  /** A plan with more changed keys than this is sent in parts. */
   private static final int SAVE_ROWS = 20_000;
 
-  /** A held event up to this size stays in memory if its window is about to close. */
-  private static final int KEPT_CHARS = 16 << 10;
-
-  private final WriteTransaction turn;
+  private final WriteTransaction transaction;
   private final KeyCache cache;
   private final WindowReader reader;
   private final WindowWriter writer;
@@ -44,15 +47,15 @@ public final class WindowChanges implements WindowStore {
   private final List<StoredKey> idleAtFirst = new ArrayList<>();
   private final List<UUID> postponed = new ArrayList<>();
   private final Map<Entity, Set<WindowKey>> byEntity = new HashMap<>();
-  private boolean trustedCache;
+  private Instant earliestNewDeadline = Instant.MAX;
   private UUID lastJoined = new UUID(0, 0);
 
-  public WindowChanges(WriteTransaction turn, KeyCache cache) {
-    this.turn = turn;
-    this.cache = cache;
-    this.reader = new WindowReader(turn.catalog());
-    this.writer = new WindowWriter(turn);
-    this.releases = new Releases(turn);
+  public WindowChanges(WriteTransaction transaction) {
+    this.transaction = transaction;
+    this.cache = transaction.catalog().keys();
+    this.reader = new WindowReader(transaction);
+    this.writer = new WindowWriter(transaction);
+    this.releases = new Releases(transaction);
   }
 
   public Releases releases() {
@@ -60,22 +63,23 @@ public final class WindowChanges implements WindowStore {
   }
 
   /**
-   * Makes sure of the keys that these events need, and of the windows that hold these entities.
-   * What cannot be guessed is added to the reads; run the result once those have been sent.
+   * Loads the keys of these arrivals, the keys that deletions reset, and the windows that hold
+   * these entities. What cannot be predicted is added to {@code reads}. The caller sends those, and
+   * then runs the result.
    */
   public Runnable load(
       StatementBatch reads, List<Arrival> arrivals, List<WindowKey> ended, Set<Entity> entities) {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
-      guessOrRead(arrival.windowKey(), arrival.rule().policy().remembers(), toRead);
+      predictOrRead(arrival.windowKey(), arrival.rule().policy().remembers(), toRead);
     }
-    ended.forEach(key -> guessOrRead(key, true, toRead));
+    ended.forEach(key -> predictOrRead(key, true, toRead));
     reader.fill(reads, toRead);
     Columns<Entity> wanted = Columns.of(entities).text(Entity::source).text(Entity::id);
     Supplier<List<StoredKey>> holding =
         entities.isEmpty() ? List::of : reader.holding(reads, wanted);
     return () -> {
-      judgeGuesses(toRead.values());
+      scorePredictions(toRead.values());
       keys.putAll(toRead);
       keys.values().stream().filter(key -> key.row == null).forEach(idleAtFirst::add);
       if (!entities.isEmpty()) {
@@ -90,7 +94,7 @@ public final class WindowChanges implements WindowStore {
   }
 
   /**
-   * Takes a key with an open window, unless the turn has it already. Returns the one that it has.
+   * Adds a key with an open window, unless it is here already, and returns this transaction's copy.
    */
   public StoredKey add(StoredKey found) {
     StoredKey key = keys.computeIfAbsent(found.key.id(), id -> found.copy());
@@ -101,7 +105,7 @@ public final class WindowChanges implements WindowStore {
     return key;
   }
 
-  /** For a window that woke early. */
+  /** Moves the {@code wake_at} of a window that woke early up to its deadline. */
   public void postpone(StoredKey key) {
     postponed.add(key.key.id());
   }
@@ -109,6 +113,11 @@ public final class WindowChanges implements WindowStore {
   /** The window that the last held event went into. */
   public UUID lastJoined() {
     return lastJoined;
+  }
+
+  /** The first deadline that was set or brought forward, or {@link Instant#MAX}. */
+  public Instant earliestNewDeadline() {
+    return earliestNewDeadline;
   }
 
   @Override
@@ -121,7 +130,7 @@ public final class WindowChanges implements WindowStore {
     StoredKey key = stored(arrival.windowKey());
     key.remembers |= arrival.rule().policy().remembers();
     if (key.state.window() == null) {
-      key.serial = WindowId.nextSerial(turn.now(), key.serial);
+      key.serial = WindowId.nextSerial(transaction.now(), key.serial);
     }
     lastJoined = key.windowId();
   }
@@ -130,7 +139,12 @@ public final class WindowChanges implements WindowStore {
   public void put(WindowKey of, KeyState state) {
     StoredKey key = stored(of);
     key.changed |= state.window() != null || !state.equals(key.state);
+    Instant before = key.flushAt();
     key.state = state;
+    Instant after = key.flushAt();
+    if (after != null && (before == null || after.isBefore(before))) {
+      earliestNewDeadline = Times.earlier(earliestNewDeadline, after);
+    }
     Event held = state.window() == null ? null : state.window().contents().held();
     if (held != null) {
       key.entityId = held.entityId();
@@ -151,8 +165,7 @@ public final class WindowChanges implements WindowStore {
     Event held = key.window().contents().held();
     return held != null
         ? held
-        : WindowReader.payloadOf(
-                WindowReader.payloads(turn, List.of(of.id()), List.of()), key.windowId())
+        : WindowReader.payloadOf(reader.payloads(List.of(of.id()), List.of()), key.windowId())
             .held();
   }
 
@@ -167,63 +180,51 @@ public final class WindowChanges implements WindowStore {
     }
   }
 
-  /** Adds all the writes to the turn. */
-  public void save() {
+  /** Adds the statements for all that has changed to the transaction's plan. */
+  public void addToPlan() {
+    // A key that opens a window is checked by its primary key, unless it used what it remembers.
     writer.checkIdle(
         idleAtFirst.stream().filter(key -> key.remembers || key.state.window() == null).toList());
-    releases.save();
+    releases.addToPlan();
     List<StoredKey> changed = keys.values().stream().filter(key -> key.changed).toList();
     for (int start = 0; start < changed.size(); start += SAVE_ROWS) {
       if (start > 0) {
-        turn.flush();
+        transaction.sendPart();
       }
       writer.save(changed.subList(start, Math.min(changed.size(), start + SAVE_ROWS)));
     }
     writer.postpone(postponed);
   }
 
-  /** Once the turn has committed. Windows that close by {@code soon} keep their held events. */
-  public void committed(Instant soon, Consumer<StoredKey> changed) {
+  /** Caches the keys as they were committed, without their events. */
+  public void applyToCache() {
     for (StoredKey key : keys.values()) {
       Window window = key.state.window();
       if (window == null) {
         key.remembered = key.state;
-      } else if (key.changed) {
-        Event held = window.contents().held();
-        boolean keeps =
-            held != null && !window.flushAt().isAfter(soon) && held.size() <= KEPT_CHARS;
-        key.state =
-            key.state.with(
-                window.with(
-                    keeps ? Contents.NONE.after(requireNonNull(held), List.of()) : Contents.NONE));
+      } else {
+        key.state = key.state.with(window.with(Contents.NONE));
         key.row = new StoredKey.Version(key.serial, window.count());
       }
-      if (key.changed) {
-        changed.accept(key);
-      }
-      key.changed = false;
-    }
-    cache.keep(keys.values());
-  }
-
-  /** For a turn that did not commit, or may not have. */
-  public void abandon() {
-    cache.forget(keys.keySet());
-    if (trustedCache) {
-      cache.current.wouldHaveBeen(false);
+      cache.put(key);
     }
   }
 
-  private void judgeGuesses(Collection<StoredKey> read) {
-    Map<Guess, Boolean> right = new HashMap<>();
+  /** Tells the cache's predictions whether they would have been right about the keys just read. */
+  private void scorePredictions(Collection<StoredKey> read) {
+    Map<Prediction, Boolean> right = new HashMap<>();
     for (StoredKey key : read) {
       StoredKey cached = cache.get(key.key.id());
       right.merge(
-          cached == null ? cache.absent : cache.current,
+          predictionFor(cached),
           key.hasSameRowsAs(cached == null ? new StoredKey(key.key) : cached),
           Boolean::logicalAnd);
     }
-    right.forEach(Guess::wouldHaveBeen);
+    right.forEach(Prediction::record);
+  }
+
+  private Prediction predictionFor(@Nullable StoredKey cached) {
+    return cached == null ? cache.uncachedIsNew : cache.cachedIsCurrent;
   }
 
   private void index(StoredKey key) {
@@ -240,13 +241,16 @@ public final class WindowChanges implements WindowStore {
     return requireNonNull(keys.get(key.id()));
   }
 
-  private void guessOrRead(WindowKey key, boolean remembers, Map<UUID, StoredKey> toRead) {
+  private void predictOrRead(WindowKey key, boolean remembers, Map<UUID, StoredKey> toRead) {
+    if (keys.containsKey(key.id()) || toRead.containsKey(key.id())) {
+      return;
+    }
     StoredKey cached = cache.get(key.id());
-    boolean guesses = turn.mayGuess() && (cached == null ? cache.absent : cache.current).isGood();
-    trustedCache |= guesses && cached != null;
-    (guesses ? keys : toRead)
-        .computeIfAbsent(
-            key.id(), id -> guesses && cached != null ? cached.copy() : blank(key, remembers));
+    if (transaction.mayPredict() && predictionFor(cached).isTrusted()) {
+      keys.put(key.id(), cached == null ? blank(key, remembers) : cached.copy());
+    } else {
+      toRead.put(key.id(), blank(key, remembers));
+    }
   }
 
   private static StoredKey blank(WindowKey of, boolean remembers) {

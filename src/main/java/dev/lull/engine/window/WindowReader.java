@@ -14,9 +14,11 @@ import dev.lull.rules.coalesce.WindowTimer;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Row;
-import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
+import dev.lull.support.text.Times;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,25 +30,30 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads keys' states. Payloads stay in the tables until their windows are about to close. */
 public final class WindowReader {
 
-  /** How many windows are read, and closed, at a time. */
-  public static final int BATCH = 2000;
+  /** How many windows a scan reads, and so how many close together. */
+  private static final int SCAN_ROWS = 2000;
 
-  public static final int BATCH_CHARS = 4 << 20;
+  /**
+   * A scan includes held events up to this size. They are stored in their rows, so the scan's size
+   * is bounded, and a damaged TOAST page cannot fail it.
+   */
+  private static final int INLINE_BYTES = 1024;
 
   private static final String STATE =
       """
       id, serial, source, rule, key, policy_id, count, size AS window_size, first_seen_at, last_seen_at, flush_at,
-      quiet_at, cap_at, held_since, value_before, value, newest_at, forget_at, entity_id""";
+      quiet_at, cap_at, quiet_micros, restarts, held_since, value_before, value, newest_at, forget_at, entity_id""";
 
   private static final String OF_KEYS =
       "SELECT " + STATE + " FROM pending_events WHERE id = ANY (?)";
 
-  /** The open windows of sources {@code ?} that hold entities {@code ?}. */
+  /** The open windows that hold given entities. It takes an array of sources and one of ids. */
   static final String OF_ENTITIES =
       """
       unnest(?, ?) AS wanted (of_source, entity), LATERAL (
@@ -55,102 +62,104 @@ public final class WindowReader {
         OFFSET 0) found""";
 
   private static final String WAKING =
-      Sql.upToSize(
-          BATCH_CHARS,
-          """
-          SELECT %s, wake_at, event_type, event_id, occurred_at, CASE WHEN wanted THEN size ELSE 0 END AS size,
-                 CASE WHEN wanted THEN meta END AS meta, CASE WHEN wanted THEN data END AS data
-          FROM pending_events, LATERAL (SELECT flush_at <= ? AND size <= %d AS wanted) held
-          WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT %d
-          """
-              .formatted(STATE, Releases.LARGE_WINDOW, BATCH));
+      """
+      SELECT %s, wake_at, event_type, event_id, occurred_at,
+             CASE WHEN wanted THEN meta END AS meta, CASE WHEN wanted THEN data END AS data
+      FROM pending_events, LATERAL (
+        SELECT flush_at <= ? AND greatest(size, pg_column_size(data) + pg_column_size(meta)) <= %d AS wanted) held
+      WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT %d
+      """
+          .formatted(STATE, INLINE_BYTES, SCAN_ROWS);
 
-  private final Catalog catalog;
+  private final WriteTransaction transaction;
 
   /**
-   * All the windows that wake before {@code through}, and when the next does. That is at {@code
-   * through} itself if the scan was cut short.
+   * The windows that wake in a span of time, which ends early if there are too many.
+   *
+   * @param closing those whose deadlines are in the span, in that order
+   * @param wokeEarly those that events have extended beyond it
+   * @param firstWake the earliest {@code wake_at} that was found
+   * @param nextWake when the first window after the span needs attention
+   * @param epoch the cache epoch in which they were read
    */
-  public record Scan(List<StoredKey> windows, Instant through, Instant nextWake) {}
+  public record Scan(
+      List<StoredKey> closing,
+      List<StoredKey> wokeEarly,
+      Instant firstWake,
+      Instant nextWake,
+      long epoch) {}
 
-  /** What a window's rows hold of its events. */
+  /** The events of a window, as its rows hold them. */
   record Payload(Event held, List<Contents.Part> parts) {}
 
-  public WindowReader(Catalog catalog) {
-    this.catalog = catalog;
+  public WindowReader(WriteTransaction transaction) {
+    this.transaction = transaction;
   }
 
-  /**
-   * The first windows that wake in a span, but for those of the keys that are known. {@code
-   * withEvents}, ordinary ones that close in it have their held events.
-   */
-  public Scan scan(
-      WriteTransaction turn, Instant from, Instant until, List<UUID> known, boolean withEvents) {
-    record Waking(StoredKey key, Instant at, int chars) {}
-    StatementBatch trip = new StatementBatch();
+  /** Reads the first windows that wake between two times, except those of the given keys. */
+  public Scan scan(Instant from, Instant until, Collection<UUID> except) {
+    record Waking(StoredKey key, Instant at) {}
+    StatementBatch batch = new StatementBatch();
     Supplier<List<Waking>> waking =
-        trip.list(
+        batch.list(
             WAKING,
             row ->
                 new Waking(
-                    row.jsonOrNull("data") == null ? key(row) : whole(row, List.of()),
-                    row.instant("wake_at"),
-                    row.integer("size")),
-            withEvents ? until : Instant.EPOCH,
+                    row.jsonOrNull("data") == null ? key(row) : withEvents(row, List.of()),
+                    row.instant("wake_at")),
+            until,
             from,
             until,
-            Columns.ofUuids(known));
-    // While there is a backlog to work through, the next scan follows at once anyway.
-    Supplier<List<Instant>> next =
-        known.isEmpty()
-            ? trip.list(
-                "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
-                row -> row.instant("wake_at"),
-                until)
-            : () -> List.of(until.plusNanos(1000));
-    turn.read(trip);
+            Columns.ofUuids(except));
+    Supplier<List<Instant>> later =
+        batch.list(
+            "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
+            row -> row.instant("wake_at"),
+            until);
+    transaction.read(batch);
+
     List<Waking> found = waking.get();
-    List<StoredKey> windows = found.stream().map(Waking::key).toList();
-    if (found.size() == BATCH || found.stream().mapToLong(Waking::chars).sum() >= BATCH_CHARS) {
-      Instant last = found.get(found.size() - 1).at;
-      return new Scan(windows, last, last);
-    }
-    return new Scan(windows, until, next.get().stream().findFirst().orElse(Instant.MAX));
+    boolean isFull = found.size() == SCAN_ROWS;
+    Instant end = isFull ? found.get(SCAN_ROWS - 1).at : until;
+    List<StoredKey> keys = found.stream().map(Waking::key).sorted(StoredKey.BY_DEADLINE).toList();
+    int closing = (int) keys.stream().filter(key -> !key.window().flushAt().isAfter(end)).count();
+    Instant nextWake = isFull ? end : later.get().stream().findFirst().orElse(Instant.MAX);
+    return new Scan(
+        keys.subList(0, closing),
+        keys.subList(closing, keys.size()),
+        found.isEmpty() ? until : found.get(0).at,
+        closing == keys.size()
+            ? nextWake
+            : Times.earlier(nextWake, keys.get(closing).window().flushAt()),
+        transaction.catalog().epoch());
   }
 
-  /** The open windows of these keys. */
-  public List<StoredKey> ofKeys(WriteTransaction turn, Collection<UUID> keyIds) {
-    StatementBatch trip = new StatementBatch();
-    Supplier<List<StoredKey>> found = trip.list(OF_KEYS, this::key, Columns.ofUuids(keyIds));
-    turn.read(trip);
-    return found.get();
+  /** Reads the open windows of these keys, in the order of their deadlines. */
+  public List<StoredKey> ofKeys(Collection<UUID> keyIds) {
+    return read(OF_KEYS, Columns.ofUuids(keyIds)).toList();
   }
 
-  /** Those of these windows that are still open, by their own ids. */
-  public Supplier<List<StoredKey>> open(StatementBatch trip, Collection<UUID> windows) {
-    Supplier<List<StoredKey>> ofKeys =
-        trip.list(
+  /** Reads those of these windows that are still open, in the order of their deadlines. */
+  public List<StoredKey> ofWindows(Collection<UUID> windows) {
+    Set<UUID> wanted = new HashSet<>(windows);
+    return read(
             "SELECT %s FROM unnest(?, ?) AS near (low, high), LATERAL (SELECT * FROM pending_events WHERE id BETWEEN low AND high OFFSET 0) found"
                 .formatted(STATE),
-            this::key,
-            Columns.of(Set.copyOf(windows)).uuid(WindowId::lowestKey).uuid(WindowId::highestKey));
-    Set<UUID> wanted = new HashSet<>(windows);
-    return () -> ofKeys.get().stream().filter(key -> wanted.remove(key.windowId())).toList();
+            Columns.of(wanted).uuid(WindowId::lowestKey).uuid(WindowId::highestKey))
+        .filter(key -> wanted.remove(key.windowId()))
+        .toList();
   }
 
   /** What an open window would release if it closed now. */
-  public Optional<Event> preview(WriteTransaction turn, UUID window) {
-    StatementBatch trip = new StatementBatch();
-    Supplier<List<StoredKey>> found = open(trip, List.of(window));
-    turn.read(trip);
+  public Optional<Event> preview(UUID window) {
     try {
-      return found.get().stream()
+      return ofWindows(List.of(window)).stream()
           .findFirst()
           .map(
               key -> {
                 Payload payload =
-                    payloadOf(payloads(turn, List.of(key.key.id()), List.of(window)), window);
-                return Coalescer.flush(key.state, turn.now())
+                    payloadOf(payloads(List.of(key.key.id()), List.of(window)), window);
+                return Coalescer.flush(key.state, transaction.now())
                     .edge()
                     .with(Contents.NONE.after(payload.held, payload.parts))
                     .event();
@@ -160,26 +169,26 @@ public final class WindowReader {
     }
   }
 
-  /** A quarantined window, whole. */
-  Optional<StoredKey> quarantined(WriteTransaction turn, UUID window) {
-    StatementBatch trip = new StatementBatch();
+  /** Reads a quarantined window with all its events. */
+  Optional<StoredKey> quarantined(UUID window) {
+    StatementBatch batch = new StatementBatch();
     List<Contents.Part> parts = new ArrayList<>();
-    parts(trip, List.of(window), id -> parts);
+    parts(batch, List.of(window), id -> parts);
     Supplier<List<StoredKey>> found =
-        trip.list(
+        batch.list(
             "SELECT *, size AS window_size FROM quarantined_windows WHERE window_id = ?",
-            row -> whole(row, parts),
+            row -> withEvents(row, parts),
             window);
-    turn.read(trip);
+    transaction.read(batch);
     return found.get().stream().findFirst();
   }
 
-  /** Replaces the keys that have an open window, and fills in what the others remember. */
-  void fill(StatementBatch trip, Map<UUID, StoredKey> keys) {
+  /** Adds queries that replace the keys which have a window, and fill in what others remember. */
+  void fill(StatementBatch batch, Map<UUID, StoredKey> keys) {
     List<UUID> remembering =
         keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
     if (!remembering.isEmpty()) {
-      trip.forEach(
+      batch.forEach(
           "SELECT id, value, newest_at, forget_at FROM remembered_keys WHERE id = ANY (?)",
           row -> {
             StoredKey key = requireNonNull(keys.get(row.uuid("id")));
@@ -189,33 +198,37 @@ public final class WindowReader {
           Columns.ofUuids(remembering));
     }
     if (!keys.isEmpty()) {
-      trip.forEach(
+      batch.forEach(
           OF_KEYS, row -> keys.put(row.uuid("id"), key(row)), Columns.ofUuids(keys.keySet()));
     }
   }
 
-  Supplier<List<StoredKey>> holding(StatementBatch trip, Columns<?> entities) {
-    return trip.list("SELECT " + STATE + " FROM " + OF_ENTITIES, this::key, entities);
+  /** Adds a query for the open windows that hold events of these entities. */
+  Supplier<List<StoredKey>> holding(StatementBatch batch, Columns<?> entities) {
+    return batch.list("SELECT " + STATE + " FROM " + OF_ENTITIES, this::key, entities);
   }
 
-  /** By each window's own id. It may be newer than the state was, which the write then finds. */
-  static Map<UUID, Payload> payloads(
-      WriteTransaction turn, Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
+  /**
+   * Reads the events of these keys' windows, by window id. A payload may be newer than the state
+   * that was planned from, and then the write conflicts.
+   */
+  Map<UUID, Payload> payloads(Collection<UUID> keyIds, Collection<UUID> windowsWithParts) {
     Map<UUID, Payload> payloads = new HashMap<>();
-    StatementBatch trip = new StatementBatch();
+    StatementBatch batch = new StatementBatch();
     if (!keyIds.isEmpty()) {
-      trip.forEach(
+      batch.forEach(
           "SELECT id, serial, event_type, entity_id, event_id, occurred_at, data, meta FROM pending_events WHERE id = ANY (?)",
           row ->
               payloads.put(
                   WindowId.of(row), new Payload(EventColumns.read(row), new ArrayList<>())),
           Columns.ofUuids(keyIds));
     }
-    parts(trip, windowsWithParts, window -> payloadOf(payloads, window).parts);
-    turn.read(trip);
+    parts(batch, windowsWithParts, window -> payloadOf(payloads, window).parts);
+    transaction.read(batch);
     return payloads;
   }
 
+  /** A window that has no payload was closed by another transaction since it was read. */
   static Payload payloadOf(Map<UUID, Payload> payloads, UUID window) {
     Payload payload = payloads.get(window);
     if (payload == null) {
@@ -224,10 +237,17 @@ public final class WindowReader {
     return payload;
   }
 
+  private Stream<StoredKey> read(String query, Columns<?> arguments) {
+    StatementBatch batch = new StatementBatch();
+    Supplier<List<StoredKey>> found = batch.list(query, this::key, arguments);
+    transaction.read(batch);
+    return found.get().stream().sorted(StoredKey.BY_DEADLINE);
+  }
+
   private static void parts(
-      StatementBatch trip, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
+      StatementBatch batch, Collection<UUID> windows, Function<UUID, List<Contents.Part>> into) {
     if (!windows.isEmpty()) {
-      trip.forEach(
+      batch.forEach(
           "SELECT * FROM pending_parts WHERE window_id = ANY (?) ORDER BY window_id, position",
           row ->
               into.apply(row.uuid("window_id"))
@@ -241,7 +261,7 @@ public final class WindowReader {
     }
   }
 
-  private StoredKey whole(Row row, List<Contents.Part> parts) {
+  private StoredKey withEvents(Row row, List<Contents.Part> parts) {
     StoredKey key = key(row);
     key.state =
         key.state.with(key.window().with(Contents.NONE.after(EventColumns.read(row), parts)));
@@ -249,7 +269,9 @@ public final class WindowReader {
   }
 
   private StoredKey key(Row row) {
+    Catalog catalog = transaction.catalog();
     Policy policy = catalog.policy(row.integer("policy_id"));
+    Long quietMicros = row.numberOrNull("quiet_micros");
     Window window =
         new Window(
             policy,
@@ -257,8 +279,8 @@ public final class WindowReader {
                 row.instant("quiet_at"),
                 row.instantOrNull("cap_at"),
                 row.instant("flush_at"),
-                policy.window(),
-                0),
+                quietMicros == null ? policy.window() : Duration.of(quietMicros, ChronoUnit.MICROS),
+                row.integer("restarts")),
             row.instant("first_seen_at"),
             row.instant("last_seen_at"),
             row.instant("held_since").plus(catalog.downtime()),

@@ -1,5 +1,7 @@
 package dev.lull.engine.window;
 
+import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
+import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.history.EventColumns;
@@ -8,19 +10,36 @@ import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.support.database.Columns;
+import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes keys' states, with one statement for each kind of change. Each is a conflict unless the
- * rows are as the keys have them.
+ * Adds the writes of keys' states to a plan, with one statement for each kind of change. Each
+ * statement conflicts unless its rows are as the keys' versions say.
+ *
+ * <p>No statement waits for a locked row; it conflicts at once. So two nodes cannot deadlock, and a
+ * row that someone has left locked does not keep the write lock from everybody else.
  */
 final class WindowWriter {
 
-  private final WriteTransaction turn;
+  /**
+   * Joins each row of {@code u} to its window {@code p}, if that still has the expected version.
+   */
+  private static final String UNCHANGED =
+      """
+      WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count_before
+        AND EXISTS (SELECT FROM pending_events WHERE ctid = p.ctid FOR UPDATE SKIP LOCKED)
+      """;
+
+  private final WriteTransaction transaction;
 
   /** The row of a window that has closed. */
   record Closed(UUID keyId, StoredKey.Version version, boolean hasParts) {
@@ -29,71 +48,93 @@ final class WindowWriter {
     }
   }
 
-  WindowWriter(WriteTransaction turn) {
-    this.turn = turn;
+  WindowWriter(WriteTransaction transaction) {
+    this.transaction = transaction;
   }
 
-  /** A key that is inserted needs no such check, unless it goes by what it remembers. */
+  /** Checks that these keys still have no window, and still remember what was assumed. */
   void checkIdle(List<StoredKey> keys) {
     if (keys.isEmpty()) {
       return;
     }
-    turn.writes()
-        .check(
-            """
+    transaction
+        .plan()
+        .add(
+            EXCLUSIVE,
+            new StatementBatch()
+                .check(
+                    """
             NOT EXISTS (
               SELECT FROM unnest(?, ?, ?, ?, ?) AS u (id, remembers, value, newest_at, forget_at)
               LEFT JOIN LATERAL (SELECT * FROM remembered_keys WHERE id = u.id AND u.remembers = 1 OFFSET 0) r ON true
               WHERE (r.value, r.newest_at, r.forget_at) IS DISTINCT FROM (u.value, u.newest_at, u.forget_at)
                 OR EXISTS (SELECT FROM pending_events WHERE id = u.id OFFSET 0))
             """,
-            addMemory(
-                Columns.of(keys).uuid(key -> key.key.id()).number(key -> key.remembers ? 1L : 0L),
-                key -> key.remembered));
+                    addMemory(
+                        Columns.of(keys)
+                            .uuid(key -> key.key.id())
+                            .number(key -> key.remembers ? 1L : 0L),
+                        key -> key.remembered)));
   }
 
-  /** That no other windows hold these entities than those that were found. */
+  /** Checks that the windows which hold these entities are still those that were found. */
   void checkHolding(Columns<?> entities, int count, long serials) {
-    turn.writes()
-        .check(
-            "(SELECT count(*) = ? AND coalesce(bit_xor(serial), 0) = ? FROM "
-                + WindowReader.OF_ENTITIES
-                + ")",
-            count,
-            serials,
-            entities);
+    transaction
+        .plan()
+        .add(
+            EXCLUSIVE,
+            new StatementBatch()
+                .check(
+                    "(SELECT count(*) = ? AND coalesce(bit_xor(serial), 0) = ? FROM "
+                        + WindowReader.OF_ENTITIES
+                        + ")",
+                    count,
+                    serials,
+                    entities));
   }
 
   void remove(List<Closed> closed) {
     if (closed.isEmpty()) {
       return;
     }
-    turn.writes()
-        .expect(
-            closed.size(),
-            """
-            DELETE FROM pending_events p USING (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count) u
-            WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count
-            """,
-            Columns.of(closed)
-                .uuid(Closed::keyId)
-                .number(row -> row.version.serial())
-                .number(row -> row.version.count()));
+    transaction
+        .plan()
+        .add(
+            EXCLUSIVE,
+            new StatementBatch()
+                .expect(
+                    closed.size(),
+                    "DELETE FROM pending_events p USING (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count_before) u "
+                        + UNCHANGED,
+                    Columns.of(closed)
+                        .uuid(Closed::keyId)
+                        .number(row -> row.version.serial())
+                        .number(row -> row.version.count())));
     removeParts(closed.stream().filter(Closed::hasParts).map(Closed::windowId).toList());
   }
 
-  void removeParts(List<UUID> windows) {
+  private void removeParts(List<UUID> windows) {
     if (!windows.isEmpty()) {
-      turn.writes()
-          .update("DELETE FROM pending_parts WHERE window_id = ANY (?)", Columns.ofUuids(windows));
+      transaction
+          .plan()
+          .add(
+              EXCLUSIVE,
+              "DELETE FROM pending_parts WHERE window_id = ANY (?)",
+              Columns.ofUuids(windows));
     }
   }
 
+  /** Moves {@code wake_at} up to the deadline. The lock keeps it from causing conflicts. */
   void postpone(List<UUID> keyIds) {
     if (!keyIds.isEmpty()) {
-      turn.writes()
-          .update(
-              "UPDATE pending_events SET wake_at = flush_at WHERE id = ANY (?)",
+      transaction
+          .plan()
+          .add(
+              EXCLUSIVE,
+              """
+            UPDATE pending_events SET wake_at = flush_at
+            WHERE ctid = ANY (ARRAY(SELECT ctid FROM pending_events WHERE id = ANY (?) FOR UPDATE SKIP LOCKED))
+            """,
               Columns.ofUuids(keyIds));
     }
   }
@@ -109,6 +150,7 @@ final class WindowWriter {
         idle.add(key);
       }
     }
+    opened.sort(Comparator.comparing(key -> key.key.id()));
     insert(opened);
     update(extended);
     remember(idle);
@@ -119,14 +161,16 @@ final class WindowWriter {
     if (keys.isEmpty()) {
       return;
     }
-    turn.rowWrites()
-        .update(
+    transaction
+        .plan()
+        .add(
+            SHARED,
             """
             INSERT INTO pending_events (
-              id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, held_since,
+              id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, quiet_micros, held_since,
               value, newest_at, forget_at, event_type, entity_id, event_id, occurred_at, data, meta,
               source, rule, key, strategy, policy_id, pauses, wake_at, cap_at, value_before)
-            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
                    unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
                    unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?) = 1, unnest(?), unnest(?), unnest(?)
             """,
@@ -135,7 +179,7 @@ final class WindowWriter {
                 .text(key -> key.key.rule())
                 .text(key -> key.key.key())
                 .text(key -> Text.word(key.window().policy().strategy()))
-                .number(key -> (long) turn.catalog().policyId(key.window().policy()))
+                .number(key -> (long) transaction.catalog().policyId(key.window().policy()))
                 .number(key -> key.window().pauses() ? 1L : 0L)
                 .instant(StoredKey::flushAt)
                 .instant(key -> key.window().timer().capAt())
@@ -146,15 +190,20 @@ final class WindowWriter {
     if (keys.isEmpty()) {
       return;
     }
-    // With no event_type, the held event is still the one in the row.
-    turn.rowWrites()
-        .expect(
-            keys.size(),
-            """
+    // A null event_type means that the window still holds the event that is in its row.
+    transaction
+        .plan()
+        .add(
+            SHARED,
+            new StatementBatch()
+                .expect(
+                    keys.size(),
+                    """
             UPDATE pending_events p SET
               count = u.count, size = u.size, first_seen_at = u.first_seen_at, last_seen_at = u.last_seen_at,
               flush_at = u.flush_at, wake_at = least(p.wake_at, u.flush_at), quiet_at = u.quiet_at,
-              held_since = u.held_since, value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
+              quiet_micros = u.quiet_micros, held_since = u.held_since,
+              value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
               event_type = coalesce(u.event_type, p.event_type),
               entity_id = CASE WHEN u.event_type IS NULL THEN p.entity_id ELSE u.entity_id END,
               event_id = coalesce(u.event_id, p.event_id),
@@ -162,13 +211,13 @@ final class WindowWriter {
               data = coalesce(u.data, p.data), meta = coalesce(u.meta, p.meta)
             FROM (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count, unnest(?) AS size,
                          unnest(?) AS first_seen_at, unnest(?) AS last_seen_at, unnest(?) AS flush_at,
-                         unnest(?) AS quiet_at, unnest(?) AS held_since, unnest(?) AS value,
+                         unnest(?) AS quiet_at, unnest(?) AS quiet_micros, unnest(?) AS held_since, unnest(?) AS value,
                          unnest(?) AS newest_at, unnest(?) AS forget_at, unnest(?) AS event_type,
                          unnest(?) AS entity_id, unnest(?) AS event_id, unnest(?) AS occurred_at,
                          unnest(?) AS data, unnest(?) AS meta, unnest(?) AS count_before) u
-            WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count_before
-            """,
-            changingColumns(keys).number(key -> requireNonNull(key.row).count()));
+            """
+                        + UNCHANGED,
+                    changingColumns(keys).number(key -> requireNonNull(key.row).count())));
   }
 
   private Columns<StoredKey> changingColumns(List<StoredKey> keys) {
@@ -182,17 +231,26 @@ final class WindowWriter {
             .instant(key -> key.window().lastSeenAt())
             .instant(StoredKey::flushAt)
             .instant(key -> key.window().timer().quietAt())
-            .instant(key -> key.window().heldSince().minus(turn.catalog().downtime()));
+            .number(key -> quietMicros(key.window()))
+            .instant(key -> key.window().heldSince().minus(transaction.catalog().downtime()));
     return EventColumns.add(
         addMemory(columns, key -> key.state), key -> key.window().contents().held());
+  }
+
+  /** The length of a quiet period that an event has set, or null if it is the rule's own. */
+  private static @Nullable Long quietMicros(Window window) {
+    Duration period = window.timer().quietPeriod();
+    return period.equals(window.policy().window()) ? null : TimeUnit.MICROSECONDS.convert(period);
   }
 
   private void remember(List<StoredKey> keys) {
     if (keys.isEmpty()) {
       return;
     }
-    turn.writes()
-        .update(
+    transaction
+        .plan()
+        .add(
+            EXCLUSIVE,
             """
             INSERT INTO remembered_keys (id, source, rule, key, value, newest_at, forget_at)
             SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
@@ -230,8 +288,10 @@ final class WindowWriter {
       }
     }
     if (!placed.isEmpty()) {
-      turn.rowWrites()
-          .update(
+      transaction
+          .plan()
+          .add(
+              SHARED,
               """
               INSERT INTO pending_parts (window_id, position, seen_at, data, item, unique_value)
               SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)

@@ -1,72 +1,72 @@
 package dev.lull.engine.window;
 
 import dev.lull.engine.cluster.Node;
+import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.function.Consumer;
 
 /**
- * One transaction that changes windows or appends events, under the one lock.
+ * One transaction that changes windows or appends events, all of which hold the write lock.
  *
- * <p>The usual turn is optimistic. It works from rows that were cached, guessed or read without the
- * lock, and gathers its writes. One round trip then takes the lock, writes where the rows are still
- * as they were taken to be, and commits; if any is not, nothing is written. The same steps can run
- * in a transaction that takes the lock first, and then they cannot be overtaken.
- *
- * <p>Turns that have only {@linkplain #rowWrites row writes} share the lock. Those of different
- * nodes do not, since they could deadlock on their rows.
+ * <p>The usual transaction is optimistic. Its {@link WritePlan} is worked out without the lock. One
+ * round trip then takes the lock, writes, and commits. Every statement checks that its rows are
+ * still as the plan assumed, and otherwise the transaction rolls back as a conflict.
  */
 public final class WriteTransaction {
 
-  private static final String TAKE = "SELECT take_turn(?, ?, ?)";
+  private static final String BEGIN_WRITE = "SELECT begin_write(?, ?, ?)";
 
-  private final Consumer<StatementBatch> sender;
-  private final boolean locked;
-  private final boolean mayGuess;
-  private final Catalog catalog;
-  private final Instant now;
-  private boolean sharesLock;
-  private StatementBatch writes = new StatementBatch();
+  /** Where a plan gets its rows from. Each mode is slower than the last, and conflicts less. */
+  public enum Mode {
+    /** From the cache and from predictions, as far as those have lately been right. */
+    PREDICTED,
+    /** From the database, without the lock. */
+    READ,
+    /** From the database, after taking the lock. This stalls all other writers. */
+    LOCKED
+  }
 
-  /** The turn cannot be done optimistically. Nothing of it has been written. */
+  /** The transaction must run again in {@link Mode#LOCKED}. It has written nothing. */
   public static final class NeedsLock extends RuntimeException {
     NeedsLock() {
-      super("the turn must run again under the lock", null, false, false);
+      super("the transaction must run again under the lock", null, false, false);
     }
   }
 
+  private final Consumer<StatementBatch> sender;
+  private final Mode mode;
+  private final Catalog catalog;
+  private final Instant now;
+  private WritePlan plan = new WritePlan();
+
   private WriteTransaction(
-      Consumer<StatementBatch> sender,
-      boolean locked,
-      boolean mayGuess,
-      Catalog catalog,
-      Instant now) {
-    this.mayGuess = mayGuess;
+      Consumer<StatementBatch> sender, Mode mode, Catalog catalog, Instant now) {
     this.sender = sender;
-    this.locked = locked;
+    this.mode = mode;
     this.catalog = catalog;
     this.now = now;
   }
 
+  /** A transaction that holds no connection and no lock until it commits. */
   public static WriteTransaction optimistic(
-      Consumer<StatementBatch> sender, Catalog catalog, Node node, boolean mayGuess) {
-    WriteTransaction turn = new WriteTransaction(sender, false, mayGuess, catalog, node.now());
-    turn.sharesLock = !node.hasPeers();
-    return turn;
+      Database database, Mode mode, Catalog catalog, Node node) {
+    return new WriteTransaction(database::send, mode, catalog, node.now());
   }
 
+  /** Takes the lock in the caller's database transaction, which the caller also commits. */
   public static WriteTransaction locked(Sql sql, Catalog catalog, Node node) {
-    sql.send(new StatementBatch().update(TAKE, catalog.era(), node.now(), false));
-    return new WriteTransaction(sql::send, true, false, catalog, node.now());
+    sql.send(new StatementBatch().update(BEGIN_WRITE, catalog.epoch(), node.now(), false));
+    return new WriteTransaction(sql::send, Mode.LOCKED, catalog, node.now());
   }
 
-  /** Only the lock, for work that reads all that it goes by. */
+  /** Takes only the write lock, for work in plain SQL that uses nothing cached. */
   public static void lock(Sql sql) {
-    sql.execute("SELECT lock_turn()");
+    sql.execute("SELECT lock_writes()");
   }
 
-  /** The database's clock, or a little less. */
+  /** The database's time when planning began, or a little earlier. */
   public Instant now() {
     return now;
   }
@@ -75,49 +75,43 @@ public final class WriteTransaction {
     return catalog;
   }
 
-  public boolean isLocked() {
-    return locked;
+  /** Whether the plan may rely on rows that this transaction has not read. */
+  public boolean mayPredict() {
+    return mode == Mode.PREDICTED;
   }
 
-  /** Whether it may go by rows that it has not read. */
-  public boolean mayGuess() {
-    return mayGuess;
-  }
-
-  public void read(StatementBatch reads) {
-    if (!reads.isEmpty()) {
-      sender.accept(reads);
+  /** Runs queries in one round trip. They do not see what has only been planned. */
+  public void read(StatementBatch queries) {
+    if (!queries.isEmpty()) {
+      sender.accept(queries);
     }
   }
 
-  /** Where to add a write. */
-  public StatementBatch writes() {
-    sharesLock = false;
-    return writes;
+  public WritePlan plan() {
+    return plan;
+  }
+
+  /** Sends the plan in one round trip, which also commits an optimistic transaction. */
+  public void send() {
+    if (plan.statements().isEmpty()) {
+      return;
+    }
+    StatementBatch batch = new StatementBatch();
+    if (mode != Mode.LOCKED) {
+      batch.update(BEGIN_WRITE, catalog.epoch(), now, plan.lockMode() == WritePlan.LockMode.SHARED);
+    }
+    sender.accept(batch.then(plan.statements()));
   }
 
   /**
-   * Where to add a write that draws no event id, and that goes by no rows but those it changes. Row
-   * locks and unique keys guard such a write against its like.
+   * Sends the first part of a very large plan, to free its memory. Only a locked transaction stays
+   * open between round trips.
    */
-  public StatementBatch rowWrites() {
-    return writes;
-  }
-
-  /** Sends the writes so far, so that their payloads need not stay in memory. */
-  void flush() {
-    if (!locked) {
+  void sendPart() {
+    if (mode != Mode.LOCKED) {
       throw new NeedsLock();
     }
-    finish();
-  }
-
-  /** Sends the writes. An optimistic turn has then committed. */
-  public void finish() {
-    read(
-        locked || writes.isEmpty()
-            ? writes
-            : new StatementBatch().update(TAKE, catalog.era(), now, sharesLock).then(writes));
-    writes = new StatementBatch();
+    send();
+    plan = new WritePlan();
   }
 }

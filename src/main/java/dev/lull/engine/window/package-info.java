@@ -1,4 +1,4 @@
-/** The SQL of open windows and remembered keys. */
+/** How open windows and remembered keys are read, cached and written. */
 @NullMarked
 package dev.lull.engine.window;
 

@@ -7,53 +7,49 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What the turns that are under way on this node work on: keys, entities and event ids. Turns that
- * share none of these may overlap. Nothing but order and speed depends on it, since every write
- * checks what it went by.
+ * The keys, entities and event ids that this node's running transactions work on. Transactions that
+ * share none of these may overlap. Claims keep requests in order and avoid conflicts. No stored
+ * data depends on them, since every write checks its rows.
  */
 public final class Claims {
 
-  /** Names that keep work which takes much memory to one turn at a time. */
-  public enum Scarce {
+  /** Work that takes so much memory that only one transaction at a time may do it. */
+  public enum Limited {
     LARGE_REQUEST,
     LARGE_WINDOW
   }
 
   private final List<Claim> open = new ArrayList<>();
 
-  public Claim open() {
+  public synchronized Claim open() {
     Claim claim = new Claim();
     open.add(claim);
     return claim;
   }
 
+  /** What one transaction has claimed, until it is closed. */
   public final class Claim implements AutoCloseable {
 
-    private final Set<Object> names = new HashSet<>();
+    private final Set<Object> held = new HashSet<>();
 
-    /** Whether no other claim has any of these. */
-    public boolean mayHave(List<?> wanted) {
-      for (Claim other : open) {
-        if (!equals(other)
-            && !other.names.isEmpty()
-            && !Collections.disjoint(other.names, wanted)) {
-          return false;
+    /** Claims all of these, unless another transaction has claimed any of them. */
+    public boolean tryAdd(List<?> resources) {
+      synchronized (Claims.this) {
+        for (Claim other : open) {
+          if (!equals(other) && !Collections.disjoint(other.held, resources)) {
+            return false;
+          }
         }
+        held.addAll(resources);
+        return true;
       }
-      return true;
-    }
-
-    public boolean isEmpty() {
-      return names.isEmpty();
-    }
-
-    public void add(List<?> wanted) {
-      names.addAll(wanted);
     }
 
     @Override
     public void close() {
-      open.remove(this);
+      synchronized (Claims.this) {
+        open.remove(this);
+      }
     }
   }
 }

@@ -21,6 +21,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +31,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RulesInForce {
 
-  /** Time for the promoter to get to the last window from before an edit. */
+  /** How long the promoter may need to close the last window from before an edit. */
   private static final Duration PROMOTION_SLACK = Duration.ofMinutes(1);
 
+  /** A condition that the node which stored a source's rules is gone. */
   private static final String ABANDONED =
       "NOT EXISTS (SELECT FROM nodes WHERE id = rules_node AND alive_until > gateway_now())";
+
+  private static final String COLUMNS =
+      "*, (1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros";
 
   private final Database database;
   private final Node node;
@@ -43,6 +48,9 @@ public final class RulesInForce {
   private volatile Map<String, Version> inForce = Map.of();
   private volatile @Nullable Catalog catalog;
 
+  private volatile boolean needUpgrade;
+
+  /** A source's rules. Until {@code editedUntil}, windows from before its last edit may be open. */
   private record Version(
       String stored, SourceRules rules, SourceRules whileEdited, Instant editedUntil) {}
 
@@ -52,11 +60,20 @@ public final class RulesInForce {
     this.node = node;
   }
 
+  /** Whether a newer release has put rules in force that this node cannot read. */
+  public boolean needUpgrade() {
+    return needUpgrade;
+  }
+
+  /** The catalog of the latest epoch that this node knows of. */
   public Catalog catalog() {
+    if (needUpgrade) {
+      throw Catalog.upgradeNeeded("the rules in force");
+    }
     return requireNonNull(catalog);
   }
 
-  /** Of a source that this node has, or once had. */
+  /** The rules of a source that this node has, or once had. */
   public SourceRules of(String source, Instant now) {
     Version version = requireNonNull(inForce.get(source), source);
     return now.isBefore(version.editedUntil) ? version.whileEdited : version.rules;
@@ -69,110 +86,124 @@ public final class RulesInForce {
     own = next;
   }
 
-  /** Reads what is in force, as a turn must once another era has begun. */
+  /** Reads the rules and the catalog again, which a node must do in each new cache epoch. */
   public synchronized void refresh() {
     update(own, ABANDONED);
   }
 
-  /** Notices a new era, and takes over from nodes that are gone. */
+  /** Notices a new cache epoch, and takes over the sources of nodes that are gone. */
   public synchronized Duration watchOnce() {
-    boolean mayDiffer =
-        node.hasPeers()
-            || own.values().stream()
-                .anyMatch(source -> differs(source, inForce.get(source.name())));
-    if (mayDiffer
-        && database.transaction(
-                sql ->
-                    sql.number(
-                        "SELECT count(*) FROM sources, gateway WHERE era <> ? OR (name = ANY (?) AND "
-                            + ABANDONED
-                            + ")",
-                        catalog().era(),
-                        names(own.values())))
-            > 0) {
+    StatementBatch batch = new StatementBatch();
+    Supplier<List<Boolean>> changed =
+        batch.list(
+            "SELECT FROM sources, gateway WHERE cache_epoch <> ? OR (name = ANY (?) AND %s) LIMIT 1"
+                .formatted(ABANDONED),
+            row -> true,
+            requireNonNull(catalog).epoch(),
+            names(own.values()));
+    database.send(batch);
+    if (!changed.get().isEmpty()) {
       refresh();
     }
     return Duration.ofSeconds(1);
   }
 
-  /** Puts those of these sources in force whose row meets a condition, and reads all back. */
+  /** Stores the rules of those sources whose rows meet a condition, and reads everything back. */
   private void update(Map<String, SourceRules> sources, String condition) {
-    Map<String, Version> read = new HashMap<>();
+    Map<String, Version> versions = new HashMap<>();
     Catalog fresh =
         database.transaction(
             sql -> {
               WriteTransaction.lock(sql);
-              // Only a new name may draw an id, or each start would use some up.
-              sql.update(
-                  "INSERT INTO sources (name, dedupe_window) SELECT name, '0' FROM unnest(?) AS name WHERE name NOT IN (SELECT name FROM sources)",
-                  names(sources.values()));
-              List<SourceRules> edited = new ArrayList<>();
-              sql.forEach(
-                  "UPDATE sources SET rules_node = ? WHERE name = ANY (?) AND "
-                      + condition
-                      + " RETURNING *, "
-                      + "(1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros",
-                  row -> {
-                    SourceRules source = requireNonNull(sources.get(row.text("name")));
-                    if (differs(source, row.textOrNull("rules") == null ? null : version(row))) {
-                      edited.add(source);
-                    }
-                  },
-                  node.id(),
-                  names(sources.values()));
-              putInForce(sql, edited);
-              sql.forEach(
-                  "SELECT *, (1e6 * extract(epoch FROM dedupe_window))::bigint AS dedupe_micros FROM sources WHERE name = ANY (?)",
-                  row -> read.put(row.text("name"), version(row)),
-                  Columns.of(
-                          Stream.concat(sources.keySet().stream(), inForce.keySet().stream())
-                              .toList())
-                      .text(name -> name));
+              putInForce(sql, takeOver(sql, sources, condition));
+              versions.putAll(read(sql, sources));
               return new Catalog(sql);
             });
-    // In this order, a turn with the new catalog has the new rules; one with the old cannot commit.
-    inForce = read;
+    // The rules come first, so that a transaction with the new catalog has them. A transaction with
+    // the old catalog cannot commit.
+    inForce = versions;
     Catalog former = catalog;
-    catalog = fresh;
+    if (former == null || former.epoch() != fresh.epoch()) {
+      catalog = fresh;
+    }
+    needUpgrade = false;
     if (former != null && former.erasures() != fresh.erasures()) {
       onErasure.run();
     }
+  }
+
+  /** Marks the sources as this node's, and returns those whose stored rules differ from its own. */
+  private List<SourceRules> takeOver(Sql sql, Map<String, SourceRules> sources, String condition) {
+    // Only a new name may draw an id, or each start would use some up.
+    sql.update(
+        "INSERT INTO sources (name, dedupe_window) SELECT name, '0' FROM unnest(?) AS name WHERE name NOT IN (SELECT name FROM sources)",
+        names(sources.values()));
+    List<SourceRules> edited = new ArrayList<>();
+    sql.forEach(
+        "UPDATE sources SET rules_node = ? WHERE name = ANY (?) AND %s RETURNING %s"
+            .formatted(condition, COLUMNS),
+        row -> {
+          SourceRules source = requireNonNull(sources.get(row.text("name")));
+          if (!isStoredIn(row, source) || !dedupeWindow(row).equals(source.dedupeWindow())) {
+            edited.add(source);
+          }
+        },
+        node.id(),
+        names(sources.values()));
+    return edited;
+  }
+
+  private Map<String, Version> read(Sql sql, Map<String, SourceRules> sources) {
+    Map<String, Version> versions = new HashMap<>();
+    sql.forEach(
+        "SELECT " + COLUMNS + " FROM sources WHERE name = ANY (?)",
+        row -> versions.put(row.text("name"), version(row)),
+        Columns.of(Stream.concat(sources.keySet().stream(), inForce.keySet().stream()).toList())
+            .text(name -> name));
+    return versions;
   }
 
   private static void putInForce(Sql sql, List<SourceRules> edited) {
     if (edited.isEmpty()) {
       return;
     }
-    StatementBatch trip = new StatementBatch();
+    StatementBatch batch = new StatementBatch();
     edited.stream()
         .flatMap(source -> source.rules().stream())
         .map(Rule::policy)
         .distinct()
-        .forEach(policy -> Catalog.addPolicy(trip, policy));
-    trip.update(
+        .forEach(policy -> Catalog.addPolicy(batch, policy));
+    batch.update(
         """
         WITH last AS MATERIALIZED (SELECT source, max(flush_at) AS flush_at FROM pending_events GROUP BY source)
-        UPDATE sources s SET rules = u.rules, dedupe_window = u.dedupe_window::interval, edited_at = gateway_now(),
+        UPDATE sources s SET rules = u.rules, rules_version = ?, dedupe_window = u.dedupe_window::interval,
+          edited_at = gateway_now(),
           edited_until = CASE WHEN (SELECT sum(change) FROM tallies WHERE counted = 'pending_events' AND subject = s.name) > 0
                          THEN (SELECT greatest(flush_at, gateway_now()) FROM last WHERE source = s.name) END
         FROM unnest(?, ?, ?) AS u (name, rules, dedupe_window) WHERE s.name = u.name
         """,
+        Catalog.RULES_VERSION,
         names(edited)
             .text(source -> RuleReader.store(source.rules()))
             .text(source -> source.dedupeWindow().toString()));
     sql.takeAsLongAsNeeded();
-    sql.send(trip);
-    Catalog.startEra(sql);
+    sql.send(batch);
+    Catalog.startEpoch(sql);
   }
 
   private Version version(Row row) {
     String name = row.text("name");
     String stored = row.text("rules");
     Version known = inForce.get(name);
+
+    if (row.integer("rules_version") > Catalog.RULES_VERSION) {
+      needUpgrade = true;
+      throw Catalog.upgradeNeeded("the rules of source \"" + name + "\"");
+    }
     SourceRules rules =
         new SourceRules(
             name,
-            Duration.of(row.number("dedupe_micros"), ChronoUnit.MICROS),
+            dedupeWindow(row),
             known != null && known.stored.equals(stored)
                 ? known.rules.rules()
                 : RuleReader.restore(name, stored));
@@ -184,10 +215,14 @@ public final class RulesInForce {
         until == null ? Instant.MIN : until.plus(PROMOTION_SLACK));
   }
 
-  private static boolean differs(SourceRules source, @Nullable Version version) {
-    return version == null
-        || !version.stored.equals(RuleReader.store(source.rules()))
-        || !version.rules.dedupeWindow().equals(source.dedupeWindow());
+  /** Compares texts, since this release may refuse to read the rules that it is replacing. */
+  private static boolean isStoredIn(Row row, SourceRules source) {
+    return row.integer("rules_version") <= Catalog.RULES_VERSION
+        && RuleReader.store(source.rules()).equals(row.textOrNull("rules"));
+  }
+
+  private static Duration dedupeWindow(Row row) {
+    return Duration.of(row.number("dedupe_micros"), ChronoUnit.MICROS);
   }
 
   private static Columns<SourceRules> names(Collection<SourceRules> sources) {

@@ -70,9 +70,9 @@ final class Recipe implements AutoCloseable {
 
   /** Lets every open window reach its deadline. */
   void goQuiet() {
-    // A new era has the gateway drop the deadlines that it knew.
+    // A new cache epoch has the gateway drop the deadlines that it knew.
     gateway.sql(
-        "SELECT lock_turn(); UPDATE gateway SET era = era + 1; UPDATE pending_events SET flush_at = now(), wake_at = now()");
+        "SELECT lock_writes(); UPDATE gateway SET cache_epoch = cache_epoch + 1; UPDATE pending_events SET flush_at = now(), wake_at = now()");
     // This takes a turn under the lock, so the gateway notices now and not at its next poll.
     gateway.admin("POST", "/quarantined/retry", Client.json("{'ids':['%s']}", UUID.randomUUID()));
     Wait.until(

@@ -41,11 +41,12 @@ class LeaseTest {
     beat(two, one);
 
     assertThat(List.of(first.isHeld(), second.isHeld())).containsExactly(false, true);
-    StatementBatch late = new StatementBatch().update("UPDATE gateway SET era = 99");
+    StatementBatch late = new StatementBatch().update("UPDATE gateway SET cache_epoch = 99");
     first.fence(late, epoch);
     assertThatThrownBy(() -> database.send(late))
         .isInstanceOfSatisfying(DatabaseException.class, e -> assertThat(e.isConflict()).isTrue());
-    assertThat(database.<Long>transaction(sql -> sql.number("SELECT era FROM gateway"))).isZero();
+    assertThat(database.<Long>transaction(sql -> sql.number("SELECT cache_epoch FROM gateway")))
+        .isZero();
   }
 
   @Test

@@ -5,17 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.engine.write.Claims;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
+import dev.lull.support.concurrent.Loop;
 import dev.lull.testing.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class SubmissionQueueTest {
 
-  private final Claims claims = new Claims();
-  private final SubmissionQueue queue = new SubmissionQueue(claims, () -> {});
+  private final AtomicLong nanoTime = new AtomicLong();
+  private final SubmissionQueue queue = new SubmissionQueue(new Claims(), () -> {}, nanoTime::get);
 
   @Test
   void aSourceWithOneRequestDoesNotWaitBehindAnothersFlood() {
@@ -24,7 +26,7 @@ class SubmissionQueueTest {
     }
     add("quiet", 1, "k");
 
-    assertThat(take(claims.open())).containsExactly("flood k", "quiet k", "flood k");
+    assertThat(describe(queue.take())).containsExactly("flood k", "quiet k", "flood k");
   }
 
   @Test
@@ -32,30 +34,47 @@ class SubmissionQueueTest {
     List.of("a", "b").forEach(source -> add(source, 200_000, "k"));
     add("quiet", 1, "k");
 
-    try (Claims.Claim first = claims.open()) {
-      assertThat(take(first)).containsExactly("a k");
-      assertThat(take(claims.open())).containsExactly("quiet k");
-    }
-    assertThat(take(claims.open())).containsExactly("b k");
+    SubmissionQueue.Batch first = queue.take();
+    assertThat(describe(first)).containsExactly("a k");
+    assertThat(describe(queue.take())).containsExactly("quiet k");
+    queue.finish(first);
+    assertThat(describe(queue.take())).containsExactly("b k");
   }
 
   @Test
-  void aRequestWaitsForTheTurnThatHasItsEntityAndIsNotOvertakenOnItsOtherEntities() {
+  void aRequestWaitsForTheBatchThatHasItsEntityAndIsNotOvertakenOnItsOtherEntities() {
     add("s", 1, "a");
-    try (Claims.Claim first = claims.open()) {
-      assertThat(take(first)).containsExactly("s a");
-      add("s", 1, "a", "b");
-      add("s", 1, "b");
-      add("s", 1, "c");
+    SubmissionQueue.Batch first = queue.take();
+    assertThat(describe(first)).containsExactly("s a");
+    add("s", 1, "a", "b");
+    add("s", 1, "b");
+    add("s", 1, "c");
 
-      assertThat(take(claims.open())).containsExactly("s c");
-      assertThat(queue.isWorthALook()).isFalse();
-    }
-    assertThat(take(claims.open())).containsExactly("s a", "s b");
+    assertThat(describe(queue.take())).containsExactly("s c");
+    assertThat(queue.untilNextBatch()).isEqualTo(Loop.UNTIL_WOKEN);
+    queue.finish(first);
+    assertThat(describe(queue.take())).containsExactly("s a", "s b");
   }
 
-  private List<String> take(Claims.Claim claim) {
-    return queue.take(claim).stream()
+  @Test
+  void aBatchStartsAtOnceUnlessAnotherThatIsInFlightHasOnlyJustStarted() {
+    add("s", 1, "a");
+    assertThat(queue.untilNextBatch()).isZero();
+    SubmissionQueue.Batch first = queue.take();
+    add("s", 1, "b");
+
+    nanoTime.set(SubmissionQueue.SPACING.toNanos() - 1);
+    assertThat(queue.untilNextBatch()).isEqualTo(Duration.ofNanos(1));
+    nanoTime.incrementAndGet();
+    assertThat(queue.untilNextBatch()).isZero();
+
+    nanoTime.set(0);
+    queue.finish(first);
+    assertThat(queue.untilNextBatch()).isZero();
+  }
+
+  private static List<String> describe(SubmissionQueue.Batch batch) {
+    return batch.submissions().stream()
         .map(taken -> taken.source() + " " + taken.events.get(0).event().entityId())
         .toList();
   }

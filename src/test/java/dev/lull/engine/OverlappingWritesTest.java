@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** One turn is held up in the database, and the others go on around it. */
-class OverlappingTurnsTest {
+/** One transaction is held up in the database, and the others go on around it. */
+class OverlappingWritesTest {
 
   private final SteppedPipeline gateway = new SteppedPipeline();
 
@@ -26,16 +26,21 @@ class OverlappingTurnsTest {
   }
 
   @Test
-  void aTurnThatWaitsHoldsUpOnlyItsOwnKeys() throws SQLException {
+  void aTransactionThatWaitsHoldsUpOnlyItsOwnKeys() throws SQLException {
     gateway.start("strategy: debounce, window: 5").send(List.of(event("slow", "1")), false);
     CompletableFuture<Receipt> slow;
     CompletableFuture<Receipt> later;
     CompletableFuture<Void> heldUp;
     try (Connection blocker = Database.connectAsOperator(gateway.address)) {
       blocker.setAutoCommit(false);
-      blocker.createStatement().execute("SELECT FROM pending_events FOR UPDATE");
+      blocker.createStatement().execute("SELECT pg_advisory_xact_lock(1)");
+      gateway.execute(
+          """
+          CREATE FUNCTION hold_up() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+          CREATE TRIGGER hold_up BEFORE UPDATE ON pending_events FOR EACH ROW EXECUTE FUNCTION hold_up()
+          """);
       slow = gateway.submit(List.of(event("slow", text(600_000))), false);
-      heldUp = CompletableFuture.runAsync(gateway.pipeline::commitOnce);
+      heldUp = CompletableFuture.runAsync(gateway.pipeline.committer::runOnce);
       Wait.until(
           () ->
               assertThat(
@@ -50,7 +55,7 @@ class OverlappingTurnsTest {
       assertThat(slow).isNotDone();
     }
     heldUp.join();
-    gateway.turn();
+    gateway.step();
 
     assertThat(later).isCompleted();
     assertThat(gateway.finish())
@@ -63,23 +68,21 @@ class OverlappingTurnsTest {
     gateway.start("strategy: debounce, window: 5");
     gateway.send(List.of(event("large", text(2_000_000)), event("small", "1")), false);
 
-    gateway.at(6).pipeline.scanOnce();
-    gateway.pipeline.promoteOnce();
+    gateway.at(6).pipeline.promoter.runOnce();
     assertThat(released()).containsExactly("small");
-    gateway.turn();
+    gateway.step();
     assertThat(released()).containsExactly("small", "large");
   }
 
   @Test
-  void ofWindowsThatAreAllDueAtOnceOneBatchIsReadAheadOfTheOneThatCloses() {
+  void windowsThatAreAllDueAtOnceCloseABatchAtATime() {
     gateway.start("schedule: '0 * * * *', timezone: UTC, strategy: batch");
     gateway.send(IntStream.range(0, 4500).mapToObj(n -> event("k" + n, "1")).toList(), false);
     gateway.at(3600);
 
-    IntStream.range(0, 3).forEach(n -> gateway.pipeline.scanOnce());
-    IntStream.range(0, 3).forEach(n -> gateway.pipeline.promoteOnce());
+    IntStream.range(0, 2).forEach(n -> gateway.pipeline.promoter.runOnce());
     assertThat(released()).hasSize(4000);
-    gateway.turn();
+    gateway.step();
     assertThat(released()).hasSize(4500).doesNotHaveDuplicates();
   }
 
@@ -92,11 +95,11 @@ class OverlappingTurnsTest {
 
     Wait.until(
         () -> {
-          gateway.pipeline.commitOnce();
+          gateway.pipeline.committer.runOnce();
           assertThat(bystander).isCompleted();
         });
     assertThat(closing).isNotDone();
-    gateway.turn();
+    gateway.step();
 
     assertThat(closing).isCompleted();
     assertThat(released()).containsExactly("large");
@@ -116,7 +119,7 @@ class OverlappingTurnsTest {
             .mapToObj(n -> gateway.submit(List.of(event("new" + n, "1")), false))
             .toList();
 
-    gateway.at(6).turn();
+    gateway.at(6).step();
 
     assertThat(flood).filteredOn(CompletableFuture::isDone).hasSize(released().size() / 2);
     gateway.finish();

@@ -27,9 +27,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Two nodes whose caches are wrong about each other, and how many trips a turn takes when right.
+ * Two nodes whose caches are wrong about each other, and how many round trips a right one takes.
  */
-class OptimisticTurnsTest {
+class OptimisticWritesTest {
 
   private static final String DEBOUNCE = "strategy: debounce, window: 500";
 
@@ -50,13 +50,13 @@ class OptimisticTurnsTest {
       gateway.reset(rule.yaml(0.5));
       Pipeline other = gateway.join(rules);
       List<Pipeline> nodes = List.of(gateway.pipeline, other);
-      nodes.forEach(node -> teachToGuess(gateway, node));
+      nodes.forEach(node -> teachToPredict(gateway, node));
 
       for (int i = 0; i < events.size(); i++) {
         Event event = events.get(i);
         gateway.at(
             (rule.eventTime() ? Timeline.at(1000) : event.occurredAt()).plusNanos(i * 100_000L));
-        other.beat();
+        other.heartbeat.runOnce();
         for (int copies = 1 + random.nextInt(2); copies > 0; copies--) {
           gateway.send(nodes.get(random.nextInt(2)), List.of(event), true);
         }
@@ -116,10 +116,10 @@ class OptimisticTurnsTest {
   }
 
   @Test
-  void theUsualTurnIsOneRoundTrip() throws IOException {
+  void theUsualTransactionIsOneRoundTrip() throws IOException {
     try (DatabaseProxy network = new DatabaseProxy(TestPostgres.newDatabase());
         SteppedPipeline remote = new SteppedPipeline(network.address()).start(DEBOUNCE)) {
-      teachToGuess(remote, remote.pipeline);
+      teachToPredict(remote, remote.pipeline);
       remote.send(List.of(Timeline.event("a", "k", 0, "1")), true);
 
       assertThat(
@@ -132,11 +132,42 @@ class OptimisticTurnsTest {
           .as("for a known key, a new key and new ids")
           .isOne();
 
-      remote.at(499.95).turn();
+      remote.at(499.99).step();
       remote.at(500.01);
-      assertThat(network.roundTripsOf(remote::turn)).as("for windows that were read ahead").isOne();
+      assertThat(network.roundTripsOf(remote::step)).as("for windows that were read ahead").isOne();
       assertThat(remote.openWindows()).isEmpty();
     }
+  }
+
+  @Test
+  void afterAResentIdTheNextIdsAreReadInsteadOfPredicted() throws IOException {
+    try (DatabaseProxy network = new DatabaseProxy(TestPostgres.newDatabase());
+        SteppedPipeline remote = new SteppedPipeline(network.address()).start(DEBOUNCE)) {
+      List<Event> event = List.of(Timeline.event("a", "k", 0, "1"));
+      teachToPredict(remote, remote.pipeline);
+      remote.send(event, true);
+      assertThat(remote.send(event, true).duplicates()).isOne();
+
+      assertThat(network.roundTripsOf(() -> remote.send(event, true))).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aWindowThatIsExtendedAfterItWasReadAheadStaysOpen() {
+    Pipeline other = gateway.start(DEBOUNCE).join(Timeline.rules(DEBOUNCE));
+    gateway.send(
+        List.of(Timeline.event("a", "here", 0, "1"), Timeline.event("b", "there", 0, "1")), false);
+    gateway.at(499.99).step();
+    other.heartbeat.runOnce();
+
+    gateway.send(List.of(Timeline.event("c", "here", 0, "2")), false);
+    gateway.send(other, List.of(Timeline.event("d", "there", 0, "2")), false);
+    gateway.at(500.01).step();
+
+    assertThat(gateway.released()).isEmpty();
+    assertThat(gateway.finish())
+        .extracting(out -> out.event().id())
+        .containsExactlyInAnyOrder("c", "d");
   }
 
   @Test
@@ -149,13 +180,13 @@ class OptimisticTurnsTest {
     assertThat(gateway.released()).isEmpty();
 
     newer.close();
-    gateway.at(1).pipeline.watchOnce();
+    gateway.at(1).pipeline.rules.watchOnce();
 
     assertThat(Timeline.describe(gateway.play("2:B").finish())).isEqualTo("2:A@0x4 502:B@2");
   }
 
-  /** Gives a node the run of right guesses after which it reads neither keys nor ids. */
-  private static void teachToGuess(SteppedPipeline gateway, Pipeline node) {
+  /** Gives a node the streak of right predictions after which it reads neither keys nor ids. */
+  private static void teachToPredict(SteppedPipeline gateway, Pipeline node) {
     for (int i = 0; i < 17; i++) {
       String entity = "warm-" + UUID.randomUUID();
       gateway.send(node, List.of(Timeline.event(entity, entity, 0, "{}")), true);
