@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One node, whose database is restored, fails over or turns read-only under it. */
+/** A node whose database is restored, fails over or turns read-only under it. */
 class ChangedDatabaseTest {
 
   private static final String CONFIG =
@@ -38,6 +38,7 @@ class ChangedDatabaseTest {
   private static ReplicatedPostgres postgres;
   private static Receiver receiver;
   private static TestGateway gateway;
+  private static String config;
   private static int sent;
 
   private interface Step {
@@ -48,9 +49,8 @@ class ChangedDatabaseTest {
   static void start(@TempDir Path folder) throws IOException {
     postgres = new ReplicatedPostgres(folder);
     receiver = new Receiver();
-    gateway =
-        TestGateway.start(
-            postgres.proxy().address(), CONFIG.formatted("first", receiver.url()), Map.of());
+    config = CONFIG.formatted("first", receiver.url());
+    gateway = TestGateway.start(postgres.proxy().address(), config, Map.of());
   }
 
   @AfterAll
@@ -78,6 +78,27 @@ class ChangedDatabaseTest {
     Path backup = postgres.takeBaseBackup();
 
     goBack("restore", () -> postgres.restoreBaseBackup(backup));
+  }
+
+  @Test
+  void aNodeNoticesARestoreEvenIfAnotherHasWrittenPastTheOldHead() throws IOException {
+    Path backup = postgres.takeBaseBackup();
+    Json formerChange = lastChange();
+    awaitDelivered(send(2));
+    assertThat(gateway.get("/healthcheck").status()).isEqualTo(200);
+
+    postgres.proxy().freeze();
+    postgres.restoreBaseBackup(backup);
+    try (TestGateway other = TestGateway.start(postgres.address(), config, Map.of())) {
+      List<String> later = new ArrayList<>(send(other, 5));
+      postgres.proxy().cutAll();
+      postgres.proxy().thaw();
+      later.addAll(send(2));
+
+      awaitDelivered(later);
+      assertThat(lastChange()).isNotEqualTo(formerChange);
+      assertThat(lastChange().at("lost_writes")).hasToString("true");
+    }
   }
 
   @Test
@@ -130,9 +151,8 @@ class ChangedDatabaseTest {
   private static void goBack(String kind, Step change) throws IOException {
     Json formerChange = lastChange();
     String rule = "rule" + sent;
-    String config =
-        CONFIG.formatted(rule, receiver.url()) + "  added" + sent + ": {type: http_pull}";
     String addedSink = "added" + sent;
+    config = CONFIG.formatted(rule, receiver.url()) + "  " + addedSink + ": {type: http_pull}";
     assertThat(gateway.reload(config).status()).isEqualTo(200);
     List<String> lost = send(5);
     awaitDelivered(lost);
@@ -162,13 +182,17 @@ class ChangedDatabaseTest {
     assertThat(gateway.metric("lull_database_changed_seconds")).isPositive();
   }
 
-  /** Sends events of one entity, each until it is acknowledged, and returns their ids. */
   private static List<String> send(int count) {
+    return send(gateway, count);
+  }
+
+  /** Sends events of one entity, each until it is acknowledged, and returns their ids. */
+  private static List<String> send(Client node, int count) {
     List<String> ids = new ArrayList<>();
     while (ids.size() < count) {
       String id = "e" + ++sent;
       String event = json("{'event_type':'e','entity_id':'k','event_id':'%s'}", id);
-      Wait.until(() -> assertThat(gateway.post("/ingest/s", event).status()).isEqualTo(202));
+      Wait.until(() -> assertThat(node.post("/ingest/s", event).status()).isEqualTo(202));
       ids.add(id);
     }
     return ids;

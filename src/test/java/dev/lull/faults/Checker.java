@@ -1,5 +1,9 @@
 package dev.lull.faults;
 
+import dev.lull.testing.TestPostgres;
+import dev.lull.testing.Receiver;
+import dev.lull.support.json.JsonReader;
+import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,13 +44,34 @@ final class Checker {
     return value.isArray() ? value.elements() : Stream.of(value);
   }
 
+  /** The released events in a database, in order of id. */
+  static List<Released> stored(DatabaseAddress database) {
+    return TestPostgres.query(
+            database,
+            "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events ORDER BY id")
+        .stream()
+        .map(JsonReader::parse)
+        .map(Released::of)
+        .toList();
+  }
+
+  static List<Released> received(Receiver receiver) {
+    return receiver.taken().stream().flatMap(Checker::each).map(Released::of).toList();
+  }
+
+  static List<String> violations(
+      Map<String, Long> acknowledged, List<Released> stored, List<Released> received) {
+    return violations(acknowledged, Set.of(), stored, received);
+  }
+
   /**
    * @param acknowledged how many events of each entity, numbered from 0, got a 2xx
+   * @param atRisk the ids of the events that the database itself may have lost
    * @param stored in order of id
    * @param received what the receiver took, in order of arrival
    */
   static List<String> violations(
-      Map<String, Long> acknowledged, List<Released> stored, List<Released> received) {
+      Map<String, Long> acknowledged, Set<String> atRisk, List<Released> stored, List<Released> received) {
     List<String> found = new ArrayList<>();
     Map<String, List<Long>> numbers = new HashMap<>();
     stored.forEach(
@@ -56,10 +81,14 @@ final class Checker {
                 .addAll(window.numbers));
     acknowledged.forEach(
         (entity, count) -> {
-          if (Treatment.of(entity).keepsEveryEvent()
-              && !numbers
-                  .getOrDefault(entity, List.of())
-                  .equals(LongStream.range(0, count).boxed().toList())) {
+          List<Long> held = numbers.getOrDefault(entity, List.of());
+          Set<Long> survivors = Set.copyOf(held);
+          List<Long> expected =
+              LongStream.range(0, count)
+                  .filter(n -> survivors.contains(n) || !atRisk.contains(Resenders.eventId(entity, n)))
+                  .boxed()
+                  .toList();
+          if (Treatment.of(entity).keepsEveryEvent() && !held.equals(expected)) {
             found.add(
                 entity + ": the windows do not hold each acknowledged event once and in order");
           }

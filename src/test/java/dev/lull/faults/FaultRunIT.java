@@ -82,20 +82,13 @@ class FaultRunIT {
       one.awaitDrained("out");
       one.awaitDrained("lists");
 
-      List<Checker.Released> stored =
-          TestPostgres.query(
-                  EmbeddedPostgres.address(databaseFolder),
-                  "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events ORDER BY id")
-              .stream()
-              .map(JsonReader::parse)
-              .map(Checker.Released::of)
-              .toList();
-      List<Checker.Released> received = received(receiver);
+      List<Checker.Released> stored = Checker.stored(EmbeddedPostgres.address(databaseFolder));
+      List<Checker.Released> received = Checker.received(receiver);
       System.out.printf(
           "Seed %d: %d faults, %d events, %d requests resent, %d windows, %d deliveries%n",
           SEED, FAULTS, senders.total(), senders.resent(), stored.size(), received.size());
       assertThat(Checker.violations(acknowledged, stored, received)).as("seed %d", SEED).isEmpty();
-      assertThat(Checker.violations(acknowledged, stored, received(lists)))
+      assertThat(Checker.violations(acknowledged, stored, Checker.received(lists)))
           .as("lists, seed %d", SEED)
           .isEmpty();
       RecordedFates fates = new RecordedFates(EmbeddedPostgres.address(databaseFolder));
@@ -128,10 +121,6 @@ class FaultRunIT {
           .map(item -> new Fate(item.at("fate").asText(), item.at("event").or(Json.of(0)).asLong()))
           .isEqualTo(fates.of(id));
     }
-  }
-
-  private static List<Checker.Released> received(Receiver receiver) {
-    return receiver.taken().stream().flatMap(Checker::each).map(Checker.Released::of).toList();
   }
 
   private JarGateway node(String name, Receiver receiver, Receiver lists, DatabaseProxy proxy)

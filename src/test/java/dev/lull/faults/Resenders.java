@@ -1,5 +1,7 @@
 package dev.lull.faults;
 
+import java.util.ArrayList;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +32,11 @@ final class Resenders {
   private final List<? extends Client> nodes;
   private final Map<String, Long> acknowledged = new ConcurrentHashMap<>();
   private final AtomicLong resent = new AtomicLong();
+  private final Set<String> atRisk = ConcurrentHashMap.newKeySet();
+
+  /** Rises when a time of risk begins and when it ends, so it is odd during one. */
+  private final AtomicLong riskPhase = new AtomicLong();
+
   private final List<CompletableFuture<Void>> running;
   private volatile long target = Long.MAX_VALUE;
 
@@ -62,6 +69,20 @@ final class Resenders {
     return acknowledged.values().stream().mapToLong(Long::longValue).sum();
   }
 
+  /** From now on, the database may lose what it commits. */
+  void beginRisk() {
+    riskPhase.incrementAndGet();
+  }
+
+  void endRisk() {
+    riskPhase.incrementAndGet();
+  }
+
+  /** The ids of the events whose acknowledged request overlapped a time of risk. */
+  Set<String> atRisk() {
+    return atRisk;
+  }
+
   long resent() {
     return resent.get();
   }
@@ -69,6 +90,7 @@ final class Resenders {
   private void send(int sender, Random random) {
     while (total() < target) {
       Map<String, Long> counts = new HashMap<>();
+      List<String> ids = new ArrayList<>();
       StringBuilder body = new StringBuilder();
       for (int left = 1 + random.nextInt(MOST_PER_REQUEST); left > 0; left--) {
         Treatment treatment = Treatment.pick(random);
@@ -78,12 +100,18 @@ final class Resenders {
             Client.json(
                 "{'event_type':'%s','entity_id':'%s','event_id':'%s','data':%d}",
                 Text.word(treatment), entity, eventId(entity, number), number));
+        ids.add(eventId(entity, number));
         counts.put(entity, number + 1);
       }
+      long phase;
       do {
         // A pace that leaves the nodes time to start.
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(15));
+        phase = riskPhase.get();
       } while (!isTaken(nodes.get(random.nextInt(nodes.size())), body.toString()));
+      if (phase % 2 == 1 || phase != riskPhase.get()) {
+        atRisk.addAll(ids);
+      }
       acknowledged.putAll(counts);
     }
   }
