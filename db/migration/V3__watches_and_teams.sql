@@ -36,11 +36,19 @@ CREATE TABLE database_changes (
   noticed_at   timestamptz NOT NULL,
   kind         text NOT NULL,
   intact_until timestamptz,
-  lost_writes  boolean NOT NULL
+  lost_writes  boolean NOT NULL,
+  skipped_ids  int8range NOT NULL
 );
 COMMENT ON TABLE database_changes IS 'Each restore and failover that a node has noticed, by the incarnation that it began.';
 COMMENT ON COLUMN database_changes.intact_until IS 'The last heartbeat that the database still had.';
 COMMENT ON COLUMN database_changes.lost_writes IS 'Whether a running node missed something that it had seen committed.';
+COMMENT ON COLUMN database_changes.skipped_ids IS 'The event ids that were passed over, since lost events may have had them.';
+
+CREATE FUNCTION ids_between(after bigint, through bigint) RETURNS bigint LANGUAGE sql STABLE AS $$
+  SELECT greatest(0, through - after) - coalesce(sum(upper(skipped) - lower(skipped)), 0)
+  FROM (SELECT skipped_ids * int8range(after, greatest(after, through), '(]') AS skipped FROM database_changes) overlap
+$$;
+COMMENT ON FUNCTION ids_between IS 'About how many events have ids above the first and up to the second.';
 
 ALTER TABLE nodes ADD beats bigint NOT NULL DEFAULT 0;
 COMMENT ON COLUMN nodes.beats IS 'Counts the node''s heartbeats, so that it can tell when the database has lost one.';

@@ -176,6 +176,8 @@ class ChangedDatabaseTest {
     assertThat(
             gateway.sql("SELECT rule, count FROM pending_events WHERE entity_id = '" + rule + "'"))
         .containsExactly(rule + " 1");
+    assertThat(gateway.sql("SELECT ids_between(0, max(id)) BETWEEN count(*) AND 1000 FROM events"))
+        .containsExactly("t");
     assertThat(lastChange()).isNotEqualTo(formerChange);
     assertThat(lastChange().at("kind").asText()).isEqualTo(kind);
     assertThat(lastChange().at("lost_writes")).hasToString("true");

@@ -1,10 +1,10 @@
 package dev.lull.faults;
 
-import dev.lull.testing.TestPostgres;
-import dev.lull.testing.Receiver;
-import dev.lull.support.json.JsonReader;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import dev.lull.testing.Receiver;
+import dev.lull.testing.TestPostgres;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -71,7 +71,10 @@ final class Checker {
    * @param received what the receiver took, in order of arrival
    */
   static List<String> violations(
-      Map<String, Long> acknowledged, Set<String> atRisk, List<Released> stored, List<Released> received) {
+      Map<String, Long> acknowledged,
+      Set<String> atRisk,
+      List<Released> stored,
+      List<Released> received) {
     List<String> found = new ArrayList<>();
     Map<String, List<Long>> numbers = new HashMap<>();
     stored.forEach(
@@ -85,7 +88,8 @@ final class Checker {
           Set<Long> survivors = Set.copyOf(held);
           List<Long> expected =
               LongStream.range(0, count)
-                  .filter(n -> survivors.contains(n) || !atRisk.contains(Resenders.eventId(entity, n)))
+                  .filter(
+                      n -> survivors.contains(n) || !atRisk.contains(Resenders.eventId(entity, n)))
                   .boxed()
                   .toList();
           if (Treatment.of(entity).keepsEveryEvent() && !held.equals(expected)) {

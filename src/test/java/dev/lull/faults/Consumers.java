@@ -59,12 +59,15 @@ final class Consumers implements AutoCloseable {
     return PAUSE;
   }
 
-  /** Reads until the stream ends or is silent for a second. Like a browser, it keeps the last id. */
+  /**
+   * Reads until the stream ends or is silent for a second. Like a browser, it keeps the last id.
+   */
   private Duration streamOnce() {
     try (Socket socket = SseReader.connect(anyNode(), "/live", "Last-Event-ID: " + lastEventId)) {
       socket.setSoTimeout(1000);
       BufferedReader lines =
-          new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
+          new BufferedReader(
+              new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
       String id = lastEventId;
       String data = "";
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {

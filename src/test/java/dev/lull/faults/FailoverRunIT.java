@@ -1,6 +1,5 @@
 package dev.lull.faults;
 
-import java.util.function.Supplier;
 import static dev.lull.testing.TestPostgres.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -101,12 +101,16 @@ class FailoverRunIT {
           inflict(change, postgres, senders);
           awaitMoreEvents(senders);
           nodes.forEach(
-              node -> Wait.until(() -> assertThat(node.get("/healthcheck").status()).isEqualTo(200)));
+              node ->
+                  Wait.until(() -> assertThat(node.get("/healthcheck").status()).isEqualTo(200)));
         }
         Map<String, Long> acknowledged = new HashMap<>(senders.finishAt(0));
         acknowledged.put(FETCHED, published.get());
 
-        assertThat(query(postgres.address(), "SELECT kind, lost_writes FROM database_changes ORDER BY noticed_at"))
+        assertThat(
+                query(
+                    postgres.address(),
+                    "SELECT kind, lost_writes FROM database_changes ORDER BY noticed_at"))
             .as("seed %d: %s", SEED, changes)
             .isEqualTo(changes.stream().map(change -> change.recorded).toList());
         List<Checker.Released> stored = awaitAllReleased(postgres);

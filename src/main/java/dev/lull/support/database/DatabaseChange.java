@@ -49,14 +49,24 @@ public record DatabaseChange(
     return "The database " + happened + meaning.formatted(since);
   }
 
-  /** Records the change that began an incarnation. Call it before any node beats in that one. */
-  static DatabaseChange record(Sql sql, UUID incarnation, Kind kind, boolean lostWrites) {
+  /**
+   * Records the change that began an incarnation, before any node has had a heartbeat in it.
+   *
+   * @param lastEventId the last event id that was drawn before ids were skipped
+   */
+  static DatabaseChange record(
+      Sql sql, UUID incarnation, Kind kind, boolean lostWrites, long lastEventId) {
     return sql.one(
-        "INSERT INTO database_changes SELECT ?, clock_timestamp(), ?, max(seen_at), ? FROM nodes RETURNING *",
+        """
+        INSERT INTO database_changes
+        SELECT ?, clock_timestamp(), ?, max(seen_at), ?, int8range(?, (SELECT last_value FROM events_id_seq), '(]')
+        FROM nodes RETURNING *
+        """,
         DatabaseChange::read,
         incarnation,
         Text.word(kind),
-        lostWrites);
+        lostWrites,
+        lastEventId);
   }
 
   /** Notes that the change which began an incarnation lost writes, if a change began it. */

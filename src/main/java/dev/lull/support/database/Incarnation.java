@@ -76,8 +76,10 @@ record Incarnation(UUID id) {
   private void beginsAfter(Kind kind, boolean lostWrites, Sql sql) {
     // Under the write lock, no node is in the middle of drawing event ids.
     sql.execute("SELECT pg_advisory_xact_lock(1819634796, 'gateway'::regclass::int)");
+    long lastEventId =
+        sql.number("SELECT last_value FROM events_id_seq WHERE is_called UNION ALL SELECT 0");
     sql.execute(SKIP_IDS);
-    log.warn(DatabaseChange.record(sql, id, kind, lostWrites).message());
+    log.warn(DatabaseChange.record(sql, id, kind, lostWrites, lastEventId).message());
   }
 
   private static @Nullable Stored read(Sql sql, long timeline) {
