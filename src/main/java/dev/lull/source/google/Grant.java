@@ -12,6 +12,7 @@ import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.NoResponseException;
 import dev.lull.support.http.client.Request;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Secrets;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,7 @@ final class Grant {
 
   private final GoogleCredentials credentials;
   private final String quotaProject;
+  private String maskedToken = "";
   private final String ifRefused;
 
   private Grant(GoogleCredentials credentials, JsonFile file, String ifRefused) {
@@ -76,8 +78,13 @@ final class Grant {
     } catch (IOException | IllegalArgumentException e) {
       throw failure(e);
     }
-    request.header(
-        "Authorization", "Bearer " + requireNonNull(credentials.getAccessToken()).getTokenValue());
+    String token = requireNonNull(credentials.getAccessToken()).getTokenValue();
+    if (!token.equals(maskedToken)) {
+      Secrets.remove(maskedToken);
+      Secrets.add(token);
+      maskedToken = token;
+    }
+    request.header("Authorization", "Bearer " + token);
     return quotaProject.isEmpty() ? request : request.header("X-Goog-User-Project", quotaProject);
   }
 

@@ -4,6 +4,7 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
+import dev.lull.support.text.Secrets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -22,17 +23,8 @@ public record ClientProperties(Map<String, String> values) {
         .find(KEY)
         .orElse(Map.of())
         .forEach((name, value) -> values.put(name, PropertyCheck.valueOf(name, value)));
+    values.keySet().stream().filter(PropertyCheck::isSecret).map(values::get).forEach(Secrets::add);
     return new ClientProperties(values);
-  }
-
-  /** The text without any secret of these settings, for a message that came from a client. */
-  String hideSecrets(String text) {
-    for (Map.Entry<String, String> property : values.entrySet()) {
-      if (PropertyCheck.isSecret(property.getKey()) && !property.getValue().isEmpty()) {
-        text = text.replace(property.getValue(), "[hidden]");
-      }
-    }
-    return text;
   }
 
   @Override

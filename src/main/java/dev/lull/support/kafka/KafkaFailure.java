@@ -21,12 +21,9 @@ public record KafkaFailure(String why, String advice) {
     Throwable root = causes.get(causes.size() - 1);
     String said =
         Text.brief(
-            connection
-                .properties()
-                .hideSecrets(
-                    root instanceof IOException || root.getMessage() == null
-                        ? root.toString()
-                        : root.getMessage()),
+            root instanceof IOException || root.getMessage() == null
+                ? root.toString()
+                : root.getMessage(),
             LONGEST_MESSAGE);
     if (has(causes, SslAuthenticationException.class)) {
       return new KafkaFailure(

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ConnectionTest {
+class KafkaConnectionTest {
 
   @Test
   void brokersAreAListOrOneText() {
@@ -68,7 +68,7 @@ class ConnectionTest {
 
     assertThat(connection + " " + connection.properties()).doesNotContain("hunter2");
     assertThat(KafkaFailure.of(new KafkaException("bad hunter2"), connection).why())
-        .endsWith("bad [hidden]");
+        .endsWith("bad ***");
     assertThatThrownBy(() -> read("brokers: me:hunter2@a:1"))
         .hasMessageContaining("credentials go in properties")
         .hasMessageNotContaining("hunter2");
