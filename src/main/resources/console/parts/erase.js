@@ -4,7 +4,7 @@ import { brief, counted, number, sentence, sum } from "../lib/format.js";
 import { action, dialog } from "./actions.js";
 import { facts } from "./blocks.js";
 
-/** @typedef {{removed: Record<string, number>, notes: string[]}} Erasure */
+/** @typedef {{removed: Record<string, number>, others: string[], notes: string[]}} Erasure */
 
 /** @param {string} source @param {string} entity */
 export function eraseButton(source, entity) {
@@ -15,11 +15,12 @@ export function eraseButton(source, entity) {
   }
 
   async function erase() {
-    const { removed, notes } = await send(true);
+    const { removed, others, notes } = await send(true);
     const found = Object.entries(removed).filter(([, count]) => count > 0);
     const content = [
       h("p", {}, "This removes the following for good."),
       facts(found.map(([what, count]) => [what.replaceAll("_", " "), number(count)])),
+      ...others.map((loss) => h("p", {}, h("strong", {}, loss))),
       ...notes.map((note) => h("p", { class: "muted" }, sentence(note))),
     ];
     const title = `Erase “${brief(entity, 120)}” from ${source}?`;

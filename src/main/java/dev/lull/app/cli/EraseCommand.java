@@ -1,6 +1,11 @@
 package dev.lull.app.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lull.support.json.Json;
+import dev.lull.support.text.InvalidInputException;
+import java.util.Scanner;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -16,11 +21,17 @@ final class EraseCommand extends ClientCommand {
   @Option(names = "--dry-run", description = "Only say what would be removed.")
   boolean dryRun;
 
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask at a terminal, even if other entities lose events.")
+  boolean yes;
+
   @Override
   void run(AdminClient gateway) {
-    Json erased =
-        gateway.post(
-            "/api/erase", Json.object("source", source, "entity_id", entity, "dry_run", dryRun));
+    if (!dryRun && !yes && Terminal.isWatched("stdin")) {
+      confirm(erase(gateway, true).at("others"));
+    }
+    Json erased = erase(gateway, dryRun);
     if (json) {
       out().println(erased);
       return;
@@ -28,6 +39,23 @@ final class EraseCommand extends ClientCommand {
     Table removed = new Table(dryRun ? "WOULD REMOVE" : "REMOVED", "COUNT");
     erased.at("removed").forEachMember(removed::add);
     removed.print(out(), "Nothing of this entity is stored.");
-    erased.at("notes").elements().forEach(note -> out().println(note.asText()));
+    Stream.concat(erased.at("others").elements(), erased.at("notes").elements())
+        .forEach(sentence -> out().println(sentence.asText()));
+  }
+
+  private Json erase(AdminClient gateway, boolean onlyCount) {
+    return gateway.post(
+        "/api/erase", Json.object("source", source, "entity_id", entity, "dry_run", onlyCount));
+  }
+
+  private void confirm(Json others) {
+    if (others.elements().findAny().isEmpty()) {
+      return;
+    }
+    others.elements().forEach(sentence -> terminal().err().println(sentence.asText()));
+    terminal().err().printf("Erase all the same? [y/N] ");
+    if (new Scanner(terminal().in(), UTF_8).findWithinHorizon("[yY]", 1) == null) {
+      throw new InvalidInputException("nothing was erased");
+    }
   }
 }

@@ -48,7 +48,7 @@ public record Terminal(
     }
   }
 
-  /** Whether this stream, "stdout" or "stderr", is a terminal. */
+  /** Whether this stream, "stdin", "stdout" or "stderr", is a terminal. */
   static boolean isWatched(String stream) {
     try {
       return Path.of("/dev", stream).toRealPath().toString().matches("/dev/(pts/|tty).*");

@@ -51,7 +51,7 @@ final class WhyCommand extends ClientCommand {
             .distinct()
             .sorted(Comparator.comparing(step -> Instant.parse(step.at("at").asText())))
             .toList(),
-        "Lull has no record of it. It was never accepted (see \"lull refused\"), or is older than database.retention_days.",
+        "Lull has no record of it. It may have been erased, be older than database.retention_days, or never have been accepted (see \"lull refused\").",
         Column.time("AT", "at"),
         Column.of("SOURCE", "source"),
         Column.of("RULE", "rule"),

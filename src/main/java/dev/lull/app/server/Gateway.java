@@ -5,8 +5,10 @@ import dev.lull.app.admin.MetricsPage;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
+import dev.lull.engine.retention.DataOwner;
 import dev.lull.engine.retention.Retention;
 import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.sink.SinkData;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
 import dev.lull.sink.delivery.node.Sinks;
@@ -17,6 +19,7 @@ import dev.lull.source.fetch.Fetchers;
 import dev.lull.source.http.Ingest;
 import dev.lull.source.http.Refusals;
 import dev.lull.source.types.Source;
+import dev.lull.source.types.SourceData;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.database.Database;
 import dev.lull.support.http.Credential;
@@ -40,6 +43,7 @@ final class Gateway implements Installation, AutoCloseable {
   final Sinks sinks;
   final Refusals refusals;
   final Fetchers fetchers;
+  final List<DataOwner> dataOwners;
 
   private final Node node;
   private final Credential adminCredential;
@@ -66,8 +70,11 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
+    this.dataOwners = List.of(new SinkData(), new SourceData(refusals));
     this.retention =
-        new Loop("retention", new Retention(database, config.database().retention())::runOnce);
+        new Loop(
+            "retention",
+            new Retention(database, config.database().retention(), dataOwners)::runOnce);
     this.routes = new Routes(Map.of(), ingest.unknownSource());
     try {
       configure(config);

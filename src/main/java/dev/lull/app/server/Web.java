@@ -122,7 +122,7 @@ class Web {
 
   @Bean
   Eraser eraser(Gateway gateway) {
-    return new Eraser(gateway.database, gateway.pipeline, gateway.refusals);
+    return new Eraser(gateway.database, gateway.pipeline, gateway.dataOwners);
   }
 
   @Bean

@@ -106,7 +106,11 @@ final class Records {
                   row.instant("at"),
                   row.text("source"),
                   rule,
-                  fate,
+                  switch (fate) {
+                    case "erased" -> "cancelled";
+                    case "erased_release" -> "folded";
+                    default -> fate;
+                  },
                   Wording.noted(fate, rule, count),
                   count,
                   row.instantOrNull("opened_at")),
@@ -132,16 +136,22 @@ final class Records {
         released("window_id = ? AND (window_count > 1 OR closed_by = 'opened')", id);
     Optional<HistoryItem> closing =
         events.stream().filter(found -> !found.opensWindow).map(Found::item).findFirst();
-    return closing.or(
-        () ->
-            noted("window_id = ? AND fate <> 'held'", id).stream()
-                .map(Found::item)
-                .findFirst()
-                .map(
-                    end ->
-                        (end.fate().equals("folded") && !events.isEmpty())
-                            ? events.get(0).item
-                            : end));
+    return closing
+        .or(
+            () ->
+                noted("window_id = ? AND fate <> 'held' AND fate = 'erased_release'", id).stream()
+                    .map(Found::item)
+                    .findFirst())
+        .or(
+            () ->
+                noted("window_id = ? AND fate <> 'held'", id).stream()
+                    .map(Found::item)
+                    .findFirst()
+                    .map(
+                        end ->
+                            (end.fate().equals("folded") && !events.isEmpty())
+                                ? events.get(0).item
+                                : end));
   }
 
   private static @Nullable UUID uuidOrNull(Row row, String column) {

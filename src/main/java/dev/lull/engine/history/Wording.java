@@ -63,6 +63,12 @@ final class Wording {
               .formatted(rule, events);
       case "cancelled" ->
           "A window of the rule \"%s\" with %s was discarded by hand.".formatted(rule, events);
+      case "erased" ->
+          "A window of the rule \"%s\" with %s was discarded, since it held an erased entity's event."
+              .formatted(rule, events);
+      case "erased_release" ->
+          "A window of the rule \"%s\" with %s was released as one event, which has since been erased."
+              .formatted(rule, events);
       default ->
           "A window of the rule \"%s\" with %s released only the one that opened it."
               .formatted(rule, events);

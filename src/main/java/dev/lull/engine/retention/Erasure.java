@@ -7,6 +7,7 @@ import java.util.Map;
  * What erasing an entity did.
  *
  * @param removed how many of each kind of thing, leaving out those of which there were none
- * @param notes what it cannot reach, and what it cost other entities
+ * @param others what other entities lose with it, as sentences
+ * @param notes what it cannot reach
  */
-public record Erasure(Map<String, Long> removed, List<String> notes) {}
+public record Erasure(Map<String, Long> removed, List<String> others, List<String> notes) {}

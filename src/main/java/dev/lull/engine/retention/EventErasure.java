@@ -3,85 +3,98 @@ package dev.lull.engine.retention;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.EventLog;
 import dev.lull.rules.event.Event;
-import dev.lull.sink.delivery.queue.DeliveryRecords;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 
-/** Erases an entity from the released events: its own whole, and its items from collected ones. */
+/**
+ * Erases an entity from the released events: it deletes the entity's own, and takes its items out
+ * of collected ones.
+ */
 final class EventErasure {
 
-  /** What a rule adds to meta. The rest came with the last event of the window. */
+  /** The members that a rule adds to meta. The others came with the window's last event. */
   private static final List<String> RULES_META =
       List.of("coalesced", "coalesced_count", "first_seen_at", "last_seen_at", "edge", "items");
 
-  private final Subject subject;
+  private final ErasedEntity erased;
   private final long searchedThrough;
   private final Set<Long> mentions;
 
-  private EventErasure(Subject subject, long searchedThrough, Set<Long> mentions) {
-    this.subject = subject;
+  private EventErasure(ErasedEntity erased, long searchedThrough, Set<Long> mentions) {
+    this.erased = erased;
     this.searchedThrough = searchedThrough;
     this.mentions = mentions;
   }
 
-  /** It reads the events themselves, since a dead letter may outlast the history of its window. */
-  static EventErasure search(Sql sql, Subject subject) {
+  /**
+   * Finds the collected events that list the entity. It reads the events themselves, since a dead
+   * letter may outlast the history of its window.
+   */
+  static EventErasure search(Sql sql, ErasedEntity erased) {
     sql.takeAsLongAsNeeded();
     long head = EventLog.head(sql);
-    return new EventErasure(subject, head, mentioning(sql, subject, 0));
+    return new EventErasure(erased, head, mentioning(sql, erased, 0));
   }
 
-  void erase(Sql sql, Set<UUID> joinedWindows, Counts counts) {
-    Set<Long> gone =
-        new HashSet<>(subject.values(sql, "SELECT id FROM events WHERE %s", Long.class));
-    List<Long> merged =
+  /** Takes the entity's items out of collected events, and notes which events must go whole. */
+  void takeOut(Sql sql, Erasing erasing) {
+    Set<Long> gone = erasing.deletedEvents;
+    gone.addAll(erased.values(sql, "SELECT id FROM events WHERE %s", Long.class));
+    gone.addAll(
         sql.list(
             "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND merged",
             row -> row.number("id"),
-            Columns.ofUuids(joinedWindows));
-    if (!merged.isEmpty()) {
-      gone.addAll(merged);
-      counts
-          .notes()
-          .add(
-              "Released events that merged it under a shared key go whole, since a merge cannot be undone: "
-                  + merged.size()
-                  + ".");
-    }
+            Columns.ofUuids(erasing.joinedWindows())));
     Set<Long> collected = new TreeSet<>(mentions);
-    collected.addAll(mentioning(sql, subject, searchedThrough));
-    List<Long> kept = new ArrayList<>();
+    collected.addAll(mentioning(sql, erased, searchedThrough));
     for (long id : collected) {
       Optional<Event> event =
           sql.first("SELECT * FROM events WHERE id = ?", EventColumns::read, id);
       if (event.isPresent() && isCollected(event.get())) {
-        if (removeItems(sql, id, event.get(), counts)) {
+        if (removeItems(sql, id, event.get(), erasing)) {
           gone.remove(id);
-          kept.add(id);
+          erasing.changedEvents.add(id);
         } else {
           gone.add(id);
         }
       }
     }
-    DeliveryRecords.eraseAnswers(sql, kept);
-    counts.add("deliveries and dead letters", DeliveryRecords.erase(sql, gone));
-    counts.add(
-        "events", sql.update("DELETE FROM events WHERE id = ANY (?)", Columns.ofNumbers(gone)));
   }
 
-  private static Set<Long> mentioning(Sql sql, Subject subject, long after) {
+  /** An event that stood for a window leaves a record, which is the other entities' history. */
+  static void delete(Sql sql, Erasing erasing) {
+    Columns<Long> ids = Columns.ofNumbers(erasing.deletedEvents);
+    sql.forEach(
+        """
+        WITH closing AS (
+          SELECT created_at, window_count, source, rule, window_id, opened_at, merged IS TRUE AS merged,
+                 strpos(meta::text, '"items":') > 0 AS lists_items
+          FROM events WHERE id = ANY (?) AND window_count > 1),
+        recorded AS (
+          INSERT INTO fates (at, count, fate, source, rule, window_id, opened_at)
+          SELECT created_at, window_count, 'erased_release', source, rule, window_id, opened_at FROM closing)
+        SELECT * FROM closing WHERE merged OR NOT lists_items
+        """,
+        row ->
+            erasing.countOthers(
+                row.flag("merged") ? Erasing.SideEffect.MERGE : Erasing.SideEffect.LATEST,
+                row.uuid("window_id"),
+                row.number("window_count")),
+        ids);
+    erasing.count("events", sql.update("DELETE FROM events WHERE id = ANY (?)", ids));
+  }
+
+  private static Set<Long> mentioning(Sql sql, ErasedEntity erased, long after) {
     // Comparing the pair keeps the planner to events_collected, and off the primary key.
-    return subject.values(
+    return erased.values(
         sql,
         """
         SELECT id FROM events WHERE source = :source AND strpos(meta::text, '"items":') > 0
@@ -93,19 +106,18 @@ final class EventErasure {
 
   private boolean isCollected(Event event) {
     List<Json> items = event.meta().at("items").elements().toList();
-    return items.size() == event.data().elements().count()
-        && items.stream().anyMatch(subject::owns);
+    return items.size() == event.data().elements().count() && items.stream().anyMatch(erased::owns);
   }
 
   /** Returns false, and changes nothing, if no other entity's item would be left. */
-  private boolean removeItems(Sql sql, long id, Event event, Counts counts) {
+  private boolean removeItems(Sql sql, long id, Event event, Erasing erasing) {
     List<Json> items = new ArrayList<>();
     List<Json> data = new ArrayList<>();
     Iterator<Json> elements = event.data().elements().iterator();
     List<Json> all = event.meta().at("items").elements().toList();
     for (Json item : all) {
       Json element = elements.next();
-      if (!subject.owns(item)) {
+      if (!erased.owns(item)) {
         items.add(item);
         data.add(element);
       }
@@ -124,12 +136,12 @@ final class EventErasure {
             event.occurredAt(),
             Json.of(data),
             Json.of(meta));
-    if (subject.entity().equals(event.entityId())) {
+    if (erased.entity().equals(event.entityId())) {
       meta.keySet().retainAll(RULES_META);
-      left = Items.standingIn(items.get(items.size() - 1), left.data(), Json.of(meta));
-      EventSummaries.allowAnyType(sql, id, subject.source());
+      left = Items.asEvent(items.get(items.size() - 1), left.data(), Json.of(meta));
+      EventSummaries.allowAnyType(sql, id, erased.source());
     }
-    List<Json> erased = all.stream().filter(subject::owns).toList();
+    List<Json> removed = all.stream().filter(erased::owns).toList();
     sql.forEach(
         """
         WITH changed AS (
@@ -138,10 +150,10 @@ final class EventErasure {
           WHERE id = ? RETURNING window_id)
         SELECT * FROM changed WHERE window_id IS NOT NULL
         """,
-        row -> Items.recordErased(sql, subject.source(), row.uuid("window_id"), erased),
+        row -> Items.recordErased(sql, erased.source(), row.uuid("window_id"), removed),
         EventColumns.add(Columns.of(List.of(left)).number(it -> (long) it.size()), it -> it),
         id);
-    counts.add("items of collected events", erased.size());
+    erasing.count("items of collected events", removed.size());
     return true;
   }
 }

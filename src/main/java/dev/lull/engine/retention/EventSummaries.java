@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which sources and types each block of event ids has, so that a search can pass over the blocks
- * without them. An index on the events would do that too, but every turn would pay for it.
+ * without them. An index on the events would do that too, but every write would pay for it.
  */
 public final class EventSummaries {
 
@@ -24,9 +24,10 @@ public final class EventSummaries {
           .formatted(BLOCK);
 
   /**
-   * Ids become visible in order, so a block is whole once there is a later event. It waits for that
-   * one to be a minute old, and so does not compete with a burst. It adds nothing after another
-   * node has added the block, or after an erasure, whose events its snapshot would still have.
+   * Summarizes the next block. Ids become visible in order, so a block is complete once a later
+   * event exists. The statement waits until that event is a minute old, so as not to compete with a
+   * burst. It adds nothing if another node has added the block meanwhile, or if an erasure has
+   * removed events that its snapshot still sees.
    */
   private static final String ADD_NEXT =
       """
@@ -75,16 +76,16 @@ public final class EventSummaries {
     return sql.update(ADD_NEXT) > 0;
   }
 
-  /** A type may spell an entity, as one that is made from a topic or a path does. */
-  static void erase(Sql sql, Subject subject) {
-    subject
+  /** Clears the types that contain the entity, as one made from a topic or a path may. */
+  static void erase(Sql sql, ErasedEntity erased) {
+    erased
         .statement(
             sql,
             "UPDATE event_summaries SET event_types = NULL WHERE source = :source AND strpos(array_to_string(event_types, ' '), :entity) > 0")
         .update();
   }
 
-  /** For a stored event that is given another type. */
+  /** Marks an event's block as having any type, for when that event's type is changed. */
   static void allowAnyType(Sql sql, long event, String source) {
     sql.update("INSERT INTO event_summaries VALUES (?, ?, NULL)", event / BLOCK, source);
   }

@@ -1,15 +1,15 @@
 package dev.lull.engine.retention;
 
-import dev.lull.sink.delivery.queue.DeliveryRecords;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
- * Removes old events that no sink still needs. It passes over each held one once, and goes back
- * only when a sink has let go of one, so a large backlog is not read again and again.
+ * Deletes the old events that no {@link DataOwner} still needs. Its scan passes each needed event
+ * once, and goes back only when one has been freed, so a large backlog is not read again and again.
  */
 final class EventTrimmer {
 
@@ -18,17 +18,18 @@ final class EventTrimmer {
 
   private final Database database;
   private final Duration retention;
+  private final List<DataOwner> owners;
 
-  /** The old events up to here that are left are owed or dead. */
+  /** Each old event up to this id is either deleted or still needed. */
   private long scannedThrough;
 
   private Instant checkedAt = Instant.EPOCH;
-  private List<Integer> sinks = List.of();
   private boolean scanning;
 
-  EventTrimmer(Database database, Duration retention) {
+  EventTrimmer(Database database, Duration retention, List<DataOwner> owners) {
     this.database = database;
     this.retention = retention;
+    this.owners = owners;
   }
 
   /** Returns whether there is more. */
@@ -44,14 +45,11 @@ final class EventTrimmer {
 
   private void goBackToFreed(Sql sql) {
     Instant now = sql.now();
-    List<Integer> present = sql.list("SELECT id FROM sinks", row -> row.integer("id"));
-    if (!present.containsAll(sinks)) {
-      scannedThrough = 0;
-    } else if (scannedThrough > 0) {
-      DeliveryRecords.firstFreed(sql, scannedThrough, checkedAt.minus(COMMIT_LAG))
-          .ifPresent(freed -> scannedThrough = freed - 1);
+    for (DataOwner owner : owners) {
+      owner
+          .firstFreed(sql, scannedThrough, checkedAt.minus(COMMIT_LAG))
+          .ifPresent(freed -> scannedThrough = Math.min(scannedThrough, freed - 1));
     }
-    sinks = present;
     checkedAt = now;
   }
 
@@ -64,7 +62,7 @@ final class EventTrimmer {
             WHERE created_at < now() - ?::interval
             """,
             scannedThrough,
-            DeliveryRecords.floor(sql),
+            owners.stream().mapToLong(owner -> owner.readThrough(sql)).min().orElse(Long.MAX_VALUE),
             Retention.BATCH,
             retention.toString());
     if (through > 0) {
@@ -74,10 +72,13 @@ final class EventTrimmer {
           UPDATE gateway SET trimmed_through = (SELECT max(id) FROM gone)
           WHERE trimmed_through < (SELECT max(id) FROM gone)
           """
-              .formatted(DeliveryRecords.NOT_HELD),
+              .formatted(
+                  owners.stream()
+                      .map(DataOwner::doesNotNeedEvent)
+                      .collect(Collectors.joining(") AND (", "(", ")"))),
           scannedThrough,
           through);
-      DeliveryRecords.trim(sql, scannedThrough, through);
+      owners.forEach(owner -> owner.afterTrimming(sql, scannedThrough, through));
     }
     return through;
   }

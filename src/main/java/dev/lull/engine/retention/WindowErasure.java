@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Erases an entity from open and quarantined windows, and leaves them to the other entities. */
 final class WindowErasure {
 
+  static final List<String> TABLES = List.of("pending_events", "quarantined_windows");
+
+  /** Finds the windows whose ids lie in these ranges. */
   private static final String SAME_FIRST_HALF =
       """
       source = :source AND id = ANY (ARRAY(
@@ -26,54 +29,57 @@ final class WindowErasure {
       """;
 
   private final Sql sql;
-  private final Subject subject;
-  private final Counts counts;
+  private final ErasedEntity erased;
+  private final Erasing erasing;
 
-  private record Stored(String table, UUID keyId, long serial, boolean holdsIt, long count) {
+  /** {@code holdsIt} says that the window's held event is the entity's. */
+  private record Stored(
+      String table, UUID keyId, long serial, boolean holdsIt, long count, boolean emitsFirst) {
 
     UUID id() {
       return WindowId.of(keyId, serial);
     }
   }
 
-  /** One of a window's parts. It has no item if the window does not say whose each is. */
+  /** One of a window's parts. Its item is null if the window does not record each part's entity. */
   private record Part(long position, @Nullable Json item) {}
 
-  WindowErasure(Sql sql, Subject subject, Counts counts) {
+  WindowErasure(Sql sql, Erasing erasing) {
     this.sql = sql;
-    this.subject = subject;
-    this.counts = counts;
+    this.erased = erasing.erased;
+    this.erasing = erasing;
   }
 
   /** The windows, of any source, with a part that may be the entity's. */
-  static Set<UUID> search(Sql sql, Subject subject) {
+  static Set<UUID> search(Sql sql, ErasedEntity erased) {
     sql.takeAsLongAsNeeded();
-    return subject.values(
+    return erased.values(
         sql,
         "SELECT DISTINCT window_id FROM pending_parts WHERE strpos(item::text, :marker) > 0",
         UUID.class);
   }
 
-  void erase(Set<UUID> mentioning, Set<UUID> joined) {
+  void erase(Set<UUID> mentioning) {
     Set<UUID> others = new HashSet<>(mentioning);
-    others.addAll(joined);
-    for (String table : List.of("pending_events", "quarantined_windows")) {
+    others.addAll(erasing.joinedWindows());
+    for (String table : TABLES) {
       Set<Stored> windows = new HashSet<>(read(table, "%s", List.of()));
       // A window's id and its key's have the same first half.
       read(table, SAME_FIRST_HALF.formatted(table), others).stream()
           .filter(window -> others.contains(window.id()))
           .forEach(windows::add);
-      windows.forEach(window -> erase(window, joined.contains(window.id())));
+      windows.forEach(this::erase);
     }
   }
 
   private List<Stored> read(String table, String condition, Collection<UUID> ids) {
     String query =
         """
-        SELECT '%1$s' AS table, id AS key_id, serial, (entity_id = :entity) IS TRUE AS holds_it, count
+        SELECT '%1$s' AS table, id AS key_id, serial, (entity_id = :entity) IS TRUE AS holds_it, count,
+               (SELECT settings::json ->> 'emit' = 'first' FROM policies WHERE policies.id = policy_id) IS TRUE AS emits_first
         FROM %1$s WHERE %2$s
         """;
-    return subject
+    return erased
         .statement(sql, query.formatted(table, condition))
         .param("low", withSecondHalf(ids, 0))
         .param("high", withSecondHalf(ids, -1))
@@ -85,32 +91,30 @@ final class WindowErasure {
     return ids.stream().map(id -> new UUID(id.getMostSignificantBits(), half)).toArray(UUID[]::new);
   }
 
-  private void erase(Stored window, boolean isShared) {
+  private void erase(Stored window) {
     List<Part> parts =
         sql.list(
             "SELECT position, item FROM pending_parts WHERE window_id = ? ORDER BY position",
             row -> new Part(row.number("position"), row.jsonOrNull("item")),
             window.id());
     if (parts.isEmpty() && !window.holdsIt) {
-      // Another entity's event has replaced its own.
+      // The window keeps only its latest event, which is another entity's.
       return;
     }
     boolean separable = parts.stream().allMatch(part -> part.item != null);
     List<Part> left =
-        parts.stream().filter(part -> part.item != null && !subject.owns(part.item)).toList();
+        parts.stream().filter(part -> part.item != null && !erased.owns(part.item)).toList();
     if (separable && !left.isEmpty()) {
       keepOnly(window, left);
-      List<Json> erased =
-          parts.stream().map(part -> requireNonNull(part.item)).filter(subject::owns).toList();
-      Items.recordErased(sql, subject.source(), window.id(), erased);
-      counts.add("events within windows", erased.size());
+      List<Json> removed =
+          parts.stream().map(part -> requireNonNull(part.item)).filter(erased::owns).toList();
+      Items.recordErased(sql, erased.source(), window.id(), removed);
+      erasing.count("events within windows", removed.size());
       return;
     }
-    if (isShared && (!separable || parts.isEmpty()) && window.count > 1) {
-      counts
-          .notes()
-          .add(
-              "A window under a shared key went whole, since it held no other entity's event apart from this one's.");
+    // Under emit: first, the window's only event has been released already.
+    if (!window.emitsFirst && (!separable || parts.isEmpty())) {
+      erasing.countOthers(Erasing.SideEffect.WINDOW, window.id(), window.count);
     }
     change(
         window,
@@ -119,14 +123,14 @@ final class WindowErasure {
         DELETE FROM pending_parts WHERE window_id = :window;
         WITH gone AS (DELETE FROM %s WHERE id = :key AND serial = :serial RETURNING count, source, rule, first_seen_at)
         INSERT INTO fates (at, count, fate, source, rule, window_id, opened_at)
-        SELECT now(), count, 'cancelled', source, rule, :window, first_seen_at FROM gone
+        SELECT now(), count, :fate, source, rule, :window, first_seen_at FROM gone
         """);
-    counts.add("windows", 1);
+    erasing.count("windows", 1);
   }
 
   /**
-   * The next part's position follows from the count, so those that are left close ranks. They go by
-   * way of negative positions, since each must be unique at every moment.
+   * Deletes the other parts and renumbers these from 1, since the next part's position is the count
+   * plus one. They pass through negative positions, because each must stay unique throughout.
    */
   private void keepOnly(Stored window, List<Part> left) {
     change(
@@ -150,7 +154,7 @@ final class WindowErasure {
               window.id(),
               left.size());
       Event held =
-          Items.standingIn(requireNonNull(left.get(left.size() - 1).item), data, Json.EMPTY_OBJECT);
+          Items.asEvent(requireNonNull(left.get(left.size() - 1).item), data, Json.EMPTY_OBJECT);
       sql.update(
           """
           UPDATE %s SET (event_type, entity_id, event_id, occurred_at, data, meta) = (SELECT * FROM unnest(?, ?, ?, ?, ?, ?))
@@ -169,6 +173,7 @@ final class WindowErasure {
         .param("window", window.id())
         .param("key", window.keyId)
         .param("serial", window.serial)
+        .param("fate", window.emitsFirst ? "folded" : "erased")
         .param("kept", kept.stream().mapToLong(Part::position).toArray())
         .update();
   }

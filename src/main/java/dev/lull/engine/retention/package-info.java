@@ -1,4 +1,4 @@
-/** Removes what is old, and what must be forgotten. */
+/** Deletes what is old, and erases entities. Other parts of Lull join in as a {@code DataOwner}. */
 @NullMarked
 package dev.lull.engine.retention;
 

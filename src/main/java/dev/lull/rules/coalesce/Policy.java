@@ -4,6 +4,7 @@ import static dev.lull.support.text.Text.word;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.support.json.Json;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -172,8 +173,10 @@ public record Policy(
   public String describe() {
     return word(strategy)
         + " "
-        + (schedule != null ? schedule : requireNonNullElse(windowFromEvent, Times.format(window)))
-        + (value == null ? "" : ", value " + value)
+        + (schedule != null
+            ? schedule
+            : Secrets.mask(requireNonNullElse(windowFromEvent, Times.format(window))))
+        + (value == null ? "" : ", value " + Secrets.mask(value))
         + (emit == Emit.LAST ? "" : ", emit " + word(emit))
         + (keepsParts() ? ", " + word(aggregation) : "")
         + (inEventTime() ? ", event time" : "");

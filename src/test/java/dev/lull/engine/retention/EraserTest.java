@@ -4,9 +4,11 @@ import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.sink.SinkData;
 import dev.lull.support.database.Database;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
+import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
 import java.time.Duration;
@@ -16,6 +18,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 class EraserTest {
+
+  private static final Receiver receiver = new Receiver();
 
   private static final TestGateway gateway =
       TestGateway.start(
@@ -27,17 +31,24 @@ class EraserTest {
               coalesce:
                 - {match: held, strategy: debounce, window: 1h, aggregation: merge}
                 - {match: state, strategy: debounce, window: 1h, key: data.who, value: data}
-                - {match: digest, strategy: batch, window: 1h, key: "", aggregation: collect}
+                - {match: "*digest", strategy: batch, window: 1h, key: "", aggregation: collect}
                 - {match: merged, strategy: batch, window: 1h, key: "", aggregation: merge}
+                - {match: mail, strategy: debounce, window: 1h, key: data.mail, value: data.who}
+                - {match: shared, strategy: debounce, window: 1h, key: "", value: data.who}
+                - {match: latest, strategy: debounce, window: 1h, key: ""}
+                - {match: leading, strategy: debounce, window: 1h, key: "", emit: first}
                 - {match: keyed, strategy: debounce, window: 1h, key: data.missing}
             other: {type: http}
           sinks:
             inbox: {type: http_pull}
-          """);
+            hook: {type: webhook, url: "%s", match: "echoed*", give_up_on: 400}
+          """
+              .formatted(receiver.url()));
 
   @AfterAll
   static void stop() {
     gateway.close();
+    receiver.close();
   }
 
   @Test
@@ -120,7 +131,9 @@ class EraserTest {
     Stream.of("heidi", "ivan").forEach(entity -> send("merged", entity));
     gateway.flushAll();
 
-    assertThat(erase("heidi", false).at("notes").toString()).contains("a merge cannot be undone");
+    assertThat(erase("heidi", false).at("others").toString())
+        .contains("goes too: 1.", "a merge cannot be undone");
+    assertThat(historyOfEntity("ivan").at("detail").asText()).contains("released", "erased");
     assertThat(tablesWith("heidi")).isEmpty();
   }
 
@@ -163,10 +176,58 @@ class EraserTest {
     assertThat(tablesWith("nils")).as("other history still goes").isEmpty();
   }
 
+  @Test
+  void aSharedWindowForgetsTheValueThatTheEntityLeftBeforeIt() {
+    send("shared", "paula");
+    gateway.flushAll();
+    send("shared", "quinn");
+
+    erase("paula", false);
+
+    assertThat(tablesWith("paula")).isEmpty();
+    gateway.flushAll();
+    assertThat(gateway.events("entity_id=quinn")).hasSize(1);
+  }
+
+  @Test
+  void othersAreCountedBeforehandAndKeepTheirHistoryIfASharedWindowGoes() {
+    Stream.of("rita", "rita", "sven").forEach(entity -> send("latest", entity));
+    gateway.flushAll();
+    Stream.of("sven", "tina", "sven").forEach(entity -> send("latest", entity));
+
+    assertThat(erase("sven", true).at("others").elements().map(Json::asText))
+        .satisfiesExactly(
+            open -> assertThat(open).contains("will never be released: 1."),
+            released -> assertThat(released).contains("from now on: 2."));
+    erase("sven", false);
+
+    assertThat(tablesWith("sven")).isEmpty();
+    assertThat(historyOfEntity("rita").at("fate").asText()).isEqualTo("folded");
+    assertThat(historyOfEntity("rita").at("detail").asText()).contains("released", "erased");
+    assertThat(historyOfEntity("tina").at("fate").asText()).isEqualTo("cancelled");
+    assertThat(historyOfEntity("tina").at("detail").asText()).contains("erased");
+  }
+
+  @Test
+  void aWindowThatReleasedItsFirstEventCostsOthersNothing() {
+    Stream.of("uma", "vera", "will").forEach(entity -> send("leading", entity));
+
+    assertThat(erase("will", false).at("others")).hasToString("[]");
+
+    assertThat(tablesWith("will")).isEmpty();
+    assertThat(historyOfEntity("vera").at("fate").asText()).isEqualTo("folded");
+  }
+
+  private static Json historyOfEntity(String entity) {
+    List<Json> history = gateway.items("/history?entity_id=" + entity);
+    assertThat(history).hasSize(1);
+    return history.get(0);
+  }
+
   private static void trimAgedHistory() {
     gateway.sql("UPDATE fates SET at = at - interval '31 days'");
     try (Database database = Database.open(gateway.database())) {
-      new Retention(database, Duration.ofDays(30)).runOnce();
+      new Retention(database, Duration.ofDays(30), List.of(new SinkData())).runOnce();
     }
   }
 

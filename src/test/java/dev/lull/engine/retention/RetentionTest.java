@@ -6,10 +6,14 @@ import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.sink.SinkData;
+import dev.lull.source.http.Refusals;
+import dev.lull.source.types.SourceData;
 import dev.lull.support.database.Database;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -52,7 +56,8 @@ class RetentionTest {
       assertThat(gateway.sql("SELECT trimmed_through FROM gateway")).containsExactly("4503");
 
       try (Database database = Database.open(gateway.database())) {
-        EventTrimmer trimmer = new EventTrimmer(database, Duration.ofDays(30));
+        EventTrimmer trimmer =
+            new EventTrimmer(database, Duration.ofDays(30), List.of(new SinkData()));
         trimmer.trimSome();
         trimmer.trimSome();
         // It is told nothing of this, so "owed" goes only if held events are read again and again.
@@ -180,7 +185,11 @@ class RetentionTest {
   private static void age(TestGateway gateway, String statements) {
     gateway.sql(statements);
     try (Database database = Database.open(gateway.database())) {
-      Retention retention = new Retention(database, Duration.ofDays(30));
+      Retention retention =
+          new Retention(
+              database,
+              Duration.ofDays(30),
+              List.of(new SinkData(), new SourceData(new Refusals(database))));
       Wait.until(() -> assertThat(retention.runOnce()).isPositive());
     }
   }

@@ -7,14 +7,15 @@ import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** The entity that is being erased. */
-record Subject(String source, String entity) {
+record ErasedEntity(String source, String entity) {
 
   private static final String MATCHES =
       "left(entity_id, 100) COLLATE \"C\" = left(:entity, 100) AND entity_id = :entity AND source = :source";
 
   /**
-   * A statement that may use {@code :source}, {@code :entity}, {@code %s} for "the row is this
-   * entity's", and {@code :marker}, which the text of its entries in {@code meta.items} has.
+   * Prepares a statement. Its text may use {@code :source} and {@code :entity}; {@code %s}, the
+   * condition that a row is this entity's; and {@code :marker}, a text that each of the entity's
+   * entries in {@code meta.items} contains.
    */
   JdbcClient.StatementSpec statement(Sql sql, String text) {
     return sql.named(text.formatted(MATCHES))
