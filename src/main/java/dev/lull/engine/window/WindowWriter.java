@@ -36,7 +36,7 @@ final class WindowWriter {
   private static final String UNCHANGED =
       """
       WHERE p.id = ANY (ARRAY[u.id]) AND p.serial = u.serial AND p.count = u.count_before
-        AND EXISTS (SELECT FROM pending_events WHERE ctid = p.ctid FOR UPDATE SKIP LOCKED)
+        AND (p.xmax = '0' OR EXISTS (SELECT FROM pending_events WHERE ctid = p.ctid FOR UPDATE SKIP LOCKED))
       """;
 
   private final WriteTransaction transaction;
