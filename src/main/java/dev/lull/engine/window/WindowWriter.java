@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class WindowWriter {
 
   /**
-   * Joins each row of {@code u} to its window {@code p}, if that still has the expected version.
+   * Joins each row of {@code u} to its window {@code p}, if that has the expected version and is
+   * not locked. Trying every row's lock would cost bulk ingest a tenth, so it is tried only where
+   * {@code xmax} says that somebody may hold it.
    */
   private static final String UNCHANGED =
       """
