@@ -25,8 +25,9 @@ final class SubmissionQueue {
 
   /**
    * A batch starts beside others only this long after the last one started. Overlap hides the
-   * network and the disk, but batches that come too fast only get smaller. Without the spacing, single events on loopback lose 30%.
-   * Without any overlap, they lose 18% with the database 1 ms away.
+   * network and the disk, but batches that come too fast only get smaller. Without the spacing,
+   * single events on loopback lose 30%. Without any overlap, they lose 18% with the database 1 ms
+   * away.
    */
   static final Duration SPACING = Duration.ofMillis(1);
 
