@@ -104,3 +104,10 @@ EXCEPTION WHEN internal_error THEN
   RETURN 'null';
 END $$;
 COMMENT ON FUNCTION readable IS 'A payload, or JSON''s null if its pages are damaged, so that one row does not fail a list.';
+
+-- Queue classes and superseded dead letters -------------------------------------------------------
+
+ALTER TABLE deliveries RENAME flow TO queue_class;
+ALTER TABLE deliveries ADD retried boolean NOT NULL DEFAULT false;
+COMMENT ON COLUMN deliveries.queue_class IS 'A sink shares its capacity between these: each source by its id, replays as -1, and retries as 0.';
+COMMENT ON COLUMN deliveries.retried IS 'Whether it is a dead letter that was queued again, which a newer event may have superseded.';

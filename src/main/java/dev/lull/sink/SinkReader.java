@@ -96,6 +96,7 @@ public final class SinkReader {
     Filter filter = Filter.read(section, sources, rules);
     SinkType kind = requireNonNull(TYPES.get(type)).reader.read(name, section, access);
     section.rejectUnknownKeys();
-    return new Sink(name, type, filter, kind, section.fingerprint());
+    // A sink shares its concurrency differently once a second source can reach it.
+    return new Sink(name, type, filter, kind, section.fingerprint() + filter.takesSeveralSources());
   }
 }

@@ -16,7 +16,7 @@ public record LogEntry(Envelope envelope, int size) {
   static final int LARGEST_WHOLE = 1 << 20;
 
   /** What to select from {@code events} for {@link #read}. */
-  static final String COLUMNS =
+  public static final String COLUMNS =
       """
       id, source_id, source, created_at, rule, closed_by, lane, ends_entity, merged, collected, size,
       event_type, entity_id, event_id, occurred_at,
@@ -24,7 +24,7 @@ public record LogEntry(Envelope envelope, int size) {
       """
           .formatted(LARGEST_WHOLE);
 
-  static LogEntry read(Row row) {
+  public static LogEntry read(Row row) {
     return new LogEntry(EventColumns.envelope(row), row.integer("size"));
   }
 

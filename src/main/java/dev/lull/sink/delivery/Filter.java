@@ -41,15 +41,16 @@ public final class Filter {
           "A condition on the envelope, which must hold for the sink to take it.");
 
   public static final Keys KEYS = Keys.of(MATCH, SOURCES, RULES, WHEN);
-  public static final Filter ALL = new Filter(List.of("*"), List.of(), List.of(), null);
+  public static final Filter ALL = new Filter(List.of("*"), List.of(), List.of(), null, 0);
 
   private final Patterns match;
   private final List<String> sources;
   private final List<String> rules;
   private final @Nullable Expression when;
   private final Json json;
+  private final boolean takesSeveralSources;
 
-  /** All that a filter goes by, but for its {@code when}. */
+  /** All that a filter looks at, apart from what its {@code when} reads. */
   public record Labels(String source, String type, @Nullable String rule) {
     public static Labels of(Envelope envelope) {
       return new Labels(envelope.source(), envelope.event().type(), envelope.rule());
@@ -57,7 +58,12 @@ public final class Filter {
   }
 
   private Filter(
-      List<String> globs, List<String> sources, List<String> rules, @Nullable Expression when) {
+      List<String> globs,
+      List<String> sources,
+      List<String> rules,
+      @Nullable Expression when,
+      int configuredSources) {
+    this.takesSeveralSources = (sources.isEmpty() ? configuredSources : sources.size()) > 1;
     this.match = new Patterns(globs);
     this.sources = sources;
     this.rules = rules;
@@ -80,7 +86,8 @@ public final class Filter {
         section.require(MATCH),
         known(section.find(SOURCES), "source", sources),
         known(section.find(RULES), "rule", rules),
-        section.find(WHEN).orElse(null));
+        section.find(WHEN).orElse(null),
+        sources.size());
   }
 
   /** Reads what {@link #toJson} gave, perhaps on another node. */
@@ -91,12 +98,18 @@ public final class Filter {
         texts.apply("match"),
         texts.apply("sources"),
         texts.apply("rules"),
-        condition(json.at("when")));
+        condition(json.at("when")),
+        0);
   }
 
-  /** Empty for all. */
+  /** The names of the sources that it takes. The list is empty if it takes all. */
   public List<String> sources() {
     return sources;
+  }
+
+  /** Whether it takes more than one of the sources in the file that it was read from. */
+  public boolean takesSeveralSources() {
+    return takesSeveralSources;
   }
 
   public Json toJson() {
@@ -167,7 +180,9 @@ public final class Filter {
     return rules.isEmpty() || (labels.rule != null && rules.contains(labels.rule));
   }
 
-  /** One that only a newer node can parse is left out, since to take too much loses nothing. */
+  /**
+   * A condition that only a newer node can parse is ignored, since taking too much loses nothing.
+   */
   private static @Nullable Expression condition(Json source) {
     try {
       return source.isNull() ? null : new Expression(source.asText(), Envelope.FIELDS);

@@ -16,13 +16,14 @@ public final class Outgoing {
     this.alone = alone;
   }
 
-  /** At least one, and in order for each entity. */
+  /** There is at least one event, and each entity's are in order. */
   public List<Envelope> events() {
     return events;
   }
 
   /**
-   * Whether this one event goes by itself: there is no batching, too few wait, or it has failed.
+   * Whether this is a single event and not a list. It is if the sink has no batching, if too few
+   * events wait, or if the event has failed before.
    */
   public boolean alone() {
     return alone;

@@ -3,7 +3,7 @@ package dev.lull.sink.delivery;
 /**
  * One entry of {@code sinks}.
  *
- * @param fingerprint equal exactly when the settings are
+ * @param fingerprint a text that changes whenever the settings do
  */
 public record Sink(String name, String type, Filter filter, SinkType kind, String fingerprint) {
 

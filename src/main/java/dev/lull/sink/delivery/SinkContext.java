@@ -10,7 +10,7 @@ import java.time.InstantSource;
 /**
  * What running sinks work with.
  *
- * @param clock the database's, as near as this node can tell
+ * @param clock this node's estimate of the database's clock
  */
 public record SinkContext(
     Database database,

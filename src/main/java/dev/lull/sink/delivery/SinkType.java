@@ -17,7 +17,7 @@ public interface SinkType {
 
   Running open(Sink sink, SinkContext context);
 
-  /** A route under a sink's name. */
+  /** Reads a setting that names a route under the sink's own path. */
   static String path(String sink, Section section, Key<String> key) {
     String suffix = section.require(key).replaceAll("^/+|/+$", "");
     if (!suffix.matches("[\\w.~/-]*")) {
@@ -26,13 +26,13 @@ public interface SinkType {
     return "/" + sink + "/" + suffix;
   }
 
-  /** A sink at work on this node. */
+  /** A sink that runs on this node. */
   interface Running extends AutoCloseable {
 
-    /** Comes once any sink that this one replaces has been closed. Requests may come before it. */
+    /** This is called once the sink that it replaces has closed. Requests may arrive earlier. */
     void start();
 
-    /** For a sink without a backlog: there may be new events. Returns at once. */
+    /** Tells a sink without a backlog that there may be new events. It must return at once. */
     default void logGrew() {}
 
     default Map<String, Endpoint> routes() {

@@ -5,22 +5,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** How a pushing sink hands events over. State, order and retries are not its concern. */
+/** How a push sink sends events. A transport need not care about state, order or retries. */
 public interface Transport {
 
   /** Where events go, with nothing secret. */
   String target();
 
-  /** How many attempts may be under way at once. */
+  /** The most attempts that may be in flight at once. */
   default int concurrency() {
     return 1;
-  }
-
-  /**
-   * How many more may be, in place of attempts that take far longer than the receiver usually does.
-   */
-  default int spareSlots() {
-    return 0;
   }
 
   /** The least time between the starts of two attempts. */
@@ -28,7 +21,7 @@ public interface Transport {
     return Duration.ZERO;
   }
 
-  /** Without it, each attempt has one event. */
+  /** How events are gathered into lists. If it is empty, each attempt has one event. */
   default Optional<Batching> batching() {
     return Optional.empty();
   }
@@ -44,11 +37,11 @@ public interface Transport {
   }
 
   /**
-   * One attempt, which ends within the transport's timeout, and at once when it is cancelled. An
-   * {@code InvalidInputException} counts as {@link Attempt.Verdict#HOPELESS}.
+   * Makes one attempt, which ends within the transport's timeout, and at once when it is cancelled.
+   * An {@code InvalidInputException} counts as {@link Attempt.Verdict#HOPELESS}.
    */
   Attempt send(Outgoing outgoing) throws InterruptedException;
 
-  /** Lets go of what sending has opened. */
+  /** Closes the connections or processes that sending has opened. */
   default void close() {}
 }

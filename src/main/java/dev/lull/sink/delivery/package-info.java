@@ -1,5 +1,5 @@
 /**
- * Queueing, order, retries and dead letters, written once and knowing no transport.
+ * Queueing, order, retries and dead letters for all sinks. Nothing here knows a transport.
  *
  * <p>This package says what a sink is, and what it works with. A new way to send events implements
  * {@code Transport}, and needs nothing from the packages below: {@code queue} keeps what a sink

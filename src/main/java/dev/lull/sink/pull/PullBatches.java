@@ -62,7 +62,7 @@ final class PullBatches {
             round ->
                 round
                     .queue()
-                    .trip()
+                    .batch()
                     .list(
                         "SELECT event FROM pull_batches LEFT JOIN unnest(events) event ON true WHERE id = ? AND sink_id = ?",
                         row -> row.number("event"),
@@ -76,7 +76,7 @@ final class PullBatches {
             round -> {
               round
                   .queue()
-                  .trip()
+                  .batch()
                   .update("UPDATE pull_batches SET events = '{}' WHERE id = ?", batchId);
               return round.queue().end(DeliveryOutcome.DELIVERED, events)::getAsInt;
             });
@@ -100,7 +100,7 @@ final class PullBatches {
         round ->
             round
                 .queue()
-                .trip()
+                .batch()
                 .list(
                     query,
                     row ->
@@ -131,7 +131,7 @@ final class PullBatches {
     }
     Supplier<List<Long>> id =
         queue
-            .trip()
+            .batch()
             .list(
                 "INSERT INTO pull_batches (sink_id, created_at, events) VALUES (?, now(), ?) RETURNING id",
                 row -> row.number("id"),
@@ -140,14 +140,14 @@ final class PullBatches {
     Supplier<List<Long>> remaining =
         types.equals("*")
             ? queue
-                .trip()
+                .batch()
                 .list(
                     "SELECT sum(change) - ? AS count FROM tallies WHERE counted = 'deliveries' AND subject = ?",
                     row -> Math.max(0, row.number("count")),
                     events.size(),
                     String.valueOf(queue.sinkId()))
             : queue
-                .trip()
+                .batch()
                 .list(
                     "SELECT count(*) FROM (SELECT " + OF_TYPE + " LIMIT ?) rest",
                     row -> row.number("count"),

@@ -98,8 +98,7 @@ final class PullWorker implements Queuing {
       backlog.round(
           round ->
               mayHaveMore =
-                  backlog.replayAndExpire(round, key -> false)
-                      || !round.followed().entries().isEmpty());
+                  backlog.replayAndExpire(round, key -> false) || !round.queued().isEmpty());
       idle = mayHaveMore ? Duration.ZERO : backlog.idle();
     } else if (waiting.isEmpty()) {
       backlog.invalidate();

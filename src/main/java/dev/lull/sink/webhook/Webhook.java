@@ -42,16 +42,12 @@ public final class Webhook implements Transport {
           .and(Answers.KEYS)
           .and(Signer.SECRET, TIMEOUT, CONCURRENCY, RATE_LIMIT, Batching.KEY);
 
-  /** A concurrency that is written is a promise to the receiver, and has none. */
-  private static final int SPARE_SLOTS = 112;
-
   private final Optional<Batching> batching;
   private final RequestTemplate template;
   private final Signer signer;
   private final Answers answers;
   private final HttpClient client;
   private final int concurrency;
-  private final int spareSlots;
   private final Duration spacing;
 
   public Webhook(Section section) {
@@ -67,7 +63,6 @@ public final class Webhook implements Transport {
             template.hasVaryingLogin());
     this.client = HttpClient.read(section, section.require(TIMEOUT));
     this.concurrency = section.require(CONCURRENCY);
-    this.spareSlots = section.has(CONCURRENCY) ? 0 : SPARE_SLOTS;
     this.spacing =
         section
             .find(RATE_LIMIT)
@@ -83,11 +78,6 @@ public final class Webhook implements Transport {
   @Override
   public int concurrency() {
     return concurrency;
-  }
-
-  @Override
-  public int spareSlots() {
-    return spareSlots;
   }
 
   @Override

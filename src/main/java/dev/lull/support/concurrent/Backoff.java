@@ -3,7 +3,10 @@ package dev.lull.support.concurrent;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Waits that double with each failure, with jitter so that those who failed together part ways. */
+/**
+ * Waits that double with each failure. Jitter keeps those who failed together from retrying
+ * together.
+ */
 public record Backoff(Duration first, Duration longest) {
 
   private static final double JITTER = 0.25;

@@ -1,4 +1,4 @@
-/** Background threads. */
+/** Background loops and their threads, backoff, fair queues, and the memory budget. */
 @NullMarked
 package dev.lull.support.concurrent;
 

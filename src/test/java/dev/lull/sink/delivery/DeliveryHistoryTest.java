@@ -110,6 +110,18 @@ class DeliveryHistoryTest {
   }
 
   @Test
+  void anAnswerThatComesAfterAnErasureIsNotKept() {
+    timeline.start("");
+    timeline.answer(call -> Answer.of(Verdict.HOPELESS).after(Duration.ofSeconds(5)));
+    timeline.release("a1").until(1);
+
+    database.run(sql -> DeliveryRecords.eraseAnswers(sql, List.of(1L)));
+
+    assertThat(timeline.until(6).standing("a1").lastError()).isEqualTo("hopeless");
+    assertThat(number("SELECT count(*) FROM failed_attempts WHERE answer = ''")).isOne();
+  }
+
+  @Test
   void historyIsTrimmedWithItsEventsAndRetentionLearnsWhatWasFreed() {
     timeline.start("");
     timeline.answer(call -> call.first().equals("a1") ? Answer.of(Verdict.HOPELESS) : Answer.OK);

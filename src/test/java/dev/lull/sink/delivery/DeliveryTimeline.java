@@ -48,7 +48,6 @@ final class DeliveryTimeline {
 
   private static final Key<Integer> CONCURRENCY =
       Key.of("concurrency", Kind.integer(1, 100), "").orElse("16");
-  private static final Key<Integer> SPARE = Key.of("spare", Kind.integer(0, 200), "").orElse("0");
   private static final Key<Duration> SPACING = Key.of("spacing", Kind.DURATION, "").orElse("0s");
   private static final Key<Integer> FITS = Key.of("fits", Kind.integer(1, 1000), "").orElse("1000");
 
@@ -198,20 +197,26 @@ final class DeliveryTimeline {
     return runFor(Duration.ZERO);
   }
 
-  /** Commits events that no node is told of. */
+  /**
+   * Commits events that no node is told of. Those of the type "deleted" end their entities, and
+   * those of the type "merged" come from a merge.
+   */
   void store(String source, String type, String... names) {
     DATABASE.run(
         sql ->
             sql.update(
                 """
-                INSERT INTO events (created_at, source_id, source, event_type, event_id, entity_id, lane, size, data, meta)
-                SELECT ?, ?, ?, ?, name, entity, hashtextextended(? || entity, 0), 10, ('{"name":"' || name || '"}')::json, '{}'
+                INSERT INTO events (
+                  created_at, source_id, source, event_type, ends_entity, merged, event_id, entity_id, lane, size, data, meta)
+                SELECT ?, ?, ?, ?, ?, ?, name, entity, hashtextextended(? || entity, 0), 10, ('{"name":"' || name || '"}')::json, '{}'
                 FROM unnest(?, ?) AS u (name, entity)
                 """,
                 now.plus(clockError),
                 SOURCES.indexOf(source) + 1,
                 source,
                 type,
+                type.equals("deleted"),
+                type.equals("merged"),
                 source,
                 Columns.of(List.of(names)).text(name -> name).text(DeliveryTimeline::entity)));
   }
@@ -315,7 +320,6 @@ final class DeliveryTimeline {
             section,
             new Scripted(
                 section.require(CONCURRENCY),
-                section.require(SPARE),
                 section.require(SPACING),
                 section.find(Batching.KEY),
                 section.require(FITS),
@@ -326,7 +330,6 @@ final class DeliveryTimeline {
 
   private final class Scripted implements Transport {
     private final int concurrency;
-    private final int spareSlots;
     private final Duration spacing;
     private final Optional<Batching> batching;
     private final int fits;
@@ -334,13 +337,11 @@ final class DeliveryTimeline {
 
     Scripted(
         int concurrency,
-        int spareSlots,
         Duration spacing,
         Optional<Batching> batching,
         int fits,
         SteppedThreads threads) {
       this.concurrency = concurrency;
-      this.spareSlots = spareSlots;
       this.spacing = spacing;
       this.batching = batching;
       this.fits = fits;
@@ -355,11 +356,6 @@ final class DeliveryTimeline {
     @Override
     public int concurrency() {
       return concurrency;
-    }
-
-    @Override
-    public int spareSlots() {
-      return spareSlots;
     }
 
     @Override

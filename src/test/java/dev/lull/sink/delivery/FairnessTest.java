@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryTimeline.Answer;
 import dev.lull.support.concurrent.MemoryBudget;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FairnessTest {
@@ -20,7 +19,7 @@ class FairnessTest {
   private final DeliveryTimeline timeline = new DeliveryTimeline();
 
   @Test
-  void retriesThatHangGetHalfOfTheSlots() {
+  void retriesThatHangGetHalfOfTheConcurrency() {
     timeline.start("retry_interval: 1s");
     timeline.answer(
         call ->
@@ -34,63 +33,14 @@ class FairnessTest {
   }
 
   @Test
-  void firstAttemptsThatHangMakeWayOnceTheReceiverIsKnownToBeQuick() {
-    timeline.start("spare: 112");
+  void aSourceOnWhoseEventsTheReceiverHangsLeavesRoomForAnotherEvenWithItsRetries() {
+    timeline.start("concurrency: 8, retry_interval: 1s");
     timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK);
 
-    timeline.release("a1").release(names("bad", 60)).release("b1").until(0);
+    timeline.releaseFrom("other", "e", names("bad", 18)).until(1).release("a1", "b1");
+    assertThat(timeline.log()).hasSize(7 + 2).endsWith("1 a1", "1 b1");
 
-    assertThat(timeline.log()).hasSize(62).endsWith("0 b1");
-  }
-
-  @Test
-  void theyMakeWayBeforeAnyAnswerToo() {
-    timeline.start("spare: 112");
-    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK);
-
-    timeline.release(names("bad", 60)).release("a1").runFor(ofMillis(600));
-
-    assertThat(timeline.sent()).contains("a1");
-  }
-
-  @Test
-  void underAHardLimitTheLastSlotsAreKeptForWhatComesAfterThoseThatHang() {
-    timeline.start("concurrency: 16");
-    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK);
-
-    timeline.release("a1");
-    Stream.of(names("bad", 60)).forEach(timeline::release);
-    timeline.release("b1", "c1").until(5).release("a2", "d1");
-
-    assertThat(timeline.log())
-        .filteredOn(call -> !call.contains("bad"))
-        .containsExactlyInAnyOrder("0 a1", "0 b1", "0 c1", "5 a2", "5 d1");
-    assertThat(timeline.calls()).hasSize(5 + 13);
-  }
-
-  @Test
-  void anotherSourcesEventsDoNotWaitForThoseThatHangEvenIfMoreOfThemFollow() {
-    timeline.start("concurrency: 16");
-    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK.after(ofMillis(10)));
-
-    timeline.releaseFrom("other", "e", names("bad", 12)).release("a1", "b1");
-    timeline.releaseFrom("other", "e", names("badder", 12)).runFor(ofMillis(50));
-
-    assertThat(timeline.sent()).contains("a1", "b1");
-  }
-
-  @Test
-  void aFloodEarnsNoKeptSlotWhileAnotherSourceUsesTheSink() {
-    timeline.start("concurrency: 8");
-    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK.after(ofMillis(10)));
-
-    timeline.release("a1");
-    timeline
-        .releaseFrom("other", "e", names("flood", 30))
-        .releaseFrom("other", "e", names("bad", 8));
-    timeline.until(1).release("b1");
-
-    assertThat(timeline.log()).endsWith("1 b1");
+    assertThat(timeline.until(32).release("c1").log()).endsWith("32 c1");
   }
 
   @Test
@@ -108,17 +58,17 @@ class FairnessTest {
   }
 
   @Test
-  void aReceiverThatKeepsAnsweringGetsAllOfAHardLimit() {
-    timeline.start("concurrency: 8");
-    timeline.answer(call -> Answer.OK.after(ofMillis(400)));
+  void aSinksOnlySourceGetsAllOfItsConcurrencyAndNeverMore() {
+    timeline.start("concurrency: 8, sources: s");
+    timeline.answer(call -> call.first().startsWith("bad") ? HANG : Answer.OK);
 
-    timeline.release(names("k", 22)).until(1);
+    timeline.release("a1").release(names("bad", 20)).until(14);
 
-    assertThat(timeline.log()).hasSize(22).allMatch(call -> call.startsWith("0 "));
+    assertThat(timeline.log()).hasSize(1 + 8);
   }
 
   @Test
-  void twoSourcesThatBothHaveMoreShareAllOfAHardLimitEqually() {
+  void twoSourcesThatBothHaveMoreShareTheConcurrencyEqually() {
     timeline.start("concurrency: 8");
     timeline.answer(call -> Answer.OK.after(ofMillis(250)));
 
@@ -126,16 +76,6 @@ class FairnessTest {
 
     assertThat(timeline.log()).filteredOn(call -> call.startsWith("1 a")).hasSize(4 * 4);
     assertThat(timeline.log()).filteredOn(call -> call.startsWith("1 b")).hasSize(4 * 4);
-  }
-
-  @Test
-  void aReceiverThatIsAlwaysSlowNeverGetsMoreThanItsSlots() {
-    timeline.start("concurrency: 2, spare: 10");
-    timeline.answer(call -> Answer.OK.after(ofSeconds(2)));
-
-    timeline.release("x1").until(4).release("a1", "b1", "c1", "d1", "e1").until(20);
-
-    assertThat(timeline.log()).containsExactly("0 x1", "4 a1", "4 b1", "6 c1", "6 d1", "8 e1");
   }
 
   @Test
@@ -201,18 +141,21 @@ class FairnessTest {
   }
 
   @Test
-  void aLargeEventWaitsForRoomAndHoldsBackOnlyItsEntity() {
-    MemoryBudget.Share neighbour = timeline.start("").budget.share();
-    timeline.release("x1");
-    neighbour.force(30 << 20);
-    timeline.store("s", "e", "a1", "b1");
-    sql("UPDATE events SET size = 24000000 WHERE event_id = 'a1'");
+  void memoryIsHeldOnlyForAttemptsInFlightAndForSmallEventsThatAreNext() {
+    MemoryBudget budget = timeline.start("concurrency: 1").budget;
+    timeline.answer(call -> Answer.OK.after(ofSeconds(5)));
+    timeline.store("s", "e", "large1", "larger1", "a1");
+    sql("UPDATE events SET size = 2000000 WHERE event_id <> 'a1'");
 
-    timeline.release("a2").until(1).release("a3", "c1").until(2);
-    neighbour.close();
+    timeline.settle();
+    assertThat(budget.used()).isEqualTo(MemoryBudget.cost(2_000_010, 2));
 
-    assertThat(timeline.until(3).log())
-        .containsExactly("0 x1", "0 b1", "1 c1", "2 a1", "2 a2", "2 a3");
+    timeline.control().setPaused("out", true);
+    timeline.until(6);
+    assertThat(budget.used()).isZero();
+    timeline.control().setPaused("out", false);
+    assertThat(timeline.until(20).sent()).containsExactly("large1", "larger1", "a1");
+    assertThat(budget.used()).isZero();
   }
 
   @Test
@@ -233,6 +176,47 @@ class FairnessTest {
 
     assertThat(timeline.states("a1", "a2", "b1", "b2"))
         .containsExactly("dead", "delivered", "dead", "delivered");
+  }
+
+  @Test
+  void aLargeDeadLetterIsQueuedAgainWithoutBeingRead() {
+    timeline.start("");
+    timeline.control().setPaused("out", true);
+    timeline.store("s", "e", "a1");
+    sql("UPDATE events SET size = 20000000");
+    timeline.settle().control().skip("out", 1);
+
+    whileDamaged(
+        "1",
+        () -> {
+          timeline.control().retryDead("out", null);
+          timeline.until(5);
+        });
+
+    assertThat(timeline.states("a1")).containsExactly("queued");
+  }
+
+  @Test
+  void aBusyEntityGoesOnFromMemoryAndMissesNothingThatIsQueuedMeanwhile() {
+    timeline.start("");
+    timeline.answer(call -> Answer.OK.after(ofSeconds(1)));
+    timeline.release("a1", "a2", "a3", "a4").until(1).release("a5");
+
+    whileDamaged("4", () -> timeline.until(3));
+    timeline.release("a6").until(9);
+
+    assertThat(timeline.log()).containsExactly("0 a1", "1 a2", "2 a3", "3 a4", "4 a5", "5 a6");
+    assertThat(timeline.status().deadLetters()).isZero();
+  }
+
+  @Test
+  void anAttemptThatGetsNoThreadGivesItsSlotBack() {
+    timeline.start("concurrency: 1").threads.threadsToRefuse = 1;
+
+    timeline.release("a1", "b1").until(2);
+
+    assertThat(timeline.sent()).containsExactlyInAnyOrder("a1", "b1");
+    assertThat(timeline.standing("a1").failedAttempts()).isEmpty();
   }
 
   /** Makes it fail to read the data of the events whose names end like this. */

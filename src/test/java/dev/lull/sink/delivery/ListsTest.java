@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryTimeline.Answer;
 import dev.lull.sink.delivery.queue.FailedAttempts;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ListsTest {
@@ -70,52 +69,33 @@ class ListsTest {
   }
 
   @Test
-  void afterAnOutageOnlyEachEntitysNewestEventIsSent() {
-    timeline.start("supersede: true, retry_interval: 30s");
-    timeline.answer(call -> call.at().isZero() ? Answer.of(Verdict.UNAVAILABLE) : Answer.OK);
+  void aListIsRetriedWholeBeforeItIsSplit() {
+    timeline.start("batch: {by: entity}, retry_interval: 5s");
+    timeline.answer(call -> call.at().isZero() ? Answer.of(Verdict.FAILED) : Answer.OK);
 
-    timeline.release("a1", "b1", "_1").until(1).release("a2", "a3", "_2").until(60);
+    timeline.release("a1", "a2", "a3").until(1).release("a4").until(10);
+
+    assertThat(timeline.log()).containsExactly("0 a1,a2,a3", "5 a1,a2,a3", "5 a4");
+  }
+
+  @Test
+  void aListThatFailsTwiceIsHalved() {
+    timeline.start("batch: {size: 4}, retry_interval: 5s, concurrency: 1, max_retries: 1");
+    timeline.answer(call -> call.events().contains("d1") ? Answer.of(Verdict.REFUSED) : Answer.OK);
+
+    timeline.release("a1", "b1", "c1", "d1").until(60);
 
     assertThat(timeline.log())
-        .containsExactlyInAnyOrder("0 a1", "0 b1", "0 _1", "1 _2", "30 a3", "30 b1", "30 _1");
-    assertThat(timeline.states("a1", "a2", "a3"))
-        .containsExactly("superseded", "superseded", "delivered");
+        .containsExactly("0 a1,b1,c1,d1", "5 a1,b1,c1,d1", "5 a1,b1", "5 c1,d1", "5 c1", "5 d1");
+    assertThat(timeline.states("c1", "d1")).containsExactly("delivered", "dead");
   }
 
   @Test
-  void aNewerEventSupersedesOneThatKeepsFailingAtOnceButNotOneBeingSent() {
-    timeline.start("supersede: true");
-    timeline.answer(
-        call ->
-            call.first().equals("a1") ? Answer.of(Verdict.REFUSED) : Answer.OK.after(ofSeconds(5)));
+  void aListOfLargeEventsEndsAtFourMegabytes() {
+    timeline.start("batch: {size: 10}, concurrency: 1");
+    timeline.store("s", "e", "a1", "a2", "a3", "b1");
+    DeliveryTimeline.sql("UPDATE events SET size = 1500000");
 
-    timeline.release("a1").until(45).release("a2").until(46).release("a3", "a4").until(100);
-
-    assertThat(timeline.log()).endsWith("45 a2", "50 a4");
-    assertThat(timeline.states("a1", "a2", "a3"))
-        .containsExactly("superseded", "delivered", "superseded");
-  }
-
-  @Test
-  void eventsTooLargeToBeReadTogetherAreStillSuperseded() {
-    timeline.start("supersede: true");
-    timeline.control().setPaused("out", true);
-    timeline.release("a1", "b1", "c1", "a2", "b2", "a3");
-    DeliveryTimeline.sql("UPDATE deliveries SET size = 5000000");
-
-    timeline.control().setPaused("out", false);
-
-    assertThat(timeline.until(1).sent()).containsExactlyInAnyOrder("a3", "b2", "c1");
-  }
-
-  @Test
-  void aBacklogLongerThanOneReadIsSupersededWhole() {
-    timeline.start("supersede: true");
-    timeline.control().setPaused("out", true);
-    timeline.release(IntStream.rangeClosed(1, 2500).mapToObj(n -> "a" + n).toArray(String[]::new));
-
-    timeline.control().setPaused("out", false);
-
-    assertThat(timeline.until(1).sent()).containsExactly("a2500");
+    assertThat(timeline.settle().sent()).containsExactly("a1,a2", "a3,b1");
   }
 }

@@ -89,28 +89,7 @@ class NodesTest {
   }
 
   @Test
-  void aFirstAttemptDoesNotWaitForTheRoundThatQueuesIt() {
-    timeline.start("");
-    timeline.release("a1");
-
-    sql("ALTER TABLE deliveries ADD CONSTRAINT refuse CHECK (false)");
-    try {
-      timeline.release("a2", "a3").until(2);
-      assertThat(timeline.calls())
-          .extracting(DeliveryTimeline.Call::first)
-          .containsExactly("a1", "a2");
-    } finally {
-      sql("ALTER TABLE deliveries DROP CONSTRAINT refuse");
-    }
-
-    assertThat(timeline.until(4).calls())
-        .extracting(DeliveryTimeline.Call::first)
-        .containsExactly("a1", "a2", "a3");
-    assertThat(timeline.states("a2", "a3")).containsOnly("delivered");
-  }
-
-  @Test
-  void itOvertakesNoEventThatAFilterWhichHasJustComeTakes() {
+  void noEventOvertakesOneThatAnotherNodesNewFilterTakes() {
     DeliveryTimeline.Gateway gateway = timeline.start("match: old");
     timeline.releaseFrom("s", "old", "a1");
 

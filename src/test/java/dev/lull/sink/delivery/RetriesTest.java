@@ -68,8 +68,8 @@ class RetriesTest {
   }
 
   @Test
-  void aRequestToSlowDownQuietsTheWholeSinkAndHalvesItsSlots() {
-    timeline.start("concurrency: 4");
+  void aRequestToSlowDownQuietsTheWholeSinkAndHalvesItsConcurrency() {
+    timeline.start("concurrency: 4, sources: s");
     Answer busy =
         new Answer(Attempt.of(Verdict.SLOW_DOWN, "429").retryAfter(ofSeconds(30)), Duration.ZERO);
     timeline.answer(call -> call.at().isZero() ? busy : Answer.OK.after(ofSeconds(5)));

@@ -67,9 +67,9 @@ final class SinkRegistry {
   /**
    * Adds the question whether there is anything to {@link #repair}, for a node with so many sinks.
    */
-  static BooleanSupplier needsRepair(StatementBatch trip, UUID node, int sinks) {
+  static BooleanSupplier needsRepair(StatementBatch batch, UUID node, int sinks) {
     Supplier<List<Boolean>> needed =
-        trip.list(
+        batch.list(
             """
       SELECT EXISTS (SELECT FROM sink_filters WHERE %s)
           OR (SELECT count(*) FROM sink_filters WHERE node = ? AND through IS NULL) < ? AS needed

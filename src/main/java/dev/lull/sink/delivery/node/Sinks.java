@@ -6,7 +6,7 @@ import dev.lull.sink.delivery.SinkType;
 import dev.lull.sink.delivery.operator.SinkControl;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Queuing;
-import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.sink.delivery.queue.StoredSink;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.concurrent.Scheduler;
 import dev.lull.support.concurrent.Threads;
@@ -26,14 +26,16 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
-/** The sinks at work on this node. */
+/** The sinks that run on this node. */
 public final class Sinks implements AutoCloseable {
 
   private final SinkContext context;
-  private final Loop logWatch;
-  private final Loop sinkWatch;
+  private final Loop followingLog;
+  private final Loop polling;
 
-  /** Requests hold it while they are handed to a sink, so that none reaches one that has closed. */
+  /**
+   * A request holds the read lock while it is handed to a sink, so it never reaches a closed one.
+   */
   private final ReadWriteLock routing = new ReentrantReadWriteLock();
 
   private volatile Map<String, Open> open = Map.of();
@@ -43,14 +45,15 @@ public final class Sinks implements AutoCloseable {
 
   public Sinks(SinkContext context) {
     this.context = context;
-    LogWatch log = new LogWatch(context);
-    SinkWatch watch = new SinkWatch(context);
-    Scheduler watchers = context.threads().watchers();
-    this.logWatch = new Loop("Watching the log", watchers, () -> log.runOnce(running())).start();
-    this.sinkWatch =
+    LogFollower log = new LogFollower(context);
+    SinkPoller poller = new SinkPoller(context);
+    Scheduler pollers = context.threads().pollers();
+    this.followingLog =
+        new Loop("Following the log", pollers, () -> log.runOnce(running())).start();
+    this.polling =
         new Loop(
-            "Watching the sinks", watchers, () -> watch.runOnce(backlogs(), this::repairFilters));
-    context.log().onAppend(logWatch::wake);
+            "Polling the sinks", pollers, () -> poller.runOnce(backlogs(), this::repairFilters));
+    context.log().onAppend(followingLog::wake);
   }
 
   /**
@@ -58,7 +61,6 @@ public final class Sinks implements AutoCloseable {
    * before events are released under the new configuration. If it throws, nothing has changed.
    */
   public void configure(Collection<Sink> sinks) {
-
     register(sinks.stream().filter(sink -> sink.kind().queues()).toList());
     Map<String, Open> former = new HashMap<>(open);
     Map<String, Open> next = new LinkedHashMap<>();
@@ -77,7 +79,7 @@ public final class Sinks implements AutoCloseable {
     replace(next);
     close(former.values());
     opened.forEach(SinkType.Running::start);
-    sinkWatch.start();
+    polling.start();
   }
 
   /** A request that took a route before a reload reaches the sink that has the route now. */
@@ -107,12 +109,12 @@ public final class Sinks implements AutoCloseable {
 
   @Override
   public void close() {
-    logWatch.close();
+    followingLog.close();
     close(open.values());
-    sinkWatch.close();
+    polling.close();
   }
 
-  /** All at once, since each may wait for its last attempts. */
+  /** Closes the sinks in parallel, since each may wait for its last attempts. */
   private static void close(Collection<Open> sinks) {
     Executor closing = Threads.pool("stopping sinks", Math.max(1, sinks.size()));
     sinks.forEach(sink -> sink.running.hangUp());
@@ -139,7 +141,7 @@ public final class Sinks implements AutoCloseable {
 
   private void reread(Set<Integer> changed) {
     for (Backlog backlog : backlogs()) {
-      SinkState state = backlog.state();
+      StoredSink state = backlog.stored();
       if (state == null || changed.contains(state.id())) {
         backlog.reread();
       }

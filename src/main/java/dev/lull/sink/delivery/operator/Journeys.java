@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Where one event stands with each sink, as it was recorded. */
+/** Reads what has become of one event at each sink. */
 public final class Journeys {
 
   private static final String STANDINGS =
@@ -38,7 +38,7 @@ public final class Journeys {
   private final List<Sink> streams;
 
   public enum Stage {
-    /** Not yet tried, perhaps behind an earlier event of its entity. */
+    /** The event has not been tried yet. It may wait behind an earlier one of its entity. */
     QUEUED,
     RETRYING,
     DELIVERED,
@@ -47,18 +47,18 @@ public final class Journeys {
     EXPIRED,
     DISCARDED,
     NOT_MATCHED,
-    /** Released before the sink was added. */
+    /** The event was released before the sink was added. */
     BEFORE_SINK,
     /** Version 1 dealt with it, and kept no record of how. */
     UNRECORDED,
-    /** Offered to the clients of an SSE sink, which keeps no record. */
+    /** The event was offered to the clients of an SSE sink, which keeps no record. */
     STREAMED
   }
 
   /**
    * An event at one sink.
    *
-   * @param at when it came to a state that is an end
+   * @param at when it reached its state, if that is a final one
    * @param reason why the sink did not take it, in plain words
    */
   public record Standing(

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.sink.delivery.queue.DeliveryRecords;
-import dev.lull.sink.delivery.queue.SinkState;
+import dev.lull.sink.delivery.queue.StoredSink;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
@@ -28,7 +28,7 @@ public final class SinkControl {
   private static final Logger log = LoggerFactory.getLogger(SinkControl.class);
   private static final int BATCH = 5000;
 
-  /** Counting what a replay would queue reads each event, so it looks no further. */
+  /** Counting what a replay would queue reads each event, so the count stops after this many. */
   private static final int MAX_COUNTED = 100_000;
 
   private static final String READ = "SELECT id, cursor FROM sinks WHERE name = :name";
@@ -47,7 +47,10 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
   /** How much of a long job one call did, and whether to call again. */
   public record Progress(long count, boolean more) {}
 
-  /** The ids of a replay, and how many events it queues: that many if exact, and else at most. */
+  /**
+   * The ids of a replay, and how many events it queues. A count that is not exact is an upper
+   * bound.
+   */
   public record Range(long fromId, long toId, long count, boolean exact) {}
 
   record Stored(int id, long cursor) {
@@ -169,7 +172,7 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
                     + sink
                     + "\"; take it out of the configuration first");
           }
-          // From the back, so that lanes keep their first events if the job is left half done.
+          // The newest rows go first, so that lanes keep their heads if the job is left half done.
           String lastRows =
               "DELETE FROM %1$s WHERE ctid = ANY (ARRAY(SELECT ctid FROM %1$s WHERE sink_id = :sink ORDER BY event DESC LIMIT :batch))";
           long count = 0;
@@ -209,7 +212,8 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
             .sum();
     boolean exact =
         end == toId && !filters.isEmpty() && filters.stream().noneMatch(Filter::hasCondition);
-    return new Range(fromId, toId, count + toId - end, exact || count + toId - end == 0);
+    long atMost = count + sql.number("SELECT ids_between(?, ?)", end, toId);
+    return new Range(fromId, toId, atMost, exact || atMost == 0);
   }
 
   private static long countDead(Sql sql, Stored sink, @Nullable Long event) {
@@ -235,7 +239,7 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
         .update();
   }
 
-  /** The new version fails any round that was planned before the change. */
+  /** Raises the sink's version along with the change, which fails any round planned before it. */
   private <T> T change(String sink, BiFunction<Sql, Stored, T> work) {
     T result = database.transaction(sql -> work.apply(sql, find(sql, CHANGE, sink)));
     changed.accept(sink);
@@ -247,6 +251,6 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
         .param("name", Text.storable(sink))
         .query(Stored.class)
         .optional()
-        .orElseThrow(() -> SinkState.notFound(sink));
+        .orElseThrow(() -> StoredSink.notFound(sink));
   }
 }

@@ -18,12 +18,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Where each sink stands. */
+/** Reads the state and the backlog of each sink. */
 public final class SinkStatuses {
 
   private static final int RECENT = 50;
 
-  /** Of the events that a sink has yet to look at, so many are checked against its filter. */
+  /** Only the newest this many events beyond a sink's cursor are checked against its filter. */
   private static final int MAX_CHECKED = 1000;
 
   /** This node's sinks. The database may know more, or fewer. */
@@ -41,8 +41,8 @@ public final class SinkStatuses {
   }
 
   /**
-   * For an absent sink, the backlog counts every event since: the filter that it comes back with
-   * decides.
+   * One sink's status. An absent sink's backlog counts every event since it left, because it may
+   * come back with any filter.
    *
    * @param lastError why it is failing now
    * @param filtersDiffer whether nodes have different filters, of which it takes the union
@@ -120,7 +120,7 @@ public final class SinkStatuses {
                        coalesce(latest.error, oldest.last_error) AS error,
                        coalesce(s.failing_since, oldest.failing_since) - greatest(clock - clock_timestamp(), '0') AS since,
                        oldest.event IS NOT NULL AS owes,
-                       cursor,
+                       cursor, ids_between(cursor, greatest(cursor, ?)) AS unchecked,
                        (SELECT count FROM counts WHERE counted = 'deliveries' AND subject = s.id::text) AS queued,
                        (SELECT count FROM counts WHERE counted = 'dead_letters' AND subject = s.id::text) AS dead,
                        (SELECT count(*) FROM replays WHERE sink_id = s.id) AS replays,
@@ -132,7 +132,8 @@ public final class SinkStatuses {
                 LEFT JOIN LATERAL (SELECT concat_ws(': ', reason, nullif(answer, '')) AS error FROM failed_attempts
                                    WHERE sink_id = s.id AND s.failing_since IS NOT NULL ORDER BY at DESC LIMIT 1) latest ON true
                 """,
-                row -> status(row, filters.getOrDefault(row.integer("id"), Set.of()), newest)));
+                row -> status(row, filters.getOrDefault(row.integer("id"), Set.of()), newest),
+                newest.size() < MAX_CHECKED ? 0 : newest.firstKey() - 1));
     statuses.addAll(streams);
     statuses.sort(Comparator.comparing(SinkStatus::name));
     return statuses;
@@ -185,19 +186,20 @@ public final class SinkStatuses {
     return filters.isEmpty() || filters.stream().anyMatch(filter -> filter.mayTake(labels));
   }
 
-  /** How many events after its cursor a sink may take. */
-  private static long unfollowed(
+  /** How many of the newest events lie beyond a sink's cursor, and may be taken by it. */
+  private static long notYetQueued(
       long cursor, Set<Filter> filters, NavigableMap<Long, Filter.Labels> newest) {
-    long unchecked = newest.size() < MAX_CHECKED ? 0 : Math.max(0, newest.firstKey() - 1 - cursor);
-    return unchecked
-        + newest.tailMap(cursor, false).values().stream()
-            .filter(labels -> mayTake(filters, labels))
-            .count();
+    return newest.tailMap(cursor, false).values().stream()
+        .filter(labels -> mayTake(filters, labels))
+        .count();
   }
 
   private SinkStatus status(
       Row row, Set<Filter> filters, NavigableMap<Long, Filter.Labels> newest) {
-    long backlog = row.number("queued") + unfollowed(row.number("cursor"), filters, newest);
+    long backlog =
+        row.number("queued")
+            + row.number("unchecked")
+            + notYetQueued(row.number("cursor"), filters, newest);
     Sink sink = queuing.get(row.text("name"));
     String error = row.flag("owes") ? row.textOrNull("error") : null;
     State present =

@@ -1,149 +1,122 @@
 package dev.lull.sink.delivery.push;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lull.sink.delivery.Attempt.Verdict;
-import dev.lull.sink.delivery.Outgoing;
-import dev.lull.sink.delivery.Transport;
+import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.sink.delivery.queue.QueueClass;
+import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * The attempts that are under way, and whether another may start. Nothing tells beforehand which
- * entities the receiver will hang on, so some slots are kept for when it does: the transport's
- * spare ones or, under a hard limit, the last quarter.
+ * Counts the attempts in flight, and says whether another may start. There are never more than the
+ * sink's {@code concurrency}. A receiver that asks for fewer halves the limit, and successes raise
+ * it again.
  */
 final class ConcurrencyLimiter {
 
-  /** When an attempt hangs, as long as none has succeeded to compare it with. */
-  private static final Duration FIRST_HANG = Duration.ofMillis(500);
+  private final PushSink sink;
+  private final boolean hasSeveralSources;
+  private final Set<Shipment> inFlight = new HashSet<>();
+  private final Map<QueueClass, Integer> byClass = new HashMap<>();
+  private final Map<Integer, Integer> bySource = new HashMap<>();
+  private double limit;
+  private int slowDowns;
 
-  /** A flow counts as one that shares the sink until this long after its last attempt began. */
-  private static final Duration SHARED_FOR = Duration.ofSeconds(10);
+  /** The earliest start that the rate limit allows. */
+  private Instant nextByRate = Instant.EPOCH;
 
-  private final SinkHealth health;
-  private final int concurrency;
-  private final int spare;
-  private final int usual;
+  private Instant quietUntil = Instant.EPOCH;
 
-  /** In the order of their starts. */
-  private final Map<Outgoing, Shipment> inFlight = new LinkedHashMap<>();
-
-  private final Map<Integer, Use> flows = new HashMap<>();
-  private int retries;
-
-  /** What a flow has of the slots. */
-  private static final class Use {
-    int held;
-
-    /** Starts from what it holds, and grows with each success while more waits and none fails. */
-    int earned;
-
-    Instant lastStart = Instant.MIN;
+  ConcurrencyLimiter(PushSink sink, boolean hasSeveralSources) {
+    this.sink = sink;
+    this.hasSeveralSources = hasSeveralSources;
+    this.limit = sink.transport().concurrency();
   }
 
-  ConcurrencyLimiter(Transport transport, SinkHealth health) {
-    this.health = health;
-    this.concurrency = transport.concurrency();
-    this.spare = transport.spareSlots();
-    this.usual = spare > 0 ? concurrency : concurrency - concurrency / 4;
-  }
-
-  boolean areAllFree() {
+  boolean isIdle() {
     return inFlight.isEmpty();
   }
 
-  /** Whether a flow's next attempt may start. */
-  boolean admit(int flow, Instant now) {
-    // Retries get half of the slots, so that entities which keep failing leave room for the rest.
-    if (areAllTaken()
-        || (flow == QueueClass.RETRIES && retries >= Math.max(1, health.slots() / 2))) {
-      return false;
+  int heldBy(QueueClass queueClass) {
+    return byClass.getOrDefault(queueClass, 0);
+  }
+
+  /** No attempt may start before this time. */
+  Instant nextStart() {
+    return Times.later(nextByRate, quietUntil);
+  }
+
+  boolean admitsAny(Instant now) {
+    return inFlight.size() < allowed() && !now.isBefore(nextStart());
+  }
+
+  /** Retries get half of the limit, so that entities which keep failing cannot stall the rest. */
+  boolean admits(QueueClass queueClass) {
+    return !queueClass.isRetries() || heldBy(queueClass) < Math.max(1, allowed() / 2);
+  }
+
+  /** A source gets seven eighths, so that a receiver which hangs on its events stalls no other. */
+  boolean admitsSource(int sourceId) {
+    return !hasSeveralSources
+        || bySource.getOrDefault(sourceId, 0) < Math.max(1, allowed() * 7 / 8);
+  }
+
+  void started(Shipment shipment) {
+    inFlight.add(shipment);
+    count(shipment.head(), 1);
+    if (!shipment.deliveries().isEmpty()) {
+      // A start that is a little late does not lower the rate, and an idle time saves up no burst.
+      Duration spacing = sink.transport().spacing();
+      Instant now = shipment.startedAt();
+      nextByRate = (nextByRate.plus(spacing).isBefore(now) ? now : nextByRate).plus(spacing);
     }
-    int kept = inFlight.size() - usual;
-    if (kept < 0) {
-      return true;
+  }
+
+  void ended(Shipment shipment) {
+    inFlight.remove(shipment);
+    count(shipment.head(), -1);
+  }
+
+  /** Adapts the limit to what the receiver has answered. */
+  void answered(Attempt attempt, Instant now) {
+    if (attempt.verdict() == Attempt.Verdict.DELIVERED) {
+      slowDowns = 0;
+      limit = Math.min(sink.transport().concurrency(), limit + 1 / limit);
+    } else if (attempt.verdict() == Attempt.Verdict.SLOW_DOWN) {
+      // Attempts that were in flight together are refused together, and count as one.
+      if (!now.isBefore(quietUntil)) {
+        slowDowns++;
+        limit = Math.max(1, limit / 2);
+      }
+      Duration gap =
+          Times.shorter(
+              sink.retries().gap(Math.max(1, slowDowns), 0), PushStateMachine.LONGEST_SILENCE);
+      stayQuietUntil(now.plus(attempt.retryAfter().isZero() ? gap : attempt.retryAfter()));
     }
-    if (spare == 0) {
-      return heldBy(flow) < fairShare(flow, now);
-    }
-    // A spare slot stands in for one that hangs. Before any success, all may just be slow.
-    return (flow == QueueClass.PROBES || health.hangsAfter().isPresent()) && hang(kept + 1, now);
   }
 
-  /**
-   * Whether the newest run may start though its flow may not, provided that it is {@linkplain
-   * #isNewerThanAll newer than all} that are under way. If it hangs too, those that came with it
-   * take no more slots, and later ones still find one.
-   */
-  boolean admitNewest(Instant now) {
-    return !areAllTaken() && (spare == 0 || health.hangsAfter().isEmpty()) && hang(usual, now);
+  void stayQuietUntil(Instant time) {
+    quietUntil = Times.later(quietUntil, time);
   }
 
-  int heldBy(int flow) {
-    Use use = flows.get(flow);
-    return use == null ? 0 : use.held;
-  }
-
-  boolean isNewerThanAll(LanePrefix run) {
-    return inFlight.values().stream()
-        .flatMap(shipment -> shipment.runs().stream())
-        .allMatch(other -> LanePrefix.BY_AGE.compare(other, run) < 0);
-  }
-
-  void take(Shipment shipment) {
-    inFlight.put(shipment.outgoing(), shipment);
-    Use use = flows.computeIfAbsent(shipment.flow(), first -> new Use());
-    use.held++;
-    use.lastStart = shipment.startedAt();
-    Instant since = shipment.startedAt().minus(SHARED_FOR);
-    flows.values().removeIf(other -> other.held == 0 && other.lastStart.isBefore(since));
-    retries += shipment.isRetry() ? 1 : 0;
-  }
-
-  void free(Result result, boolean moreWaits) {
-    Shipment shipment = result.shipment();
-    inFlight.remove(shipment.outgoing());
-    Use use = requireNonNull(flows.get(shipment.flow()));
-    use.earned =
-        moreWaits && result.attempt().verdict() == Verdict.DELIVERED
-            ? Math.min(concurrency, Math.max(use.earned, use.held) + 1)
-            : 0;
-    use.held--;
-    retries -= shipment.isRetry() ? 1 : 0;
+  void endQuiet() {
+    quietUntil = Instant.EPOCH;
   }
 
   void cancelAll() {
-    inFlight.keySet().forEach(Outgoing::cancel);
+    inFlight.forEach(Shipment::cancel);
   }
 
-  private boolean areAllTaken() {
-    int allowed = health.slots();
-    return inFlight.size() >= (allowed < concurrency ? allowed : concurrency + spare);
+  private int allowed() {
+    return (int) limit;
   }
 
-  /**
-   * Under a hard limit, a flow may take kept slots until it holds this many in all: a few, or what
-   * it has earned while the receiver answers, up to an equal part.
-   */
-  private int fairShare(int flow, Instant now) {
-    int few = flow == QueueClass.RETRIES ? 0 : Math.max(1, concurrency / 16);
-    Use use = flows.get(flow);
-    return use == null || hang(usual, now)
-        ? few
-        : Math.max(few, Math.min(use.earned, concurrency / flows.size()));
-  }
-
-  /** Whether so many attempts hang. */
-  private boolean hang(int count, Instant now) {
-    Instant ifBefore = now.minus(health.hangsAfter().orElse(FIRST_HANG));
-    return inFlight.size() >= count
-        && inFlight.values().stream()
-            .limit(count)
-            .allMatch(shipment -> shipment.startedAt().isBefore(ifBefore));
+  private void count(Delivery head, int change) {
+    byClass.merge(head.queueClass(), change, Integer::sum);
+    bySource.merge(head.event().sourceId(), change, Integer::sum);
   }
 }

@@ -1,13 +1,13 @@
 package dev.lull.sink.delivery.push;
 
+import dev.lull.sink.delivery.push.PushStateMachine.ProbeTarget;
+import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
+import dev.lull.sink.delivery.queue.LanePrefix;
 import dev.lull.sink.delivery.queue.QueueClass;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Row;
 import dev.lull.support.text.Times;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,288 +15,201 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what a pushing sink sends next, and gives each flow an equal share of what is read ahead.
+ * Reads the lanes that are due, an equal number from each queue class.
+ *
+ * <p>It keeps a position in each class, in the order of due time and event id. A row that falls due
+ * gets the sink's present time, which only rises, so it always lies beyond that position. A read
+ * therefore passes over neither the lanes that were read before nor the index entries of deleted
+ * rows.
  */
 final class DueReader {
 
   private static final int MAX_ROWS = 4000;
-  private static final int ENOUGH_CHARS = 8 << 20;
 
-  /**
-   * Where events go singly and few lanes are due, so many are read among them, so that recording
-   * one event is all that lies before the next.
-   */
-  private static final int READ_AHEAD = 64;
-
-  /**
-   * Each first event of a lane, as {@code h}, and then those behind it. Any cut leaves whole
-   * beginnings of lanes.
-   */
-  private static final String RUNS =
+  /** The heads {@code %s}, each followed by the next rows of its lane, up to a depth in all. */
+  private static final String PREFIXES =
       """
-      SELECT * FROM (
-        SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before,
-                  row_number() OVER (ROWS UNBOUNDED PRECEDING) AS number FROM (
-          SELECT run.* FROM (%s) h, LATERAL (
-            SELECT h.* UNION ALL (
-              SELECT * FROM deliveries WHERE lane = h.lane AND event > h.event AND sink_id + 0 = h.sink_id
-              ORDER BY event LIMIT least(?, h.list_limit + ?) - 1)) run
-          LIMIT ?) found
-      ) sized WHERE size_before < ? OR number <= ?
+      (%s) head, LATERAL (
+        SELECT head.* UNION ALL (
+          SELECT * FROM deliveries WHERE lane = head.lane AND event > head.event AND sink_id + 0 = head.sink_id
+          ORDER BY event LIMIT ? - 1)) d
       """;
 
-  private static final String DUE =
-      RUNS.formatted(
-          """
-          SELECT due.* FROM unnest(?, ?, ?, ?) AS f (flow, due_at, event, share), LATERAL (
-            SELECT * FROM deliveries
-            WHERE sink_id = ? AND flow = f.flow AND due_at <= ? AND (due_at, event) > (f.due_at, f.event)
-            ORDER BY due_at, event LIMIT f.share) due
-          """);
-
-  private static final String PROBE =
+  private static final String DUE_HEADS =
       """
-      SELECT first.* FROM unnest(?) AS f (flow), LATERAL (
+      SELECT due.* FROM unnest(?, ?, ?, ?) AS wanted (queue_class, due_at, event, lanes), LATERAL (
         SELECT * FROM deliveries
-        WHERE sink_id = ? AND flow = f.flow AND due_at IS NOT NULL AND (not_before > ?) IS NOT TRUE
+        WHERE sink_id = ? AND queue_class = wanted.queue_class
+          AND due_at <= ? AND (due_at, event) > (wanted.due_at, wanted.event)
+        ORDER BY due_at, event LIMIT wanted.lanes) due
+      """;
+
+  private static final String PROBE_HEAD =
+      """
+      SELECT first.* FROM unnest(?) AS known (queue_class), LATERAL (
+        SELECT * FROM deliveries
+        WHERE sink_id = ? AND queue_class = known.queue_class AND due_at IS NOT NULL AND (not_before > ?) IS NOT TRUE
         ORDER BY due_at %1$s, event %1$s LIMIT 1) first
       ORDER BY %2$s due_at %1$s, event %1$s LIMIT 1
       """;
-  private static final String NEWEST = RUNS.formatted(PROBE.formatted("DESC", "first.flow = 0,"));
-  private static final String LONGEST_WAITING = RUNS.formatted(PROBE.formatted("ASC", ""));
+
+  /** This prefers an event that has not been tried to any retry. */
+  private static final String NEWEST_HEAD = PROBE_HEAD.formatted("DESC", "first.queue_class = 0,");
+
+  private static final String OLDEST_HEAD = PROBE_HEAD.formatted("ASC", "");
+
+  private static final String NEXT_RETRY =
+      "SELECT due_at FROM deliveries WHERE sink_id = ? AND queue_class = 0 AND due_at > ? ORDER BY due_at LIMIT 1";
 
   private final PushSink sink;
+  private final Dispatcher dispatcher;
+  private final Lookahead lookahead;
+  private final String dueQuery;
+  private final Map<QueueClass, Position> positions = new HashMap<>();
 
-  /**
-   * All that was due in a flow up to its position has been read, so no read passes over it again.
-   */
-  private final Map<Integer, Position> positions = new HashMap<>();
-
-  /** The flows that may have more that is due, in the order of their turns. */
-  private final Set<Integer> active = new LinkedHashSet<>();
+  /** The classes that may have due lanes beyond their positions. The first is read first. */
+  private final Set<QueueClass> expected = new LinkedHashSet<>();
 
   private Instant nextRetry = Instant.MAX;
-  private int lanesLastFound = READ_AHEAD;
 
-  /** A place in the order of due time and event. What falls due later always comes after it. */
   private record Position(Instant dueAt, long event) {
     static final Position START = new Position(Instant.EPOCH, 0);
   }
 
-  /** A row of {@code deliveries}. */
-  record Owed(
-      long event,
-      @Nullable Long lane,
-      int flow,
-      int size,
-      int attempts,
-      int listLimit,
-      @Nullable Instant dueAt,
-      @Nullable Instant failingSince,
-      @Nullable Instant requeuedAt) {
-
-    /** What tells its run from others. */
-    long key() {
-      return lane == null ? event : lane;
-    }
-
-    static Owed read(Row row) {
-      return new Owed(
-          row.number("event"),
-          row.numberOrNull("lane"),
-          row.integer("flow"),
-          row.integer("size"),
-          row.integer("attempts"),
-          row.numberOrNull("list_limit") == null
-              ? DeliveryQueue.NO_LIMIT
-              : row.integer("list_limit"),
-          row.instantOrNull("due_at"),
-          row.instantOrNull("failing_since"),
-          row.instantOrNull("requeued_at"));
-    }
-  }
-
-  /** Rows in the order of their runs. If they are {@code cut}, the last run may have more. */
-  record Found(List<Owed> rows, boolean cut) {
-    static final Found NOTHING = new Found(List.of(), false);
-
-    List<List<Owed>> runs() {
-      List<List<Owed>> runs = new ArrayList<>();
-      for (Owed row : rows) {
-        if (row.dueAt != null) {
-          runs.add(new ArrayList<>(1));
-        }
-        runs.get(runs.size() - 1).add(row);
-      }
-      return runs;
-    }
-  }
-
-  DueReader(PushSink sink) {
+  DueReader(PushSink sink, Dispatcher dispatcher, Lookahead lookahead) {
+    this.lookahead = lookahead;
     this.sink = sink;
+    this.dispatcher = dispatcher;
+    this.dueQuery = prefixesOf(DUE_HEADS) + " LIMIT ?";
   }
 
-  /** Reads these flows, and those that it knows, from their starts again. */
-  void rewind(Collection<Integer> flows) {
-    flows.forEach(this::expect);
-    positions.replaceAll((flow, position) -> Position.START);
-    expectAll();
-  }
-
-  /** Something may have fallen due in a flow. */
-  void expect(int flow) {
-    positions.putIfAbsent(flow, Position.START);
-    active.add(flow);
+  /** Notes that something may have fallen due in a class. */
+  void expect(QueueClass queueClass) {
+    positions.putIfAbsent(queueClass, Position.START);
+    expected.add(queueClass);
   }
 
   void expectAll() {
-    active.addAll(positions.keySet());
+    expected.addAll(positions.keySet());
   }
 
-  void retryAt(Instant time) {
+  void expectRetryAt(Instant time) {
     nextRetry = Times.earlier(nextRetry, time);
   }
 
+  /** Reads every class from its start again. */
+  void rewind() {
+    positions.replaceAll((queueClass, position) -> Position.START);
+    expectAll();
+  }
+
+  /** When there will be something to read, unless an event comes or an attempt ends before. */
+  Instant nextRead(Instant now) {
+    return wantedLanes(now).isEmpty() ? nextRetry : now;
+  }
+
+  /** Adds a read to a round. Call the result exactly once, after the round has committed. */
+  Supplier<List<LanePrefix>> readDue(DeliveryQueue queue) {
+    Instant now = queue.time().now();
+    Map<QueueClass, Integer> wanted = wantedLanes(now);
+    if (wanted.isEmpty()) {
+      return List::of;
+    }
+    int depth = lookahead.depth();
+    int maxRows = Math.min(MAX_ROWS, Math.max(sink.readAhead(), 2 * depth));
+    Supplier<List<Delivery>> rows =
+        queue
+            .batch()
+            .list(
+                dueQuery,
+                Delivery::read,
+                Columns.of(wanted.keySet())
+                    .number(queueClass -> (long) queueClass.id())
+                    .instant(queueClass -> position(queueClass).dueAt)
+                    .number(queueClass -> position(queueClass).event)
+                    .number(queueClass -> (long) wanted.getOrDefault(queueClass, 0)),
+                queue.sinkId(),
+                now,
+                depth,
+                maxRows + 1);
+    Supplier<List<Instant>> laterRetry =
+        wanted.containsKey(QueueClass.RETRIES)
+            ? queue.batch().list(NEXT_RETRY, row -> row.instant("due_at"), queue.sinkId(), now)
+            : List::of;
+    return () -> {
+      laterRetry.get().forEach(this::expectRetryAt);
+      List<LanePrefix> lanes = LanePrefix.group(rows.get(), depth);
+      boolean truncated = rows.get().size() > maxRows;
+      lookahead.noteRead(truncated ? maxRows : lanes.size());
+      // The row limit may have cut the last lane short, so the next read starts with that lane.
+      List<LanePrefix> whole = truncated ? lanes.subList(0, lanes.size() - 1) : lanes;
+      advance(wanted, whole, truncated);
+      return whole;
+    };
+  }
+
+  /** Adds a read of one lane to probe with, which need not be due. No position moves. */
+  Supplier<List<LanePrefix>> readProbe(DeliveryQueue queue, ProbeTarget target) {
+    Supplier<List<Delivery>> rows =
+        queue
+            .batch()
+            .list(
+                prefixesOf(target == ProbeTarget.NEWEST ? NEWEST_HEAD : OLDEST_HEAD),
+                Delivery::read,
+                Columns.of(positions.keySet()).number(queueClass -> (long) queueClass.id()),
+                queue.sinkId(),
+                queue.time().now(),
+                sink.depth());
+    return () -> LanePrefix.group(rows.get(), sink.depth());
+  }
+
   /**
-   * Whether the first event of every lane has been read, so that a lane which is not in hand is
-   * empty.
+   * How many lanes to read of each class. A class is topped up when half of its part is used. Even
+   * if other classes have filled the dispatcher, a class that has nothing ready gets one lane.
    */
-  boolean hasFoundAll() {
-    return hasFoundAllDue() && nextRetry.equals(Instant.MAX);
-  }
-
-  boolean hasFoundAllDue() {
-    return active.isEmpty();
-  }
-
-  Instant nextRetry() {
-    return nextRetry;
-  }
-
-  /** How many lanes to read of each flow that has room for some. */
-  Map<Integer, Integer> shares(InFlight outbox, Instant now) {
+  private Map<QueueClass, Integer> wantedLanes(Instant now) {
     if (!nextRetry.isAfter(now)) {
       nextRetry = Instant.MAX;
       expect(QueueClass.RETRIES);
     }
-    Map<Integer, Integer> shares = new LinkedHashMap<>();
-    int each = Math.max(1, outbox.capacity() / Math.max(1, active.size()));
-    boolean isFull = outbox.ready() >= 2 * outbox.capacity() || outbox.size() >= ENOUGH_CHARS;
-    for (int flow : active) {
-      int ready = outbox.readyRuns(flow);
-      if (ready == 0 || (!isFull && ready <= each / 2)) {
-        shares.put(flow, isFull ? 1 : each - ready);
+    boolean isFull = dispatcher.readyEvents() >= 2 * sink.readAhead();
+    int part = isFull ? 1 : Math.max(1, sink.readAhead() / Math.max(1, expected.size()));
+    Map<QueueClass, Integer> wanted = new LinkedHashMap<>();
+    for (QueueClass queueClass : expected) {
+      int ready = dispatcher.readyLanes(queueClass);
+      if (ready <= part / 2) {
+        wanted.put(queueClass, part - ready);
       }
     }
-    return shares;
+    return wanted;
   }
 
-  /** Adds the read to a round. Ask for the result once, after the round has committed. */
-  Supplier<Found> due(
-      DeliveryQueue queue, Map<Integer, Integer> shares, int maxEvents, long maxChars) {
-    Instant now = queue.time().now();
-    int maxRows = Math.min(MAX_ROWS, maxEvents);
-    Supplier<List<Owed>> rows =
-        queue
-            .trip()
-            .list(
-                DUE,
-                Owed::read,
-                Columns.of(shares.entrySet())
-                    .number(share -> (long) share.getKey())
-                    .instant(share -> position(share.getKey()).dueAt)
-                    .number(share -> position(share.getKey()).event)
-                    .number(share -> (long) share.getValue()),
-                queue.sinkId(),
-                now,
-                sink.depth() > 1 ? sink.depth() : Math.max(1, READ_AHEAD / lanesLastFound),
-                slack(),
-                maxRows,
-                maxChars,
-                minRows());
-    Supplier<List<Instant>> later =
-        shares.containsKey(QueueClass.RETRIES)
-            ? queue
-                .trip()
-                .list(
-                    "SELECT due_at FROM deliveries WHERE sink_id = ? AND flow = 0 AND due_at > ? ORDER BY due_at LIMIT 1",
-                    row -> row.instant("due_at"),
-                    queue.sinkId(),
-                    now)
-            : List::of;
-    return () -> {
-      later.get().forEach(this::retryAt);
-      Found found = found(rows.get(), maxRows, maxChars);
-      moveOn(shares, found);
-      return found;
-    };
-  }
-
-  /** One run to try a failing receiver with: the newest that is untried, or the longest waiting. */
-  Supplier<Found> probe(DeliveryQueue queue, boolean newest, long maxChars) {
-    Supplier<List<Owed>> rows =
-        queue
-            .trip()
-            .list(
-                newest ? NEWEST : LONGEST_WAITING,
-                Owed::read,
-                Columns.of(positions.keySet()).number(Integer::longValue),
-                queue.sinkId(),
-                queue.time().now(),
-                sink.depth(),
-                slack(),
-                MAX_ROWS,
-                maxChars,
-                minRows());
-    return () -> found(rows.get(), MAX_ROWS, maxChars);
-  }
-
-  private Found found(List<Owed> rows, int maxRows, long maxChars) {
-    boolean cut = rows.size() >= maxRows || rows.stream().mapToLong(Owed::size).sum() >= maxChars;
-    // A first event that was cut off from its lane would be sent although a newer one may wait.
-    boolean endsInHead = cut && rows.size() > 1 && rows.get(rows.size() - 1).dueAt != null;
-    return new Found(
-        endsInHead && sink.supersedes() ? rows.subList(0, rows.size() - 1) : rows, cut);
-  }
-
-  /** However large an event is, it cannot be known to be the newest without a look behind it. */
-  private int minRows() {
-    return sink.supersedes() ? 2 : 1;
-  }
-
-  private void moveOn(Map<Integer, Integer> shares, Found found) {
-    Map<Integer, Integer> lanes = new HashMap<>();
-    for (Owed row : found.rows) {
-      if (row.dueAt != null) {
-        positions.put(row.flow, new Position(row.dueAt, row.event));
-        lanes.merge(row.flow, 1, Integer::sum);
-      }
+  private void advance(Map<QueueClass, Integer> wanted, List<LanePrefix> lanes, boolean truncated) {
+    Map<QueueClass, Integer> found = new HashMap<>();
+    for (LanePrefix lane : lanes) {
+      positions.put(lane.head().queueClass(), new Position(lane.dueAt(), lane.head().id()));
+      found.merge(lane.head().queueClass(), 1, Integer::sum);
     }
-    if (!lanes.isEmpty()) {
-      lanesLastFound = found.cut ? READ_AHEAD : lanes.values().stream().reduce(0, Integer::sum);
-    }
-    shares.forEach(
-        (flow, share) -> {
-          int count = lanes.getOrDefault(flow, 0);
-          // A flow that a cut kept from its turn stays at the front.
-          if (count > 0 || !found.cut) {
-            active.remove(flow);
+    wanted.forEach(
+        (queueClass, asked) -> {
+          int count = found.getOrDefault(queueClass, 0);
+          // If the row limit skipped this class, it keeps its place, and is read first next time.
+          if (count > 0 || !truncated) {
+            expected.remove(queueClass);
           }
-          if (found.cut || count == share) {
-            active.add(flow);
+          if (truncated || count == asked) {
+            expected.add(queueClass);
           }
         });
   }
 
-  private Position position(int flow) {
-    return positions.getOrDefault(flow, Position.START);
+  private Position position(QueueClass queueClass) {
+    return positions.getOrDefault(queueClass, Position.START);
   }
 
-  /** A lane is read no further than a list may go, unless what is behind may supersede it. */
-  private int slack() {
-    return sink.supersedes() ? sink.depth() : 0;
+  private String prefixesOf(String heads) {
+    return Delivery.select(PREFIXES.formatted(heads), sink.supersedes());
   }
 }

@@ -9,20 +9,24 @@ record Result(Shipment shipment, Kind kind, Attempt attempt, Duration took) {
 
   enum Kind {
     ANSWERED,
-    /** The transport threw, which is no answer of the receiver's. */
-    BROKEN,
-    /** The list was not sent, since the transport cannot carry it. */
+    /** The transport threw an exception, which says nothing of the receiver. */
+    THREW,
+    /** The list was not sent, because the transport cannot carry one so long. */
     TOO_LONG,
-    /** It carried nothing, or was cancelled. Its events are owed as they were. */
-    UNSENT
+    /** The shipment was empty, was cancelled, or could not be started. */
+    NOT_SENT
   }
 
-  boolean wasSent() {
-    return kind == Kind.ANSWERED || kind == Kind.BROKEN;
+  static Result withoutAttempt(Shipment shipment, Kind kind) {
+    return new Result(shipment, kind, Attempt.of(Verdict.HOPELESS, "not sent"), Duration.ZERO);
   }
 
-  static Result unanswered(Shipment shipment, Kind kind) {
-    return new Result(
-        shipment, kind, Attempt.of(Verdict.HOPELESS, "the list is too long"), Duration.ZERO);
+  boolean wasAttempted() {
+    return kind == Kind.ANSWERED || kind == Kind.THREW;
+  }
+
+  /** Whether it had events to send, and their rows are to stay as they were. */
+  boolean leavesEventsUntouched() {
+    return kind == Kind.NOT_SENT && !shipment.deliveries().isEmpty();
   }
 }

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * When a failed delivery is tried again, and when it is given up on.
  *
- * @param maxAttempts replaces the three days
- * @param interval replaces the growing gaps
+ * @param maxAttempts if it is null, an event is tried for three days
+ * @param interval if it is null, the gaps between attempts grow
  */
 record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
 
@@ -39,12 +39,15 @@ record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
         section.find(MAX_RETRIES).orElse(null), section.find(INTERVAL).orElse(null));
   }
 
-  /** After a failure that counts against the event, as its last of so many. */
+  /** Whether to give up on an event that has just used up another attempt. */
   boolean givesUp(int attempts, Duration failingFor) {
     return maxAttempts != null ? attempts >= maxAttempts : hasWaitedEnough(failingFor);
   }
 
-  /** After one that does not count: three days, or as long as all its attempts could have taken. */
+  /**
+   * Whether to give up after a failure that uses up no attempt. The event waits for three days, or
+   * for as long as all its attempts could have taken if that is longer.
+   */
   boolean hasWaitedEnough(Duration failingFor) {
     return failingFor.compareTo(GIVE_UP_AFTER) >= 0
         && (maxAttempts == null
@@ -56,7 +59,10 @@ record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
     return requireNonNullElse(interval, GAPS.after(attempts, random));
   }
 
-  /** The same where attempts are not counted. To wait as long again doubles the gaps too. */
+  /**
+   * The wait after a failure that uses up no attempt. It is as long as the failures have lasted, so
+   * these gaps double too.
+   */
   Duration gap(Duration failingFor, double random) {
     return requireNonNullElse(
         interval, new Backoff(failingFor.plus(GAPS.first()), GAPS.longest()).after(1, random));

@@ -1,31 +1,35 @@
 package dev.lull.sink.delivery.push;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.sink.delivery.queue.Backlog;
+import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.sink.delivery.queue.FailedAttempts;
+import dev.lull.sink.delivery.queue.LanePrefix;
 import dev.lull.sink.delivery.queue.SinkClock;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 
-/** Decides what the results of attempts mean for their events. */
+/** Decides what the results of attempts mean for their events, and adds that to a round. */
 final class Settlement {
 
-  /** An event on which the transport itself throws this often will not do better. */
-  private static final int MAX_BREAKDOWNS = 5;
+  /** An event on which the transport itself throws this often becomes a dead letter. */
+  private static final int MAX_EXCEPTIONS = 5;
 
   private final PushSink sink;
+  private final Backlog.Round round;
   private final SinkClock.Time time;
   private final Map<DeliveryOutcome, List<Long>> ended = new EnumMap<>(DeliveryOutcome.class);
   private final List<DeliveryQueue.Retry> retries = new ArrayList<>();
@@ -34,21 +38,22 @@ final class Settlement {
 
   /** Whom a failure counts against. */
   private enum Blame {
-    /** It went by itself, and uses up an attempt. */
+    /** The event went alone, and uses up an attempt. */
     EVENT,
-    /** One of a list's events, and smaller lists will tell which. */
+    /** One of a list's events may be at fault, and shorter lists will tell which. */
     LIST,
     /** The receiver was away or busy, or was being probed. */
     RECEIVER
   }
 
-  Settlement(PushSink sink, List<Result> results, SinkClock.Time time) {
+  Settlement(PushSink sink, Backlog.Round round) {
     this.sink = sink;
-    this.time = time;
-    results.forEach(this::add);
+    this.round = round;
+    this.time = round.queue().time();
   }
 
-  void write(DeliveryQueue queue) {
+  void write() {
+    DeliveryQueue queue = round.queue();
     FailedAttempts.record(queue, failures);
     ended.forEach(queue::end);
     queue.giveUpOn(dead);
@@ -59,18 +64,17 @@ final class Settlement {
     return retries.stream().map(DeliveryQueue.Retry::dueAt).reduce(Instant.MAX, Times::earlier);
   }
 
-  private void add(Result result) {
+  void add(Result result) {
     Shipment shipment = result.shipment();
-    shipment.runs().forEach(run -> run.dropped().forEach(this::end));
+    shipment.dropped().forEach(this::end);
     if (result.attempt().verdict() == Verdict.DELIVERED) {
       shipment.deliveries().forEach(delivery -> end(delivery.id(), DeliveryOutcome.DELIVERED));
-    } else if (result.kind() != Result.Kind.UNSENT) {
-      Set<Long> sent = shipment.deliveries().stream().map(Delivery::id).collect(Collectors.toSet());
+    } else if (result.kind() != Result.Kind.NOT_SENT) {
+      Map<Long, LanePrefix> lanes = new HashMap<>();
+      shipment.lanes().forEach(lane -> lanes.put(lane.key(), lane));
       Blame blame = blame(result);
-      for (LanePrefix run : shipment.runs()) {
-        run.deliveries().stream()
-            .filter(delivery -> sent.contains(delivery.id()))
-            .forEach(delivery -> fail(result, blame, run.head(), delivery));
+      for (Delivery delivery : shipment.deliveries()) {
+        fail(result, blame, requireNonNull(lanes.get(delivery.laneKey())), delivery);
       }
     }
   }
@@ -85,22 +89,23 @@ final class Settlement {
     if (verdict == Verdict.UNAVAILABLE || verdict == Verdict.SLOW_DOWN) {
       return Blame.RECEIVER;
     }
-    // A transport that has no form for single events has no smaller attempt to make than a list of
-    // one.
+    // A list of one is as small as an attempt gets, unless the transport has a form for one event.
     boolean canShrink =
-        shipment.deliveries().size() > 1 || sink.transport().retriesAlone() || !result.wasSent();
-    if (!shipment.outgoing().alone() && canShrink) {
+        shipment.deliveries().size() > 1
+            || sink.transport().retriesAlone()
+            || !result.wasAttempted();
+    if (!shipment.isAlone() && canShrink) {
       return Blame.LIST;
     }
     return shipment.isProbe() && verdict != Verdict.HOPELESS ? Blame.RECEIVER : Blame.EVENT;
   }
 
-  private void fail(Result result, Blame blame, LanePrefix.Head head, Delivery delivery) {
+  private void fail(Result result, Blame blame, LanePrefix lane, Delivery delivery) {
     Attempt attempt = result.attempt();
     int count = result.shipment().deliveries().size();
-    String error = result.wasSent() ? note(result, delivery) : null;
+    String error = result.wasAttempted() ? note(result, delivery) : null;
     int attempts = delivery.attempts() + (blame == Blame.EVENT ? 1 : 0);
-    Instant failingSince = requireNonNullElse(head.failingSince(), time.now());
+    Instant failingSince = requireNonNullElse(lane.head().failingSince(), time.now());
     Duration failingFor = Duration.between(failingSince, time.now());
     RetryPolicy policy = sink.retries();
     boolean givesUp =
@@ -108,7 +113,7 @@ final class Settlement {
           case EVENT ->
               attempt.verdict() == Verdict.HOPELESS
                   || policy.givesUp(attempts, failingFor)
-                  || (result.kind() == Result.Kind.BROKEN && attempts >= MAX_BREAKDOWNS);
+                  || (result.kind() == Result.Kind.THREW && attempts >= MAX_EXCEPTIONS);
           case LIST -> false;
           case RECEIVER -> policy.hasWaitedEnough(failingFor);
         };
@@ -116,36 +121,56 @@ final class Settlement {
       dead.add(new DeliveryQueue.Dead(delivery.id(), attempts, error));
       return;
     }
+    int listLimit =
+        switch (blame) {
+          case EVENT -> 1;
+          case LIST -> nextListLimit(result, delivery);
+          case RECEIVER -> delivery.listLimit();
+        };
     // The events of a list get no jitter, so that they fall due together.
     double random = count == 1 ? ThreadLocalRandom.current().nextDouble() : 0;
     Duration gap =
         switch (blame) {
           case EVENT -> policy.gap(attempts, random);
-          case LIST -> attempt.verdict() == Verdict.FAILED ? policy.gap(1, 0) : Duration.ZERO;
+          case LIST ->
+              attempt.verdict() == Verdict.FAILED || listLimit == count
+                  ? policy.gap(1, 0)
+                  : Duration.ZERO;
           case RECEIVER -> policy.gap(failingFor, random);
-        };
-    int listLimit =
-        switch (blame) {
-          case EVENT -> 1;
-          case LIST -> result.wasSent() && sink.transport().retriesAlone() ? 1 : (count + 1) / 2;
-          case RECEIVER -> delivery.listLimit();
         };
     Instant allowedAt = time.now().plus(attempt.retryAfter());
     // A probe that came early does not put the event's own next attempt off.
     Instant dueAt =
         Times.later(
-            allowedAt, head.dueAt().isAfter(time.now()) ? head.dueAt() : time.now().plus(gap));
+            allowedAt, lane.dueAt().isAfter(time.now()) ? lane.dueAt() : time.now().plus(gap));
     Instant notBefore = policy.interval() == null ? allowedAt : dueAt;
     retries.add(
         new DeliveryQueue.Retry(
             delivery.id(), attempts, listLimit, error, dueAt, notBefore, failingSince));
   }
 
+  /**
+   * A list that fails is retried whole, with its own length as its limit. It is halved if it fails
+   * at that limit, or if another try would be pointless.
+   */
+  private int nextListLimit(Result result, Delivery delivery) {
+    int count = result.shipment().deliveries().size();
+    if (result.wasAttempted() && sink.transport().retriesAlone()) {
+      return 1;
+    }
+    boolean halves =
+        count == delivery.listLimit() || result.attempt().verdict() == Verdict.HOPELESS;
+    return halves ? (count + 1) / 2 : count;
+  }
+
   /** Notes a failed attempt, and returns it as the event's last error. */
   private String note(Result result, Delivery delivery) {
     Attempt attempt = result.attempt();
-    // The answer to a list may quote its other events, and would outlive their erasure.
-    boolean keepsAnswer = result.shipment().deliveries().size() == 1;
+    // An answer must not outlive an erasure of what it quotes. The answer to a list may quote other
+    // events, and a change of the sink's version during the attempt may have been an erasure.
+    boolean keepsAnswer =
+        result.shipment().deliveries().size() == 1
+            && result.shipment().sinkVersion() == round.stored().version();
     Instant at = result.shipment().startedAt().minus(Duration.between(time.real(), time.now()));
     failures.add(
         new FailedAttempts.Failure(

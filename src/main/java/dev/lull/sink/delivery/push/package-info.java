@@ -1,10 +1,11 @@
 /**
  * Sends a sink's backlog through its transport.
  *
- * <p>{@code PushWorker} makes the rounds. {@code DueReader} and {@code RunLoader} read the first
- * events of lanes as runs, as far as {@code OutboxMemory} has room. The {@code Outbox} has the
- * {@code Sender} send them as {@code ReadyRuns}, {@code Slots} and {@code SinkHealth} allow, and
- * {@code Settlement} decides what each result means.
+ * <p>Only the {@code PushWorker} changes the queue. In each round it records results ({@code
+ * Settlement}) and reads the lanes that are due ({@code DueReader}). It hands those to the {@code
+ * Dispatcher}, which never waits for the database. Whenever the {@code PushStateMachine} and the
+ * {@code ConcurrencyLimiter} allow, the dispatcher takes a {@code Shipment} from the {@code
+ * ReadyLanes} and has the {@code Sender} load and send it.
  */
 @NullMarked
 package dev.lull.sink.delivery.push;

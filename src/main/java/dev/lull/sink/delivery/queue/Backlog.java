@@ -12,6 +12,9 @@ import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.StatementBatch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,12 +25,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every sink that owes its events has: a queue in the database that follows the log. It is
- * changed in rounds. A round is planned from what this node remembers, and is one trip, which fails
- * as a whole if the sink has changed meanwhile. Rounds come from one job, and so one at a time.
+ * A sink's queue in the database, which follows the event log.
+ *
+ * <p>It is changed in rounds. A round is planned from this node's copy of the sink's row, and is
+ * committed in one round trip. If the row has changed meanwhile, the whole round fails, and the
+ * next one starts by reading the row again. All rounds come from the sink's loop, one at a time.
  */
 public final class Backlog {
 
+  /** The first statement of a round. It locks the sink's row, and fails if that has changed. */
   private static final String CHECK =
       """
       UPDATE sinks SET cursor = ?, clock = greatest(clock, ?), failing_since = ?
@@ -42,26 +48,49 @@ public final class Backlog {
   private final Replays replays;
   private final ExpirySweep sweep;
 
-  /** Null when it has to be read again. */
-  private final AtomicReference<@Nullable SinkState> state = new AtomicReference<>();
+  /** This node's copy of the sink's row, or null if that has to be read again. */
+  private final AtomicReference<@Nullable StoredSink> stored = new AtomicReference<>();
 
   private final AtomicLong invalidations = new AtomicLong();
   private volatile Runnable wake = () -> {};
   private boolean replaying;
-  private long committedThrough;
 
-  /**
-   * A round that is being planned.
-   *
-   * @param followed the new events that it queues
-   * @param through where the cursor will be
-   * @param takesAll whether it queues every event that has come since the last round that committed
-   */
-  public record Round(
-      DeliveryQueue queue, SinkState state, Matches followed, long through, boolean takesAll) {
+  /** A round that is being planned. */
+  public static final class Round {
+    private final DeliveryQueue queue;
+    private final StoredSink stored;
+    private final List<Delivery> queued;
+    private final long cursor;
+    private @Nullable Instant failingSince;
+
+    private Round(DeliveryQueue queue, StoredSink stored, List<Delivery> queued, long cursor) {
+      this.queue = queue;
+      this.stored = stored;
+      this.queued = queued;
+      this.cursor = cursor;
+      this.failingSince = stored.failingSince();
+    }
+
+    public DeliveryQueue queue() {
+      return queue;
+    }
+
+    /** The sink's row as it is before this round. */
+    public StoredSink stored() {
+      return stored;
+    }
+
+    /** The new events from the log that this round queues. */
+    public List<Delivery> queued() {
+      return queued;
+    }
 
     public boolean isPaused() {
-      return state.paused();
+      return stored.paused();
+    }
+
+    public void setFailingSince(@Nullable Instant since) {
+      failingSince = since;
     }
   }
 
@@ -75,81 +104,101 @@ public final class Backlog {
     this.sweep = new ExpirySweep(expiry, context.database());
   }
 
-  /** Bids for the sink's lease. The job that makes the rounds is woken whenever it has work. */
-  public void start(Loop job) {
-    wake = job::wake;
-    lease.bid(this::reread);
-    job.start();
-  }
-
-  public SinkLease lease() {
-    return lease;
-  }
-
-  /** Has the next round begin by reading the sink again. */
-  public void invalidate() {
-    invalidations.incrementAndGet();
-    state.set(null);
-  }
-
-  /**
-   * Makes a round that follows the log, and in which {@code work} does the rest. Returns false if
-   * the sink had changed, so that nothing was done.
-   */
-  public boolean round(Consumer<Round> work) {
-    return round(() -> read(context.database()::send), SinkState::failingSince, work);
-  }
-
-  /**
-   * The same for rounds that only the holder of the lease may make.
-   *
-   * @param reread told when the sink has been read again, and what was remembered of it is void
-   */
-  public boolean roundAsHolder(
-      Consumer<SinkState> reread, Supplier<@Nullable Instant> failingSince, Consumer<Round> work) {
-    return round(() -> readAsHolder(reread), known -> failingSince.get(), work);
-  }
-
-  /**
-   * The holder's own part of a round: replays and expiry. Returns whether any lane's first event
-   * changed.
-   */
-  public boolean replayAndExpire(Round round, LongPredicate inHand) {
-    replaying =
-        replaying
-            && round.state.hasFilter()
-            && replays.advance(
-                round.queue, FilterSpan.covering(round.state.filters(), FilterSpan.OPEN));
-    return sweep.sweep(round.queue, inHand) || replaying;
-  }
-
-  /** How long until the holder has more to follow, replay or expire. */
-  public Duration idle() {
-    return isBehind() || replaying
-        ? Duration.ZERO
-        : SinkClock.until(sweep.next(), clock.read().now());
-  }
-
-  public boolean isBehind() {
-    SinkState known = state.get();
-    return known == null || (known.cursor() < context.log().head() && known.hasFilter());
+  /** Asks for the sink's lease and starts its loop, which is woken whenever it may have work. */
+  public void start(Loop loop) {
+    wake = loop::wake;
+    lease.request(this::reread);
+    loop.start();
   }
 
   public String name() {
     return sink.name();
   }
 
+  public Filter filter() {
+    return sink.filter();
+  }
+
+  public SinkLease lease() {
+    return lease;
+  }
+
   public SinkClock clock() {
     return clock;
   }
 
-  public @Nullable SinkState state() {
-    return state.get();
+  public @Nullable StoredSink stored() {
+    return stored.get();
   }
 
-  /** Moves past a stretch of the log with no round, if the filters can take nothing in it. */
-  public void pass(long after, long through, Set<Filter.Labels> labels) {
-    SinkState known = state.get();
+  /** Makes the next round start by reading the sink's row again. */
+  public void invalidate() {
+    invalidations.incrementAndGet();
+    stored.set(null);
+  }
+
+  /** Does the same, and wakes the loop. Call it when the sink's row has changed. */
+  public void reread() {
+    invalidate();
+    wake.run();
+  }
+
+  /**
+   * Makes a round that queues new events, and to which {@code plan} adds the rest. Returns false if
+   * the sink had changed, so that nothing was done.
+   */
+  public boolean round(Consumer<Round> plan) {
+    return commit(
+            () -> read(context.database()::send),
+            round -> {
+              plan.accept(round);
+              return round;
+            })
+        .isPresent();
+  }
+
+  /**
+   * Makes a round that only the holder of the lease may make. Returns what {@code plan} gave, or
+   * nothing if the sink had changed.
+   *
+   * @param loaded called before {@code plan} if the sink's row has been read afresh
+   */
+  public <T> Optional<T> roundAsHolder(Consumer<StoredSink> loaded, Function<Round, T> plan) {
+    return commit(() -> readAsHolder(loaded), plan);
+  }
+
+  /**
+   * Adds a page of a replay and a page of expiry to a round of the lease's holder. Nothing expires
+   * in a busy lane. Returns whether any lane may have a new head.
+   */
+  public boolean replayAndExpire(Round round, LongPredicate isBusyLane) {
+    replaying =
+        replaying
+            && round.stored.hasFilter()
+            && replays.advance(
+                round.queue, FilterSpan.covering(round.stored.filters(), FilterSpan.OPEN));
+    return sweep.sweep(round.queue, isBusyLane) || replaying;
+  }
+
+  /** How long it is until there is more to queue, replay or expire. */
+  public Duration idle() {
+    return isBehind() || replaying
+        ? Duration.ZERO
+        : SinkClock.until(sweep.next(), clock.read().now());
+  }
+
+  /** Whether the log may have events that this sink has yet to look at. */
+  public boolean isBehind() {
+    StoredSink known = stored.get();
+    return known == null || (known.cursor() < context.log().head() && known.hasFilter());
+  }
+
+  /**
+   * Tells the sink of the events between two ids, which have these labels. If its filters can take
+   * none of them, its cursor moves on without a round. Otherwise its loop is woken.
+   */
+  public void offer(long after, long through, Set<Filter.Labels> labels) {
+    StoredSink known = stored.get();
     if (known != null && known.cursor() >= through) {
       return;
     }
@@ -157,93 +206,88 @@ public final class Backlog {
         || known.cursor() < after
         || !known.hasFilter()
         || known.mayTakeAny(labels)
-        || !state.compareAndSet(known, known.at(through))) {
+        || !stored.compareAndSet(known, known.with(through, known.failingSince()))) {
       wake.run();
     }
   }
 
-  /** For when the sink has changed. */
-  public void reread() {
-    invalidate();
-    wake.run();
-  }
-
-  private boolean round(
-      Supplier<SinkState> read,
-      Function<SinkState, @Nullable Instant> failingSince,
-      Consumer<Round> work) {
+  private <T> Optional<T> commit(Supplier<StoredSink> read, Function<Round, T> plan) {
     try {
-      SinkState known = requireNonNullElseGet(state.get(), read);
-      Round round = begin(known, failingSince.apply(known));
-      work.accept(round);
-      commit(round);
-      return true;
+      Round round = begin(requireNonNullElseGet(stored.get(), read));
+      T planned = plan.apply(round);
+      send(round);
+      return Optional.of(planned);
     } catch (RuntimeException | VirtualMachineError failure) {
-      // Whether the round committed may not be known.
-      state.set(null);
+      // The round may or may not have committed, so only the database can tell where the sink is.
+      stored.set(null);
       if (failure instanceof DatabaseException e && e.isConflict()) {
-        return false;
+        return Optional.empty();
       }
       throw failure;
     }
   }
 
-  private SinkState readAsHolder(Consumer<SinkState> reread) {
+  private StoredSink readAsHolder(Consumer<StoredSink> loaded) {
     long epoch = lease.epoch();
-    SinkState read = read(trip -> lease.send(trip, epoch));
-    reread.accept(read);
+    StoredSink read = read(batch -> lease.sendFenced(batch, epoch));
+    loaded.accept(read);
     lease.noteRead(epoch);
     return read;
   }
 
-  private SinkState read(Consumer<StatementBatch> send) {
+  private StoredSink read(Consumer<StatementBatch> send) {
     long seen = invalidations.get();
-    StatementBatch trip = new StatementBatch();
-    Supplier<SinkState> found = SinkState.read(trip, sink.name());
-    send.accept(trip);
-    SinkState read = found.get();
-    state.set(read);
+    StatementBatch batch = new StatementBatch();
+    Supplier<StoredSink> found = StoredSink.read(batch, sink.name());
+    send.accept(batch);
+    StoredSink read = found.get();
+    stored.set(read);
     if (invalidations.get() != seen) {
-      // What was changed meanwhile may have been read as it was before.
-      state.set(null);
+      // The sink changed during the read, which may have seen it as it was before.
+      stored.set(null);
     }
-    clock.reach(read.clock());
+    clock.advanceTo(read.clock());
     sweep.expect(clock.read().now());
     replaying = read.replaying();
     return read;
   }
 
-  private Round begin(SinkState known, @Nullable Instant failingSince) {
-    Matches followed = new Matches(context, known.id(), 0);
-    long through = known.cursor();
+  private Round begin(StoredSink known) {
+    Matches matches = Matches.ofLiveEvents(context, known.id());
+    long cursor = known.cursor();
     long head = context.log().head();
-    if (through < head && known.hasFilter()) {
-      through =
-          followed.judge(
-              context.reader().after(through, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS),
+    if (cursor < head && known.hasFilter()) {
+      cursor =
+          matches.test(
+              context.reader().after(cursor, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS),
               event -> FilterSpan.covering(known.filters(), event.id()));
     }
-    SinkClock.Time time = clock.read();
-    StatementBatch trip = new StatementBatch();
-    trip.require(
-        CHECK, through, time.now(), failingSince, known.id(), known.version(), known.cursor());
-    DeliveryQueue queue = new DeliveryQueue(trip, known.id(), time);
-    followed.write(queue);
-    return new Round(
-        queue,
-        known,
-        followed,
-        through,
-        known.cursor() == committedThrough && !followed.leftAnyOut());
+    DeliveryQueue queue = new DeliveryQueue(known.id(), clock.read());
+    matches.write(queue);
+    return new Round(queue, known, matches.taken(), cursor);
   }
 
-  private void commit(Round round) {
-    if (round.queue.isUsed()) {
-      context.database().send(round.queue.trip());
-      committedThrough = round.through;
-      round.queue.report(counters);
-      sweep.expect(round.queue.time().now());
+  /** A round that only moves the cursor is not sent, since the node saves cursors now and then. */
+  private void send(Round round) {
+    StoredSink before = round.stored;
+    DeliveryQueue queue = round.queue;
+    Instant now = queue.time().now();
+    if (!queue.batch().isEmpty() || !Objects.equals(round.failingSince, before.failingSince())) {
+      StatementBatch check =
+          new StatementBatch()
+              .require(
+                  CHECK,
+                  round.cursor,
+                  now,
+                  round.failingSince,
+                  before.id(),
+                  before.version(),
+                  before.cursor());
+      context.database().send(check.then(queue.batch()));
+      queue.report(counters);
+      sweep.expect(now);
     }
-    state.updateAndGet(known -> known == null ? null : known.at(round.through));
+    stored.updateAndGet(
+        known -> known == null ? null : known.with(round.cursor, round.failingSince));
   }
 }

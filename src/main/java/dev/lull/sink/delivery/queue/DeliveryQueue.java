@@ -2,6 +2,7 @@ package dev.lull.sink.delivery.queue;
 
 import dev.lull.sink.delivery.DeliveryCounters;
 import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.sink.delivery.EventReader;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
@@ -17,26 +18,26 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes to one sink's deliveries, which go in one trip that has locked the sink's row. Each keeps
- * one rule: of the events in a lane, the first and only the first has a due time.
+ * Collects the statements of one round. They run in one transaction, which has locked the sink's
+ * row. Each keeps one rule: a lane's head has a due time, and no other row of the lane has.
  *
- * <p>Look-ups by lane say "sink_id + 0", so that the planner cannot take the primary key for them.
+ * <p>Look-ups by lane say "sink_id + 0", which keeps the planner from using the primary key.
  */
 public final class DeliveryQueue {
 
-  /** The list limit of an event that may go in a list of any length. */
-  public static final int NO_LIMIT = Integer.MAX_VALUE;
-
   private static final String ENQUEUE =
       """
-      INSERT INTO deliveries (sink_id, requeued_at, event, flow, size, lane, due_at)
-      SELECT ?, ?::timestamptz, event, flow, size, lane,
+      INSERT INTO deliveries (sink_id, requeued_at, retried, event, queue_class, size, lane, due_at)
+      SELECT ?, ?::timestamptz, ?, event, queue_class, size, lane,
              CASE WHEN due_at IS NOT NULL AND (lane IS NULL OR NOT EXISTS (
                SELECT FROM deliveries WHERE lane = u.lane AND sink_id + 0 = ? OFFSET 0)) THEN due_at END
-      FROM unnest(?, ?, ?, ?, ?) AS u (event, flow, size, lane, due_at)
+      FROM unnest(?, ?, ?, ?, ?) AS u (event, queue_class, size, lane, due_at)
       """;
 
-  /** A successor inherits its lane's run of failures, unless a delivery has just ended that. */
+  /**
+   * Deletes deliveries, records how they ended, and makes the next row of each lane its head. That
+   * row inherits the lane's failing_since, unless the lane has just had a success.
+   */
   private static final String END =
       """
       WITH gone AS (
@@ -54,19 +55,23 @@ public final class DeliveryQueue {
       """
           .formatted(isAmong("deliveries"), DeliveryRecords.NOTE_GONE);
 
-  private static final String GIVE_UP =
+  /** Adds the dead letters that meet the condition {@code %s}, unless their events are erased. */
+  private static final String ADD_DEAD =
       """
       INSERT INTO dead_letters (sink_id, died_at, event, attempts, last_error)
-      SELECT owed.sink_id, ?, u.* FROM unnest(?, ?, ?) AS u (event),
-             LATERAL (SELECT sink_id FROM deliveries WHERE sink_id = ? AND event = u.event OFFSET 0) owed
-      WHERE EXISTS (SELECT FROM events WHERE id = u.event OFFSET 0)
+      SELECT ?, ?, u.* FROM unnest(?, ?, ?) AS u (event)
+      WHERE EXISTS (SELECT FROM events WHERE id = u.event OFFSET 0) AND %s
       ON CONFLICT DO NOTHING
       """;
+
+  private static final String GIVE_UP =
+      ADD_DEAD.formatted(
+          "EXISTS (SELECT FROM deliveries WHERE sink_id = ? AND event = u.event OFFSET 0)");
 
   private static final String RESCHEDULE =
       """
       UPDATE deliveries d
-      SET flow = 0, attempts = u.attempts, list_limit = u.list_limit, last_error = coalesce(u.error, last_error),
+      SET queue_class = 0, attempts = u.attempts, list_limit = u.list_limit, last_error = coalesce(u.error, last_error),
           due_at = CASE WHEN d.due_at IS NOT NULL THEN u.due_at END,
           not_before = u.not_before, failing_since = u.failing_since
       FROM unnest(?, ?, ?, ?, ?, ?, ?) AS u (event, attempts, list_limit, error, due_at, not_before, failing_since),
@@ -74,21 +79,30 @@ public final class DeliveryQueue {
       WHERE d.ctid = found.ctid
       """;
 
-  private final StatementBatch trip;
+  private static final String SUPERSEDED_RETRIES_DUE =
+      """
+      UPDATE deliveries d SET due_at = ?
+      FROM unnest(?, ?, ?) AS newer (lane, entity_id, event_type), LATERAL (
+        SELECT ctid, event, due_at FROM deliveries WHERE lane = newer.lane AND sink_id + 0 = ? ORDER BY event LIMIT 1) head
+      WHERE d.ctid = head.ctid AND head.due_at > ? AND (not_before > ?) IS NOT TRUE AND EXISTS (
+        SELECT FROM events WHERE id = head.event AND entity_id = newer.entity_id
+          AND event_type = coalesce(newer.event_type, event_type) AND (merged OR collected) IS NOT TRUE OFFSET 0)
+      """;
+
+  private final StatementBatch batch = new StatementBatch();
   private final int sinkId;
   private final SinkClock.Time time;
   private final List<Count> counts = new ArrayList<>();
-  private boolean used;
 
-  public record Entry(long event, int flow, int size, @Nullable Long lane) {
-
-    /** What tells its run from others. */
-    public long key() {
-      return lane == null ? event : lane;
-    }
+  /** Why an event is queued. */
+  enum Cause {
+    RELEASE,
+    REPLAY,
+    /** An operator retries a dead letter. */
+    RETRY
   }
 
-  /** {@code error} is null if no attempt was made. */
+  /** A delivery that is to be tried again. {@code error} is null if no attempt was made. */
   public record Retry(
       long event,
       int attempts,
@@ -101,21 +115,21 @@ public final class DeliveryQueue {
   public record Dead(long event, int attempts, String error) {
 
     public static Dead unreadable(long event) {
-      return new Dead(event, 0, "Lull cannot read it from the database");
+      return new Dead(event, 0, EventReader.UNREADABLE);
     }
   }
 
   private record Count(DeliveryOutcome outcome, IntSupplier events) {}
 
-  DeliveryQueue(StatementBatch trip, int sinkId, SinkClock.Time time) {
-    this.trip = trip;
+  DeliveryQueue(int sinkId, SinkClock.Time time) {
     this.sinkId = sinkId;
     this.time = time;
   }
 
   /**
-   * A condition for a table's rows with one of the events {@code ?} and the sink {@code ?}. Given
-   * "event = ANY" or a join, a plan made while the table was small reads all of the sink's rows.
+   * A condition that selects a table's rows for the events {@code ?} and the sink {@code ?}. With a
+   * plain "event = ANY" or a join, a plan that was cached while the table was small would read all
+   * of the sink's rows.
    */
   static String isAmong(String table) {
     return """
@@ -133,10 +147,9 @@ public final class DeliveryQueue {
     return sql.number(END, events, sinkId, clock, true, sql.now(), outcome);
   }
 
-  /** The trip, for a statement that is to be added to it. */
-  public StatementBatch trip() {
-    used = true;
-    return trip;
+  /** The round's statements, to which the caller may add its own. */
+  public StatementBatch batch() {
+    return batch;
   }
 
   public int sinkId() {
@@ -147,69 +160,63 @@ public final class DeliveryQueue {
     return time;
   }
 
-  /** Whether there is any reason to make the trip. */
-  boolean isUsed() {
-    return used;
-  }
-
-  /** What happened, once the trip has committed. */
+  /** Counts what the round did. Call it once the round has committed. */
   void report(DeliveryCounters counters) {
     counts.forEach(count -> counters.record(count.outcome, count.events.getAsInt()));
   }
 
-  /** Queues events, which come in the order of their ids, behind what their lanes hold. */
-  void enqueue(List<Entry> entries, boolean again) {
-    if (entries.isEmpty()) {
+  /** Queues events behind what their lanes hold. They must be in the order of their ids. */
+  void enqueue(List<Delivery> deliveries, Cause cause) {
+    if (deliveries.isEmpty()) {
       return;
     }
     Set<Long> lanes = new HashSet<>();
-    trip()
-        .update(
-            ENQUEUE,
-            sinkId,
-            again ? time.real() : null,
-            sinkId,
-            Columns.of(entries)
-                .number(Entry::event)
-                .number(entry -> (long) entry.flow)
-                .number(entry -> (long) entry.size)
-                .number(Entry::lane)
-                .instant(entry -> entry.lane == null || lanes.add(entry.lane) ? time.now() : null));
+    batch.update(
+        ENQUEUE,
+        sinkId,
+        cause == Cause.RELEASE ? null : time.real(),
+        cause == Cause.RETRY,
+        sinkId,
+        Columns.of(deliveries)
+            .number(Delivery::id)
+            .number(delivery -> (long) delivery.queueClass().id())
+            .number(delivery -> (long) delivery.event().size())
+            .number(Delivery::lane)
+            .instant(delivery -> lanes.add(delivery.laneKey()) ? time.now() : null));
   }
 
-  /** Ends deliveries, notes how, and wakes their successors. Gives how many were still owed. */
+  /** Makes dead letters of events that were never queued. */
+  void addDeadLetters(List<Dead> letters) {
+    if (!letters.isEmpty()) {
+      batch.update(ADD_DEAD.formatted("true"), sinkId, time.real(), columns(letters));
+      counts.add(new Count(DeliveryOutcome.DEAD, letters::size));
+    }
+  }
+
+  /** Ends deliveries. After the commit, the result says how many of them were still owed. */
   public IntSupplier end(DeliveryOutcome outcome, Collection<Long> events) {
     if (events.isEmpty()) {
       return () -> 0;
     }
     Supplier<List<Integer>> gone =
-        trip()
-            .list(
-                END,
-                row -> row.integer("count"),
-                Columns.ofNumbers(events),
-                sinkId,
-                time.now(),
-                outcome != DeliveryOutcome.DELIVERED,
-                time.real(),
-                Text.word(outcome));
+        batch.list(
+            END,
+            row -> row.integer("count"),
+            Columns.ofNumbers(events),
+            sinkId,
+            time.now(),
+            outcome != DeliveryOutcome.DELIVERED,
+            time.real(),
+            Text.word(outcome));
     IntSupplier count = () -> gone.get().get(0);
     counts.add(new Count(outcome, count));
     return count;
   }
 
-  /** Makes dead letters of those that are still owed, and gives how many that were. */
+  /** Makes dead letters of queued events. After the commit, the result says how many there were. */
   public IntSupplier giveUpOn(List<Dead> letters) {
     if (!letters.isEmpty()) {
-      trip()
-          .update(
-              GIVE_UP,
-              time.real(),
-              Columns.of(letters)
-                  .number(Dead::event)
-                  .number(dead -> (long) dead.attempts)
-                  .text(Dead::error),
-              sinkId);
+      batch.update(GIVE_UP, sinkId, time.real(), columns(letters), sinkId);
     }
     return end(DeliveryOutcome.DEAD, letters.stream().map(Dead::event).toList());
   }
@@ -218,49 +225,53 @@ public final class DeliveryQueue {
     if (retries.isEmpty()) {
       return;
     }
-    trip()
-        .update(
-            RESCHEDULE,
-            Columns.of(retries)
-                .number(Retry::event)
-                .number(retry -> (long) retry.attempts)
-                .number(retry -> retry.listLimit == NO_LIMIT ? null : Long.valueOf(retry.listLimit))
-                .text(Retry::error)
-                .instant(Retry::dueAt)
-                .instant(Retry::notBefore)
-                .instant(Retry::failingSince),
-            sinkId);
+    batch.update(
+        RESCHEDULE,
+        Columns.of(retries)
+            .number(Retry::event)
+            .number(retry -> (long) retry.attempts)
+            .number(
+                retry ->
+                    retry.listLimit == Delivery.NO_LIMIT ? null : Long.valueOf(retry.listLimit))
+            .text(Retry::error)
+            .instant(Retry::dueAt)
+            .instant(Retry::notBefore)
+            .instant(Retry::failingSince),
+        sinkId);
     counts.add(
         new Count(
             DeliveryOutcome.FAILED,
             () -> (int) retries.stream().filter(retry -> retry.error != null).count()));
   }
 
-  /** For a sink that is back: retries that had been put far off are due now. */
+  /** Makes all retries due now, unless Retry-After or retry_interval forbids it. */
   public void makeRetriesDue() {
-    trip()
-        .update(
-            "UPDATE deliveries SET due_at = ? WHERE sink_id = ? AND flow = 0 AND due_at > ? AND (not_before > ?) IS NOT TRUE",
-            time.now(),
-            sinkId,
-            time.now(),
-            time.now());
+    batch.update(
+        "UPDATE deliveries SET due_at = ? WHERE sink_id = ? AND queue_class = 0 AND due_at > ? AND (not_before > ?) IS NOT TRUE",
+        time.now(),
+        sinkId,
+        time.now(),
+        time.now());
   }
 
-  /** The same for some lanes, whose failing event a newer one may now supersede. */
-  public void makeRetriesDue(List<Entry> entries) {
-    trip()
-        .update(
-            """
-        UPDATE deliveries d SET due_at = ?
-        FROM (SELECT DISTINCT unnest(?) AS lane) u,
-             LATERAL (SELECT ctid FROM deliveries WHERE lane = u.lane AND sink_id + 0 = ? ORDER BY event LIMIT 1) head
-        WHERE d.ctid = head.ctid AND due_at > ? AND (not_before > ?) IS NOT TRUE
-        """,
-            time.now(),
-            Columns.of(entries).number(Entry::lane),
-            sinkId,
-            time.now(),
-            time.now());
+  /** Makes each failing head due now if a new event supersedes it, so that the lane moves on. */
+  public void makeSupersededRetriesDue(List<Delivery> newer) {
+    batch.update(
+        SUPERSEDED_RETRIES_DUE,
+        time.now(),
+        Columns.of(newer)
+            .number(Delivery::lane)
+            .text(delivery -> delivery.event().entityId())
+            .text(delivery -> delivery.event().endsEntity() ? null : delivery.event().type()),
+        sinkId,
+        time.now(),
+        time.now());
+  }
+
+  private static Columns<Dead> columns(List<Dead> letters) {
+    return Columns.of(letters)
+        .number(Dead::event)
+        .number(dead -> (long) dead.attempts)
+        .text(Dead::error);
   }
 }

@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** What retention and erasure need of delivery's tables. */
+/** The queries that retention and erasure make on the tables of sinks. */
 public final class DeliveryRecords {
 
   /** A condition that no sink owes the event {@code e} or holds it as a dead letter. */
@@ -41,8 +41,8 @@ public final class DeliveryRecords {
   }
 
   /**
-   * Of the events up to an id, the first whose delivery or dead letter has ended since a time. A
-   * scan that passed them over as held needs to go back only that far, and only if there is one.
+   * The lowest event, up to an id, that a sink has stopped holding since a time. Retention skips
+   * held events, and this tells it how far back it must look again.
    */
   public static Optional<Long> firstFreed(Sql sql, long through, Instant since) {
     return sql.first(
@@ -76,8 +76,8 @@ public final class DeliveryRecords {
   }
 
   /**
-   * For events that are being erased: no sink owes them any more, and no error or answer that may
-   * quote them is left. Returns how many deliveries and dead letters that ended.
+   * Ends the deliveries of events that are being erased, and removes every error and answer that
+   * may quote them. Returns how many deliveries and dead letters that ended.
    */
   public static long erase(Sql sql, Collection<Long> events) {
     Columns<Long> ids = Columns.ofNumbers(events);
@@ -92,10 +92,7 @@ public final class DeliveryRecords {
     return ended;
   }
 
-  /**
-   * For events that stay, with a part erased: they are still owed, but what may quote that part
-   * goes.
-   */
+  /** Removes the errors and answers of events that had a part erased. The events are still owed. */
   public static void eraseAnswers(Sql sql, Collection<Long> events) {
     Columns<Long> ids = Columns.ofNumbers(events);
     for (int sink : lockSinks(sql)) {
@@ -110,7 +107,7 @@ public final class DeliveryRecords {
     sql.update("UPDATE failed_attempts SET answer = '' WHERE event = ANY (?)", ids);
   }
 
-  /** The new versions make each sink's node forget what it has read ahead. */
+  /** Locks all sinks, and raises their versions so that their nodes drop what they have read. */
   private static List<Integer> lockSinks(Sql sql) {
     sql.execute("SELECT FROM sinks ORDER BY id FOR UPDATE");
     return sql.list(

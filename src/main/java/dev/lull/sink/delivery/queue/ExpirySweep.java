@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.function.LongPredicate;
 
 /**
- * Expires events that nothing is asking for, as when the sink is down or paused: a page a second,
- * or faster while it finds some, and none while the sink owes nothing.
+ * Ends the expired events that no attempt would come across, as while the sink is down or paused.
+ * It reads one page a second, more while it finds some, and none while the sink owes nothing.
  */
 final class ExpirySweep {
 
@@ -31,7 +31,7 @@ final class ExpirySweep {
     this.database = database;
   }
 
-  /** The sink may owe something now. */
+  /** Notes that the sink may owe something, and so needs sweeping. */
   void expect(Instant now) {
     if (expiry.isOn()) {
       next = Times.earlier(next, now.plus(GAP));
@@ -42,8 +42,8 @@ final class ExpirySweep {
     return next;
   }
 
-  /** Spares the lanes whose keys are in hand. Returns whether anything expired. */
-  boolean sweep(DeliveryQueue queue, LongPredicate inHand) {
+  /** Leaves busy lanes alone, since they may be in flight. Returns whether anything expired. */
+  boolean sweep(DeliveryQueue queue, LongPredicate isBusyLane) {
     Instant now = queue.time().now();
     if (now.isBefore(next)) {
       return false;
@@ -70,7 +70,7 @@ final class ExpirySweep {
         page.stream()
             .filter(
                 queued ->
-                    !inHand.test(queued.key)
+                    !isBusyLane.test(queued.key)
                         && expiry.hasExpired(queued.type, queued.at, queue.time().real()))
             .map(Queued::event)
             .toList();

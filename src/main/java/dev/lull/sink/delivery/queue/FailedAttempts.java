@@ -27,13 +27,13 @@ public final class FailedAttempts {
 
   private FailedAttempts() {}
 
-  /** Leaves out events that are no longer owed, which may have been erased meanwhile. */
+  /** Adds failures to a round, but not those of events that were skipped or erased meanwhile. */
   public static void record(DeliveryQueue queue, List<Failure> failures) {
     if (failures.isEmpty()) {
       return;
     }
     queue
-        .trip()
+        .batch()
         .update(
             """
         INSERT INTO failed_attempts (sink_id, event, at, millis, status, reason, answer)
@@ -54,7 +54,7 @@ public final class FailedAttempts {
                 .text(failure -> Text.brief(failure.attempt.answer, ANSWER_CHARS)),
             queue.sinkId());
     queue
-        .trip()
+        .batch()
         .update(
             """
         DELETE FROM failed_attempts WHERE ctid = ANY (ARRAY(
@@ -66,7 +66,7 @@ public final class FailedAttempts {
             KEPT);
   }
 
-  /** An event's, by the id of the sink, oldest first. */
+  /** An event's failed attempts, oldest first, by the id of the sink. */
   public static Map<Integer, List<FailedAttempt>> of(Sql sql, long event) {
     Map<Integer, List<FailedAttempt>> bySink = new HashMap<>();
     sql.forEach(

@@ -7,9 +7,13 @@ import dev.lull.support.database.Row;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A filter that a node had for a sink while the events after one id, up to another, came. */
+/**
+ * A filter that a node had for a sink. It applies to the ids above {@code after}, up to {@code
+ * through}.
+ */
 public record FilterSpan(long id, int sinkId, Filter filter, long after, long through) {
 
+  /** The {@code through} of a filter that is still in force. */
   public static final long OPEN = Long.MAX_VALUE;
 
   /** Reads a row of {@code sink_filters}. */

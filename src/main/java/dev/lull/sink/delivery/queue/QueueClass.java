@@ -1,17 +1,21 @@
 package dev.lull.sink.delivery.queue;
 
-/** The flows of a sink's deliveries, which take turns. Each source is one too, by its id. */
-public final class QueueClass {
+/**
+ * One of the queues between which a sink shares its capacity. First attempts are in the class of
+ * their source. All retries share a class, and so do all replays.
+ *
+ * @param id what {@code deliveries.queue_class} holds. For a source, it is the source's id
+ */
+public record QueueClass(int id) {
 
-  public static final int RETRIES = 0;
-  public static final int REPLAYS = -1;
+  public static final QueueClass RETRIES = new QueueClass(0);
+  public static final QueueClass REPLAYS = new QueueClass(-1);
 
-  /** Never stored: what goes to a failing receiver to see whether it is back. */
-  public static final int PROBES = -2;
+  public static QueueClass ofSource(int sourceId) {
+    return new QueueClass(sourceId);
+  }
 
-  private QueueClass() {}
-
-  public static boolean isFirstAttempt(int flow) {
-    return flow != RETRIES && flow != PROBES;
+  public boolean isRetries() {
+    return id == RETRIES.id;
   }
 }

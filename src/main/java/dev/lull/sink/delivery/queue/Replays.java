@@ -2,7 +2,6 @@ package dev.lull.sink.delivery.queue;
 
 import dev.lull.engine.history.EventLog;
 import dev.lull.engine.history.LogEntry;
-import dev.lull.rules.event.Envelope;
 import dev.lull.sink.delivery.EventReader;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.SinkContext;
@@ -10,14 +9,14 @@ import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
-/** Queues a range of events, or of dead letters, again: a page in each round. */
+/** Queues events again for a replay, or for a retry of dead letters. Each round does one page. */
 final class Replays {
 
   private static final int PAGE_EVENTS = 1000;
@@ -34,9 +33,10 @@ final class Replays {
     this.reader = context.reader();
   }
 
-  /** Returns false if there was no replay to go on with. */
+  /** Adds the next page to a round. Returns false if no replay is left. */
   boolean advance(DeliveryQueue queue, List<Filter> filters) {
-    // The shortest first, so that one retried dead letter does not wait behind a long replay.
+    // The shortest replay goes first, so that one retried dead letter does not wait behind a long
+    // replay.
     Optional<Replay> shortest =
         database.transaction(
             sql ->
@@ -54,21 +54,23 @@ final class Replays {
   }
 
   private void advance(DeliveryQueue queue, Replay replay, List<Filter> present) {
-    Matches matches = new Matches(context, queue.sinkId(), replay.id);
+    DeliveryQueue.Cause cause =
+        replay.onlyDead ? DeliveryQueue.Cause.RETRY : DeliveryQueue.Cause.REPLAY;
+    Matches matches = new Matches(context, queue.sinkId(), cause, replay.id);
     long through =
         replay.onlyDead
             ? matchDead(queue, replay, present, matches)
             : matchRange(queue.sinkId(), replay, present, matches);
-    // A dead letter that a replay's filter passes over stays one.
+    // An event that is queued again is no longer a dead letter.
     queue
-        .trip()
+        .batch()
         .update(
             "DELETE FROM dead_letters WHERE " + DeliveryQueue.isAmong("dead_letters"),
             Columns.ofNumbers(matches.ids()),
             queue.sinkId());
     matches.write(queue);
-    queue.trip().update("UPDATE replays SET cursor = ? WHERE id = ?", through, replay.id);
-    queue.trip().update("DELETE FROM replays WHERE id = ? AND cursor >= through", replay.id);
+    queue.batch().update("UPDATE replays SET cursor = ? WHERE id = ?", through, replay.id);
+    queue.batch().update("DELETE FROM replays WHERE id = ? AND cursor >= through", replay.id);
   }
 
   private long matchRange(int sinkId, Replay replay, List<Filter> present, Matches matches) {
@@ -87,11 +89,12 @@ final class Replays {
     if (page.unreadable() && stillOwed.contains(page.through())) {
       return page.through();
     }
-    return matches.judge(page, event -> stillOwed.contains(event.id()) ? List.of() : present);
+    return matches.test(page, event -> stillOwed.contains(event.id()) ? List.of() : present);
   }
 
   /**
-   * A dead letter is owed whatever the filter has become since, unless the filter is what failed.
+   * A dead letter is queued whatever the filter has become, unless it died because the filter
+   * failed on it. Such a one is tested again, and ends as not matched if the filter now refuses it.
    */
   private long matchDead(
       DeliveryQueue queue, Replay replay, List<Filter> present, Matches matches) {
@@ -109,22 +112,24 @@ final class Replays {
                 replay.cursor,
                 replay.through,
                 PAGE_EVENTS));
-    List<Envelope> events =
-        List.copyOf(new TreeMap<>(reader.byIds(filterFailed.keySet())).values());
+    List<LogEntry> events =
+        reader.entries(List.copyOf(filterFailed.keySet())).stream()
+            .sorted(Comparator.comparingLong(LogEntry::id))
+            .toList();
     long last = filterFailed.keySet().stream().max(Long::compare).orElse(replay.through);
 
     long through =
-        matches.judge(
-            new EventReader.Page(events.stream().map(LogEntry::of).toList(), last, false),
+        matches.test(
+            new EventReader.Page(events, last, false),
             event -> filterFailed.getOrDefault(event.id(), false) ? present : List.of(Filter.ALL));
     Set<Long> taken = Set.copyOf(matches.ids());
     List<Long> refused =
         events.stream()
-            .map(Envelope::id)
+            .map(LogEntry::id)
             .filter(id -> id <= through && !taken.contains(id))
             .toList();
     queue
-        .trip()
+        .batch()
         .update(
             "WITH gone AS (DELETE FROM dead_letters WHERE %s RETURNING sink_id, event) %s"
                 .formatted(DeliveryQueue.isAmong("dead_letters"), DeliveryRecords.NOTE_GONE),

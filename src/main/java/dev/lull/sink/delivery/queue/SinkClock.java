@@ -8,11 +8,12 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 
 /**
- * A sink's time: the database's, but it never stands still or steps back, so due times stay good.
+ * A sink's clock. It follows the database's, but each reading is later than the one before, so due
+ * times keep their order even if the database's clock is set back.
  */
 public final class SinkClock {
 
-  /** An estimate of the database's clock wavers by less than this. */
+  /** The estimate of the database's clock jitters by less than this, so more is a real step. */
   private static final Duration STEP = Duration.ofMillis(100);
 
   private final InstantSource database;
@@ -28,7 +29,9 @@ public final class SinkClock {
     this.database = database;
   }
 
-  /** How long a job sleeps to wake at a time, which may be past or never. */
+  /**
+   * How long a loop must sleep to wake at a time, which may be in the past or {@link Instant#MAX}.
+   */
   public static Duration until(Instant time, Instant now) {
     return Duration.between(now, Times.later(now, Times.earlier(time, now.plus(Loop.UNTIL_WOKEN))));
   }
@@ -43,7 +46,7 @@ public final class SinkClock {
   }
 
   /** Carries on from the time of the sink's last round, on whichever node that was. */
-  synchronized void reach(Instant stored) {
+  synchronized void advanceTo(Instant stored) {
     last = Times.later(last, stored);
   }
 }

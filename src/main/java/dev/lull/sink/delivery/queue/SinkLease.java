@@ -10,9 +10,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's bid to be the one that delivers, replays and expires a sink's events. A new holder
- * raises the sink's version before it does anything, which fails all rounds that a former one
- * plans. So the lease is checked only when the sink is read, and not in each round.
+ * The lease that lets one node at a time send, replay and expire a sink's events. A new holder
+ * first raises the sink's version, so every round that a former holder has planned fails. The lease
+ * itself therefore needs checking only when the sink's row is read.
  */
 public final class SinkLease {
 
@@ -20,7 +20,7 @@ public final class SinkLease {
   private final SinkContext context;
   private volatile @Nullable Lease lease;
 
-  /** The epoch in which the sink was last read. */
+  /** The lease's epoch when the sink was last read. */
   private volatile long readIn;
 
   SinkLease(String sink, SinkContext context) {
@@ -33,10 +33,7 @@ public final class SinkLease {
     return current != null && current.isHeld();
   }
 
-  /**
-   * Whether it has been held all along since the sink was last read, so that what was read is still
-   * to be sent.
-   */
+  /** Whether no other node has held the lease since this node last read the sink. */
   public boolean isStillHeld() {
     return isHeld() && epoch() == readIn;
   }
@@ -45,7 +42,7 @@ public final class SinkLease {
     Optional.ofNullable(lease).ifPresent(Lease::close);
   }
 
-  void bid(Runnable onChange) {
+  void request(Runnable onChange) {
     lease = context.node().lease("sink " + sink, onChange);
   }
 
@@ -53,16 +50,16 @@ public final class SinkLease {
     return requireNonNull(lease).epoch();
   }
 
-  /** Sends a read of the sink, which ends as a conflict unless the epoch still lasts after it. */
-  void send(StatementBatch read, long epoch) {
+  /** Sends a read of the sink. It fails as a conflict if the lease has left this epoch. */
+  void sendFenced(StatementBatch read, long epoch) {
     Lease held = requireNonNull(lease);
-    StatementBatch trip = new StatementBatch();
+    StatementBatch batch = new StatementBatch();
     if (epoch != readIn) {
-      trip.update("UPDATE sinks SET version = version + 1 WHERE name = ?", sink);
+      batch.update("UPDATE sinks SET version = version + 1 WHERE name = ?", sink);
     }
-    held.fence(trip.then(read), epoch);
+    held.fence(batch.then(read), epoch);
     try {
-      context.database().send(trip);
+      context.database().send(batch);
     } catch (DatabaseException e) {
       if (e.isConflict()) {
         held.noteLost();
@@ -71,7 +68,7 @@ public final class SinkLease {
     }
   }
 
-  /** Call it once all that was read in earlier epochs is forgotten. */
+  /** Call this once everything that was read in an earlier epoch has been dropped. */
   void noteRead(long epoch) {
     readIn = epoch;
   }

@@ -11,12 +11,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink's row and filters as a node last read them. Every round checks that they are still good.
+ * A sink's row and filters as this node last read them. Each round checks that they are current.
  *
- * @param cursor may be ahead of the stored one, over events that no filter takes
- * @param flows all that its deliveries can be in
+ * @param cursor it may be ahead of the stored cursor, by events that no filter takes
+ * @param queueClasses all the classes that its deliveries may be in
  */
-public record SinkState(
+public record StoredSink(
     int id,
     long version,
     long cursor,
@@ -25,18 +25,19 @@ public record SinkState(
     @Nullable Instant failingSince,
     Instant clock,
     List<FilterSpan> filters,
-    List<Integer> flows) {
+    List<QueueClass> queueClasses) {
 
-  /** Adds the read to a trip. Ask for the result once that has been sent. */
-  static Supplier<SinkState> read(StatementBatch trip, String sink) {
+  /** Adds the read to a batch. Ask for the result once that has been sent. */
+  static Supplier<StoredSink> read(StatementBatch batch, String sink) {
     List<FilterSpan> filters = new ArrayList<>();
-    List<Integer> flows = new ArrayList<>(List.of(QueueClass.RETRIES, QueueClass.REPLAYS));
+    List<QueueClass> queueClasses =
+        new ArrayList<>(List.of(QueueClass.RETRIES, QueueClass.REPLAYS));
     // The version is read first, so a change between the statements fails the next round's check.
-    Supplier<List<SinkState>> row =
-        trip.list(
+    Supplier<List<StoredSink>> row =
+        batch.list(
             "SELECT *, EXISTS (SELECT FROM replays WHERE sink_id = s.id) AS replaying FROM sinks s WHERE name = ?",
             found ->
-                new SinkState(
+                new StoredSink(
                     found.integer("id"),
                     found.number("version"),
                     found.number("cursor"),
@@ -45,16 +46,18 @@ public record SinkState(
                     found.instantOrNull("failing_since"),
                     found.instant("clock"),
                     filters,
-                    flows),
+                    queueClasses),
             sink);
-    trip.forEach(
+    batch.forEach(
         """
             SELECT f.* FROM sinks s, LATERAL (SELECT * FROM sink_filters WHERE sink_id = s.id OFFSET 0) f
             WHERE name = ? AND (through < cursor) IS NOT TRUE
             """,
         found -> filters.add(FilterSpan.read(found)),
         sink);
-    trip.forEach("SELECT id FROM sources", found -> flows.add(found.integer("id")));
+    batch.forEach(
+        "SELECT id FROM sources",
+        found -> queueClasses.add(QueueClass.ofSource(found.integer("id"))));
     return () -> row.get().stream().findFirst().orElseThrow(() -> notFound(sink));
   }
 
@@ -62,20 +65,23 @@ public record SinkState(
     return Problem.notFound("there is no sink \"" + sink + "\" that has a backlog");
   }
 
-  SinkState at(long later) {
-    return new SinkState(
+  StoredSink with(long laterCursor, @Nullable Instant newFailingSince) {
+    return new StoredSink(
         id,
         version,
-        Math.max(cursor, later),
+        Math.max(cursor, laterCursor),
         paused,
         replaying,
-        failingSince,
+        newFailingSince,
         clock,
         filters,
-        flows);
+        queueClasses);
   }
 
-  /** Without one, this node's own was ended while it was silent, and is about to be put back. */
+  /**
+   * Whether any filter is in force. None is if another node ended this node's filter while this
+   * node had no heartbeat. The sink then waits until its filter is stored again.
+   */
   boolean hasFilter() {
     return filters.stream().anyMatch(span -> span.through() == FilterSpan.OPEN);
   }

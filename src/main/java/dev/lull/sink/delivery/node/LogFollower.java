@@ -16,21 +16,20 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Looks at each new stretch of the log once, and wakes only the sinks that may take something in
- * it.
+ * Reads each new page of the log once for all sinks, and wakes only those that may take something
+ * in it.
  */
-final class LogWatch {
+final class LogFollower {
 
   /**
-   * Sinks that are further behind read on by themselves, and do not keep the others from what is
-   * new.
+   * If it is further behind than this, it skips to the head, and each sink catches up by itself.
    */
   private static final int MAX_LAG = 100_000;
 
   private final SinkContext context;
   private long position;
 
-  LogWatch(SinkContext context) {
+  LogFollower(SinkContext context) {
     this.context = context;
     this.position = context.log().head();
   }
@@ -40,19 +39,19 @@ final class LogWatch {
     List<Backlog> following = new ArrayList<>();
     for (SinkType.Running sink : sinks) {
       sink.logGrew();
-      Queuing.backlogOf(sink).filter(backlog -> backlog.state() != null).ifPresent(following::add);
+      Queuing.backlogOf(sink).filter(backlog -> backlog.stored() != null).ifPresent(following::add);
     }
-    if (following.isEmpty() || position > head || position < head - MAX_LAG) {
+    if (following.isEmpty() || position < head - MAX_LAG) {
       position = head;
-      following.forEach(backlog -> backlog.pass(head, head, Set.of()));
+      following.forEach(backlog -> backlog.offer(head, head, Set.of()));
     } else if (position < head) {
       EventReader.Page page =
           context.reader().after(position, head, Matches.PAGE_EVENTS, Matches.PAGE_CHARS);
       Set<Filter.Labels> labels = new HashSet<>();
       page.entries().forEach(entry -> labels.add(Filter.Labels.of(entry.envelope())));
-      // What cannot be read is each sink's to deal with.
+      // No sink is offered an unreadable event, so each wakes and makes a dead letter of it.
       long after = page.unreadable() ? page.through() : position;
-      following.forEach(backlog -> backlog.pass(after, page.through(), labels));
+      following.forEach(backlog -> backlog.offer(after, page.through(), labels));
       position = page.through();
     }
     return position < head ? Duration.ZERO : Loop.UNTIL_WOKEN;
