@@ -111,3 +111,9 @@ ALTER TABLE deliveries RENAME flow TO queue_class;
 ALTER TABLE deliveries ADD retried boolean NOT NULL DEFAULT false;
 COMMENT ON COLUMN deliveries.queue_class IS 'A sink shares its capacity between these: each source by its id, replays as -1, and retries as 0.';
 COMMENT ON COLUMN deliveries.retried IS 'Whether it is a dead letter that was queued again, which a newer event may have superseded.';
+
+-- Erasure ----------------------------------------------------------------------------------------
+
+ALTER TABLE remembered_keys ADD entities text[];
+COMMENT ON COLUMN remembered_keys.entities IS 'Whose events last had this key, once retention has removed that from fates. An erasure finds the key by it.';
+COMMENT ON COLUMN fates.fate IS 'repeat, late or dropped: count events of the entity. held: count events of the entity joined a window whose key is not the entity. reverted, cancelled, erased or folded (under emit: first): a window of count events ended. erased_release: the event that it released was erased.';

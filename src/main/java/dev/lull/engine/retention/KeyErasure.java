@@ -25,7 +25,8 @@ final class KeyErasure {
             SELECT FROM events e
             WHERE left(e.entity_id, 100) COLLATE "C" = left(key, 100) AND e.entity_id = key OFFSET 0))
           OR key IN (SELECT event_type || ':' || :entity FROM own)
-          OR left(id::text, 18) IN (SELECT left(window_id::text, 18) FROM own))
+          OR left(id::text, 18) IN (SELECT left(window_id::text, 18) FROM own)
+          OR :entity = ANY (entities))
         RETURNING id),
       open AS (UPDATE pending_events SET value_before = NULL WHERE id = ANY (ARRAY(SELECT id FROM forgotten))),
       quarantined AS (UPDATE quarantined_windows SET value_before = NULL WHERE id IN (SELECT id FROM forgotten))

@@ -39,6 +39,13 @@ public final class Retention {
                                    (left(window_id::text, 19) || 'ffff-ffffffffffff')::uuid AS high) key_ids
         LEFT JOIN LATERAL (SELECT id FROM remembered_keys WHERE fate = 'held' AND id BETWEEN low AND high LIMIT 1) r ON true
         WHERE at < now() - %1$s ORDER BY at LIMIT %2$d FOR UPDATE OF f SKIP LOCKED),
+      latest AS (
+        SELECT DISTINCT ON (key_id) key_id, array_agg(DISTINCT entity_id) AS entities FROM old
+        WHERE key_id IS NOT NULL GROUP BY key_id, at ORDER BY key_id, at DESC),
+      linked AS (
+        UPDATE remembered_keys SET entities = latest.entities FROM latest
+        WHERE id = key_id AND id = ANY (ARRAY(
+          SELECT id FROM remembered_keys WHERE id = ANY (ARRAY(SELECT key_id FROM latest)) FOR UPDATE SKIP LOCKED))),
       kept AS (
         UPDATE fates SET at = least(now(), now() - %1$s + interval '1 hour')
         WHERE ctid = ANY (ARRAY(SELECT place FROM old WHERE needed))),

@@ -177,6 +177,22 @@ class EraserTest {
   }
 
   @Test
+  void aKeyThatDoesNotSpellTheEntityIsStillFoundAfterRetention() {
+    gateway.ingest(
+        "s", json("{'event_type':'mail','entity_id':'c7','data':{'mail':'olga@example.com'}}"));
+    trimAgedHistory();
+    gateway.flushAll();
+    gateway.sql("DELETE FROM events WHERE entity_id = 'c7'");
+    trimAgedHistory();
+    assertThat(tablesWith("olga")).containsExactly("remembered_keys");
+
+    erase("c7", false);
+
+    assertThat(tablesWith("olga")).isEmpty();
+    assertThat(tablesWith("c7\"")).isEmpty();
+  }
+
+  @Test
   void aSharedWindowForgetsTheValueThatTheEntityLeftBeforeIt() {
     send("shared", "paula");
     gateway.flushAll();
