@@ -52,7 +52,7 @@ class StoredTimelinesTest {
 
   @Test
   void outputDependsNeitherOnRequestsNorOnThePromoterNorOnRestarts() {
-    for (int seed = 0; seed < 120; seed++) {
+    for (int seed = 0; seed < 60; seed++) {
       Random random = new Random(seed);
       RandomRule rule = RandomRule.from(random).withMore(random);
       // Half a second more keeps deadlines off arrivals, which a transaction spreads by

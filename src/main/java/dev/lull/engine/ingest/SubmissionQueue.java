@@ -24,12 +24,15 @@ final class SubmissionQueue {
   private static final int BATCH_EVENTS = 10_000;
 
   /**
-   * A batch starts beside others only this long after the last one started. Overlap hides the
-   * network and the disk, but batches that come too fast only get smaller. Without the spacing,
-   * single events on loopback lose 30%. Without any overlap, they lose 18% with the database 1 ms
-   * away.
+   * While a batch is in flight, the next starts only once this many events have come. Overlap hides
+   * the network and the disk, but smaller batches cost more work than they save waiting. With no
+   * such minimum, single events on loopback lose 30%. With no overlap, they lose 18% where the
+   * database is 1 ms away.
    */
-  static final Duration SPACING = Duration.ofMillis(1);
+  static final int EVENTS_TO_OVERLAP = 24;
+
+  /** Fewer events wait no longer than this for a slow batch. */
+  static final Duration MAX_DELAY = Duration.ofMillis(10);
 
   /** Ingest may take this many events for each step of promotion, however far behind that is. */
   private static final int LEAST_ALLOWANCE = 100;
@@ -50,6 +53,9 @@ final class SubmissionQueue {
   private final List<Batch> inFlight = new ArrayList<>();
   private long lastTakenAt;
   private boolean closed;
+
+  /** The events that have come since the last batch was taken, or that did not fit into it. */
+  private int newEvents;
 
   /** False while nothing waits, or while all that waits is known to be blocked. */
   private boolean mayHaveBatch;
@@ -77,8 +83,10 @@ final class SubmissionQueue {
     if (!mayHaveBatch) {
       return Loop.UNTIL_WOKEN;
     }
-    long early = lastTakenAt + SPACING.toNanos() - nanoTime.getAsLong();
-    return inFlight.isEmpty() || early <= 0 ? Duration.ZERO : Duration.ofNanos(early);
+    if (inFlight.isEmpty() || newEvents >= EVENTS_TO_OVERLAP) {
+      return Duration.ZERO;
+    }
+    return Duration.ofNanos(Math.max(0, lastTakenAt + MAX_DELAY.toNanos() - nanoTime.getAsLong()));
   }
 
   /**
@@ -111,6 +119,7 @@ final class SubmissionQueue {
     putBack(skipped);
     allowance -= events;
     lastTakenAt = nanoTime.getAsLong();
+    newEvents = full && !waiting.isEmpty() ? EVENTS_TO_OVERLAP : 0;
     mayHaveBatch = false;
     if (!batch.submissions.isEmpty()) {
       inFlight.add(batch);
@@ -192,7 +201,12 @@ final class SubmissionQueue {
       return false;
     }
     waiting.add(submission.source(), submission);
-    wakeIfWaiting();
+    boolean wasTooSmall = newEvents < EVENTS_TO_OVERLAP;
+    newEvents += submission.events.size();
+    if (!mayHaveBatch || (wasTooSmall && newEvents >= EVENTS_TO_OVERLAP)) {
+      mayHaveBatch = true;
+      wakeWriter.run();
+    }
     return true;
   }
 

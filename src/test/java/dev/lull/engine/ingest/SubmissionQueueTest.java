@@ -57,19 +57,21 @@ class SubmissionQueueTest {
   }
 
   @Test
-  void aBatchStartsAtOnceUnlessAnotherThatIsInFlightHasOnlyJustStarted() {
+  void besideAnotherBatchOneStartsOnceItIsLargeEnoughOrHasWaitedLongEnough() {
     add("s", 1, "a");
     assertThat(queue.untilNextBatch()).isZero();
-    SubmissionQueue.Batch first = queue.take();
-    add("s", 1, "b");
+    queue.take();
 
-    nanoTime.set(SubmissionQueue.SPACING.toNanos() - 1);
+    add("s", SubmissionQueue.EVENTS_TO_OVERLAP - 1, "b");
+    assertThat(queue.untilNextBatch()).isEqualTo(SubmissionQueue.MAX_DELAY);
+    add("s", 1, "c");
+    assertThat(queue.untilNextBatch()).isZero();
+    queue.take();
+
+    add("s", 1, "d");
+    nanoTime.set(SubmissionQueue.MAX_DELAY.toNanos() - 1);
     assertThat(queue.untilNextBatch()).isEqualTo(Duration.ofNanos(1));
     nanoTime.incrementAndGet();
-    assertThat(queue.untilNextBatch()).isZero();
-
-    nanoTime.set(0);
-    queue.finish(first);
     assertThat(queue.untilNextBatch()).isZero();
   }
 
