@@ -20,10 +20,6 @@ final class RuleKeys {
 
   static final Patterns NO_TYPES = new Patterns(List.of());
 
-  /** The default of {@code flush_on}. */
-  static final Patterns DELETIONS =
-      new Patterns(List.of("*deleted", "*delete", "*removed", "*remove", "*trashed", "*destroyed"));
-
   static final Kind<Expression> EXPRESSION = Kind.expression(Event.FIELDS);
 
   static final Key<Patterns> MATCH =

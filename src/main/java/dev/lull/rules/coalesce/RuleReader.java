@@ -162,7 +162,7 @@ public final class RuleReader {
             windowFromEvent(section).orElse(null),
             section.find(UNIQUE_BY).orElse(null),
             section.find(FLUSH_WHEN).orElse(null),
-            section.find(FLUSH_ON).orElse(policy.groupsByEntity() ? RuleKeys.DELETIONS : NO_TYPES),
+            section.find(FLUSH_ON).orElse(policy.groupsByEntity() ? Deletions.TYPES : NO_TYPES),
             policy,
             entry.selfContained());
     check(section, policy);

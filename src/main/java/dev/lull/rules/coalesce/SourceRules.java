@@ -34,8 +34,7 @@ public record SourceRules(
    */
   public boolean endsEntity(Event event) {
     return endsEntityForARule(event)
-        || (RuleKeys.DELETIONS.matches(event.type())
-            && rules.stream().noneMatch(Rule::setsFlushOn));
+        || (Deletions.TYPES.matches(event.type()) && rules.stream().noneMatch(Rule::setsFlushOn));
   }
 
   /** Whether {@link Windows} will ask for the windows that hold this event's entity. */
