@@ -11,8 +11,10 @@ import dev.lull.testing.Client;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
+import dev.lull.testing.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -232,6 +234,26 @@ class EraserTest {
 
     assertThat(tablesWith("will")).isEmpty();
     assertThat(historyOfEntity("vera").at("fate").asText()).isEqualTo("folded");
+  }
+
+  @Test
+  void anAnswerThatComesAfterTheErasureIsNotKept() {
+    CountDownLatch erased = new CountDownLatch(1);
+    receiver.behave(
+        call -> {
+          erased.await();
+          return call.reply(400, call.body());
+        });
+    Stream.of("xena", "yuri").forEach(entity -> send("echoed digest", entity));
+    send("echoed", "xena");
+    gateway.flushAll();
+    Wait.until(() -> assertThat(receiver.calls()).hasSize(2));
+
+    erase("xena", false);
+    erased.countDown();
+
+    Wait.until(() -> assertThat(gateway.sql("SELECT 1 FROM dead_letters")).isNotEmpty());
+    assertThat(tablesWith("xena")).isEmpty();
   }
 
   private static Json historyOfEntity(String entity) {
