@@ -1,5 +1,13 @@
 package dev.lull.support.database;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,15 +23,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.io.ClassPathResource;
 
-/** Today's gateway, on the rows that the first release wrote and with that release's file. */
+/** Today's gateway, on the rows that each earlier release wrote and with that release's file. */
+@ParameterizedClass(name = "format version {0}")
+@ValueSource(ints = {1, 2})
 class UpgradeTest {
 
-  /** As if the first release had stopped just now. */
+  /** As if the earlier release had stopped just now. */
   private static final String MOVE_TIMES_TO_NOW =
       """
       DO $$
@@ -42,35 +50,40 @@ class UpgradeTest {
   private static Receiver owed;
   private static Receiver givenUp;
   private static TestGateway gateway;
+  private static Receiver polled;
 
-  @BeforeAll
-  static void upgrade() throws IOException {
+  @Parameter int version;
+
+  @BeforeParameterizedClassInvocation
+  static void upgrade(int version) throws IOException {
     DatabaseAddress database = TestPostgres.newDatabase();
     Flyway.configure()
         .dataSource(database.jdbcUrl(), database.user(), database.password())
-        .target("1")
+        .target(String.valueOf(version))
         .load()
         .migrate();
     // The dump has what the triggers wrote, and the checksum of the migration as it was released.
     TestPostgres.query(
         database,
         "SET session_replication_role = replica; TRUNCATE gateway, flyway_schema_history;\n"
-            + resource("data.sql")
+            + resource(version, "data.sql")
             + MOVE_TIMES_TO_NOW);
     owed = new Receiver();
     givenUp = new Receiver();
+    polled = new Receiver().behave(call -> call.reply(200, "[1,2,3]", "Content-Type", "application/json"));
     gateway =
         TestGateway.start(
             database,
-            resource("lull.yaml"),
-            Map.of("OWED_URL", owed.url(), "GIVEN_UP_URL", givenUp.url()));
+            resource(version, "lull.yaml"),
+            Map.of("OWED_URL", owed.url(), "GIVEN_UP_URL", givenUp.url(), "PROXY", "http://127.0.0.1:" + polled.port()));
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void stop() {
     gateway.close();
     owed.close();
     givenUp.close();
+    polled.close();
   }
 
   @Test
@@ -150,6 +163,37 @@ class UpgradeTest {
     assertThat(gateway.items("/rejected").toString()).contains("e12", "cannot order text");
   }
 
+  @Nested
+  class SinceVersionTwo {
+
+    @BeforeEach
+    void needsVersionTwo() {
+      assumeTrue(version >= 2);
+    }
+
+    @Test
+    void historyTellsWhatBecameOfEachEvent() {
+      assertThat(each(gateway.items("/history?event_id=e13"), "fate")).containsExactly("repeat");
+      assertThat(each(gateway.items("/history?event_id=e14"), "fate")).containsExactly("folded");
+      String id = gateway.events("entity_id=n1").get(0).at("id").toString();
+      assertThat(gateway.admin("GET", "/events/" + id, "").body()).contains("taken", "delivered");
+      assertThat(gateway.items("/refused")).isNotEmpty();
+    }
+
+    @Test
+    void aQuarantinedWindowIsKept() {
+      assertThat(each(gateway.items(""), "entity_id")).containsExactly("d2");
+    }
+
+    @Test
+    void aFetcherGoesOnFromItsCursorAndKnowsItsItems() {
+      gateway.admin("POST", "/sources/polled/poll", "");
+
+      assertThat(each(gateway.awaitEvents("source=polled", 3), "data")).containsExactly("1", "2", "3");
+      assertThat(polled.calls().get(0).requestLine()).endsWith("after=2");
+    }
+  }
+
   private static void send(String type, String entity, String data) {
     gateway.ingest(
         "app", json("{'event_type': '%s', 'entity_id': '%s', 'data': " + data + "}", type, entity));
@@ -167,7 +211,7 @@ class UpgradeTest {
     return gateway.awaitEvents("entity_id=" + entity, 1).get(0);
   }
 
-  private static String resource(String name) throws IOException {
-    return new ClassPathResource("version-1/" + name).getContentAsString(UTF_8);
+  private static String resource(int version, String name) throws IOException {
+    return new ClassPathResource("version-" + version + "/" + name).getContentAsString(UTF_8);
   }
 }
