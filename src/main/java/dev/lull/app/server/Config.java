@@ -93,7 +93,7 @@ public record Config(
     return new Config(file.name(), server, database, rules, sources, sinks, parts);
   }
 
-  /** One source's rules alone, for which no secret need be in the environment. */
+  /** Reads only one source's rules, which needs none of the file's secrets. */
   public static SourceRules readRules(ConfigFile file, String source) {
     Section root = file.root().section();
     KEYS.all().forEach(root::setting);

@@ -25,10 +25,10 @@ final class ConnectionLimit extends Handler.Wrapper {
 
   private static final Logger log = LoggerFactory.getLogger(ConnectionLimit.class);
 
-  /** How many may wait for their refusal. Beyond them, none is accepted until one has closed. */
+  /** How many connections may wait for their 503. Beyond that, none is accepted until one closes. */
   private static final int MAX_SURPLUS = 500;
 
-  private static final Duration SURPLUS_SILENCE = Duration.ofSeconds(2);
+  private static final Duration SURPLUS_IDLE_TIMEOUT = Duration.ofSeconds(2);
 
   private final int limit;
   private final AtomicInteger admitted = new AtomicInteger();
@@ -62,7 +62,7 @@ final class ConnectionLimit extends Handler.Wrapper {
     public void onOpened(Connection connection) {
       if (admitted.getAndUpdate(count -> Math.min(count + 1, limit)) == limit) {
         surplus.add(connection);
-        connection.getEndPoint().setIdleTimeout(SURPLUS_SILENCE.toMillis());
+        connection.getEndPoint().setIdleTimeout(SURPLUS_IDLE_TIMEOUT.toMillis());
         if (logging.allows()) {
           log.warn("Turning new connections away, because {} are open", limit);
         }

@@ -18,7 +18,7 @@ final class Routes {
     byPath.forEach((path, endpoint) -> endpoints.put(withoutLastSlash(path), endpoint));
   }
 
-  /** A source also has every path below its own. */
+  /** Finds a path's endpoint. A source also serves every path below its own. */
   @Nullable Endpoint find(String path) {
     if (!path.startsWith(INGEST)) {
       return endpoints.get(withoutLastSlash(path));

@@ -30,7 +30,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
-/** The Spring context: Jetty, and MVC for the admin API. Naming its parts keeps the start short. */
+/** The Spring context: Jetty, and MVC for the admin API. Listing its parts, instead of scanning for them, keeps the start short. */
 @Configuration(proxyBeanMethods = false)
 @Import(AdminApi.class)
 @ImportAutoConfiguration({
@@ -50,7 +50,7 @@ class Web {
   /**
    * While the server stops, a connection may be silent for as long as a request waits to commit.
    */
-  private static final Duration SILENCE_WHILE_STOPPING = Duration.ofSeconds(5);
+  private static final Duration IDLE_TIMEOUT_WHILE_STOPPING = Duration.ofSeconds(5);
 
   /**
    * Refuses new requests, and must be called before the context is closed. Spring Boot waits for
@@ -81,7 +81,7 @@ class Web {
           ServerConnector connector = (ServerConnector) server.getConnectors()[0];
           limit.watch(connector);
           connector.setAcceptQueueSize(4096);
-          connector.setShutdownIdleTimeout(SILENCE_WHILE_STOPPING.toMillis());
+          connector.setShutdownIdleTimeout(IDLE_TIMEOUT_WHILE_STOPPING.toMillis());
           connector
               .getConnectionFactory(HttpConnectionFactory.class)
               .getHttpConfiguration()

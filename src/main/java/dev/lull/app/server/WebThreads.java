@@ -9,11 +9,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 /**
  * Jetty's thread pool, and the few threads that write the answers to a committed batch.
  *
- * <p>After each answer Jetty hands its connection to the pool, to look for the next request, and so
- * wakes a thread for every event. No handler blocks, so that can queue up behind the batch's other
- * answers instead. By then the next request has often arrived, and the selector is spared as well.
- * The selector's own jobs, of opening and closing a connection, go the same way. A burst of
- * connections would otherwise have it wait while a thread is started for each.
+ * <p>After each answer, Jetty submits a job that reads the connection's next request. In its own pool, that would wake a thread for every event. No handler blocks, so these jobs queue behind the batch's other answers instead. The jobs that open and close connections go there too, since the selector would otherwise wait for a new thread for each connection of a burst.
  */
 final class WebThreads extends QueuedThreadPool {
 

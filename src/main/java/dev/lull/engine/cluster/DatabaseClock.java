@@ -6,12 +6,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.function.LongSupplier;
 
 /**
- * The database's clock, as far as it has surely come, without asking. A reading was made before it
- * was heard, so the quickest answers say the most.
+ * An estimate of the database's clock that is never ahead of it, and that needs no round trip. Each reading is a lower bound by the time that it arrives, and the clock keeps the highest bound.
  */
 final class DatabaseClock {
 
-  /** The two clocks may drift apart by a thousandth, which is twice what NTP corrects by. */
+  /** The estimate runs slow by a thousandth, which is twice the most that NTP slews a clock by. */
   private static final long DRIFT_DIVISOR = 1000;
 
   private final LongSupplier nanoTime;
@@ -23,13 +22,13 @@ final class DatabaseClock {
     this.knownAt = nanoTime.getAsLong();
   }
 
-  /** Takes a reading that has just been heard, and was asked for at that time. */
+  /** Takes a reading that has just arrived. {@code askedAt} is when it was requested. */
   synchronized void read(Instant reading, long askedAt) {
-    long heardAt = nanoTime.getAsLong();
-    Instant expected = at(heardAt);
-    boolean wasSetBack = expected.isAfter(reading.plusNanos(heardAt - askedAt));
+    long receivedAt = nanoTime.getAsLong();
+    Instant expected = at(receivedAt);
+    boolean wasSetBack = expected.isAfter(reading.plusNanos(receivedAt - askedAt));
     known = wasSetBack ? reading : Times.later(reading, expected);
-    knownAt = heardAt;
+    knownAt = receivedAt;
   }
 
   synchronized Instant now() {

@@ -23,18 +23,18 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a node alive in the database, takes the leases that it bids for, and notices gaps in time.
+ * Keeps a node's row in {@code nodes} alive and acquires the leases that the node wants. It also notices a gap in time: an outage of all nodes, or a clock that was set back.
  */
 public final class Heartbeat implements AutoCloseable {
 
   private static final Duration INTERVAL = Duration.ofSeconds(1);
   private static final Duration HEALTH_TIMEOUT = Duration.ofSeconds(3);
 
-  /** Beats take turns, so that none renews a node whose leases another is just taking. */
+  /** Heartbeats run one at a time, so that none revives a node while its leases are being taken. */
   private static final String LOCK =
       "SELECT pg_advisory_xact_lock(1819634796, 'nodes'::regclass::int)";
 
-  /** Negative if the clock was set back, and null if all is well. */
+  /** The gap in microseconds. It is negative if the clock was set back, and null if there is none. */
   private static final String GAP =
       """
       (SELECT CASE WHEN max(alive_until) < gateway_now() OR max(seen_at) > gateway_now()
@@ -49,8 +49,8 @@ public final class Heartbeat implements AutoCloseable {
   private final AtomicReference<CompletableFuture<Boolean>> nextBeat =
       new AtomicReference<>(new CompletableFuture<>());
 
-  /** Null unless the last beat is known to have committed. */
-  private @Nullable List<Lease> lastBids;
+  /** The leases that the last heartbeat asked for, or null if it may not have committed. */
+  private @Nullable List<Lease> lastWanted;
 
   /** Moves deadlines after a gap in time, before any node goes on. */
   public interface Recovery {
@@ -62,7 +62,7 @@ public final class Heartbeat implements AutoCloseable {
     this.database = database;
     this.node = node;
     this.recovery = recovery;
-    node.onNews(loop::wake);
+    node.onChange(loop::wake);
   }
 
   public void start() {
@@ -99,7 +99,7 @@ public final class Heartbeat implements AutoCloseable {
   @Override
   public void close() {
     loop.close();
-    node.distrust();
+    node.dropLeases();
     // In a database that has changed, the row belongs to this node's successor.
     if (!database.hasChanged()) {
       database.send(
@@ -110,7 +110,7 @@ public final class Heartbeat implements AutoCloseable {
     }
   }
 
-  /** Java's own way asks DNS, which can hang the start. */
+  /** {@code InetAddress.getLocalHost} would ask DNS, which can hang the start. */
   private static String hostName() {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
@@ -121,29 +121,29 @@ public final class Heartbeat implements AutoCloseable {
 
   private void beat() {
     long startedAt = node.nanoTime();
-    List<Lease> bids = node.leases();
+    List<Lease> wanted = node.leases();
     Map<String, Long> epochs = new HashMap<>();
-    // Renewing must not hide a gap.
-    StatementBatch trip = renew(new StatementBatch().update(LOCK).check(GAP + " IS NULL"));
-    if (!bids.equals(lastBids) || !bids.stream().allMatch(Lease::isHeld)) {
-      bid(trip, bids.stream().map(Lease::job).distinct().toList());
+    // The check comes first, since renewing this node's row would hide a gap.
+    StatementBatch batch = renew(new StatementBatch().update(LOCK).check(GAP + " IS NULL"));
+    if (!wanted.equals(lastWanted) || !wanted.stream().allMatch(Lease::isHeld)) {
+      acquire(batch, wanted.stream().map(Lease::job).distinct().toList());
     }
-    trip.forEach(
+    batch.forEach(
         "SELECT job, epoch FROM leases WHERE holder = ?",
         row -> epochs.put(row.text("job"), row.number("epoch")),
         node.id());
-    trip.forEach(
+    batch.forEach(
         "SELECT gateway_now() AS now, EXISTS (SELECT FROM nodes WHERE id <> ? AND alive_until > gateway_now()) AS peers",
         row -> node.confirm(startedAt, row.instant("now"), row.flag("peers")),
         node.id());
-    lastBids = null;
-    database.send(trip);
-    lastBids = bids;
-    bids.forEach(lease -> lease.update(epochs.getOrDefault(lease.job(), Lease.NOT_HELD)));
+    lastWanted = null;
+    database.send(batch);
+    lastWanted = wanted;
+    wanted.forEach(lease -> lease.update(epochs.getOrDefault(lease.job(), Lease.NOT_HELD)));
   }
 
-  private StatementBatch renew(StatementBatch trip) {
-    return trip.update(
+  private StatementBatch renew(StatementBatch batch) {
+    return batch.update(
         """
         INSERT INTO nodes (id, beats, host, configuration, started_at, seen_at, alive_until)
         VALUES (?, ?, ?, ?::json, gateway_now(), gateway_now(), gateway_now() + ?::interval)
@@ -158,10 +158,10 @@ public final class Heartbeat implements AutoCloseable {
         Node.LIFETIME.toString());
   }
 
-  /** A row that a former holder's fence has locked is left for the next beat. */
-  private void bid(StatementBatch trip, List<String> names) {
+  /** Releases the leases that are no longer wanted, and takes the wanted ones that no live node holds. A lease that a former holder's transaction has locked is left for the next heartbeat. */
+  private void acquire(StatementBatch batch, List<String> names) {
     Columns<String> jobs = Columns.of(names).text(job -> job);
-    trip.update(
+    batch.update(
             "UPDATE leases SET holder = NULL WHERE holder = ? AND job <> ALL (?)", node.id(), jobs)
         .update("INSERT INTO leases (job) SELECT unnest(?) EXCEPT SELECT job FROM leases", jobs)
         .update(

@@ -3,8 +3,7 @@ package dev.lull.engine.cluster;
 import dev.lull.support.database.StatementBatch;
 
 /**
- * This node's bid to be the one that runs a named job. The heartbeat takes and keeps all of a
- * node's leases, so one costs no thread and no round trip of its own.
+ * The right to run a named job, which at most one node holds at a time. This object stands for this node's request for it. The heartbeat acquires and renews all of a node's leases, so a lease costs no thread and no round trip of its own.
  */
 public final class Lease implements AutoCloseable {
 
@@ -21,22 +20,22 @@ public final class Lease implements AutoCloseable {
     this.onChange = onChange;
   }
 
-  /** Turns false a second before another node may take the job. */
+  /** Whether this node holds it. This becomes false a second before another node may take it. */
   public boolean isHeld() {
     return epoch != NOT_HELD && node.isAlive();
   }
 
-  /** Rises with each new holder. Work that began under another epoch must be thrown away. */
+  /** The epoch rises with each new holder. Work that began under another epoch must be thrown away. */
   public long epoch() {
     return epoch;
   }
 
-  /** Ends the trip as a conflict if the job has had another holder since that epoch. */
-  public void fence(StatementBatch trip, long since) {
-    trip.check("EXISTS (SELECT FROM leases WHERE job = ? AND epoch = ? FOR SHARE)", job, since);
+  /** Makes the batch fail as a conflict if the job has had another holder since that epoch. */
+  public void fence(StatementBatch batch, long since) {
+    batch.check("EXISTS (SELECT FROM leases WHERE job = ? AND epoch = ? FOR SHARE)", job, since);
   }
 
-  /** For when a fence has failed, which this node may learn before its next heartbeat. */
+  /** Marks the lease as lost after a {@link #fence} has failed, ahead of the next heartbeat. */
   public void noteLost() {
     update(NOT_HELD);
   }

@@ -18,13 +18,13 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** This process among those that share the database. Its heartbeat keeps its leases its own. */
+/** This process, as one of the nodes that share the database. {@link Heartbeat} keeps it alive. */
 public final class Node {
 
-  /** With no heartbeat for this long a node is gone, and with no node there is an outage. */
+  /** A node counts as gone after this long without a heartbeat. If all are gone, that is an outage. */
   static final Duration LIFETIME = Duration.ofSeconds(5);
 
-  /** Short of the lifetime, so that a node ends its jobs before another may take them. */
+  /** This is less than the lifetime, so that a node ends its jobs before another may take them. */
   private static final Duration TRUSTED_FOR = LIFETIME.minusSeconds(1);
 
   private static final ScheduledExecutorService LAPSES = Threads.timer("lease lapses");
@@ -78,18 +78,18 @@ public final class Node {
   }
 
   /**
-   * For a node that is known to be alone, so that it need not wait for a killed one to time out.
+   * Marks all nodes as gone. A node that knows it is alone then need not wait for a killed predecessor's leases.
    */
   public static void expireOthers(Sql sql) {
     sql.update("UPDATE nodes SET alive_until = seen_at");
   }
 
   /**
-   * Gives up this node's leases, and returns a node that has only its id. The other nodes see no
+   * Gives up this node's leases, and returns a node with the same id and no other state. The other nodes see no
    * stop and no start, so its filters stay in force.
    */
   public synchronized Node successor() {
-    distrust();
+    dropLeases();
     Node next = new Node(id, nanoTime);
     next.beats = beats;
     return next;
@@ -123,14 +123,14 @@ public final class Node {
     return hasPeers;
   }
 
-  /** How often to look for what this node was not told of. Alone, that is only a safety net. */
+  /** How often to look for other nodes' changes. On a lone node, that is only a safety net. */
   public Duration pollInterval() {
     return Duration.ofSeconds(hasPeers ? 1 : 10);
   }
 
   /** Tells the other nodes what this one runs: a fingerprint for each part of its configuration. */
   public void announce(Map<String, ?> parts) {
-    // Short enough to be of no use in guessing the secrets that went into it.
+    // The hashes are too short to help anyone guess the secrets that went into them.
     Map<String, String> hashes = new TreeMap<>();
     parts.forEach(
         (part, print) ->
@@ -139,7 +139,7 @@ public final class Node {
     beatSoon.run();
   }
 
-  /** Bids for a job. {@code onChange} runs, and must return at once, when it is won or lost. */
+  /** Asks for a job's lease. {@code onChange} runs when it is won or lost, and must not block. */
   public Lease lease(String job, Runnable onChange) {
     Lease lease = new Lease(this, job, onChange);
     leases.add(lease);
@@ -160,7 +160,8 @@ public final class Node {
     return configuration;
   }
 
-  void onNews(Runnable beat) {
+  /** Sets what to run when the leases or the configuration call for an early heartbeat. */
+  void onChange(Runnable beat) {
     beatSoon = beat;
   }
 
@@ -172,7 +173,7 @@ public final class Node {
     return nanoTime.getAsLong();
   }
 
-  /** Notes a heartbeat that started at that time, and what it read. */
+  /** Records a heartbeat that has committed, with the time at which it started and what it read. */
   synchronized void confirm(long startedAt, Instant databaseTime, boolean peers) {
     dropLeasesIfLapsed();
     clock.read(databaseTime, startedAt);
@@ -180,13 +181,13 @@ public final class Node {
     beats++;
     lastBeatAt = startedAt;
     trustedUntil = startedAt + TRUSTED_FOR.toNanos();
-    // The next beat may hang, so it cannot be the one to tell the jobs.
+    // A timer tells the jobs when the leases lapse, because the next heartbeat may hang.
     lapse.cancel(false);
     lapse =
         LAPSES.schedule(this::dropLeasesIfLapsed, trustedUntil - nanoTime(), TimeUnit.NANOSECONDS);
   }
 
-  synchronized void distrust() {
+  synchronized void dropLeases() {
     lapse.cancel(false);
     trustedUntil = nanoTime();
     dropLeasesIfLapsed();

@@ -33,6 +33,8 @@ public final class EventLog {
   private final LogTail tail = new LogTail(MemoryBudget.process().cacheLimit());
   private final AtomicLong head = new AtomicLong();
   private final Throttle ageing = new Throttle(Duration.ofSeconds(2));
+  
+  /** The head when the cache was last aged. Events up to it are dropped the next time. */
   private long aged;
 
   public EventLog(Database database) {
@@ -50,17 +52,16 @@ public final class EventLog {
     return sql.number(HEAD);
   }
 
-  /** The listener runs, and must return at once, when there may be new events. */
+  /** Adds a listener that runs when there may be new events. It must not block. */
   public void onAppend(Runnable listener) {
     listeners.add(listener);
   }
 
   /**
-   * Adds events, in a trip that holds the turn lock. Once that has committed, give the result this
-   * node's log, so that its sinks need not read them back.
+   * Adds the insert of events to a batch that holds the write lock. After the commit, pass this node's log to the returned consumer, so that the sinks need not read the events back.
    */
   public static Consumer<EventLog> append(
-      StatementBatch trip, ToIntFunction<String> sourceIds, List<Release> releases) {
+      StatementBatch batch, ToIntFunction<String> sourceIds, List<Release> releases) {
     List<@Nullable Long> lanes = new ArrayList<>();
     Columns<Release> columns =
         Columns.of(releases)
@@ -82,9 +83,9 @@ public final class EventLog {
                 release -> release.isMadeBy(Policy.Aggregation.COLLECT) ? Long.valueOf(1) : null)
             .number(release -> release.endsEntity() ? Long.valueOf(1) : null);
     record Added(long previous, long first, Instant at) {}
-    // Under the lock nobody else draws an id, so these follow one another.
+    // Under the lock nobody else draws an id, so the new ids are consecutive.
     Supplier<List<Added>> added =
-        trip.list(
+        batch.list(
             """
             WITH added AS (
               INSERT INTO events (
@@ -122,45 +123,45 @@ public final class EventLog {
 
   /** Asks the table for the highest id, which another node may have raised. */
   public long refresh() {
-    StatementBatch trip = new StatementBatch();
-    Supplier<List<Long>> found = trip.list(HEAD, row -> row.number("id"));
-    database.send(trip);
-    reach(found.get().get(0));
+    StatementBatch batch = new StatementBatch();
+    Supplier<List<Long>> found = batch.list(HEAD, row -> row.number("id"));
+    database.send(batch);
+    advanceHead(found.get().get(0));
     return head();
   }
 
-  /** The next events, at least one if there is any. All readers share what is read at the end. */
+  /** The events after a cursor, at least one if there is any. Recent ones are cached for all readers. */
   public List<LogEntry> after(long cursor, int maxRows, int maxChars) {
     List<LogEntry> recent = tail.after(cursor, maxRows, maxChars);
     if (!recent.isEmpty()) {
       return recent;
     }
-    StatementBatch trip = new StatementBatch();
+    StatementBatch batch = new StatementBatch();
     Supplier<List<LogEntry>> page =
-        trip.list(
+        batch.list(
             Sql.upToSize(
                 maxChars,
                 "SELECT " + LogEntry.COLUMNS + " FROM events WHERE id > ? ORDER BY id LIMIT ?"),
             LogEntry::read,
             cursor,
             maxRows);
-    database.send(trip);
+    database.send(batch);
     tail.add(cursor, page.get());
     return page.get();
   }
 
-  /** An event, if it is new enough to be had without a read. */
+  /** An event, if it is still in the cache of recent events. */
   public Optional<Envelope> recent(long id) {
     return tail.find(id);
   }
 
-  /** Takes what this node has just committed, which follows the id {@code previous}. */
+  /** Caches events that this node has just committed. They follow the id {@code previous}. */
   private void appended(long previous, List<Envelope> envelopes) {
     tail.add(previous, envelopes.stream().map(LogEntry::of).toList());
-    reach(envelopes.get(envelopes.size() - 1).id());
+    advanceHead(envelopes.get(envelopes.size() - 1).id());
   }
 
-  /** For when events have been changed or removed. */
+  /** Empties the cache of recent events, after stored events have been changed or removed. */
   public void forgetRecent() {
     tail.forgetThrough(refresh());
   }
@@ -178,7 +179,7 @@ public final class EventLog {
     return hasPeers ? POLL_WITH_PEERS : POLL_ALONE;
   }
 
-  private void reach(long id) {
+  private void advanceHead(long id) {
     if (head.getAndAccumulate(id, Math::max) < id) {
       listeners.forEach(Runnable::run);
     }

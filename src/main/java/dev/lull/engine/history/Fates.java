@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What happened in one turn that leaves no other row. Like fates of one entity share a row. */
+/** The rows of {@code fates} that one transaction adds. They record outcomes that leave no row in any other table. Equal outcomes of one entity share a row. */
 public final class Fates {
 
   private final Map<Fate, Long> counts = new LinkedHashMap<>();
@@ -29,24 +29,24 @@ public final class Fates {
       @Nullable UUID window,
       @Nullable Instant openedAt) {}
 
-  /** Notes an event's outcome, unless its window or its release will tell of its entity anyway. */
+  /** Records an event's outcome, unless its entity's history will show its window or release anyway. */
   public void arrived(String source, Route route, Outcome outcome, @Nullable UUID window) {
     String entityId = route.event().entityId();
-    boolean untold =
+    boolean needsRow =
         outcome == Outcome.REPEAT
             || outcome == Outcome.LATE
             || outcome == Outcome.DROPPED
             || (outcome == Outcome.HELD
                 && route instanceof Arrival arrival
                 && !arrival.rule().policy().groupsByEntity());
-    if (untold && entityId != null) {
+    if (needsRow && entityId != null) {
       String rule = route instanceof Arrival ? route.ruleName() : null;
       counts.merge(
           new Fate(Text.word(outcome), source, rule, entityId, window, null), 1L, Long::sum);
     }
   }
 
-  /** A window closed and released nothing. */
+  /** Records that a window closed and released nothing. */
   public void windowEnded(WindowKey key, UUID id, @Nullable String entityId, Edge edge) {
     Window window = edge.window();
     String fate =

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class History {
 
-  /** More events than this with one id are not told apart. */
+  /** The most events with one event id that are listed. */
   private static final int MAX_PER_ID = 100;
 
-  /** How many of an entity's notes are read. A run of like ones becomes one item. */
+  /** The most rows of {@code fates} that are read for an entity. Equal neighbours become one item. */
   private static final int MAX_NOTES = 5000;
 
   private static final String OF_SOURCE = " AND source = coalesce(nullif(?, ''), source)";
@@ -55,7 +55,7 @@ public final class History {
         sql -> {
           Records records = new Records(sql);
           List<Found> released = new ArrayList<>();
-          // Under emit: both, an id has its edge added.
+          // Under "emit: both", a released event's id ends in ":first" or ":last".
           for (String stored : List.of(id, id + ":first", id + ":last")) {
             released.addAll(
                 records.released(
@@ -73,7 +73,7 @@ public final class History {
               items.add(fate(seen, records).ofEvent(id, seen.resent));
             }
           }
-          // These had ids that Lull made up, or that it no longer remembers.
+          // The remaining releases have no seen id: Lull made up their ids, or has forgotten them.
           released.stream()
               .map(Found::item)
               .filter(item -> id.equals(item.eventId()))
@@ -120,12 +120,12 @@ public final class History {
                           .ifPresent(window -> items.add(partOf(window, held.getValue()))));
           items.addAll(
               records.rejected(BY_ENTITY + " ORDER BY id + 0 DESC LIMIT ?", id, id, only, limit));
-          List<HistoryItem> runs = joinRuns(latest(items, items.size()));
-          return latest(runs, limit).stream().map(item -> item.ofEntity(id)).toList();
+          List<HistoryItem> joined = joinEqualNeighbours(latest(items, items.size()));
+          return latest(joined, limit).stream().map(item -> item.ofEntity(id)).toList();
         });
   }
 
-  /** In one snapshot, so that a window which closes meanwhile is found once. */
+  /** The arrivals of an event id, newest first. */
   private static List<Seen> seen(Sql sql, @Nullable String source, String id) {
     List<String> sources =
         source != null
@@ -146,7 +146,7 @@ public final class History {
         .list();
   }
 
-  /** Takes from the released events, which are oldest first, those that this one became. */
+  /** Removes and returns the releases that an arrival became. The list is sorted oldest first. */
   private static List<Found> takeOwn(Seen seen, List<Found> released) {
     List<Found> ofSource =
         released.stream().filter(found -> found.item().source().equals(seen.source)).toList();
@@ -155,14 +155,14 @@ public final class History {
       own = ofSource.stream().filter(found -> seen.window.equals(found.window())).toList();
     }
     if (own.isEmpty() && (seen.outcome == null || seen.outcome.equals("passed"))) {
-      // The newest seen id is asked first.
+      // Arrivals are matched newest first, so this one takes the newest release that is left.
       own = ofSource.isEmpty() ? List.of() : List.of(ofSource.get(ofSource.size() - 1));
     }
     released.removeAll(own);
     return own;
   }
 
-  /** Of an event that was not released as itself. */
+  /** The fate of an event that was not itself released. */
   private static HistoryItem fate(Seen seen, Records records) {
     String outcome = requireNonNullElse(seen.outcome, "");
     if (List.of("repeat", "late", "dropped").contains(outcome)) {
@@ -186,7 +186,7 @@ public final class History {
         : window.forPart(window.fate(), window.detail(), events);
   }
 
-  /** A window under emit: first ends as folded, into the event that opened it. */
+  /** Links the end of a window under "emit: first" to the event that it released on opening. */
   private static HistoryItem withItsEvent(Found end, List<Found> all) {
     if (!end.item().fate().equals("folded")) {
       return end.item();
@@ -198,7 +198,7 @@ public final class History {
         .orElse(end.item());
   }
 
-  private static List<HistoryItem> joinRuns(List<HistoryItem> oldestFirst) {
+  private static List<HistoryItem> joinEqualNeighbours(List<HistoryItem> oldestFirst) {
     List<HistoryItem> joined = new ArrayList<>();
     for (HistoryItem item : oldestFirst) {
       HistoryItem last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
@@ -221,20 +221,20 @@ public final class History {
     return joined;
   }
 
-  private static boolean continues(HistoryItem run, HistoryItem item) {
+  private static boolean continues(HistoryItem previous, HistoryItem item) {
     return List.of("repeat", "late", "dropped").contains(item.fate())
-        && item.fate().equals(run.fate())
-        && item.source().equals(run.source())
-        && Objects.equals(item.rule(), run.rule());
+        && item.fate().equals(previous.fate())
+        && item.source().equals(previous.source())
+        && Objects.equals(item.rule(), previous.rule());
   }
 
   private static List<HistoryItem> latest(List<HistoryItem> items, int limit) {
     return items.stream()
         .sorted(
-            // What still waits will end after all the rest.
+            // An open window sorts last, since it will end after all the rest.
             Comparator.comparing((HistoryItem item) -> item.fate().equals("waiting"))
                 .thenComparing(HistoryItem::at)
-                // What one turn released came before what it went on to drop or hold.
+                // Within one transaction, releases sort before what was dropped or held.
                 .thenComparingLong(
                     item ->
                         item.fate().equals("released")

@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that happened to an event, a window, or a run of events with the same fate.
+ * One thing that happened to an event, a window, or consecutive events with the same fate.
  *
  * @param fate waiting, released, folded, reverted, cancelled, repeat, late, dropped, rejected or
  *     quarantined; or unknown, where the record is older than history or has been removed
@@ -30,7 +30,7 @@ public record HistoryItem(
     @Nullable String eventType,
     int resent) {
 
-  /** One that has left no more than a note of itself. */
+  /** An item with no released event and no window behind it. */
   static HistoryItem note(
       Instant at,
       String source,
@@ -43,7 +43,7 @@ public record HistoryItem(
         at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0);
   }
 
-  /** What happened to a window, told of some of its events. */
+  /** This window's item, restated for some of the window's events. */
   HistoryItem forPart(String partsFate, String partsDetail, long events) {
     return new HistoryItem(
         at,

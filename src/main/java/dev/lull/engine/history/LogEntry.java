@@ -6,10 +6,9 @@ import dev.lull.support.database.Row;
 import dev.lull.support.json.Json;
 
 /**
- * An event as readers pass it in the log. A large one comes without its data and meta, so that it
- * costs only those who want it.
+ * An event as it is read from the log. A large one comes without its data and meta, so that only the sinks which take it pay for loading it.
  *
- * @param size that of the whole event
+ * @param size the size of the whole event
  */
 public record LogEntry(Envelope envelope, int size) {
 

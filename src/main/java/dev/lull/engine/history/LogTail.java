@@ -10,8 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The newest events of the log, so that sinks need not read them back. It may have gaps: writers
- * hand over what they have committed in any order, and other nodes' events come only with a read.
+ * A cache of the newest events, so that sinks need not read them back. It may have gaps, because writers add their events in any order, and other nodes' events are added only when they are read.
  */
 final class LogTail {
 
@@ -22,7 +21,7 @@ final class LogTail {
   private final NavigableMap<Long, Link> byId = new TreeMap<>();
   private long bytes;
 
-  /** No event up to this id is taken again, since it may have been read before it was changed. */
+  /** No event up to this id is cached again, since a reader may still hold an outdated copy. */
   private long forgotten;
 
   /** There is no event between the id {@code previous} and the entry. */
@@ -36,7 +35,7 @@ final class LogTail {
     this.maxBytes = maxBytes;
   }
 
-  /** Takes the events that come next after an id. */
+  /** Caches the events that directly follow an id. */
   synchronized void add(long after, List<LogEntry> entries) {
     long previous = after;
     for (LogEntry entry : entries) {
@@ -59,7 +58,7 @@ final class LogTail {
     forgotten = Math.max(forgotten, id);
   }
 
-  /** What follows the cursor, up to the first gap. */
+  /** The cached events after the cursor, up to the first gap. */
   synchronized List<LogEntry> after(long cursor, int maxRows, int maxChars) {
     List<LogEntry> page = new ArrayList<>();
     long last = cursor;

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the rows that history hangs on. Each read takes a condition, and an index serves it. */
+/** Reads history items from each table that has some. The conditions passed in must use an index. */
 final class Records {
 
   private final Sql sql;
@@ -24,7 +24,7 @@ final class Records {
     this.sql = sql;
   }
 
-  /** The condition may end with an order and a limit. */
+  /** The rows of {@code events}. The condition may end with an order and a limit. */
   List<Found> released(String condition, Object... arguments) {
     return sql.list(
         """

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event on its way into the log.
  *
- * @param laneKey what it must stay in order with, if anything
+ * @param laneKey the entity or key whose events are delivered in order with it, if any
  * @param origin null if no rule held it
  */
 public record Release(
@@ -34,7 +34,7 @@ public record Release(
     return origin != null && origin.aggregation == aggregation;
   }
 
-  /** As it is delivered, but for the id and the time that the log gives it. */
+  /** The event as it is delivered, given the id and the time that it got in the log. */
   Envelope envelope(long id, int sourceId, Instant createdAt, @Nullable Long lane) {
     return new Envelope(
         id,

@@ -6,17 +6,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds events by when they were released, with no index on the time. Times rise with ids, so it
- * bisects them, in each stretch between two steps back of the clock.
+ * Finds events by when they were released, with no index on the time. Times rise with ids except where the clock was set back, so it does a binary search in each range of ids between such places.
  */
 public final class ReleaseTimes {
 
   private ReleaseTimes() {}
 
-  /** Of the ids above {@code after}, those up to {@code lastEarlier} came before some time. */
-  private record Stretch(long after, long lastEarlier, long through) {}
+  /** A range of ids whose times rise. Those up to {@code lastEarlier} precede the time sought. */
+  private record Range(long after, long lastEarlier, long through) {}
 
-  /** Call it under the turn lock. */
+  /** Records that the clock was set back. The caller must hold the write lock. */
   public static void noteSetBack(Sql sql) {
     sql.update(
         "UPDATE gateway SET set_back_after = set_back_after || ?::bigint", EventLog.head(sql));
@@ -25,9 +24,9 @@ public final class ReleaseTimes {
   /** An id below which no event was released at this time or later. */
   public static long firstSince(Sql sql, Instant time) {
     long first = 1;
-    for (Stretch stretch : stretches(sql, time)) {
-      first = stretch.lastEarlier + 1;
-      if (stretch.lastEarlier < stretch.through) {
+    for (Range range : ranges(sql, time)) {
+      first = range.lastEarlier + 1;
+      if (range.lastEarlier < range.through) {
         break;
       }
     }
@@ -36,25 +35,25 @@ public final class ReleaseTimes {
 
   /** An id above which no event was released before this time. */
   public static long lastBefore(Sql sql, Instant time) {
-    return stretches(sql, time).stream()
-        .filter(stretch -> stretch.lastEarlier > stretch.after)
-        .mapToLong(Stretch::lastEarlier)
+    return ranges(sql, time).stream()
+        .filter(range -> range.lastEarlier > range.after)
+        .mapToLong(Range::lastEarlier)
         .max()
         .orElse(0);
   }
 
-  private static List<Stretch> stretches(Sql sql, Instant time) {
+  private static List<Range> ranges(Sql sql, Instant time) {
     List<Long> ends =
         new ArrayList<>(
             sql.list("SELECT unnest(set_back_after) AS id FROM gateway", row -> row.number("id")));
     ends.add(EventLog.head(sql));
-    List<Stretch> stretches = new ArrayList<>();
+    List<Range> ranges = new ArrayList<>();
     long after = 0;
     for (long through : ends) {
-      stretches.add(new Stretch(after, bisect(sql, after, through, time), through));
+      ranges.add(new Range(after, bisect(sql, after, through, time), through));
       after = through;
     }
-    return stretches;
+    return ranges;
   }
 
   private static long bisect(Sql sql, long after, long through, Instant time) {

@@ -6,8 +6,7 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A window's own id: that of its key, with its serial laid over the second half. So it names one
- * window and never a later one, and still finds its row without an index of its own.
+ * A window's id, which is its key's id with the low 64 bits XORed with the window's serial. It never names a later window of the key, and its high 64 bits find the row through the primary key.
  */
 public final class WindowId {
 
@@ -34,7 +33,7 @@ public final class WindowId {
         previous + 1, firstSerialAt(now) | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS));
   }
 
-  /** Of a row of {@code pending_events}. */
+  /** The id of the window in a row of {@code pending_events}. */
   public static UUID of(Row row) {
     return of(row.uuid("id"), row.number("serial"));
   }

@@ -49,7 +49,7 @@ final class Wording {
     return "Folded into event %d. %s".formatted(window.event(), window.detail());
   }
 
-  /** Of a fate that leaves no event. */
+  /** Describes a fate that released no event. */
   static String noted(String fate, @Nullable String rule, long count) {
     String events = events(count);
     return switch (fate) {

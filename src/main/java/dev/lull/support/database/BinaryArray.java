@@ -9,7 +9,7 @@ import java.util.List;
 import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
 
-/** An array in the format of {@code array_recv}: a header, then each element behind its length. */
+/** An array in the format of {@code array_recv}: a header, then each element's length and bytes. */
 final class BinaryArray extends PGobject implements PGBinaryObject {
 
   private static final int HEADER_BYTES = 5 * Integer.BYTES;
@@ -21,7 +21,7 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
   private ByteBuffer elements;
   private boolean allNull = true;
 
-  /** Encoded only into the driver's own buffer, which spares two copies of each. */
+  /** Long texts are encoded straight into the driver's buffer, which saves two copies of each. */
   private final List<LongText> longTexts = new ArrayList<>(0);
 
   private int longBytes;
@@ -39,7 +39,7 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
   /** Starts an element, and returns where to put it. */
   ByteBuffer next(int length) {
     allNull = false;
-    return withRoomFor(Integer.BYTES + length).putInt(length);
+    return ensureCapacity(Integer.BYTES + length).putInt(length);
   }
 
   void add(String text) {
@@ -54,12 +54,12 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
     }
     int length = json.byteLength();
     allNull = false;
-    longTexts.add(new LongText(withRoomFor(Integer.BYTES).putInt(length).position(), json));
+    longTexts.add(new LongText(ensureCapacity(Integer.BYTES).putInt(length).position(), json));
     longBytes += length;
   }
 
   void addNull() {
-    withRoomFor(Integer.BYTES).putInt(-1);
+    ensureCapacity(Integer.BYTES).putInt(-1);
   }
 
   @Override
@@ -93,7 +93,7 @@ final class BinaryArray extends PGobject implements PGBinaryObject {
     throw new UnsupportedOperationException("arrays are only sent");
   }
 
-  private ByteBuffer withRoomFor(int bytes) {
+  private ByteBuffer ensureCapacity(int bytes) {
     if (elements.remaining() < bytes) {
       int used = elements.position();
       elements = ByteBuffer.allocate(used + used / 2 + bytes).put(elements.flip());

@@ -27,7 +27,7 @@ public final class DatabaseCopy {
 
   /** Copies one snapshot in one transaction, and returns the number of rows. */
   public static long copy(DatabaseAddress from, DatabaseAddress to) {
-    // Opening migrates, so both have the same tables.
+    // Opening a database migrates it, so both then have the same tables.
     Database.open(from).close();
     Database.open(to).close();
     try (Connection source = Database.connectAsOperator(from);

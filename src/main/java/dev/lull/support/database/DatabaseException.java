@@ -15,10 +15,10 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   private static final List<String> UNAVAILABLE =
       List.of("08", "25", "28", "3D", "53", "55", "57", "58", "XX");
 
-  /** What {@code require_incarnation} raises, and a table, function or schema that is gone. */
+  /** SQLSTATEs of an incarnation that has ended, and of a missing table, function or schema. */
   private static final List<String> CHANGED = List.of("55L00", "42P01", "42883", "3F000");
 
-  /** What {@code require} raises, a key that is taken, and a deadlock. */
+  /** SQLSTATEs of a failed {@code require}, a duplicate key and a deadlock. */
   private static final List<String> CONFLICTS = List.of("40001", "23505", "40P01");
 
   private static final List<String> TIMEOUTS = List.of("57014", "25P03");
@@ -38,27 +38,27 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
     this.state = sqlCause(failure).map(SQLException::getSQLState).orElse(NO_CONNECTION);
   }
 
-  /** If false, the server refused a statement and the transaction is certainly rolled back. */
+  /** Whether the database cannot serve now. If it can, the transaction is certainly rolled back. */
   public boolean isUnavailable() {
     return isOfChangedDatabase() || UNAVAILABLE.stream().anyMatch(state::startsWith);
   }
 
-  /** Whether the rows were not as a write took them to be. It is certainly rolled back. */
+  /** Whether the rows differed from what a write expected. The transaction is rolled back. */
   public boolean isConflict() {
     return CONFLICTS.contains(state);
   }
 
-  /** Whether rows that are too large or damaged may have caused it. A busy server does not. */
+  /** Whether oversized or damaged rows may be the cause. A server that is merely busy never is. */
   public boolean mayBeOfBadRows() {
     return Stream.of("53200", "XX000", "XX001").anyMatch(state::startsWith);
   }
 
-  /** The same, or rows that take too long to read. */
+  /** Whether oversized or damaged rows may be the cause, or rows that take too long to read. */
   public boolean mayBeOfTheRows() {
     return mayBeOfBadRows() || TIMEOUTS.contains(state);
   }
 
-  /** Whether it would fail the same for any rows, as it does for want of a table or a grant. */
+  /** Whether it would fail the same for any rows, as when a privilege is missing. */
   public boolean isOfTheStatement() {
     return state.startsWith("42");
   }

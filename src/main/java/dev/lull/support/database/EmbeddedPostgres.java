@@ -31,7 +31,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(EmbeddedPostgres.class);
   private static final String USER = "lull";
 
-  // On the command line, where no file can turn durability off.
+  // These go on the command line, so that no configuration file can turn durability off.
   private static final String SETTINGS =
       "-c fsync=on -c synchronous_commit=on -c full_page_writes=on"
           + " -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
@@ -57,7 +57,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
       FileChannel lock = lock(folder);
       EmbeddedPostgres server = new EmbeddedPostgres(folder.toRealPath(), lock);
       server.initialize();
-      // A server outlives a gateway that was killed. A new start ends that one's sessions too.
+      // A server outlives a gateway that was killed. Restarting it ends that gateway's sessions.
       server.stop();
       server.launch();
       server.supervisor.start();
@@ -141,7 +141,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private void launch() throws IOException {
-    // No server of ours runs, but PostgreSQL would take any process with the old id for one.
+    // PostgreSQL would mistake any process that has the old pid for a running server.
     Files.deleteIfExists(pidFile(folder));
     Path logFile = folder.resolve("postgres.log");
     try {
@@ -165,7 +165,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
   }
 
-  /** The process that the pid file names, if it is this folder's server and not a successor. */
+  /** The process that the pid file names, unless another program has that pid by now. */
   private Optional<ProcessHandle> findServer() throws IOException {
     if (!Files.exists(pidFile(folder))) {
       return Optional.empty();
@@ -181,7 +181,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
   private Duration superviseOnce() {
     try {
-      // Where no init process reaps it, a server that has ended stays alive, without a command.
+      // Where no init process reaps it, a dead server remains as a zombie, which has no command.
       if (server.flatMap(process -> process.info().command()).isEmpty()) {
         server = findServer();
       }

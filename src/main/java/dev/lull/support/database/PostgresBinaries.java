@@ -21,7 +21,7 @@ import org.tukaani.xz.XZInputStream;
 /** PostgreSQL's programs, unpacked from the jar. */
 final class PostgresBinaries {
 
-  /** Matches {@code postgres.version} in the POM. */
+  /** This must match {@code postgres.version} in the POM. */
   static final String VERSION = "18.4";
 
   private final Path home;
@@ -47,7 +47,7 @@ final class PostgresBinaries {
   void run(String program, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     if (System.getProperty("user.name").equals("root")) {
-      // PostgreSQL refuses to run as root. In a new user namespace it is nobody, with our files.
+      // PostgreSQL refuses to run as root. In a new user namespace it runs as "nobody", and still owns our files.
       command.addAll(List.of("unshare", "--user"));
     }
     command.add(home.resolve("bin").resolve(program).toString());

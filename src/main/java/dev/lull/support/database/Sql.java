@@ -29,7 +29,7 @@ public final class Sql {
     this.client = JdbcClient.create(jdbc);
   }
 
-  /** Cuts an ordered query with a {@code size} column short once it has given that much. */
+  /** Wraps an ordered query so that it stops once its {@code size} column adds up to this much. */
   public static String upToSize(int size, String query) {
     return """
         SELECT * FROM (
@@ -39,7 +39,7 @@ public final class Sql {
         .formatted(query, size);
   }
 
-  /** A condition that a long text equals {@code ?}, given twice, which its prefix index serves. */
+  /** A condition that a text column equals a value, using its prefix index. Pass the value twice. */
   public static String indexedEquals(String column) {
     return "left(%1$s, 100) COLLATE \"C\" = left(?, 100) AND %1$s = ?".formatted(column);
   }
@@ -77,7 +77,7 @@ public final class Sql {
   }
 
   /**
-   * A statement with {@code :named} parameters. The caller makes text storable, and restores it.
+   * A statement with {@code :named} parameters. The caller must apply {@link Text#storable} to text arguments and {@link Text#restore} to results.
    */
   public JdbcClient.StatementSpec named(String statement) {
     return client.sql(statement);
@@ -87,10 +87,10 @@ public final class Sql {
     jdbc.execute(statements);
   }
 
-  /** Several statements in one round trip. */
-  public void send(StatementBatch trip) {
+  /** Runs several statements in one round trip. */
+  public void send(StatementBatch batch) {
     try {
-      trip.run(DataSourceUtils.getConnection(dataSource), List.of(), List.of());
+      batch.run(DataSourceUtils.getConnection(dataSource), List.of(), List.of());
     } catch (SQLException e) {
       throw new DatabaseException("the database failed", e);
     }

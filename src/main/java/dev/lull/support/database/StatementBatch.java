@@ -30,7 +30,7 @@ public final class StatementBatch {
     return forEach(statement, row -> {}, values);
   }
 
-  /** The visitor runs once the whole trip has succeeded. */
+  /** The visitor runs once the whole batch has succeeded. */
   public StatementBatch forEach(String query, Consumer<Row> visitor, @Nullable Object... values) {
     statements.add(query);
     visitors.add(visitor);
@@ -38,7 +38,7 @@ public final class StatementBatch {
     return this;
   }
 
-  /** The rows can be had once the trip has been sent. */
+  /** Adds a query. The supplier gives its rows once the batch has been sent. */
   public <T> Supplier<List<T>> list(
       String query, Function<Row, T> reader, @Nullable Object... values) {
     List<T> rows = new ArrayList<>();
@@ -46,17 +46,17 @@ public final class StatementBatch {
     return () -> rows;
   }
 
-  /** Ends the trip as a {@linkplain DatabaseException#isConflict conflict} unless this holds. */
+  /** Fails the batch as a {@linkplain DatabaseException#isConflict conflict} unless this holds. */
   public StatementBatch check(String condition, @Nullable Object... values) {
     return update("SELECT require(" + condition + ")", values);
   }
 
-  /** A change that ends the trip as a conflict unless it finds a row. */
+  /** Adds a change that fails the batch as a conflict unless it finds a row. */
   public StatementBatch require(String change, @Nullable Object... values) {
     return update(counted(change, "> 0"), values);
   }
 
-  /** A change that ends the trip as a conflict unless it finds exactly this many rows. */
+  /** Adds a change that fails the batch as a conflict unless it finds exactly this many rows. */
   public StatementBatch expect(int rows, String change, @Nullable Object... values) {
     update(counted(change, "= ?"), values);
     arguments.add(rows);
@@ -74,7 +74,7 @@ public final class StatementBatch {
     return statements.isEmpty();
   }
 
-  /** Runs the statements between others that take no arguments. */
+  /** Runs {@code before}, the statements and {@code after}. Only the statements take arguments. */
   void run(Connection connection, List<String> before, List<String> after) throws SQLException {
     StringJoiner text = new StringJoiner(";\n");
     List.of(before, statements, after).forEach(some -> some.forEach(text::add));

@@ -2,7 +2,7 @@ package dev.lull.support.database;
 
 import java.util.List;
 
-/** Exact row counts of the large tables, which triggers keep and which cost nothing to read. */
+/** Exact row counts of the large tables, which triggers maintain, so that reading them is cheap. */
 public final class Tallies {
 
   private static final int COMPACT_ABOVE = 200;

@@ -1,4 +1,4 @@
-/** PostgreSQL: the embedded server, migrations, transactions, node liveness and retention. */
+/** PostgreSQL: the embedded server, migrations, transactions, and noticing restores and failovers. */
 @NullMarked
 package dev.lull.support.database;
 
