@@ -14,6 +14,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Lull at {{ $labels.instance }} cannot reach its database, and refuses events"
+      - alert: LullDatabaseChanged
+        expr: max(lull_database_changed_seconds) - time() + 3600 > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Lull's database has failed over or was restored; lull status says what may be lost"
       # Requests for no source are left out: on a public address, scanners never stop sending them.
       - alert: LullRefusesRequests
         expr: sum by (source, status) (rate(lull_requests_refused_total{source!=""}[5m])) > 0

@@ -25,7 +25,9 @@ final class ConnectionLimit extends Handler.Wrapper {
 
   private static final Logger log = LoggerFactory.getLogger(ConnectionLimit.class);
 
-  /** How many connections may wait for their 503. Beyond that, none is accepted until one closes. */
+  /**
+   * How many connections may wait for their 503. Beyond that, none is accepted until one closes.
+   */
   private static final int MAX_SURPLUS = 500;
 
   private static final Duration SURPLUS_IDLE_TIMEOUT = Duration.ofSeconds(2);

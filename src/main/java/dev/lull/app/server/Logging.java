@@ -14,7 +14,10 @@ import dev.lull.support.text.Secrets;
 import java.util.List;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** Logs Lull's own lines and libraries' errors. This is code, since parsing XML would slow the start. */
+/**
+ * Logs Lull's own lines and libraries' errors. This is code, since parsing XML would slow the
+ * start.
+ */
 public final class Logging extends ContextAwareBase implements Configurator {
 
   /** These loggers repeat what Lull reports itself, or quote URLs, which may hold secrets. */

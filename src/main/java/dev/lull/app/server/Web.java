@@ -30,7 +30,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
-/** The Spring context: Jetty, and MVC for the admin API. Listing its parts, instead of scanning for them, keeps the start short. */
+/**
+ * The Spring context: Jetty, and MVC for the admin API. Listing its parts, instead of scanning for
+ * them, keeps the start short.
+ */
 @Configuration(proxyBeanMethods = false)
 @Import(AdminApi.class)
 @ImportAutoConfiguration({

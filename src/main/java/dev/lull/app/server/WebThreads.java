@@ -9,7 +9,10 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 /**
  * Jetty's thread pool, and the few threads that write the answers to a committed batch.
  *
- * <p>After each answer, Jetty submits a job that reads the connection's next request. In its own pool, that would wake a thread for every event. No handler blocks, so these jobs queue behind the batch's other answers instead. The jobs that open and close connections go there too, since the selector would otherwise wait for a new thread for each connection of a burst.
+ * <p>After each answer, Jetty submits a job that reads the connection's next request. In its own
+ * pool, that would wake a thread for every event. No handler blocks, so these jobs queue behind the
+ * batch's other answers instead. The jobs that open and close connections go there too, since the
+ * selector would otherwise wait for a new thread for each connection of a burst.
  */
 final class WebThreads extends QueuedThreadPool {
 

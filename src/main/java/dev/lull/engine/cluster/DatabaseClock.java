@@ -6,7 +6,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.function.LongSupplier;
 
 /**
- * An estimate of the database's clock that is never ahead of it, and that needs no round trip. Each reading is a lower bound by the time that it arrives, and the clock keeps the highest bound.
+ * An estimate of the database's clock that is never ahead of it, and that needs no round trip. Each
+ * reading is a lower bound by the time that it arrives, and the clock keeps the highest bound.
  */
 final class DatabaseClock {
 

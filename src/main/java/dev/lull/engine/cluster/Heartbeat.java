@@ -23,7 +23,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a node's row in {@code nodes} alive and acquires the leases that the node wants. It also notices a gap in time: an outage of all nodes, or a clock that was set back.
+ * Keeps a node's row in {@code nodes} alive and acquires the leases that the node wants. It also
+ * notices a gap in time: an outage of all nodes, or a clock that was set back.
  */
 public final class Heartbeat implements AutoCloseable {
 
@@ -34,7 +35,9 @@ public final class Heartbeat implements AutoCloseable {
   private static final String LOCK =
       "SELECT pg_advisory_xact_lock(1819634796, 'nodes'::regclass::int)";
 
-  /** The gap in microseconds. It is negative if the clock was set back, and null if there is none. */
+  /**
+   * The gap in microseconds. It is negative if the clock was set back, and null if there is none.
+   */
   private static final String GAP =
       """
       (SELECT CASE WHEN max(alive_until) < gateway_now() OR max(seen_at) > gateway_now()
@@ -158,10 +161,14 @@ public final class Heartbeat implements AutoCloseable {
         Node.LIFETIME.toString());
   }
 
-  /** Releases the leases that are no longer wanted, and takes the wanted ones that no live node holds. A lease that a former holder's transaction has locked is left for the next heartbeat. */
+  /**
+   * Releases the leases that are no longer wanted, and takes the wanted ones that no live node
+   * holds. A lease that a former holder's transaction has locked is left for the next heartbeat.
+   */
   private void acquire(StatementBatch batch, List<String> names) {
     Columns<String> jobs = Columns.of(names).text(job -> job);
-    batch.update(
+    batch
+        .update(
             "UPDATE leases SET holder = NULL WHERE holder = ? AND job <> ALL (?)", node.id(), jobs)
         .update("INSERT INTO leases (job) SELECT unnest(?) EXCEPT SELECT job FROM leases", jobs)
         .update(

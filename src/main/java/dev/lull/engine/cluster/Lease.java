@@ -3,7 +3,9 @@ package dev.lull.engine.cluster;
 import dev.lull.support.database.StatementBatch;
 
 /**
- * The right to run a named job, which at most one node holds at a time. This object stands for this node's request for it. The heartbeat acquires and renews all of a node's leases, so a lease costs no thread and no round trip of its own.
+ * The right to run a named job, which at most one node holds at a time. This object stands for this
+ * node's request for it. The heartbeat acquires and renews all of a node's leases, so a lease costs
+ * no thread and no round trip of its own.
  */
 public final class Lease implements AutoCloseable {
 
@@ -25,7 +27,9 @@ public final class Lease implements AutoCloseable {
     return epoch != NOT_HELD && node.isAlive();
   }
 
-  /** The epoch rises with each new holder. Work that began under another epoch must be thrown away. */
+  /**
+   * The epoch rises with each new holder. Work that began under another epoch must be thrown away.
+   */
   public long epoch() {
     return epoch;
   }

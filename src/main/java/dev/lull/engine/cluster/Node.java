@@ -21,7 +21,9 @@ import java.util.function.LongSupplier;
 /** This process, as one of the nodes that share the database. {@link Heartbeat} keeps it alive. */
 public final class Node {
 
-  /** A node counts as gone after this long without a heartbeat. If all are gone, that is an outage. */
+  /**
+   * A node counts as gone after this long without a heartbeat. If all are gone, that is an outage.
+   */
   static final Duration LIFETIME = Duration.ofSeconds(5);
 
   /** This is less than the lifetime, so that a node ends its jobs before another may take them. */
@@ -78,15 +80,16 @@ public final class Node {
   }
 
   /**
-   * Marks all nodes as gone. A node that knows it is alone then need not wait for a killed predecessor's leases.
+   * Marks all nodes as gone. A node that knows it is alone then need not wait for a killed
+   * predecessor's leases.
    */
   public static void expireOthers(Sql sql) {
     sql.update("UPDATE nodes SET alive_until = seen_at");
   }
 
   /**
-   * Gives up this node's leases, and returns a node with the same id and no other state. The other nodes see no
-   * stop and no start, so its filters stay in force.
+   * Gives up this node's leases, and returns a node with the same id and no other state. The other
+   * nodes see no stop and no start, so its filters stay in force.
    */
   public synchronized Node successor() {
     dropLeases();

@@ -33,7 +33,7 @@ public final class EventLog {
   private final LogTail tail = new LogTail(MemoryBudget.process().cacheLimit());
   private final AtomicLong head = new AtomicLong();
   private final Throttle ageing = new Throttle(Duration.ofSeconds(2));
-  
+
   /** The head when the cache was last aged. Events up to it are dropped the next time. */
   private long aged;
 
@@ -58,7 +58,8 @@ public final class EventLog {
   }
 
   /**
-   * Adds the insert of events to a batch that holds the write lock. After the commit, pass this node's log to the returned consumer, so that the sinks need not read the events back.
+   * Adds the insert of events to a batch that holds the write lock. After the commit, pass this
+   * node's log to the returned consumer, so that the sinks need not read the events back.
    */
   public static Consumer<EventLog> append(
       StatementBatch batch, ToIntFunction<String> sourceIds, List<Release> releases) {
@@ -130,7 +131,10 @@ public final class EventLog {
     return head();
   }
 
-  /** The events after a cursor, at least one if there is any. Recent ones are cached for all readers. */
+  /**
+   * The events after a cursor, at least one if there is any. Recent ones are cached for all
+   * readers.
+   */
   public List<LogEntry> after(long cursor, int maxRows, int maxChars) {
     List<LogEntry> recent = tail.after(cursor, maxRows, maxChars);
     if (!recent.isEmpty()) {

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of {@code fates} that one transaction adds. They record outcomes that leave no row in any other table. Equal outcomes of one entity share a row. */
+/**
+ * The rows of {@code fates} that one transaction adds. They record outcomes that leave no row in
+ * any other table. Equal outcomes of one entity share a row.
+ */
 public final class Fates {
 
   private final Map<Fate, Long> counts = new LinkedHashMap<>();
@@ -29,7 +32,9 @@ public final class Fates {
       @Nullable UUID window,
       @Nullable Instant openedAt) {}
 
-  /** Records an event's outcome, unless its entity's history will show its window or release anyway. */
+  /**
+   * Records an event's outcome, unless its entity's history will show its window or release anyway.
+   */
   public void arrived(String source, Route route, Outcome outcome, @Nullable UUID window) {
     String entityId = route.event().entityId();
     boolean needsRow =

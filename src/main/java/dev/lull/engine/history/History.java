@@ -26,7 +26,9 @@ public final class History {
   /** The most events with one event id that are listed. */
   private static final int MAX_PER_ID = 100;
 
-  /** The most rows of {@code fates} that are read for an entity. Equal neighbours become one item. */
+  /**
+   * The most rows of {@code fates} that are read for an entity. Equal neighbours become one item.
+   */
   private static final int MAX_NOTES = 5000;
 
   private static final String OF_SOURCE = " AND source = coalesce(nullif(?, ''), source)";

@@ -6,7 +6,8 @@ import dev.lull.support.database.Row;
 import dev.lull.support.json.Json;
 
 /**
- * An event as it is read from the log. A large one comes without its data and meta, so that only the sinks which take it pay for loading it.
+ * An event as it is read from the log. A large one comes without its data and meta, so that only
+ * the sinks which take it pay for loading it.
  *
  * @param size the size of the whole event
  */

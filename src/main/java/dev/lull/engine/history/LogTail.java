@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * A cache of the newest events, so that sinks need not read them back. It may have gaps, because writers add their events in any order, and other nodes' events are added only when they are read.
+ * A cache of the newest events, so that sinks need not read them back. It may have gaps, because
+ * writers add their events in any order, and other nodes' events are added only when they are read.
  */
 final class LogTail {
 

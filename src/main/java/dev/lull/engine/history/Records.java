@@ -12,7 +12,9 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Reads history items from each table that has some. The conditions passed in must use an index. */
+/**
+ * Reads history items from each table that has some. The conditions passed in must use an index.
+ */
 final class Records {
 
   private final Sql sql;

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds events by when they were released, with no index on the time. Times rise with ids except where the clock was set back, so it does a binary search in each range of ids between such places.
+ * Finds events by when they were released, with no index on the time. Times rise with ids except
+ * where the clock was set back, so it does a binary search in each range of ids between such
+ * places.
  */
 public final class ReleaseTimes {
 

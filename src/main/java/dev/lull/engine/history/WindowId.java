@@ -6,7 +6,8 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A window's id, which is its key's id with the low 64 bits XORed with the window's serial. It never names a later window of the key, and its high 64 bits find the row through the primary key.
+ * A window's id, which is its key's id with the low 64 bits XORed with the window's serial. It
+ * never names a later window of the key, and its high 64 bits find the row through the primary key.
  */
 public final class WindowId {
 

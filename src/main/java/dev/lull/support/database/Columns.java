@@ -17,9 +17,10 @@ import org.postgresql.core.Oid;
 import org.postgresql.util.PGobject;
 
 /**
- * Rows as one array for each column, to be passed to {@code unnest}. The arrays go in PostgreSQL's binary format: otherwise the driver would print and quote every uuid, time and payload, and the server would parse them back.
- * The busiest statements unnest in the select list, which does not copy each array to a store
- * first.
+ * Rows as one array for each column, to be passed to {@code unnest}. The arrays go in PostgreSQL's
+ * binary format: otherwise the driver would print and quote every uuid, time and payload, and the
+ * server would parse them back. The busiest statements unnest in the select list, which does not
+ * copy each array to a store first.
  *
  * <p>A column of nothing but nulls is sent empty. {@code unnest} pads it, so unnest it beside a
  * column that is never null.

@@ -47,7 +47,8 @@ final class PostgresBinaries {
   void run(String program, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     if (System.getProperty("user.name").equals("root")) {
-      // PostgreSQL refuses to run as root. In a new user namespace it runs as "nobody", and still owns our files.
+      // PostgreSQL refuses to run as root. In a new user namespace it runs as "nobody", and still
+      // owns our files.
       command.addAll(List.of("unshare", "--user"));
     }
     command.add(home.resolve("bin").resolve(program).toString());

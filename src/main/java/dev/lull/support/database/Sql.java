@@ -39,7 +39,9 @@ public final class Sql {
         .formatted(query, size);
   }
 
-  /** A condition that a text column equals a value, using its prefix index. Pass the value twice. */
+  /**
+   * A condition that a text column equals a value, using its prefix index. Pass the value twice.
+   */
   public static String indexedEquals(String column) {
     return "left(%1$s, 100) COLLATE \"C\" = left(?, 100) AND %1$s = ?".formatted(column);
   }
@@ -77,7 +79,8 @@ public final class Sql {
   }
 
   /**
-   * A statement with {@code :named} parameters. The caller must apply {@link Text#storable} to text arguments and {@link Text#restore} to results.
+   * A statement with {@code :named} parameters. The caller must apply {@link Text#storable} to text
+   * arguments and {@link Text#restore} to results.
    */
   public JdbcClient.StatementSpec named(String statement) {
     return client.sql(statement);

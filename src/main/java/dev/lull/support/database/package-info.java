@@ -1,4 +1,6 @@
-/** PostgreSQL: the embedded server, migrations, transactions, and noticing restores and failovers. */
+/**
+ * PostgreSQL: the embedded server, migrations, transactions, and noticing restores and failovers.
+ */
 @NullMarked
 package dev.lull.support.database;
 

@@ -1,17 +1,10 @@
 package dev.lull.support.database;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Nested;
 import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.json.Json;
@@ -23,7 +16,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 
 /** Today's gateway, on the rows that each earlier release wrote and with that release's file. */
@@ -70,12 +70,20 @@ class UpgradeTest {
             + MOVE_TIMES_TO_NOW);
     owed = new Receiver();
     givenUp = new Receiver();
-    polled = new Receiver().behave(call -> call.reply(200, "[1,2,3]", "Content-Type", "application/json"));
+    polled =
+        new Receiver()
+            .behave(call -> call.reply(200, "[1,2,3]", "Content-Type", "application/json"));
     gateway =
         TestGateway.start(
             database,
             resource(version, "lull.yaml"),
-            Map.of("OWED_URL", owed.url(), "GIVEN_UP_URL", givenUp.url(), "PROXY", "http://127.0.0.1:" + polled.port()));
+            Map.of(
+                "OWED_URL",
+                owed.url(),
+                "GIVEN_UP_URL",
+                givenUp.url(),
+                "PROXY",
+                "http://127.0.0.1:" + polled.port()));
   }
 
   @AfterParameterizedClassInvocation
@@ -189,7 +197,8 @@ class UpgradeTest {
     void aFetcherGoesOnFromItsCursorAndKnowsItsItems() {
       gateway.admin("POST", "/sources/polled/poll", "");
 
-      assertThat(each(gateway.awaitEvents("source=polled", 3), "data")).containsExactly("1", "2", "3");
+      assertThat(each(gateway.awaitEvents("source=polled", 3), "data"))
+          .containsExactly("1", "2", "3");
       assertThat(polled.calls().get(0).requestLine()).endsWith("after=2");
     }
   }
