@@ -190,7 +190,7 @@ class UpgradeTest {
 
     @Test
     void aQuarantinedWindowIsKept() {
-      assertThat(each(gateway.items(""), "entity_id")).containsExactly("d2");
+      assertThat(each(gateway.items("/quarantined"), "entity_id")).containsExactly("d2");
     }
 
     @Test
