@@ -26,10 +26,10 @@ final class SubmissionQueue {
   /**
    * While a batch is in flight, the next starts only once this many events have come. Overlap hides
    * the network and the disk, but smaller batches cost more work than they save waiting. With no
-   * such minimum, single events on loopback lose 30%. With no overlap, they lose 18% where the
-   * database is 1 ms away.
+   * such minimum, single events on loopback lose 30%. With no overlap, they lose 10% to 18% where
+   * the database is 1 ms away.
    */
-  static final int EVENTS_TO_OVERLAP = 24;
+  static final int EVENTS_TO_OVERLAP = 36;
 
   /** Fewer events wait no longer than this for a slow batch. */
   static final Duration MAX_DELAY = Duration.ofMillis(10);
