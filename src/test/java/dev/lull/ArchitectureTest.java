@@ -1,10 +1,12 @@
 package dev.lull;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,19 +21,38 @@ class ArchitectureTest {
           .importPackages("dev.lull");
 
   @Test
-  void packagesHaveNoCycles() {
-    slices()
-        .matching("dev.lull.[engine|rules|support|app].(*)..")
-        .should()
-        .beFreeOfCycles()
+  void eachOfTheSevenPackagesKnowsOnlyThoseBelowIt() {
+    LayeredArchitecture layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
+    for (String name : List.of("app", "stream", "source", "sink", "engine", "rules", "support")) {
+      layers = layers.layer(name).definedBy("dev.lull." + name + "..");
+    }
+    layers
+        .whereLayer("support")
+        .mayNotAccessAnyLayer()
+        .whereLayer("rules")
+        .mayOnlyAccessLayers("support")
+        .whereLayer("engine")
+        .mayOnlyAccessLayers("rules", "support")
+        .whereLayer("source")
+        .mayOnlyAccessLayers("engine", "rules", "support")
+        .whereLayer("sink")
+        .mayOnlyAccessLayers("engine", "rules", "support")
+        .whereLayer("app")
+        .mayNotBeAccessedByAnyLayer()
+        .ensureAllClassesAreContainedInArchitecture()
         .check(LULL);
+  }
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("dev.lull.(*).(*)..").should().beFreeOfCycles().check(LULL);
   }
 
   @Test
   void theRulesKnowNoFrameworkDatabaseOrClock() {
     noClasses()
         .that()
-        .resideInAPackage("dev.lull.rules.coalesce")
+        .resideInAPackage("dev.lull.rules..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.springframework..", "java.sql..", "dev.lull.support.database..")
@@ -40,11 +61,6 @@ class ArchitectureTest {
         .orShould()
         .callMethod(System.class, "nanoTime")
         .check(LULL);
-  }
-
-  @Test
-  void theKindsOfSourceHaveNoCycles() {
-    slices().matching("dev.lull.source.(*)..").should().beFreeOfCycles().check(LULL);
   }
 
   @Test
@@ -119,7 +135,7 @@ class ArchitectureTest {
     "com.github.difflib.., dev.lull.source.google.drive..",
     "com.hivemq.., dev.lull.source.mqtt..",
     "org.apache.kafka.streams.state.., dev.lull.stream..",
-    "com.cronutils.., dev.lull.rules.coalesce.."
+    "com.cronutils.., dev.lull.rules.."
   })
   void aLibraryStaysInThePackageThatNeedsIt(String library, String owner) {
     noClasses()

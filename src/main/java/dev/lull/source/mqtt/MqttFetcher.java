@@ -33,14 +33,14 @@ public final class MqttFetcher implements Fetcher {
   private final Broker broker;
   private final List<String> topics;
   private final Optional<String> clientId;
-  private final Payloads payloads;
+  private final PayloadReader payloads;
   private volatile @Nullable MqttConnection lastConnection;
 
   public MqttFetcher(Section section) {
     broker = Broker.read(section);
     topics = section.require(TOPICS);
     clientId = section.find(CLIENT_ID).filter(id -> !id.isEmpty());
-    payloads = new Payloads(section.find(MAP).orElse(null));
+    payloads = new PayloadReader(section.find(MAP).orElse(null));
   }
 
   @Override

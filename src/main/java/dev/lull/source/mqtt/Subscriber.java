@@ -18,11 +18,12 @@ final class Subscriber implements Fetcher.Session {
   private final Progress progress;
   private final MqttConnection connection;
   private final Subscriptions subscriptions;
-  private final Payloads payloads;
+  private final PayloadReader payloads;
   private final RetainedMessages retained;
   private boolean subscribed;
 
-  Subscriber(Progress progress, MqttConnection connection, List<String> topics, Payloads payloads) {
+  Subscriber(
+      Progress progress, MqttConnection connection, List<String> topics, PayloadReader payloads) {
     this.progress = progress;
     this.connection = connection;
     this.subscriptions = new Subscriptions(progress, topics, connection);

@@ -54,7 +54,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
   private record Components(
       ProcessorContext<byte[], byte[]> context,
       PartitionWindows windows,
-      Dispatcher dispatcher,
+      PartitionRouter dispatcher,
       RuleVersions versions,
       PartitionCounts counts) {}
 
@@ -88,8 +88,8 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     PartitionWindows windows =
         new PartitionWindows(keys, outputs, counts, group -> partitioning.ofHash(group) == self);
     MovedWindows moved = new MovedWindows(store, keys, windows);
-    Dispatcher dispatcher =
-        new Dispatcher(self, rules, layout, sequencer, ids, windows, moved, outputs, counts);
+    PartitionRouter dispatcher =
+        new PartitionRouter(self, rules, layout, sequencer, ids, windows, moved, outputs, counts);
     components = new Components(context, windows, dispatcher, versions, counts);
     announced = false;
     running.incrementAndGet();

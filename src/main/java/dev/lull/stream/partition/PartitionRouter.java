@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Moves an event from the partition that read it to the one that owns its id, which drops
  * duplicates, and on to the one that owns its key. A hop within one partition writes no record.
  */
-final class Dispatcher {
+final class PartitionRouter {
 
   /** An upper bound on a row's or a message's size, apart from its event and its key. */
   private static final int OVERHEAD_BYTES = 8 << 10;
@@ -47,7 +47,7 @@ final class Dispatcher {
   private final Outputs outputs;
   private final PartitionCounts counts;
 
-  Dispatcher(
+  PartitionRouter(
       int self,
       List<SourceRules> rules,
       Layout layout,

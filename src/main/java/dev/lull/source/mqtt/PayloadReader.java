@@ -14,14 +14,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns messages into events. */
-final class Payloads {
+final class PayloadReader {
 
   private static final String DEFAULT_TYPE = "mqtt.message";
   private static final int MAX_BYTES = 8 << 20;
 
   private final @Nullable Mapping mapping;
 
-  Payloads(@Nullable Mapping mapping) {
+  PayloadReader(@Nullable Mapping mapping) {
     this.mapping = mapping;
   }
 
