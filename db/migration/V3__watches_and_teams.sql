@@ -117,3 +117,28 @@ COMMENT ON COLUMN deliveries.retried IS 'Whether it is a dead letter that was qu
 ALTER TABLE remembered_keys ADD entities text[];
 COMMENT ON COLUMN remembered_keys.entities IS 'Whose events last had this key, once retention has removed that from fates. An erasure finds the key by it.';
 COMMENT ON COLUMN fates.fate IS 'repeat, late or dropped: count events of the entity. held: count events of the entity joined a window whose key is not the entity. reverted, cancelled, erased or folded (under emit: first): a window of count events ended. erased_release: the event that it released was erased.';
+
+-- The audit trail --------------------------------------------------------------------------------
+
+CREATE TABLE audit (
+  id     bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+  act    uuid NOT NULL UNIQUE,
+  at     timestamptz NOT NULL DEFAULT clock_timestamp(),
+  count  bigint NOT NULL,
+  caller text NOT NULL,
+  action text NOT NULL,
+  target text NOT NULL
+);
+CREATE INDEX audit_age ON audit (at);
+COMMENT ON TABLE audit IS 'Each act that changed something, written in the transaction of the change. It holds no entity or key.';
+COMMENT ON COLUMN audit.act IS 'Names the act, so that several transactions add to one count.';
+COMMENT ON COLUMN audit.caller IS 'The name of the token.';
+
+ALTER TABLE replays ADD died_by timestamptz;
+COMMENT ON COLUMN replays.died_by IS 'A retry of dead letters leaves those that died after this.';
+
+ALTER TABLE activity
+  ADD closed_in  bigint NOT NULL DEFAULT 0,
+  ADD closed_out bigint NOT NULL DEFAULT 0;
+COMMENT ON COLUMN activity.closed_in IS 'The events of windows that closed, and those that no window held.';
+COMMENT ON COLUMN activity.closed_out IS 'The events that were released for those.';

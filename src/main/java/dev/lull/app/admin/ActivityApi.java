@@ -3,6 +3,7 @@ package dev.lull.app.admin;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lull.app.admin.ActivityRepository.Step;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
@@ -37,6 +38,7 @@ class ActivityApi {
   }
 
   @Operation(summary = "Events in and out of each rule, over all nodes, in 60 steps")
+  @Requires(Role.MONITOR)
   @GetMapping("/api/activity")
   Activity activity(@RequestParam(defaultValue = "10") int minutes) {
     if (minutes < 2 || minutes > 60) {

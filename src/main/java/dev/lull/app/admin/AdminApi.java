@@ -5,10 +5,13 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.validation.Validator;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
-import org.springframework.web.servlet.handler.MappedInterceptor;
 
-/** The admin API's controllers. The router checks the token. */
+/**
+ * The admin API's controllers. The router identifies the caller, and {@link RoleCheck} checks the
+ * role.
+ */
 @Configuration(proxyBeanMethods = false)
 @Import({
   StatusApi.class,
@@ -22,6 +25,8 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
   SourcesApi.class,
   SinksApi.class,
   PlaygroundApi.class,
+  TeamApi.class,
+  MonitorView.class,
   Repositories.class,
   BodyLimit.class,
   ApiErrors.class,
@@ -46,14 +51,15 @@ public class AdminApi {
           "application/json");
 
   @Bean
-  MappedInterceptor knownParameters() {
-    return new MappedInterceptor(null, new KnownParameters());
-  }
-
-  /** Spring would otherwise start Hibernate Validator, which only springdoc brings along. */
-  @Bean
-  WebMvcConfigurer withoutBeanValidation() {
+  WebMvcConfigurer checks() {
     return new WebMvcConfigurer() {
+      @Override
+      public void addInterceptors(InterceptorRegistry checks) {
+        checks.addInterceptor(new RoleCheck());
+        checks.addInterceptor(new KnownParameters());
+      }
+
+      /** Spring would otherwise start Hibernate Validator, which only springdoc brings along. */
       @Override
       public Validator getValidator() {
         return Validator.forType(Void.class, (nothing, errors) -> {});

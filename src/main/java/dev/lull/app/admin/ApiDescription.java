@@ -2,6 +2,7 @@ package dev.lull.app.admin;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import io.swagger.v3.core.jackson.ModelResolver;
 import io.swagger.v3.core.util.Json31;
 import io.swagger.v3.oas.models.Components;
@@ -13,6 +14,7 @@ import io.swagger.v3.oas.models.security.SecurityScheme;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.springdoc.core.customizers.OperationCustomizer;
 import org.springdoc.core.customizers.PropertyCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
 import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
@@ -77,6 +79,15 @@ class ApiDescription {
     return new ModelResolver(
             Json31.mapper().copy().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE))
         .openapi31(true);
+  }
+
+  /** Each operation names the lowest role that may call it. */
+  @Bean
+  OperationCustomizer roles() {
+    return (operation, call) -> {
+      operation.addExtension("x-role", Text.word(RoleCheck.roleOf(call)));
+      return operation;
+    };
   }
 
   /** Enumerations are written in lower case. */

@@ -10,6 +10,7 @@ import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.sink.delivery.operator.Journeys;
 import dev.lull.source.LullFormat;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
@@ -60,6 +61,7 @@ class EventsApi {
   }
 
   @Operation(summary = "Search released events, newest first")
+  @Requires(Role.VIEWER)
   @GetMapping("/events")
   Page<Json> searchEvents(
       @RequestParam @Nullable String source,
@@ -99,6 +101,7 @@ class EventsApi {
   }
 
   @Operation(summary = "One event, with its state at each sink")
+  @Requires(Role.VIEWER)
   @GetMapping("/events/{id}")
   Journey journey(@PathVariable long id) {
     return database.transaction(
@@ -111,6 +114,7 @@ class EventsApi {
   }
 
   @Operation(summary = "Search events that their rule could not judge, newest first")
+  @Requires(Role.VIEWER)
   @GetMapping("/rejected")
   Page<Rejected> searchRejected(
       @RequestParam @Nullable String source,
@@ -132,6 +136,7 @@ class EventsApi {
 
   @Operation(
       summary = "Which sources accepted an event id, even if it was folded into another event")
+  @Requires(Role.VIEWER)
   @GetMapping("/seen")
   Page<SeenId> findSeen(@RequestParam("event_id") String eventId) {
     List<UUID> hashes =

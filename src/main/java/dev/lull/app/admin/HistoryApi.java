@@ -5,6 +5,7 @@ import dev.lull.engine.history.History;
 import dev.lull.engine.history.HistoryItem;
 import dev.lull.engine.retention.Eraser;
 import dev.lull.engine.retention.Erasure;
+import dev.lull.support.config.Role;
 import dev.lull.support.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -36,6 +37,7 @@ class HistoryApi {
   }
 
   @Operation(summary = "What became of an event, or of an entity's latest events, oldest first")
+  @Requires(Role.VIEWER)
   @GetMapping("/history")
   Page<HistoryItem> findHistory(
       @RequestParam @Nullable String source,
@@ -53,6 +55,7 @@ class HistoryApi {
   }
 
   @Operation(summary = "Remove an entity's data from every table, for good")
+  @Requires(Role.ADMIN)
   @PostMapping("/erase")
   Erasure erase(@RequestBody EraseRequest request) {
     if (request.source == null || request.entityId == null || request.entityId.isEmpty()) {

@@ -5,6 +5,7 @@ import dev.lull.engine.Pipeline;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
 import dev.lull.rules.event.Event;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
@@ -96,6 +97,7 @@ class PendingApi {
   }
 
   @Operation(summary = "List open windows, roughly the soonest to close first")
+  @Requires(Role.VIEWER)
   @GetMapping
   Page<OpenWindow> listWindows(
       @RequestParam @Nullable String source,
@@ -116,6 +118,7 @@ class PendingApi {
   }
 
   @Operation(summary = "Count open windows")
+  @Requires(Role.VIEWER)
   @GetMapping("/count")
   Counted countWindows(
       @RequestParam @Nullable String source,
@@ -129,6 +132,7 @@ class PendingApi {
   }
 
   @Operation(summary = "Show an open window, with the data that it would release now")
+  @Requires(Role.VIEWER)
   @GetMapping("/{id}")
   OpenWindow showWindow(@PathVariable UUID id) {
     Optional<Event> release = pipeline.windows().preview(id);
@@ -146,12 +150,14 @@ class PendingApi {
   }
 
   @Operation(summary = "Close windows now, and release what they hold")
+  @Requires(Role.OPERATOR)
   @PostMapping("/flush")
   Closed flush(@RequestBody Windows windows) {
     return close(windows, pipeline.windows()::flush);
   }
 
   @Operation(summary = "Discard windows, and the events that they hold")
+  @Requires(Role.OPERATOR)
   @PostMapping("/cancel")
   Closed cancel(@RequestBody Windows windows) {
     return close(windows, pipeline.windows()::cancel);

@@ -13,6 +13,7 @@ import dev.lull.source.types.Source;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Role;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.JsonValues;
 import io.swagger.v3.oas.annotations.Operation;
@@ -78,6 +79,7 @@ class PlaygroundApi {
   }
 
   @Operation(summary = "A source's rules, as YAML")
+  @Requires(Role.VIEWER)
   @GetMapping("/rules")
   Rules rules(@PathVariable String name) {
     List<Object> written = new ArrayList<>();
@@ -88,6 +90,7 @@ class PlaygroundApi {
   }
 
   @Operation(summary = "Try rules on recent events; nothing is stored or delivered")
+  @Requires(Role.VIEWER)
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
     SourceRules present = rulesOf(name);

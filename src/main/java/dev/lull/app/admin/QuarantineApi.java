@@ -3,6 +3,7 @@ package dev.lull.app.admin;
 import dev.lull.app.admin.QuarantineRepository.QuarantinedWindow;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.window.Quarantine;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
@@ -36,6 +37,7 @@ class QuarantineApi {
   }
 
   @Operation(summary = "List the windows that could not be closed and were set aside, oldest first")
+  @Requires(Role.VIEWER)
   @GetMapping
   Page<QuarantinedWindow> listQuarantined(
       @RequestParam @Nullable String after, @RequestParam(defaultValue = "100") int limit) {
@@ -53,12 +55,14 @@ class QuarantineApi {
   @Operation(
       summary =
           "Try again to release quarantined windows. Those that fail again stay, and are not counted")
+  @Requires(Role.OPERATOR)
   @PostMapping("/retry")
   PendingApi.Counted retryQuarantined(@RequestBody Quarantined windows) {
     return new PendingApi.Counted(pipeline.windows().retryQuarantined(ids(windows)));
   }
 
   @Operation(summary = "Discard quarantined windows, and the events that they hold")
+  @Requires(Role.OPERATOR)
   @PostMapping("/discard")
   PendingApi.Counted discardQuarantined(@RequestBody Quarantined windows) {
     return new PendingApi.Counted(pipeline.windows().discardQuarantined(ids(windows)));

@@ -2,6 +2,7 @@ package dev.lull.app.admin;
 
 import dev.lull.source.http.Refusal;
 import dev.lull.source.http.Refusals;
+import dev.lull.support.config.Role;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
@@ -22,6 +23,7 @@ class RefusedApi {
 
   @Operation(
       summary = "Each source's last 100 refused requests, and those for no source, newest first")
+  @Requires(Role.VIEWER)
   @GetMapping("/api/refused")
   Page<Refusal> listRefused(
       @RequestParam @Nullable String source,

@@ -1,5 +1,6 @@
 package dev.lull.app.admin;
 
+import dev.lull.support.config.Role;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -16,6 +17,7 @@ class ReloadApi {
   }
 
   @Operation(summary = "Apply this node's configuration file; an invalid one changes nothing")
+  @Requires(Role.ADMIN)
   @PostMapping("/api/reload")
   Reloading.Reloaded reload() {
     return reloading.reload();

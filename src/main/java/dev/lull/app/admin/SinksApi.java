@@ -7,6 +7,7 @@ import dev.lull.engine.history.EventLog;
 import dev.lull.engine.history.ReleaseTimes;
 import dev.lull.sink.delivery.operator.SinkControl;
 import dev.lull.sink.delivery.operator.SinkStatuses;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
@@ -56,12 +57,14 @@ class SinksApi {
   }
 
   @Operation(summary = "List sinks with their backlogs")
+  @Requires(Role.MONITOR)
   @GetMapping
   Page<SinkStatuses.SinkStatus> listSinks() {
     return new Page<>(database.transaction(installation.sinkStatuses()::read), null);
   }
 
   @Operation(summary = "Stop delivering; events keep queueing")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/pause")
   Paused pause(@PathVariable String sink) {
     control.setPaused(sink, true);
@@ -69,6 +72,7 @@ class SinksApi {
   }
 
   @Operation(summary = "Deliver again")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/resume")
   Paused resume(@PathVariable String sink) {
     control.setPaused(sink, false);
@@ -78,12 +82,14 @@ class SinksApi {
   @Operation(
       summary =
           "Delete a sink that is no longer configured, and its backlog; repeat while more is true")
+  @Requires(Role.ADMIN)
   @DeleteMapping("/{sink}")
   SinkControl.Progress deleteSink(@PathVariable String sink) {
     return control.delete(sink);
   }
 
   @Operation(summary = "Deliver a range of ids or of time again")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/replay")
   SinkControl.Range replay(@PathVariable String sink, @RequestBody ReplayRequest range) {
     if (range.fromId == null && range.since == null) {
@@ -105,6 +111,7 @@ class SinksApi {
   @Operation(
       summary =
           "Make a dead letter of an event that waits or is being retried, so that its entity moves on")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/skip")
   Count skip(@PathVariable String sink, @RequestParam long event) {
     control.skip(sink, event);
@@ -112,6 +119,7 @@ class SinksApi {
   }
 
   @Operation(summary = "List a sink's last attempts, newest first")
+  @Requires(Role.VIEWER)
   @GetMapping("/{sink}/attempts")
   Page<SinkStatuses.RecentAttempt> listAttempts(@PathVariable String sink) {
     return new Page<>(
@@ -119,6 +127,7 @@ class SinksApi {
   }
 
   @Operation(summary = "List dead letters, newest event first")
+  @Requires(Role.VIEWER)
   @GetMapping("/{sink}/dead")
   Page<DeadLetter> listDead(
       @PathVariable String sink,
@@ -145,12 +154,14 @@ class SinksApi {
   }
 
   @Operation(summary = "Queue one dead letter again, or all of them")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/dead/retry")
   Count retryDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
     return new Count(control.retryDead(sink, event));
   }
 
   @Operation(summary = "Discard one dead letter, or all of them; repeat while more is true")
+  @Requires(Role.OPERATOR)
   @DeleteMapping("/{sink}/dead")
   SinkControl.Progress discardDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
     return control.discardDead(sink, event);

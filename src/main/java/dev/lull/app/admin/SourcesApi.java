@@ -1,6 +1,7 @@
 package dev.lull.app.admin;
 
 import dev.lull.source.fetch.Fetchers;
+import dev.lull.support.config.Role;
 import dev.lull.support.http.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -23,12 +24,14 @@ class SourcesApi {
   }
 
   @Operation(summary = "Have a source that fetches poll now, or try again now if it is failing")
+  @Requires(Role.OPERATOR)
   @PostMapping("/{source}/poll")
   Asked pollSource(@PathVariable String source) {
     return answer(source, fetchers.poll(source));
   }
 
   @Operation(summary = "Delete a source's cursor, snapshots and warnings, so that it starts afresh")
+  @Requires(Role.ADMIN)
   @PostMapping("/{source}/reset")
   Asked resetSource(@PathVariable String source) {
     return answer(source, fetchers.reset(source));

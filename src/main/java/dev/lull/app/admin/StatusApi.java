@@ -14,6 +14,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.http.Handshake;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseChange;
 import dev.lull.support.database.Sql;
@@ -82,6 +83,7 @@ class StatusApi {
   }
 
   @Operation(summary = "Nodes, sources, rules and sinks, how much each holds, and what is wrong")
+  @Requires(Role.MONITOR)
   @GetMapping("/api/status")
   Status status() {
     return database.transaction(

@@ -2,7 +2,7 @@ package dev.lull.app.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lull.app.admin.AdminToken;
+import dev.lull.app.admin.AdminAccess;
 import dev.lull.support.config.DatabaseSettings;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.ServerSettings;
@@ -70,7 +70,8 @@ abstract class ClientCommand extends Subcommand {
       return configured.isPresent()
           ? configured.get()
           : Files.readString(
-                  AdminToken.file(DatabaseSettings.folder(root.section(DatabaseSettings.KEY))))
+                  AdminAccess.tokenFile(
+                      DatabaseSettings.folder(root.section(DatabaseSettings.KEY))))
               .strip();
     } catch (IOException e) {
       // There is no token file, so probably no gateway runs. The call itself gives the clearest

@@ -54,6 +54,7 @@ public final class Main {
     COMMANDS.put("replay", ReplayCommand::new);
     COMMANDS.put("source", SourceCommand::new);
     COMMANDS.put("erase", EraseCommand::new);
+    COMMANDS.put("audit", AuditCommand::new);
     COMMANDS.put("sink", SinkCommand::new);
     COMMANDS.put("google", GoogleCommand::new);
   }

@@ -10,6 +10,7 @@ import dev.lull.source.types.SourceReader;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.DatabaseSettings;
 import dev.lull.support.config.Keys;
+import dev.lull.support.config.NamedToken;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.config.Setting;
@@ -34,11 +35,15 @@ import java.util.stream.Collectors;
 public record Config(
     String origin,
     ServerSettings server,
+    List<NamedToken> tokens,
     DatabaseSettings database,
     RuleReader ruleReader,
     List<Source> sources,
     List<Sink> sinks,
     Map<String, String> parts) {
+
+  /** The name of the part that has the tokens. */
+  static final String TOKENS = "server.tokens";
 
   /** The top level of the file. */
   public static final Keys KEYS =
@@ -61,6 +66,7 @@ public record Config(
       Function<Section, DatabaseSettings> databaseOf) {
     Section root = file.root().section();
     ServerSettings server = serverOf.apply(root.section(ServerSettings.KEY));
+    List<NamedToken> tokens = NamedToken.readAll(root.section(ServerSettings.KEY));
     DatabaseSettings database = databaseOf.apply(root.section(DatabaseSettings.KEY));
     RuleReader rules = new RuleReader(root.section(RuleReader.DEFAULTS), server.maxBody());
     Map<String, Setting> sinkEntries = SinkReader.entries(root);
@@ -86,11 +92,14 @@ public record Config(
         });
     access.checkNoneLeftOpen();
     Map<String, String> parts = new LinkedHashMap<>();
+    root.section(ServerSettings.KEY)
+        .setting(NamedToken.KEY)
+        .ifPresent(written -> parts.put(TOKENS, written.fingerprint()));
     root.setting(RuleReader.DEFAULTS)
         .ifPresent(defaults -> parts.put(RuleReader.DEFAULTS.name(), defaults.fingerprint()));
     sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
     sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
-    return new Config(file.name(), server, database, rules, sources, sinks, parts);
+    return new Config(file.name(), server, tokens, database, rules, sources, sinks, parts);
   }
 
   /** Reads only one source's rules, which needs none of the file's secrets. */
@@ -111,7 +120,7 @@ public record Config(
             ServerSettings.maxBody(root.section(ServerSettings.KEY))));
   }
 
-  /** Another file's sources and sinks, as they would run under this server and database. */
+  /** Another file's tokens, sources and sinks, as they would run under this server and database. */
   Config withSourcesAndSinksOf(ConfigFile file) {
     return read(file, written -> server, written -> database);
   }

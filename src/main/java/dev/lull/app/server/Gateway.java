@@ -1,8 +1,10 @@
 package dev.lull.app.server;
 
+import dev.lull.app.admin.AdminAccess;
 import dev.lull.app.admin.Installation;
 import dev.lull.app.admin.MetricsPage;
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.audit.AuditTrail;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
 import dev.lull.engine.retention.DataOwner;
@@ -21,8 +23,8 @@ import dev.lull.source.http.Refusals;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceData;
 import dev.lull.support.concurrent.Loop;
+import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
-import dev.lull.support.http.Credential;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
@@ -46,7 +48,7 @@ final class Gateway implements Installation, AutoCloseable {
   final List<DataOwner> dataOwners;
 
   private final Node node;
-  private final Credential adminCredential;
+  private final AdminAccess access;
   private final Executor answering;
   private final Ingest ingest;
   private final MetricsPage metrics;
@@ -55,11 +57,11 @@ final class Gateway implements Installation, AutoCloseable {
   private volatile Routes routes;
 
   private Gateway(
-      Config config, Database database, Node node, Credential adminCredential, Executor answering) {
+      Config config, Database database, Node node, AdminAccess access, Executor answering) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     this.config = config;
     this.database = database;
-    this.adminCredential = adminCredential;
+    this.access = access;
     this.node = node;
     this.answering = answering;
     this.pipeline = new Pipeline(database, node, List.of(), registry, answering);
@@ -70,7 +72,7 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-    this.dataOwners = List.of(new SinkData(), new SourceData(refusals));
+    this.dataOwners = List.of(new AuditTrail(), new SinkData(), new SourceData(refusals));
     this.retention =
         new Loop(
             "retention",
@@ -89,9 +91,9 @@ final class Gateway implements Installation, AutoCloseable {
 
   /** Starts a gateway, which closes the database when it stops or fails to start. */
   static Gateway start(
-      Config config, Database database, Node node, Credential adminCredential, Executor answering) {
+      Config config, Database database, Node node, AdminAccess access, Executor answering) {
     try {
-      return new Gateway(config, database, node, adminCredential, answering);
+      return new Gateway(config, database, node, access, answering);
     } catch (RuntimeException e) {
       database.close();
       throw e;
@@ -104,14 +106,19 @@ final class Gateway implements Installation, AutoCloseable {
     Database reopened =
         database.reopen(
             sql -> node.hasLostHeartbeats(sql) || EventLog.head(sql) < pipeline.events().head());
-    return start(config, reopened, next, adminCredential, answering);
+    return start(config, reopened, next, access, answering);
   }
 
   /** Runs this configuration from now on. Both a start and a reload call this. */
   void configure(Config next) {
     // Sinks come first, so that a new one misses nothing that is released from now on.
     List<Sink> allSinks = new ArrayList<>(next.sinks());
-    allSinks.add(SseSink.ofEverything("/api/stream", adminCredential));
+    // A change of the tokens restarts the stream, which ends those of tokens that are gone.
+    allSinks.add(
+        SseSink.ofEverything(
+            "/api/stream",
+            access.requiring(Role.VIEWER),
+            next.parts().getOrDefault(Config.TOKENS, "")));
     sinks.configure(allSinks);
     pipeline.configure(next.rules());
     routes = routesOf(next);
@@ -174,7 +181,7 @@ final class Gateway implements Installation, AutoCloseable {
               intake -> endpoints.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
       endpoints.put(
           "/api/sources/" + source.name() + "/events",
-          ingest.endpoint(source.behind(adminCredential)));
+          ingest.endpoint(source.behind(access.requiring(Role.OPERATOR))));
     }
     endpoints.put("/healthcheck", this::checkHealth);
     endpoints.put("/metrics", metrics);

@@ -2,8 +2,8 @@ package dev.lull.app.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.app.admin.AdminAccess;
 import dev.lull.app.admin.AdminApi;
-import dev.lull.app.admin.AdminToken;
 import dev.lull.app.admin.Installation;
 import dev.lull.engine.cluster.Node;
 import dev.lull.sink.delivery.operator.SinkStatuses;
@@ -13,7 +13,6 @@ import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
-import dev.lull.support.http.Credential;
 import dev.lull.support.http.Problem;
 import dev.lull.support.text.InvalidInputException;
 import java.net.BindException;
@@ -43,7 +42,7 @@ public final class Lull implements AutoCloseable {
 
   private final Supplier<ConfigFile> file;
   private final Config config;
-  private final Credential adminCredential;
+  private final AdminAccess access;
   private final WebThreads threads = new WebThreads();
   private final CompletableFuture<Storage> storage;
   private volatile @Nullable CurrentGateway gateway;
@@ -52,7 +51,7 @@ public final class Lull implements AutoCloseable {
   private Lull(Supplier<ConfigFile> file) {
     this.file = file;
     this.config = Config.read(file.get());
-    this.adminCredential = AdminToken.credential(config.server(), config.database());
+    this.access = new AdminAccess(config.server(), config.database(), config.tokens());
     // The database starts while Spring does.
     this.storage =
         CompletableFuture.supplyAsync(
@@ -109,7 +108,7 @@ public final class Lull implements AutoCloseable {
 
   private synchronized void serve() {
     // The port opens only once there is a gateway.
-    Router router = new Router(adminCredential, () -> requireNonNull(gateway).get().routes());
+    Router router = new Router(access, () -> requireNonNull(gateway).get().routes());
     SpringApplication spring = new SpringApplication(Web.class);
     spring.setWebApplicationType(WebApplicationType.SERVLET);
     spring.setBannerMode(Banner.Mode.OFF);
@@ -124,7 +123,8 @@ public final class Lull implements AutoCloseable {
           context.registerBean(ServerSettings.class, config::server);
           context.getBeanFactory().registerSingleton("router", router);
           context.getBeanFactory().registerSingleton("threads", threads);
-          context.registerBean(Reloader.class, () -> new Reloader(file, requireNonNull(gateway)));
+          context.registerBean(
+              Reloader.class, () -> new Reloader(file, access, requireNonNull(gateway)));
           GatewayScope scope = new GatewayScope();
           context.addBeanFactoryPostProcessor(scope);
           // This bean is not lazy, so it is made after the web server and before the port opens.
@@ -144,8 +144,7 @@ public final class Lull implements AutoCloseable {
     Database database = storage.join().database();
     gateway =
         new CurrentGateway(
-            Gateway.start(config, database, new Node(), adminCredential, threads.answering()),
-            onReplaced);
+            Gateway.start(config, database, new Node(), access, threads.answering()), onReplaced);
     return gateway;
   }
 
@@ -169,7 +168,7 @@ public final class Lull implements AutoCloseable {
         "Console: {}/ (sign in with {})",
         config.server().localUrl(),
         config.server().adminToken() == null
-            ? "the token in " + AdminToken.file(config.database().folder())
+            ? "the token in " + AdminAccess.tokenFile(config.database().folder())
             : "server.admin_token");
   }
 

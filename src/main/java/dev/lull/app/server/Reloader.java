@@ -1,5 +1,6 @@
 package dev.lull.app.server;
 
+import dev.lull.app.admin.AdminAccess;
 import dev.lull.app.admin.Reloading;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.config.ConfigException;
@@ -22,13 +23,15 @@ final class Reloader implements Reloading, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
 
   private final Supplier<ConfigFile> file;
+  private final AdminAccess access;
   private final CurrentGateway gateway;
   private final Loop finishing = new Loop("finishing a reload", this::finishOnce);
 
   /** The configuration of a reload that an outage of the database interrupted. */
   private @Nullable Config unfinished;
 
-  Reloader(Supplier<ConfigFile> file, CurrentGateway gateway) {
+  Reloader(Supplier<ConfigFile> file, AdminAccess access, CurrentGateway gateway) {
+    this.access = access;
     this.file = file;
     this.gateway = gateway;
     finishing.start();
@@ -82,6 +85,8 @@ final class Reloader implements Reloading, AutoCloseable {
 
   private Reloaded configure(Config next, List<String> needsRestart) {
     Map<String, String> before = gateway.get().config().parts();
+    // The tokens come first, so that one can be withdrawn while the database is away.
+    access.use(next.tokens());
     unfinished = next;
     gateway.configure(next);
     unfinished = null;

@@ -1,8 +1,9 @@
 package dev.lull.app.server;
 
+import dev.lull.app.admin.AdminAccess;
+import dev.lull.app.admin.Caller;
 import dev.lull.app.admin.ConsoleFiles;
 import dev.lull.support.concurrent.Threads;
-import dev.lull.support.http.Credential;
 import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
@@ -23,14 +24,14 @@ final class Router extends Handler.Wrapper {
   /** This also limits how many database connections the admin API can take from the sinks. */
   private static final int ADMIN_THREADS = 4;
 
-  private final Credential adminCredential;
+  private final AdminAccess access;
   private final Endpoint console = new ConsoleFiles();
   private final Executor admin = Threads.pool("admin API", ADMIN_THREADS);
   private final Supplier<Routes> routes;
 
-  Router(Credential adminCredential, Supplier<Routes> routes) {
+  Router(AdminAccess access, Supplier<Routes> routes) {
     this.routes = routes;
-    this.adminCredential = adminCredential;
+    this.access = access;
   }
 
   @Override
@@ -76,7 +77,7 @@ final class Router extends Handler.Wrapper {
   }
 
   private void toSpring(Exchange exchange) {
-    adminCredential.check(exchange);
+    exchange.request().setAttribute(Caller.ATTRIBUTE, access.identify(exchange));
     exchange
         .response()
         .getHeaders()

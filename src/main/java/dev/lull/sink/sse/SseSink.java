@@ -64,8 +64,8 @@ public final class SseSink implements SinkType {
   }
 
   /** A stream of every event that is no configured sink, for operators. */
-  public static Sink ofEverything(String path, Credential credential) {
-    return new Sink("api", "sse", Filter.ALL, new SseSink(path, credential), "");
+  public static Sink ofEverything(String path, Credential credential, String fingerprint) {
+    return new Sink("api", "sse", Filter.ALL, new SseSink(path, credential), fingerprint);
   }
 
   @Override

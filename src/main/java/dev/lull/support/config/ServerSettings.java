@@ -42,7 +42,7 @@ public record ServerSettings(
   public static final Key<Section> KEY =
       Key.of(
           "server",
-          Kind.group(Keys.of(HOST, PORT, MAX_BODY, ADMIN_TOKEN, PUBLIC_URL)),
+          Kind.group(Keys.of(HOST, PORT, MAX_BODY, ADMIN_TOKEN, NamedToken.KEY, PUBLIC_URL)),
           "Where the gateway listens, and who administers it.");
 
   public static ServerSettings read(Section section) {
@@ -53,6 +53,8 @@ public record ServerSettings(
             maxBody(section),
             section.find(ADMIN_TOKEN).orElse(null),
             section.find(PUBLIC_URL).orElse(null));
+    // A reload applies the tokens, so they are read apart from these settings.
+    section.setting(NamedToken.KEY);
     section.rejectUnknownKeys();
     return settings;
   }

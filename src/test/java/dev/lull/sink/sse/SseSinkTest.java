@@ -157,7 +157,7 @@ class SseSinkTest {
   void aClientPastTheLimitGetsAStreamThatEndsSoThatABrowserComesBack() throws Exception {
     gateway.ingest("s", event("k", 1).repeat(3));
     Server web = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    Sink sink = SseSink.ofEverything("/", request -> {});
+    Sink sink = SseSink.ofEverything("/", request -> {}, "");
     try (Database database = Database.open(gateway.database());
         SseHub full =
             new SseHub(
