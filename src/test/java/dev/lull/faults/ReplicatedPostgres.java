@@ -5,9 +5,10 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.Backup;
 import dev.lull.support.database.Database;
-import dev.lull.support.database.DatabaseCopy;
 import dev.lull.support.database.EmbeddedPostgres;
+import dev.lull.support.database.Restore;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.Wait;
 import java.io.IOException;
@@ -163,25 +164,19 @@ final class ReplicatedPostgres implements AutoCloseable {
     proxy.redirect(primary.address);
   }
 
-  /** Copies one snapshot of the gateway's tables to a schema, which stands in for a dump's file. */
+  /** Writes a backup of the gateway's tables, as {@code lull backup} does. */
   void takeDump() {
-    DatabaseAddress own = primary.address;
-    DatabaseCopy.copy(
-        own,
-        new DatabaseAddress(own.location() + "?currentSchema=dump", own.user(), own.password()));
-    query(
-        own, "DELETE FROM dump.incarnation; INSERT INTO dump.incarnation TABLE public.incarnation");
+    Backup.write(primary.address, root.resolve("dump"), rows -> {});
   }
 
-  /** The first half of {@code pg_restore --clean}. Open sessions go on. */
+  /** Drops the tables, as {@code pg_restore --clean} does first. Open sessions go on. */
   void dropTables() {
     // The long timeout makes a node, and not this statement, the loser of any deadlock.
     query(primary.address, "SET deadlock_timeout = '1min'; DROP SCHEMA public CASCADE");
   }
 
-  /** The second half of {@code pg_restore --clean}. */
   void loadDump() {
-    query(primary.address, "ALTER SCHEMA dump RENAME TO public");
+    Restore.of(root.resolve("dump")).into(primary.address, rows -> {});
   }
 
   @Override

@@ -35,6 +35,8 @@ public final class Main {
     COMMANDS.put("simulate", SimulateCommand::new);
     COMMANDS.put("sql", SqlCommand::new);
     COMMANDS.put("copy", CopyCommand::new);
+    COMMANDS.put("backup", BackupCommand::new);
+    COMMANDS.put("restore", RestoreCommand::new);
     COMMANDS.put("status", StatusCommand::new);
     COMMANDS.put("reload", ReloadCommand::new);
     COMMANDS.put("send", SendCommand::new);

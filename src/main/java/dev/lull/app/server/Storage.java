@@ -3,25 +3,23 @@ package dev.lull.app.server;
 import dev.lull.engine.cluster.Node;
 import dev.lull.support.config.DatabaseSettings;
 import dev.lull.support.database.Database;
-import dev.lull.support.database.EmbeddedPostgres;
-import org.jspecify.annotations.Nullable;
+import dev.lull.support.database.DatabaseServer;
 
 /** The database of a gateway, and the embedded server behind it if it has one. */
-record Storage(Database database, @Nullable EmbeddedPostgres embedded, String description)
+record Storage(Database database, DatabaseServer server, String description)
     implements AutoCloseable {
 
   static Storage open(DatabaseSettings settings) {
-    if (settings.external() != null) {
-      return new Storage(
-          Database.open(settings.external()), null, "PostgreSQL at " + settings.external());
-    }
-    EmbeddedPostgres embedded = EmbeddedPostgres.start(settings.folder());
+    DatabaseServer server = DatabaseServer.start(settings);
     try {
-      Database database = Database.open(EmbeddedPostgres.address(settings.folder()));
+      Database database = Database.open(server.address());
+      if (settings.external() != null) {
+        return new Storage(database, server, "PostgreSQL at " + settings.external());
+      }
       database.run(Node::expireOthers);
-      return new Storage(database, embedded, "embedded PostgreSQL in " + settings.folder());
+      return new Storage(database, server, "embedded PostgreSQL in " + settings.folder());
     } catch (RuntimeException e) {
-      embedded.close();
+      server.close();
       throw e;
     }
   }
@@ -29,8 +27,6 @@ record Storage(Database database, @Nullable EmbeddedPostgres embedded, String de
   @Override
   public void close() {
     database.close();
-    if (embedded != null) {
-      embedded.close();
-    }
+    server.close();
   }
 }

@@ -133,22 +133,17 @@ public final class Database implements AutoCloseable {
 
   private static Database open(
       DatabaseAddress address, @Nullable Schema former, Predicate<Sql> lacksWrites) {
-    Properties driver = driverProperties(address);
-    // Flyway tries statements that may fail, and that must not end the one transaction it is given.
-    driver.setProperty("autosave", "always");
-    driver.setProperty("cleanupSavepoints", "true");
-    try (Connection first = source(address, driver).getConnection()) {
-      requireSupported(first);
+    try (Connection first = connectForMigrations(address)) {
       boolean behindPooler = isBehindPooler(first);
       if (former != null) {
         former.requireWhole(first);
       }
-      first.setAutoCommit(false);
-      Schema schema = Migrations.run(first, address);
+      Migrations migrations = Migrations.begin(first, address);
+      migrations.upToLatest();
       Incarnation incarnation = Incarnation.join(first, lacksWrites);
       first.commit();
       return new Database(
-          new Target(address, behindPooler, schema, incarnation), SHARED_CONNECTIONS);
+          new Target(address, behindPooler, migrations.schema(), incarnation), SHARED_CONNECTIONS);
     } catch (SQLException | FlywayException | DataAccessException e) {
       throw new DatabaseException("cannot use the database at " + address, e);
     }
@@ -162,6 +157,21 @@ public final class Database implements AutoCloseable {
       return connection;
     } catch (SQLException e) {
       throw new DatabaseException("cannot reach the database at " + address, e);
+    }
+  }
+
+  static Connection connectForMigrations(DatabaseAddress address) throws SQLException {
+    Properties driver = driverProperties(address);
+    // Flyway tries statements that may fail, and that must not end the one transaction it is given.
+    driver.setProperty("autosave", "always");
+    driver.setProperty("cleanupSavepoints", "true");
+    Connection connection = source(address, driver).getConnection();
+    try {
+      requireSupported(connection);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
     }
   }
 

@@ -68,6 +68,14 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
   }
 
+  static boolean isRunning(Path folder) {
+    try {
+      return findServer(folder.toRealPath()).isPresent();
+    } catch (IOException e) {
+      throw new DatabaseException("cannot read the embedded database's folder: " + e);
+    }
+  }
+
   /** Where the server of a running gateway listens. */
   public static DatabaseAddress address(Path folder) {
     try {
@@ -159,14 +167,14 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private void stop() throws IOException {
-    if (findServer().isPresent()) {
+    if (findServer(folder).isPresent()) {
       binaries.run(
           "pg_ctl", "stop", "--silent", "--mode=fast", "--timeout=300", "--pgdata=" + data(folder));
     }
   }
 
   /** The process that the pid file names, unless another program has that pid by now. */
-  private Optional<ProcessHandle> findServer() throws IOException {
+  private static Optional<ProcessHandle> findServer(Path folder) throws IOException {
     if (!Files.exists(pidFile(folder))) {
       return Optional.empty();
     }
@@ -183,7 +191,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     try {
       // Where no init process reaps it, a dead server remains as a zombie, which has no command.
       if (server.flatMap(process -> process.info().command()).isEmpty()) {
-        server = findServer();
+        server = findServer(folder);
       }
       if (server.isEmpty()) {
         launch();

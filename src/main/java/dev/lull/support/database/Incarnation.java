@@ -11,7 +11,6 @@ import org.postgresql.PGConnection;
 import org.postgresql.jdbc.AutoSave;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
  * One life of the database, within which nothing that was committed can be lost. A restart of the
@@ -23,14 +22,14 @@ record Incarnation(UUID id) {
   private static final Logger log = LoggerFactory.getLogger(Incarnation.class);
 
   /**
-   * Moves each 64-bit sequence past any id that the lost writes can have drawn, at a million ids a
-   * second. Clients keep event ids and batch ids, which must never come to mean something else.
+   * Moves the event ids and batch ids past any that the lost writes can have drawn, at a million
+   * ids a second. Clients keep these ids, so they must never come to mean something else.
    */
   private static final String SKIP_IDS =
       """
-      SELECT setval(quote_ident(sequencename), coalesce(last_value, 0) + (
+      SELECT setval(sequence, coalesce(pg_sequence_last_value(sequence), 0) + (
         SELECT 1000000 * ceil(1 + greatest(0, extract(epoch FROM clock_timestamp() - max(seen_at))))::bigint FROM nodes))
-      FROM pg_sequences WHERE schemaname = current_schema() AND data_type = 'bigint'::regtype
+      FROM unnest('{events_id_seq, pull_batches_id_seq}'::regclass[]) AS sequence
       """;
 
   /** The stored incarnation, and how it differs from the database as it is now. */
@@ -46,7 +45,7 @@ record Incarnation(UUID id) {
     long timeline = timeline(transaction);
     // Within a savepoint, the row's xmin would not be the id of the transaction.
     transaction.unwrap(PGConnection.class).setAutosave(AutoSave.NEVER);
-    Sql sql = new Sql(new SingleConnectionDataSource(transaction, true));
+    Sql sql = Sql.within(transaction);
     Stored stored = read(sql, timeline);
     boolean lostWrites = lacksWrites.test(sql);
 
@@ -68,6 +67,19 @@ record Incarnation(UUID id) {
     return next;
   }
 
+  /** Has the next node take the tables for restored, even if their release knew no incarnations. */
+  static void markAsRestored(Sql sql) {
+    sql.update("DELETE FROM incarnation");
+    sql.update("INSERT INTO incarnation VALUES (true, gen_random_uuid(), now(), 0, 0, '0')");
+  }
+
+  /**
+   * Has the next node take the tables for complete, after they were copied with no node running.
+   */
+  static void markAsMoved(Sql sql) {
+    sql.update("DELETE FROM incarnation");
+  }
+
   /** A statement that fails unless this is still the database's incarnation. */
   String check() {
     return "SELECT require_incarnation('" + id + "')";
@@ -76,8 +88,7 @@ record Incarnation(UUID id) {
   private void beginsAfter(Kind kind, boolean lostWrites, Sql sql) {
     // Under the write lock, no node is in the middle of drawing event ids.
     sql.execute("SELECT pg_advisory_xact_lock(1819634796, 'gateway'::regclass::int)");
-    long lastEventId =
-        sql.number("SELECT last_value FROM events_id_seq WHERE is_called UNION ALL SELECT 0");
+    long lastEventId = sql.number("SELECT pg_sequence_last_value('events_id_seq')");
     sql.execute(SKIP_IDS);
     log.warn(DatabaseChange.record(sql, id, kind, lostWrites, lastEventId).message());
   }

@@ -73,7 +73,15 @@ public record Schema(String name) {
 
   /** The name as SQL and {@code search_path} take it. */
   public String searchPath() {
-    return "\"" + name.replace("\"", "\"\"") + "\"";
+    return quoted(name);
+  }
+
+  static String quoted(String identifier) {
+    return "\"" + identifier.replace("\"", "\"\"") + "\"";
+  }
+
+  boolean hasTables(Connection connection) throws SQLException {
+    return contents(connection, name) == Contents.LULL;
   }
 
   /** Uses this schema for the rest of a transaction. */

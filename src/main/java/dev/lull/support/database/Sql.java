@@ -1,6 +1,7 @@
 package dev.lull.support.database;
 
 import dev.lull.support.text.Text;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -15,6 +16,7 @@ import org.springframework.jdbc.core.PreparedStatementSetter;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Statements within the present transaction. Arguments may be instants and {@link Columns}. */
 public final class Sql {
@@ -27,6 +29,11 @@ public final class Sql {
     this.dataSource = dataSource;
     this.jdbc = new JdbcTemplate(dataSource);
     this.client = JdbcClient.create(jdbc);
+  }
+
+  /** Statements on one connection, whose transactions the caller controls. */
+  public static Sql within(Connection connection) {
+    return new Sql(new SingleConnectionDataSource(connection, true));
   }
 
   /** Wraps an ordered query so that it stops once its {@code size} column adds up to this much. */

@@ -4,7 +4,6 @@ import static dev.lull.testing.Client.each;
 import static dev.lull.testing.Client.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.json.Json;
@@ -12,23 +11,19 @@ import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.core.io.ClassPathResource;
 
 /** Today's gateway, on the rows that each earlier release wrote and with that release's file. */
-@ParameterizedClass(name = "format version {0}")
-@ValueSource(ints = {1, 2})
 class UpgradeTest {
 
   /** As if the earlier release had stopped just now. */
@@ -52,10 +47,7 @@ class UpgradeTest {
   private static TestGateway gateway;
   private static Receiver polled;
 
-  @Parameter int version;
-
-  @BeforeParameterizedClassInvocation
-  static void upgrade(int version) throws IOException {
+  private static DatabaseAddress storedBy(int version) throws IOException {
     DatabaseAddress database = TestPostgres.newDatabase();
     Flyway.configure()
         .dataSource(database.jdbcUrl(), database.user(), database.password())
@@ -68,6 +60,10 @@ class UpgradeTest {
         "SET session_replication_role = replica; TRUNCATE gateway, flyway_schema_history;\n"
             + resource(version, "data.sql")
             + MOVE_TIMES_TO_NOW);
+    return database;
+  }
+
+  private static void start(int version, DatabaseAddress database) throws IOException {
     owed = new Receiver();
     givenUp = new Receiver();
     polled =
@@ -86,97 +82,119 @@ class UpgradeTest {
                 "http://127.0.0.1:" + polled.port()));
   }
 
-  @AfterParameterizedClassInvocation
-  static void stop() {
-    gateway.close();
-    owed.close();
-    givenUp.close();
-    polled.close();
-  }
+  abstract static class Cases {
 
-  @Test
-  void aWindowTakesMoreEventsAndKeepsItsParts() {
-    send("doc.updated", "d1", "{'rev': 3}");
-    send("profile.updated", "p1", "{'age': 36}");
-    send("comment.added", "c1", "{'text': 'three'}");
+    @AfterAll
+    static void stop() {
+      gateway.close();
+      owed.close();
+      givenUp.close();
+      polled.close();
+    }
 
-    Json doc = release("d1");
-    assertThat(doc.at("data")).hasToString(json("{'rev':3}"));
-    assertThat(doc.at("meta", "coalesced_count")).hasToString("3");
-    assertThat(release("p1").at("data")).hasToString(json("{'name':'Ada','city':'Oslo','age':36}"));
-    Json digest = release("c1");
-    assertThat(each(digest.at("data").elements().toList(), "text"))
-        .containsExactly("one", "two", "three");
-    assertThat(digest.at("meta", "items").elements()).hasSize(3);
-  }
+    @Test
+    void aWindowTakesMoreEventsAndKeepsItsParts() {
+      send("doc.updated", "d1", "{'rev': 3}");
+      send("profile.updated", "p1", "{'age': 36}");
+      send("comment.added", "c1", "{'text': 'three'}");
 
-  @Test
-  void aWindowInEventTimeKnowsItsNewestEvent() {
-    gateway.ingest(
-        "app",
-        json(
-            "{'event_type': 'order.updated', 'entity_id': 'o1', 'occurred_at': '%s', 'data': {'rev': 1}}",
-            Instant.now().minusSeconds(600)));
+      Json doc = release("d1");
+      assertThat(doc.at("data")).hasToString(json("{'rev':3}"));
+      assertThat(doc.at("meta", "coalesced_count")).hasToString("3");
+      assertThat(release("p1").at("data"))
+          .hasToString(json("{'name':'Ada','city':'Oslo','age':36}"));
+      Json digest = release("c1");
+      assertThat(each(digest.at("data").elements().toList(), "text"))
+          .containsExactly("one", "two", "three");
+      assertThat(digest.at("meta", "items").elements()).hasSize(3);
+    }
 
-    assertThat(release("o1").at("data")).hasToString(json("{'rev':2}"));
-  }
+    @Test
+    void aWindowInEventTimeKnowsItsNewestEvent() {
+      gateway.ingest(
+          "app",
+          json(
+              "{'event_type': 'order.updated', 'entity_id': 'o1', 'occurred_at': '%s', 'data': {'rev': 1}}",
+              Instant.now().minusSeconds(600)));
 
-  @Test
-  void aValueIsRemembered() {
-    send("door.changed", "front", "{'state': 'open'}");
-    assertThat(windowsOf("front")).isEmpty();
+      assertThat(release("o1").at("data")).hasToString(json("{'rev':2}"));
+    }
 
-    send("door.changed", "front", "{'state': 'closed'}");
-    assertThat(windowsOf("front")).hasSize(1);
-  }
+    @Test
+    void aValueIsRemembered() {
+      send("door.changed", "front", "{'state': 'open'}");
+      assertThat(windowsOf("front")).isEmpty();
 
-  @Test
-  void anIdIsStillSeen() {
-    Json receipt =
-        gateway.ingest(
-            "app", json("{'event_type': 'job.started', 'entity_id': 'j1', 'event_id': 'e1'}"));
+      send("door.changed", "front", "{'state': 'closed'}");
+      assertThat(windowsOf("front")).hasSize(1);
+    }
 
-    assertThat(receipt.at("duplicates")).hasToString("1");
-  }
+    @Test
+    void anIdIsStillSeen() {
+      Json receipt =
+          gateway.ingest(
+              "app", json("{'event_type': 'job.started', 'entity_id': 'j1', 'event_id': 'e1'}"));
 
-  @Test
-  void aBacklogIsDeliveredInOrder() {
-    List<Json> taken = owed.awaitTaken(3);
+      assertThat(receipt.at("duplicates")).hasToString("1");
+    }
 
-    assertThat(each(taken, "event_id")).containsExactly("e1", "e2", "e3");
-    assertThat(taken.get(1).at("data")).hasToString(json("{'n':2.50,'text':'é\\u0000'}"));
-    gateway.awaitDrained("owed");
-  }
+    @Test
+    void aBacklogIsDeliveredInOrder() {
+      List<Json> taken = owed.awaitTaken(3);
 
-  @Test
-  void aPullBatchCanStillBeMarked() {
-    assertThat(gateway.post("/inbox/mark-processed?batch_id=2", "").json().at("marked_count"))
-        .hasToString("2");
-    assertThat(each(gateway.get("/inbox/extract").list("events"), "event_id"))
-        .containsExactly("e4");
-  }
+      assertThat(each(taken, "event_id")).containsExactly("e1", "e2", "e3");
+      assertThat(taken.get(1).at("data")).hasToString(json("{'n':2.50,'text':'é\\u0000'}"));
+      gateway.awaitDrained("owed");
+    }
 
-  @Test
-  void aDeadLetterCanBeRetried() {
-    assertThat(each(gateway.items("/sinks/given-up/dead"), "last_error"))
-        .containsExactly("HTTP 500");
+    @Test
+    void aPullBatchCanStillBeMarked() {
+      assertThat(gateway.post("/inbox/mark-processed?batch_id=2", "").json().at("marked_count"))
+          .hasToString("2");
+      assertThat(each(gateway.get("/inbox/extract").list("events"), "event_id"))
+          .containsExactly("e4");
+    }
 
-    gateway.admin("POST", "/sinks/given-up/dead/retry", json("{'all': true}"));
+    @Test
+    void aDeadLetterCanBeRetried() {
+      assertThat(each(gateway.items("/sinks/given-up/dead"), "last_error"))
+          .containsExactly("HTTP 500");
 
-    assertThat(each(givenUp.awaitTaken(1), "event_id")).containsExactly("e3");
-  }
+      gateway.admin("POST", "/sinks/given-up/dead/retry", json("{'all': true}"));
 
-  @Test
-  void aRejectedEventIsKept() {
-    assertThat(gateway.items("/rejected").toString()).contains("e12", "cannot order text");
+      assertThat(each(givenUp.awaitTaken(1), "event_id")).containsExactly("e3");
+    }
+
+    @Test
+    void aRejectedEventIsKept() {
+      assertThat(gateway.items("/rejected").toString()).contains("e12", "cannot order text");
+    }
   }
 
   @Nested
-  class SinceVersionTwo {
+  class FromVersionOne extends Cases {
+    @BeforeAll
+    static void upgrade() throws IOException {
+      start(1, storedBy(1));
+    }
+  }
 
-    @BeforeEach
-    void needsVersionTwo() {
-      assumeTrue(version >= 2);
+  @Nested
+  class FromABackupOfVersionTwo extends Cases {
+    @BeforeAll
+    static void restore(@TempDir Path folder) throws IOException {
+      DatabaseAddress restored = TestPostgres.newDatabase();
+      Backup.write(storedBy(2), folder.resolve("backup"), rows -> {});
+      Restore.of(folder.resolve("backup")).into(restored, rows -> {});
+      start(2, restored);
+    }
+  }
+
+  @Nested
+  class FromVersionTwo extends Cases {
+    @BeforeAll
+    static void upgrade() throws IOException {
+      start(2, storedBy(2));
     }
 
     @Test
