@@ -24,11 +24,13 @@ import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Two nodes whose caches are wrong about each other, and how many round trips a right one takes.
  */
+@Tag("slow")
 class OptimisticWritesTest {
 
   private static final String DEBOUNCE = "strategy: debounce, window: 500";

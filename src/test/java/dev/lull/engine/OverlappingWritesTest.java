@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One transaction is held up in the database, and the others go on around it. */
+@Tag("slow")
 class OverlappingWritesTest {
 
   private final SteppedPipeline gateway = new SteppedPipeline();

@@ -19,11 +19,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the rules give through PostgreSQL is what they give as a pure function. */
+@Tag("slow")
 class StoredTimelinesTest {
 
   private static final SteppedPipeline gateway = new SteppedPipeline();

@@ -18,9 +18,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Seeded random input: none gives a 500, fails another request, or comes out changed. */
+@Tag("slow")
 class DecoderPropertiesTest {
 
   private static final List<String> TYPES =

@@ -32,10 +32,12 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole streams, and a whole gateway, on a real broker. */
+@Tag("slow")
 class LullStreamTest {
 
   private final TestKafka kafka = TestKafka.shared();

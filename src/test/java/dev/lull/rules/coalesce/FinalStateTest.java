@@ -20,12 +20,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * A sender creates, updates and deletes entities at random. Under every kind of rule and key, a
  * consumer that applies what it gets must end with what the sender has.
  */
+@Tag("slow")
 class FinalStateTest {
 
   @Test

@@ -15,9 +15,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.StringJoiner;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Compares the rules with a model that keeps every event and works all out afresh each second. */
+@Tag("slow")
 class ModelTest {
 
   @Test

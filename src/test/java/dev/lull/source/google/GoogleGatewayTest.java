@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Google sources in whole gateways, on a real database. */
+@Tag("slow")
 class GoogleGatewayTest {
 
   private final GoogleStandIn google = new GoogleStandIn();

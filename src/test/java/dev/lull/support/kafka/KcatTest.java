@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A client that shares no code with Java's, on both sides of a gateway. */
+@Tag("slow")
 class KcatTest {
 
   private final TestKafka kafka = TestKafka.shared();
