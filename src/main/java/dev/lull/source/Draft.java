@@ -10,6 +10,8 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
@@ -44,6 +46,9 @@ public final class Draft {
 
   int rank;
 
+  /** The zone of its time, if that names none. */
+  ZoneId zone = ZoneOffset.UTC;
+
   /** The error to give if the draft ends up without a type. */
   String noType =
       "event_type is missing, which Lull's own format needs; at ingest, a source's map reads other shapes";
@@ -63,6 +68,7 @@ public final class Draft {
     copy.position = position;
     copy.isXml = isXml;
     copy.rank = rank;
+    copy.zone = zone;
     copy.noType = noType;
     copy.bodyValue = bodyValue();
     return copy;
@@ -145,7 +151,7 @@ public final class Draft {
   private @Nullable Instant occurredAt() {
     try {
       String text = shortText(time);
-      return text.isEmpty() ? null : Times.instant(text);
+      return text.isEmpty() ? null : Times.instant(text, zone);
     } catch (InvalidInputException e) {
       throw e.at("occurred_at");
     }

@@ -36,7 +36,7 @@ public final class DropAndRedact {
   /** The start of an error that says where it is, and holds nothing of the input. */
   private static final Pattern PLACE =
       Pattern.compile(
-          "((event \\d+|map\\.\\w+|occurred_at|drop_when|unwrap|invalid \\w+ at line \\d+, column \\d+): )*");
+          "((event \\d+|map\\.\\w+|occurred_at|drop_when|unwrap|invalid \\w+ at (line \\d+, column|row) \\d+): )*");
 
   private static final Pattern QUOTES_NO_INPUT =
       Pattern.compile(

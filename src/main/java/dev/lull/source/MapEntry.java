@@ -15,6 +15,7 @@ import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -230,6 +231,11 @@ final class MapEntry {
         values.put(name, compute(name));
       }
       return values.get(name);
+    }
+
+    @Override
+    public ZoneId zone() {
+      return found.zone;
     }
 
     private @Nullable Object compute(String name) {

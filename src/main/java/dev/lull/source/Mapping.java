@@ -2,9 +2,14 @@ package dev.lull.source;
 
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
+import dev.lull.support.text.Times;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -13,7 +18,15 @@ import java.util.function.Consumer;
  */
 public final class Mapping {
 
+  public static final Key<ZoneId> TIMEZONE =
+      Key.of(
+              "timezone",
+              Kind.TEXT.map(Times::zone),
+              "The zone of the times in events that name none.")
+          .orElse("UTC");
+
   private final List<MapEntry> entries;
+  private final ZoneId zone;
 
   /** The fields of an event that a map can set. */
   public enum Field {
@@ -35,6 +48,7 @@ public final class Mapping {
 
   /** Its expressions may start from {@code body}, {@code item}, {@code parent} and these names. */
   public Mapping(Setting setting, List<String> ownNames) {
+    zone = ZoneOffset.UTC;
     entries =
         setting.oneOrMore().stream().map(entry -> new MapEntry(entry.section(), ownNames)).toList();
     for (int i = 1; i < entries.size(); i++) {
@@ -45,6 +59,28 @@ public final class Mapping {
             .error("is never reached, since the entry before it has no \"when\"");
       }
     }
+  }
+
+  private Mapping(List<MapEntry> entries, ZoneId zone) {
+    this.entries = entries;
+    this.zone = zone;
+  }
+
+  /**
+   * A source's map with its {@code timezone}. With only the zone, it is a map that sets nothing.
+   */
+  public static Optional<Mapping> read(Section source, Key<Mapping> key) {
+    ZoneId zone = source.require(TIMEZONE);
+    return source
+        .find(key)
+        .or(
+            () ->
+                source.has(TIMEZONE) ? Optional.of(new Mapping(List.of(), zone)) : Optional.empty())
+        .map(map -> map.in(zone));
+  }
+
+  public Mapping in(ZoneId other) {
+    return new Mapping(entries, other);
   }
 
   /** The {@code map} key of a source that gives its expressions these further names. */
@@ -80,12 +116,15 @@ public final class Mapping {
 
   /** Gives the events in a draft's body. What the map does not set stays as the draft has it. */
   public void apply(Draft found, Expression.Scope own, Consumer<Draft> events) {
+    found.zone = zone;
     for (MapEntry entry : entries) {
       if (entry.apply(found, own, events)) {
         return;
       }
     }
-    found.noType = "the \"when\" of no entry of map holds";
+    if (!entries.isEmpty()) {
+      found.noType = "the \"when\" of no entry of map holds";
+    }
     events.accept(found);
   }
 }

@@ -3,6 +3,7 @@ package dev.lull.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.body.BodyFormats;
+import dev.lull.source.body.Csv;
 import dev.lull.source.body.Xml;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
@@ -13,6 +14,7 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -32,7 +34,9 @@ public final class SourceFunctions {
   public static Vocabulary vocabulary(List<String> names) {
     Vocabulary vocabulary = Vocabulary.of(List.copyOf(names));
     vocabulary = with(vocabulary, "text", SourceFunctions::text);
-    vocabulary = with(vocabulary, "latest", SourceFunctions::latest);
+    vocabulary =
+        vocabulary.with("latest", 1, (scope, arguments) -> latest(arguments.get(0), scope.zone()));
+    vocabulary = with(vocabulary, "csv", text -> Csv.read(Values.text(text)).get());
     vocabulary = with(vocabulary, "jsonOrText", SourceFunctions::jsonOrText);
     vocabulary = with(vocabulary, "fromBase64", SourceFunctions::fromBase64);
     vocabulary = with(vocabulary, "sha256", SourceFunctions::sha256);
@@ -60,10 +64,10 @@ public final class SourceFunctions {
     return plain instanceof String || plain instanceof Number ? Values.text(plain) : null;
   }
 
-  private static @Nullable String latest(Object times) {
+  private static @Nullable String latest(@Nullable Object times, ZoneId zone) {
     Instant latest = null;
-    for (Object written : times instanceof List<?> list ? list : List.of(times)) {
-      Instant time = written == null ? null : timeOrNull(Values.text(written));
+    for (Object written : times instanceof List<?> list ? list : Collections.singletonList(times)) {
+      Instant time = written == null ? null : timeOrNull(Values.text(written), zone);
       if (time != null && (latest == null || time.isAfter(latest))) {
         latest = time;
       }
@@ -71,9 +75,9 @@ public final class SourceFunctions {
     return latest == null ? null : latest.toString();
   }
 
-  private static @Nullable Instant timeOrNull(String text) {
+  private static @Nullable Instant timeOrNull(String text, ZoneId zone) {
     try {
-      return Times.instant(text);
+      return Times.instant(text, zone);
     } catch (InvalidInputException notATime) {
       return null;
     }

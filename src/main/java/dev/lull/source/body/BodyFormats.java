@@ -10,6 +10,7 @@ import dev.lull.support.text.Text;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.MimeTypes;
@@ -22,6 +23,8 @@ public final class BodyFormats {
   /** The most values in a body, and the most events that a request may give. */
   public static final int MAX_EVENTS = 100_000;
 
+  private static final Set<String> CSV =
+      Set.of("text/csv", "application/csv", "text/tab-separated-values");
   private static final String MULTIPART = "multipart/form-data";
   private static final Pattern JSON_START = Pattern.compile("\ufeff?\\s*+[{\\[]");
 
@@ -38,7 +41,10 @@ public final class BodyFormats {
     return join(readJsonOrForm(body, contentType));
   }
 
-  /** Also reads XML as an object and text as a string. No body at all is an empty object. */
+  /**
+   * Also reads XML as an object, CSV as a list and text as a string. No body at all is an empty
+   * object.
+   */
   public static List<Json> any(byte[] body, String contentType) {
     return body.length == 0 ? List.of(Json.EMPTY_OBJECT) : join(readAny(body, contentType));
   }
@@ -60,7 +66,10 @@ public final class BodyFormats {
    * Reads a broker's message as JSON, in which NaN and Infinity are null, or else as text. Broken
    * JSON is refused, since as text it would make every condition on its fields false.
    */
-  public static Json message(String text) {
+  public static Json message(String text, String contentType) {
+    if (isCsv(text, mediaType(contentType))) {
+      return Csv.read(text).get();
+    }
     try {
       return JsonReader.parseWithNonNumbers(text);
     } catch (InvalidInputException e) {
@@ -83,6 +92,10 @@ public final class BodyFormats {
 
   public static Problem tooManyEvents() {
     return Problem.tooLarge("a request may hold at most " + MAX_EVENTS + " events");
+  }
+
+  private static boolean isCsv(String text, String mediaType) {
+    return CSV.contains(mediaType) && !SURELY_JSON.matcher(text).lookingAt();
   }
 
   /** The form type counts as no label, since curl and many libraries send it by default. */
@@ -114,8 +127,9 @@ public final class BodyFormats {
       return List.of(Xml.read(body, namesCharset(contentType) ? charset(contentType) : null));
     }
     String mediaType = mediaType(contentType);
-    if (mediaType.startsWith("text/")) {
-      return List.of(readJsonOrText(text(body, contentType)));
+    if (mediaType.startsWith("text/") || CSV.contains(mediaType)) {
+      String text = text(body, contentType);
+      return List.of(isCsv(text, mediaType) ? Csv.read(text) : readJsonOrText(text));
     }
     if (!isUnlabelled(mediaType)) {
       return readJsonOrForm(body, contentType);

@@ -196,6 +196,8 @@ public final class Inbound implements Expression.Scope {
   List<Json> values() {
     if (values == null) {
       values = parse();
+      // CSV repeats its names in each row, and so grows by more than the estimate allows for.
+      requireMemory(values.stream().mapToLong(Json::length).sum(), 0);
     }
     return values;
   }

@@ -1,5 +1,6 @@
 package dev.lull.source.kafka;
 
+import dev.lull.source.Mapping;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.Key;
@@ -30,7 +31,8 @@ public record KafkaSource(
   public static final Key<Start> START =
       Key.of("start", Kind.oneOf(Start.class), "Where a topic is first read from.")
           .orElse("earliest");
-  public static final Keys KEYS = KafkaConnection.KEYS.and(TOPICS, GROUP, START, RecordReader.MAP);
+  public static final Keys KEYS =
+      KafkaConnection.KEYS.and(TOPICS, GROUP, START, RecordReader.MAP, Mapping.TIMEZONE);
 
   public static KafkaSource read(String name, Section section) {
     return new KafkaSource(

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the events in a record, for the gateway's source and for {@code lull stream} alike. */
@@ -41,7 +42,7 @@ public final class RecordReader {
   RecordReader(String source, Section section) {
     this.source = source;
     this.dropAndRedact = DropAndRedact.read(section);
-    this.mapping = section.find(MAP).orElse(null);
+    this.mapping = Mapping.read(section, MAP).orElse(null);
   }
 
   /**
@@ -62,7 +63,10 @@ public final class RecordReader {
     Draft found =
         !map.readsAnyShape()
             ? LullFormat.draft(JsonReader.parse(text(record)))
-            : new Draft(record.value() == null ? Json.NULL : BodyFormats.message(text(record)));
+            : new Draft(
+                record.value() == null
+                    ? Json.NULL
+                    : BodyFormats.message(text(record), type(record)));
     List<Incoming> events = new ArrayList<>(1);
     long[] chars = {0};
     map.apply(
@@ -105,6 +109,11 @@ public final class RecordReader {
                     header.key(),
                     header.value() == null ? null : new String(header.value(), UTF_8)));
     return headers;
+  }
+
+  private static String type(ConsumerRecord<byte[], byte[]> record) {
+    Header type = record.headers().lastHeader("content-type");
+    return type == null || type.value() == null ? "" : new String(type.value(), UTF_8);
   }
 
   private static String text(ConsumerRecord<byte[], byte[]> record) {

@@ -40,7 +40,7 @@ public final class MqttFetcher implements Fetcher {
     broker = Broker.read(section);
     topics = section.require(TOPICS);
     clientId = section.find(CLIENT_ID).filter(id -> !id.isEmpty());
-    payloads = new PayloadReader(section.find(MAP).orElse(null));
+    payloads = new PayloadReader(Mapping.read(section, MAP).orElse(null));
   }
 
   @Override

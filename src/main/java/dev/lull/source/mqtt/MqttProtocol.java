@@ -57,6 +57,7 @@ interface MqttProtocol {
                   new MqttMessage(
                       sent.getTopic().toString(),
                       sent.getPayloadAsBytes(),
+                      sent.getContentType().map(Object::toString).orElse(""),
                       sent.isRetain(),
                       sent::acknowledge));
     }
@@ -118,6 +119,7 @@ interface MqttProtocol {
                   new MqttMessage(
                       sent.getTopic().toString(),
                       sent.getPayloadAsBytes(),
+                      "",
                       sent.isRetain(),
                       sent::acknowledge));
     }

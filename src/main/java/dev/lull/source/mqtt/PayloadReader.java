@@ -33,7 +33,10 @@ final class PayloadReader {
 
   /** Gives the events of a message. A message that cannot be read gives one invalid draft. */
   void read(MqttMessage message, Consumer<Draft> events) {
-    Draft draft = draft(message.payload()).type(DEFAULT_TYPE).entity(message.topic());
+    Draft draft =
+        draft(message.payload(), mapping == null ? "" : message.contentType())
+            .type(DEFAULT_TYPE)
+            .entity(message.topic());
     if (mapping == null || draft.flaw != null) {
       events.accept(draft);
       return;
@@ -46,7 +49,7 @@ final class PayloadReader {
     }
   }
 
-  private static Draft draft(byte[] payload) {
+  private static Draft draft(byte[] payload, String contentType) {
     if (payload.length > MAX_BYTES) {
       Draft tooLarge = new Draft(Json.NULL);
       tooLarge.flaw = "the payload is larger than 8 MB";
@@ -61,7 +64,7 @@ final class PayloadReader {
       return binary;
     }
     try {
-      return new Draft(BodyFormats.message(text));
+      return new Draft(BodyFormats.message(text, contentType));
     } catch (InvalidInputException brokenJson) {
       Draft broken = new Draft(Json.of(text));
       broken.flaw = brokenJson.getMessage();

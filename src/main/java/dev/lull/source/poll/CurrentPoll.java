@@ -1,6 +1,5 @@
 package dev.lull.source.poll;
 
-import java.net.URI;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -9,15 +8,16 @@ import java.util.Set;
 /** What the poll under way has met so far. It is kept in memory only, so a restart empties it. */
 final class CurrentPoll {
 
-  private final Set<URI> urls = new HashSet<>();
+  private final Set<String> visited = new HashSet<>();
   private final Set<Long> unchangedPages = new HashSet<>();
   private final Set<Long> pageHashes = new HashSet<>();
   private final Map<String, String> firstItemByEntity = new HashMap<>();
   private final Set<String> entitiesWithSeveral = new HashSet<>();
   private int fruitlessPages;
 
-  void read(URI url, long number, Page page, boolean isUnchanged) {
-    urls.add(url);
+  /** A page is known by its URL, or by the value of {@code page} that it was asked for with. */
+  void read(String address, long number, PolledPage page, boolean isUnchanged) {
+    visited.add(address);
     if (isUnchanged) {
       unchangedPages.add(number);
     }
@@ -25,11 +25,11 @@ final class CurrentPoll {
   }
 
   int pagesRead() {
-    return urls.size();
+    return visited.size();
   }
 
-  boolean hasRead(URI url) {
-    return urls.contains(url);
+  boolean hasRead(String address) {
+    return visited.contains(address);
   }
 
   /** How many pages in a row were empty, or repeated an earlier page. */

@@ -13,12 +13,14 @@ import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.RequestTemplate;
+import dev.lull.support.http.client.SuccessWhen;
 import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** An {@code http_poll} source. */
@@ -26,7 +28,8 @@ public final class HttpPoll implements Fetcher {
 
   static final String DEFAULT_TYPE = "http_poll.item";
 
-  private static final List<String> RESPONSE = List.of("body", "headers", "cursor");
+  private static final List<String> RESPONSE = List.of("body", "headers", "cursor", "page");
+  private static final Pattern USES_PAGE = Pattern.compile("#\\{.*\\bpage\\b|[#$]root");
 
   private static final Key<Duration> POLL_INTERVAL =
       Key.of("poll_interval", Kind.POSITIVE_DURATION, "The time between polls.").orElse("1m");
@@ -42,16 +45,25 @@ public final class HttpPoll implements Fetcher {
           "next",
           Kind.expression(RESPONSE),
           "The next page's URL, or null after the last. By default the Link header's.");
-  private static final Key<Mapping> MAP = Mapping.key(List.of("headers", "cursor"));
+  private static final Key<Expression> PAGE =
+      Key.of(
+          "page",
+          Kind.expression(RESPONSE),
+          "A value of the response with which to ask again, as \"page\" in the templates, or null after the last page.");
+  private static final Key<Mapping> MAP = Mapping.key(List.of("headers", "cursor", "page"));
 
   public static final Keys KEYS =
-      RequestTemplate.KEYS.and(POLL_INTERVAL, TIMEOUT, CURSOR, NEXT, MAP).and(HttpClient.KEYS);
+      RequestTemplate.KEYS
+          .and(POLL_INTERVAL, TIMEOUT, CURSOR, NEXT, PAGE, SuccessWhen.KEY, MAP)
+          .and(HttpClient.KEYS);
 
   final RequestTemplate request;
   final HttpClient client;
   final Duration interval;
   final Optional<Expression> cursor;
   final Optional<Expression> next;
+  final Optional<Expression> page;
+  final SuccessWhen successWhen;
   final Optional<Mapping> mapping;
 
   /** A digest of the settings that give a cursor its meaning. */
@@ -66,17 +78,21 @@ public final class HttpPoll implements Fetcher {
   private final String list;
 
   public HttpPoll(Section section) {
-    request = new RequestTemplate(section, Vocabulary.of(List.of("cursor")), "GET");
+    List<String> names = section.has(PAGE) ? List.of("cursor", "page") : List.of("cursor");
+    request = new RequestTemplate(section, Vocabulary.of(names), "GET");
     client = HttpClient.read(section, section.require(TIMEOUT));
     interval = section.require(POLL_INTERVAL);
     cursor = section.find(CURSOR);
     next = section.find(NEXT);
-    mapping = section.find(MAP);
+    page = section.find(PAGE);
+    successWhen = new SuccessWhen(section, names);
+    mapping = Mapping.read(section, MAP);
+    checkPage(section);
     String url = section.require(RequestTemplate.URL).text();
     query =
         Text.fingerprint(
                 url.replaceFirst("(//[^/:@]*):[^/@]*@", "$1@"),
-                cursor.map(Expression::toString).orElse(""),
+                cursor.map(Expression::toString).orElse("") + page.map(it -> "\n" + it).orElse(""),
                 Stream.of("method", "payload", "oauth2")
                     .map(name -> written(section, name))
                     .toList()
@@ -97,6 +113,25 @@ public final class HttpPoll implements Fetcher {
   public Session open(Progress progress) {
     progress.belongsTo(list);
     return new Poller(this, progress);
+  }
+
+  /** Whether the way to the next page may change while a page's body, and so its ETag, does not. */
+  boolean pagesByHeaders() {
+    return page.or(() -> next).filter(expression -> expression.uses("headers")).isPresent();
+  }
+
+  private void checkPage(Section section) {
+    if (page.isPresent() && next.isPresent()) {
+      throw section.error(
+          PAGE, "cannot go with next; use next for a URL, and page for anything else");
+    }
+    boolean isUsed =
+        RequestTemplate.KEYS.all().stream()
+            .flatMap(key -> section.setting(key).stream())
+            .anyMatch(template -> USES_PAGE.matcher(template.json().toString()).find());
+    if (page.isPresent() && !isUsed) {
+      throw section.error(PAGE, "has no effect; write #{page} in url, headers or payload");
+    }
   }
 
   /** The pause after a failure that only a person can correct, or that a rate limit caused. */

@@ -12,17 +12,22 @@ import dev.lull.support.http.Problem;
 import dev.lull.support.http.client.NoResponseException;
 import dev.lull.support.http.client.Request;
 import dev.lull.support.http.client.Response;
+import dev.lull.support.http.client.SuccessWhen;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Requests one page, releases its new items, and explains what went wrong with it. */
 final class PageReader {
 
   private static final int MAX_BODY = 16 << 20;
-  private static final int MAX_CURSOR = 16 << 10;
+  private static final int MAX_VALUE = 16 << 10;
+  private static final int EXCERPT = 300;
+  private static final Set<String> NO_PAGE = Set.of("null", "false", "[]", "{}");
 
   private final HttpPoll settings;
   private final Progress progress;
@@ -33,9 +38,9 @@ final class PageReader {
   }
 
   /** Returns an answer of any status. Given the known page, it asks conditionally. */
-  Response send(Request request, @Nullable Page known) {
+  Response send(Request request, @Nullable PolledPage known) {
     // On other methods these headers would mean "unless it exists".
-    if (known != null && request.method().equals("GET")) {
+    if (known != null && request.method().equals("GET") && !settings.pagesByHeaders()) {
       if (!known.etag().isNull()) {
         request.header("If-None-Match", known.etag().asText());
       }
@@ -59,16 +64,39 @@ final class PageReader {
     return response;
   }
 
+  /**
+   * What a request's templates see. With {@code page}, all requests of a poll have the cursor that
+   * it began with, since a page's number or token means nothing in another list.
+   */
+  Expression.Scope requestScope(Position position) {
+    Json cursor = settings.page.isPresent() ? position.start() : position.value();
+    return name ->
+        switch (name) {
+          case "cursor" -> cursor;
+          case "page" -> pageOf(position);
+          default -> null;
+        };
+  }
+
+  boolean isSuccess(Response response, Position position) {
+    try {
+      return settings.successWhen.holds(response, () -> body(response), requestScope(position));
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException("success_when: " + e.getMessage() + excerpt(response));
+    }
+  }
+
   /** Releases the new items of a successful response, and returns what is to be kept of it. */
-  Page read(String requestDigest, Response response, Position position, CurrentPoll poll) {
+  PolledPage read(String requestDigest, Response response, Position position, CurrentPoll poll) {
     String type = requireNonNullElse(response.header("Content-Type"), "");
-    Json body = body(response.body(), type);
+    Json body = body(response);
     Object values = JsonValues.of(body);
     Expression.Scope scope =
         name ->
             switch (name) {
               case "body" -> values;
               case "headers" -> response.headers();
+              case "page" -> pageOf(position);
               default -> JsonValues.of(position.value());
             };
     boolean isList = settings.mapping.filter(Mapping::splits).isPresent();
@@ -82,28 +110,41 @@ final class PageReader {
     items.flush();
     Json cursor =
         settings.cursor.map(it -> evaluate("cursor", it, scope, items.isEmpty())).orElse(Json.NULL);
-    if (cursor.length() > MAX_CURSOR) {
-      throw new InvalidInputException("cursor: its value is longer than 16 KB");
-    }
-    String next =
-        settings
-            .next
-            .map(it -> evaluate("next", it, scope, items.isEmpty()))
-            .map(given -> given.equals(Json.of(false)) ? "" : given.asText())
-            .orElseGet(() -> Links.next(requireNonNullElse(response.header("Link"), "")));
-    return new Page(
+
+    return new PolledPage(
         requestDigest,
         Json.of(response.header("ETag")),
         Json.of(response.header("Last-Modified")),
         cursor,
-        next,
+        next(response, scope, items.isEmpty()),
         items.hash());
   }
 
+  /** The link or the value of {@code page} that leads on from a response; empty if none does. */
+  private String next(Response response, Expression.Scope scope, boolean isEmpty) {
+    if (settings.page.isPresent()) {
+      Json page = evaluate("page", settings.page.get(), scope, isEmpty);
+      return NO_PAGE.contains(page.toString()) ? "" : page.toString();
+    }
+    return settings
+        .next
+        .map(it -> evaluate("next", it, scope, isEmpty))
+        .map(given -> given.equals(Json.of(false)) ? "" : given.asText())
+        .orElseGet(() -> Links.next(requireNonNullElse(response.header("Link"), "")));
+  }
+
+  private Json pageOf(Position position) {
+    return settings.page.isEmpty() || position.isBetweenPolls()
+        ? Json.NULL
+        : Json.trusted(position.next());
+  }
+
   /** The page after a 304. A last page that was full may be unchanged and yet lead on now. */
-  Page unchanged(Page known, Response response) {
+  PolledPage unchanged(PolledPage known, Response response) {
     String link = response.header("Link");
-    return link == null || settings.next.isPresent() ? known : known.leadingTo(Links.next(link));
+    return link == null || settings.next.isPresent() || settings.page.isPresent()
+        ? known
+        : known.leadingTo(Links.next(link));
   }
 
   /** GitHub and others report a spent quota as a 403 with this header. */
@@ -115,12 +156,20 @@ final class PageReader {
 
   FetchException refused(Response response, Position position) {
     int status = response.status();
-    String why = settings.request.origin() + " answered " + response.summary();
+    String why =
+        settings.request.origin()
+            + " answered "
+            + SuccessWhen.describeFailure(response)
+            + excerpt(response);
     if (isRateLimit(response)) {
       return new FetchException(
           why,
           "Lull waits, and tries again; if this repeats, lengthen poll_interval",
           response.retryAfter().isZero() ? settings.longPause() : response.retryAfter());
+    }
+    if (response.isSuccess()) {
+      return new FetchException(
+          why, "Lull tries again by itself; if this lasts, check the request");
     }
     if (status >= 500 || status == 408) {
       return new FetchException(why, "Lull tries again by itself");
@@ -147,10 +196,17 @@ final class PageReader {
         settings.longPause());
   }
 
+  /** The start of an answer, to end a message with. A source that redacts keeps none. */
+  private String excerpt(Response response) {
+    String start = Text.brief(response.excerpt(), EXCERPT);
+    return start.isEmpty() || !progress.mayKeep("data") ? "" : ": " + start;
+  }
+
   /** Several JSON values, as in NDJSON, are read as a list. */
-  private static Json body(byte[] bytes, String contentType) {
+  private static Json body(Response response) {
     try {
-      List<Json> values = BodyFormats.any(bytes, contentType);
+      List<Json> values =
+          BodyFormats.any(response.body(), requireNonNullElse(response.header("Content-Type"), ""));
       return values.size() == 1 ? values.get(0) : Json.of(values);
     } catch (Problem e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()));
@@ -160,14 +216,18 @@ final class PageReader {
   /** An expression such as {@code body[0].id} fails on an empty page, which then gives null. */
   private static Json evaluate(
       String key, Expression expression, Expression.Scope scope, boolean isEmpty) {
+    Json value;
     try {
-      Json value = expression.evaluate(scope);
-      return value.asText().isEmpty() ? Json.NULL : value.detached();
+      value = expression.evaluate(scope);
     } catch (InvalidInputException e) {
       if (isEmpty) {
         return Json.NULL;
       }
       throw e.at(key);
     }
+    if (value.length() > MAX_VALUE) {
+      throw new InvalidInputException(key + ": its value is longer than 16 KB");
+    }
+    return value.asText().isEmpty() ? Json.NULL : value.detached();
   }
 }

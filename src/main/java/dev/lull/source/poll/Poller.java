@@ -10,7 +10,6 @@ import dev.lull.source.fetch.Sweep;
 import dev.lull.support.http.client.Request;
 import dev.lull.support.http.client.Response;
 import dev.lull.support.json.Json;
-import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.net.URI;
@@ -76,29 +75,33 @@ final class Poller implements Fetcher.Session {
   }
 
   private void readPage() {
-    Request request = settings.request.fill(name -> JsonValues.of(position.value()));
+    boolean followsLinks = settings.page.isEmpty();
+    Request request = settings.request.fill(reader.requestScope(position));
     // The secrets are looked for without a cursor, so that page_token=#{cursor} is not taken for
     // one.
     QuerySecrets secrets = new QuerySecrets(settings.request.fill(name -> null).url());
-    if (!position.isBetweenPolls()) {
+    if (followsLinks && !position.isBetweenPolls()) {
       request = request.to(URI.create(secrets.restore(position.next())));
     }
     String key = PAGE + position.page();
     String digest = digest(request);
-    Page stored = Page.read(progress.snapshot(key).orElse(Json.NULL));
+    PolledPage stored = PolledPage.read(progress.snapshot(key).orElse(Json.NULL));
     Response response =
         send(request, !position.isFull() && stored.request().equals(digest) ? stored : null);
 
     boolean isUnchanged = response.status() == 304;
-    Page page =
+    PolledPage page =
         isUnchanged
             ? reader.unchanged(stored, response)
             : reader.read(digest, response, position, poll);
     String link = secrets.restore(page.next());
     page = page.leadingTo(secrets.hide(link));
-    poll.read(request.url(), position.page(), page, isUnchanged);
-
-    String next = secrets.hide(nextUrl(request.url(), link));
+    poll.read(
+        followsLinks ? request.url().toString() : position.next(),
+        position.page(),
+        page,
+        isUnchanged);
+    String next = secrets.hide(nextPage(request.url(), link));
     position = position.advance(page.cursor(), next, progress.now());
     progress.moveCursor(position.toJson());
     if (!page.equals(stored)) {
@@ -106,14 +109,14 @@ final class Poller implements Fetcher.Session {
     }
   }
 
-  private Response send(Request request, @Nullable Page known) {
+  private Response send(Request request, @Nullable PolledPage known) {
     Response response;
     try {
       response = reader.send(request, known);
     } catch (FetchException e) {
       throw startOverIfStuck(e);
     }
-    if (response.isSuccess() || response.status() == 304) {
+    if (response.status() == 304 || reader.isSuccess(response, position)) {
       return response;
     }
     FetchException failure = reader.refused(response, position);
@@ -138,17 +141,17 @@ final class Poller implements Fetcher.Session {
     progress.commit();
     return new FetchException(
         String.valueOf(failure.getMessage()),
-        "Lull starts from the first page; if this repeats, check next");
+        "Lull starts from the first page; if this repeats, check next or page");
   }
 
-  /** The URL of the page to read next, or an empty text if the poll ends here. */
-  private String nextUrl(URI page, String link) {
+  /** The URL or the value of {@code page} to go on with, or an empty text if the poll ends here. */
+  private String nextPage(URI page, String link) {
     if (link.isEmpty() || poll.fruitlessPages() >= MAX_FRUITLESS_PAGES) {
       return "";
     }
     try {
-      URI next = Links.resolve(page, link);
-      return poll.hasRead(next) ? "" : next.toString();
+      String next = settings.page.isPresent() ? link : Links.resolve(page, link).toString();
+      return poll.hasRead(next) ? "" : next;
     } catch (FetchException e) {
       // The page itself was good, so its items need not wait until the link is corrected.
       progress.commit();
@@ -178,7 +181,7 @@ final class Poller implements Fetcher.Session {
     progress.warn(
         PAGES_WARNING,
         what,
-        "if the list is not that long, make next give null after its last page");
+        "if the list is not that long, make next or page give null after its last page");
   }
 
   private String digest(Request request) {

@@ -14,7 +14,8 @@ import java.time.Instant;
  * @param query the digest of the settings under which {@code value} was read
  * @param value what the {@code cursor} expression last gave
  * @param start that value when the present poll began
- * @param next the URL of the page to go on with; empty between polls
+ * @param next the URL of the page to go on with, or the value of {@code page} as JSON; empty
+ *     between polls
  * @param page how many pages the present poll has read
  * @param day how many full polls have been completed
  * @param fullAt when the last full poll ended, in seconds since 1970
@@ -79,13 +80,13 @@ record Position(
   }
 
   /** The position after a page. A page that gives no value leaves the value as it is. */
-  Position advance(Json given, String nextUrl, Instant now) {
-    boolean endsDay = isFull && nextUrl.isEmpty();
+  Position advance(Json given, String nextPage, Instant now) {
+    boolean endsDay = isFull && nextPage.isEmpty();
     return new Position(
         query,
         given.or(value),
         start,
-        nextUrl,
+        nextPage,
         page + 1,
         endsDay ? day + 1 : day,
         endsDay ? now.getEpochSecond() : fullAt,

@@ -69,7 +69,8 @@ public final class IntakeReader {
           "The answer once the events are stored. Of a list, the first whose \"when\" holds.");
 
   public static final Keys KEYS =
-      Proofs.KEYS.and(METHODS, FORMAT, UNWRAP, MAP, HANDSHAKE, VERIFY_TOKEN, RESPOND);
+      Proofs.KEYS.and(
+          METHODS, FORMAT, UNWRAP, MAP, Mapping.TIMEZONE, HANDSHAKE, VERIFY_TOKEN, RESPOND);
 
   /** The preset for types that have none of their own. */
   private static final String PLAIN = "http";
@@ -150,12 +151,13 @@ public final class IntakeReader {
   }
 
   private Optional<Mapping> ownMap() {
-    return mapsRequests ? own.find(MAP) : Optional.empty();
+    return mapsRequests ? Mapping.read(own, MAP) : Optional.empty();
   }
 
   private RequestDecoder decoder() {
-    List<Mapping> maps =
-        Stream.of(layers.preset().section().find(MAP), ownMap()).flatMap(Optional::stream).toList();
+    Optional<Mapping> preset =
+        layers.preset().section().find(MAP).map(map -> map.in(own.require(Mapping.TIMEZONE)));
+    List<Mapping> maps = Stream.of(preset, ownMap()).flatMap(Optional::stream).toList();
     if (maps.size() == 2 && maps.get(0).splits() && maps.get(1).splitsWholeBody()) {
       throw own.error(
           MAP, "this type splits the body already, so a further split must start from item");

@@ -6,6 +6,8 @@ import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +36,11 @@ public final class Expression {
 
     /** Null, text, a number, a boolean, bytes, {@link Json}, or a map or list of these. */
     @Nullable Object get(String name);
+
+    /** The zone of the times in it that name none. */
+    default ZoneId zone() {
+      return ZoneOffset.UTC;
+    }
 
     /** The whole value as {@code root}, and its members under their names. */
     static Scope of(Json root) {

@@ -6,7 +6,6 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Pieces;
 import dev.lull.support.text.Spelling;
 import dev.lull.support.text.Times;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -156,14 +155,16 @@ final class Functions {
     Function<Evaluation, ZoneId> zone =
         parsed(
             arguments.size() > 2 ? arguments.get(2) : new ExpressionNode.Constant("UTC"),
-            Functions::zone);
+            Times::zone);
     return unlessNull(
         arguments.get(0),
         (time, evaluation) -> {
           evaluation.budget.spend(STEPS_PER_TIME);
           return format
               .apply(evaluation)
-              .format(Times.instant(Values.text(time)).atZone(zone.apply(evaluation)));
+              .format(
+                  Times.instant(Values.text(time), evaluation.scope.zone())
+                      .atZone(zone.apply(evaluation)));
         });
   }
 
@@ -198,15 +199,6 @@ final class Functions {
       return DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("'" + pattern + "' is not a pattern for a time" + advice);
-    }
-  }
-
-  private static ZoneId zone(String name) {
-    try {
-      return ZoneId.of(name);
-    } catch (DateTimeException e) {
-      throw new InvalidInputException(
-          "'" + name + "' is not a time zone; write it like 'Europe/Berlin' or 'UTC'");
     }
   }
 }

@@ -9,10 +9,13 @@ import static java.util.stream.Collectors.toMap;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -36,11 +39,11 @@ final class Instants {
   private Instants() {}
 
   /** Gives the instant to the microsecond, which is what PostgreSQL keeps. */
-  static Instant parse(String text) {
+  static Instant parse(String text, ZoneId zone) {
     Instant instant =
         USUAL.matcher(text).matches()
             ? Instant.parse(text)
-            : EPOCH.matcher(text).matches() ? sinceEpoch(text) : Calendar.parse(text);
+            : EPOCH.matcher(text).matches() ? sinceEpoch(text) : Calendar.parse(text, zone);
     if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
       throw new DateTimeException(text);
     }
@@ -65,7 +68,7 @@ final class Instants {
      */
     private static final Map<String, String> ZONES =
         Stream.of(
-                ("EST-5 EDT-4 CST-6 CDT-5 MST-7 MDT-6 PST-8 PDT-7 AKST-9 AKDT-8 HST-10"
+                ("GMT+0 UTC+0 UT+0 EST-5 EDT-4 CST-6 CDT-5 MST-7 MDT-6 PST-8 PDT-7 AKST-9 AKDT-8 HST-10"
                         + " WET+0 WEST+1 BST+1 CET+1 CEST+2 MET+1 MEST+2 EET+2 EEST+3 MSK+3 SAST+2"
                         + " HKT+8 JST+9 KST+9 AWST+8 ACST+9:30 ACDT+10:30 AEST+10 AEDT+11"
                         + " NZST+12 NZDT+13")
@@ -94,20 +97,27 @@ final class Instants {
 
     private static final Pattern BEYOND_NANOS = Pattern.compile("(?<=\\.\\d{9})\\d+");
 
-    static Instant parse(String text) {
+    static Instant parse(String text, ZoneId zone) {
+      TemporalAccessor time = fields(text);
+      return time.isSupported(OFFSET_SECONDS)
+          ? Instant.from(time)
+          : LocalDateTime.from(time).atZone(zone).toInstant();
+    }
+
+    private static TemporalAccessor fields(String text) {
       if (text.length() > 8 && text.chars().limit(4).allMatch(Character::isDigit)) {
         // A formatter has no way to say "one of these", or to skip digits.
         char[] plain = BEYOND_NANOS.matcher(text.replace(',', '.')).replaceFirst("").toCharArray();
         if (plain.length > 10 && plain[10] == ' ') {
           plain[10] = 'T';
         }
-        return (plain[4] == '-' ? EXTENDED : BASIC).parse(new String(plain), Instant::from);
+        return (plain[4] == '-' ? EXTENDED : BASIC).parse(new String(plain));
       }
       String plain = text.replaceFirst("\\([^()]*\\)$", "").strip().replaceAll("\\s+", " ");
       plain = LAST_WORD.matcher(plain).replaceFirst(word -> offsetOf(word.group()));
       DateTimeFormatter format =
           plain.matches("\\w+, \\d+-.*") ? OLD_HTTP : plain.matches("\\p{L}+ .*") ? ASCTIME : MAIL;
-      return format.parse(plain, Instant::from);
+      return format.parse(plain);
     }
 
     private static DateTimeFormatter iso(String monthAndDay) {
@@ -147,10 +157,7 @@ final class Instants {
     }
 
     private static DateTimeFormatter strict(DateTimeFormatterBuilder format) {
-      return format
-          .parseDefaulting(OFFSET_SECONDS, 0)
-          .toFormatter(Locale.US)
-          .withResolverStyle(ResolverStyle.STRICT);
+      return format.toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT);
     }
   }
 }

@@ -4,6 +4,8 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -25,10 +27,15 @@ public final class Times {
    * ISO 8601, a mail or HTTP date, or a number since the epoch. It is UTC unless it names a zone.
    */
   public static Instant instant(String written) {
+    return instant(written, ZoneOffset.UTC);
+  }
+
+  /** The same, in this zone unless the text names one. A time that occurs twice is the earlier. */
+  public static Instant instant(String written, ZoneId zone) {
     String text = written.strip();
     try {
       if (text.length() <= MAX_LENGTH) {
-        return Instants.parse(text);
+        return Instants.parse(text, zone);
       }
     } catch (DateTimeException | ArithmeticException e) {
       // Reported below, as a text that is too long is.
@@ -36,6 +43,16 @@ public final class Times {
     throw new InvalidInputException(
         "\"%s\" is not a time; write ISO 8601 (2027-01-31T10:00:00Z), an HTTP date, or a number since the epoch"
             .formatted(Text.brief(text, 60)));
+  }
+
+  public static ZoneId zone(String name) {
+    try {
+      return ZoneId.of(name.strip());
+    } catch (DateTimeException e) {
+      throw new InvalidInputException(
+          "\"%s\" is not a time zone, such as Europe/Berlin or UTC"
+              .formatted(Text.brief(name, 60)));
+    }
   }
 
   /** Such as {@code 250ms}, {@code 1h 30m}, {@code 2 minutes}, {@code PT30S} or plain seconds. */

@@ -27,7 +27,7 @@ class BodyFormatsTest {
     return Stream.of(
         arguments("text/plain", "21.5 48 1013", "'21.5 48 1013'"),
         arguments("text/plain", "21.5\n", "21.5"),
-        arguments("text/csv", "a,b\n1,2", "'a,b\\n1,2'"),
+        arguments("text/log", "a,b\n1,2", "'a,b\\n1,2'"),
         arguments(BodyFormats.FORM, "Backup done", "'Backup done'"),
         arguments(BodyFormats.FORM, "Backup done, errors=0", "'Backup done, errors=0'"),
         arguments(BodyFormats.FORM, "[INFO] 100% done", "'[INFO] 100% done'"),

@@ -69,10 +69,10 @@ class RetainedTest {
   }
 
   private static MqttMessage live(String payload) {
-    return new MqttMessage("door", payload.getBytes(UTF_8), false, () -> {});
+    return new MqttMessage("door", payload.getBytes(UTF_8), "", false, () -> {});
   }
 
   private static MqttMessage replay(String payload) {
-    return new MqttMessage("door", payload.getBytes(UTF_8), true, () -> {});
+    return new MqttMessage("door", payload.getBytes(UTF_8), "", true, () -> {});
   }
 }

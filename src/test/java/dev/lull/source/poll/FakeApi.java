@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Serves pages by their path and query, with an ETag of each one's body. */
+/** Serves pages by their path, query and perhaps request body, with an ETag of each one's body. */
 public final class FakeApi implements AutoCloseable {
 
   private record Page(int status, String body, List<String> headers) {}
@@ -65,11 +65,14 @@ public final class FakeApi implements AutoCloseable {
   private synchronized void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
       String target = exchange.getRequestURI().toString();
-      Page page = pages.getOrDefault(target, new Page(404, "", List.of()));
+      String sent = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+      Page page =
+          pages.getOrDefault(
+              target + sent, pages.getOrDefault(target, new Page(404, "", List.of())));
       String tag = "\"" + page.body.hashCode() + "\"";
       boolean same = tag.equals(exchange.getRequestHeaders().getFirst("If-None-Match"));
       int status = page.status == 200 && same ? 304 : page.status;
-      log.add(target + new String(exchange.getRequestBody().readAllBytes(), UTF_8) + " " + status);
+      log.add(target + sent + " " + status);
       exchange.getResponseHeaders().set("ETag", tag);
       exchange.getResponseHeaders().set("Content-Type", "application/json");
       // On a connection that is kept, this server's headers and body are 40 ms apart.

@@ -9,13 +9,15 @@ import dev.lull.support.json.Json;
  * @param request a digest of the request that it answered
  * @param modified its {@code Last-Modified} header
  * @param cursor what the {@code cursor} expression gave for it
- * @param next the link to the next page, with its secrets hidden; empty on the last page
+ * @param next the link to the next page with its secrets hidden, or what {@code page} gave as JSON;
+ *     empty on the last page
  * @param itemsHash equal for pages that list the same items
  */
-record Page(String request, Json etag, Json modified, Json cursor, String next, long itemsHash) {
+record PolledPage(
+    String request, Json etag, Json modified, Json cursor, String next, long itemsHash) {
 
-  static Page read(Json stored) {
-    return new Page(
+  static PolledPage read(Json stored) {
+    return new PolledPage(
         stored.at("request").asText(),
         stored.at("etag"),
         stored.at("modified"),
@@ -24,8 +26,8 @@ record Page(String request, Json etag, Json modified, Json cursor, String next, 
         stored.at("items").or(Json.of(0)).asLong());
   }
 
-  Page leadingTo(String link) {
-    return new Page(request, etag, modified, cursor, link, itemsHash);
+  PolledPage leadingTo(String link) {
+    return new PolledPage(request, etag, modified, cursor, link, itemsHash);
   }
 
   Json toJson() {
