@@ -3,6 +3,7 @@ package dev.lull.app.server;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.watch.Watch;
 import dev.lull.sink.SinkReader;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.source.types.Source;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A whole configuration, checked. Reading it touches no network and no database.
@@ -80,8 +82,11 @@ public record Config(
         (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
     Set<String> ruleNames =
         sources.stream()
-            .flatMap(source -> source.rules().rules().stream())
-            .map(Rule::name)
+            .flatMap(
+                source ->
+                    Stream.concat(
+                        source.rules().rules().stream().map(Rule::name),
+                        source.rules().watches().stream().map(Watch::name)))
             .collect(Collectors.toSet());
     List<Sink> sinks = new ArrayList<>();
     sinkEntries.forEach(
@@ -162,6 +167,10 @@ public record Config(
           .rules()
           .rules()
           .forEach(rule -> lines.add("  Rule " + rule.name() + ": " + rule.policy().describe()));
+      source
+          .rules()
+          .watches()
+          .forEach(watch -> lines.add("  Watch " + watch.name() + ": " + watch.describe()));
     }
     for (Sink sink : sinks) {
       String target =

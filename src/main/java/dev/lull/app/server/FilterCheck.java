@@ -1,17 +1,21 @@
 package dev.lull.app.server;
 
-import dev.lull.rules.coalesce.Rule;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.source.types.PatternCheck;
 import dev.lull.source.types.Source;
 import dev.lull.support.config.Setting;
 import dev.lull.support.text.EventTypes;
+import dev.lull.support.text.Patterns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Refuses a part of a sink's filter that nothing from the configured sources could match. */
 final class FilterCheck {
+
+  /** A rule or a watch, and the types of the events that it can release. */
+  private record Releaser(String source, String name, EventTypes types) {}
 
   private FilterCheck() {}
 
@@ -23,28 +27,31 @@ final class FilterCheck {
             .toList();
     Map<String, Setting> written = sink.entries();
     Setting ruleNames = written.get("rules");
-    List<Rule> rules = ruleNames == null ? List.of() : rules(ruleNames, sources, all);
+    List<Releaser> rules = ruleNames == null ? List.of() : rules(ruleNames, sources, all);
     Setting match = written.get("match");
     if (match == null) {
       return;
     }
     PatternCheck.check(
         match,
-        EventTypes.union(sources.stream().map(Source::eventTypes)),
+        EventTypes.union(
+            Stream.concat(
+                sources.stream().map(Source::eventTypes),
+                sources.stream().flatMap(FilterCheck::watches).map(Releaser::types))),
         "of this sink's sources");
     if (!rules.isEmpty()) {
       PatternCheck.check(
           match,
-          EventTypes.union(rules.stream().map(rule -> EventTypes.of(rule.match()))),
+          EventTypes.union(rules.stream().map(Releaser::types)),
           "that this sink's rules take");
     }
   }
 
-  /** The rules that the sink names, each of which must belong to one of its sources. */
-  private static List<Rule> rules(Setting names, List<Source> sources, List<Source> all) {
-    List<Rule> rules = new ArrayList<>();
+  /** The rules and watches that the sink names, each of which must belong to one of its sources. */
+  private static List<Releaser> rules(Setting names, List<Source> sources, List<Source> all) {
+    List<Releaser> rules = new ArrayList<>();
     for (Setting name : names.list()) {
-      List<Rule> reachable = named(name.text(), sources);
+      List<Releaser> reachable = named(name.text(), sources);
       if (reachable.isEmpty()) {
         throw name.error(
             "\"%s\" is a rule of %s, which is not among this sink's sources"
@@ -55,10 +62,25 @@ final class FilterCheck {
     return rules;
   }
 
-  private static List<Rule> named(String name, List<Source> sources) {
+  private static List<Releaser> named(String name, List<Source> sources) {
     return sources.stream()
-        .flatMap(source -> source.rules().rules().stream())
+        .flatMap(source -> Stream.concat(rules(source), watches(source)))
         .filter(rule -> rule.name().equals(name))
         .toList();
+  }
+
+  private static Stream<Releaser> rules(Source source) {
+    return source.rules().rules().stream()
+        .map(rule -> new Releaser(source.name(), rule.name(), EventTypes.of(rule.match())));
+  }
+
+  private static Stream<Releaser> watches(Source source) {
+    return source.rules().watches().stream()
+        .map(
+            watch ->
+                new Releaser(
+                    source.name(),
+                    watch.name(),
+                    EventTypes.of(new Patterns(watch.releasedTypes()))));
   }
 }

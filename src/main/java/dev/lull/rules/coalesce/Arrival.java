@@ -3,6 +3,7 @@ package dev.lull.rules.coalesce;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.time.Schedule;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

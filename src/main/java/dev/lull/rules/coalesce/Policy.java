@@ -3,6 +3,7 @@ package dev.lull.rules.coalesce;
 import static dev.lull.support.text.Text.word;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.rules.time.Schedule;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Times;

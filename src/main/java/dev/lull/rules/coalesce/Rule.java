@@ -1,6 +1,7 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.time.WindowLength;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
 import dev.lull.support.json.Canonical;
@@ -8,7 +9,6 @@ import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
 import dev.lull.support.text.Text;
-import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -38,8 +38,6 @@ public record Rule(
     Json written) {
 
   private static final int LONGEST_PLAIN_VALUE = 200;
-
-  private static final Duration LONGEST_FROM_EVENT = Duration.ofDays(366);
 
   /** The id under which one key's window and remembered state are stored. */
   public static UUID keyId(String source, String rule, String key) {
@@ -114,27 +112,12 @@ public record Rule(
   }
 
   private Duration windowOf(Event event) {
-    if (windowFromEvent == null) {
-      return policy.window();
-    }
-    try {
-      Duration window = Times.duration(windowFromEvent.text(event));
-      if (window.compareTo(LONGEST_FROM_EVENT) > 0) {
-        throw new InvalidInputException(Times.format(window) + " is more than a year");
-      }
-      return window;
-    } catch (InvalidInputException e) {
-      throw e.at("window");
-    }
+    return windowFromEvent == null ? policy.window() : WindowLength.of(windowFromEvent, event);
   }
 
   private @Nullable String keyOf(Event event) {
     if (key != null) {
-      Json result = key.evaluate(event);
-      if (result.isNull()) {
-        throw new InvalidInputException("key \"" + key + "\" gave null");
-      }
-      return Event.checkName("the key", result.isString() ? result.asText() : Canonical.of(result));
+      return event.keyBy(key);
     }
     if (policy.key() != null) {
       return "";

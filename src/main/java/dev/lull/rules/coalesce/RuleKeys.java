@@ -1,15 +1,14 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.time.Schedule;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.json.Json;
-import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -50,7 +49,7 @@ final class RuleKeys {
   static final Key<ZoneId> TIMEZONE =
       Key.of(
           "timezone",
-          Kind.TEXT.map(RuleKeys::zone),
+          Kind.TEXT.map(Schedule::zoneNamed),
           "The schedule's time zone, such as Europe/Berlin.");
   static final Key<Optional<Duration>> MAX_WAIT =
       Key.of(
@@ -131,15 +130,6 @@ final class RuleKeys {
           FORGET_AFTER);
 
   private RuleKeys() {}
-
-  private static ZoneId zone(String name) {
-    try {
-      return ZoneId.of(name.strip());
-    } catch (DateTimeException e) {
-      throw new InvalidInputException(
-          "\"" + name + "\" is not a time zone, such as Europe/Berlin or UTC");
-    }
-  }
 
   private static Patterns patternsOrNone(Setting types) {
     return types.list().isEmpty() ? NO_TYPES : types.patterns();

@@ -23,17 +23,16 @@ import static dev.lull.rules.coalesce.RuleKeys.WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.WINDOW;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.rules.event.Event;
+import dev.lull.rules.time.Schedule;
+import dev.lull.rules.time.WindowLength;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
-import dev.lull.support.config.Templates;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
-import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Patterns;
 import java.time.Duration;
@@ -214,10 +213,7 @@ public final class RuleReader {
   }
 
   private static Optional<Template> windowFromEvent(Section section) {
-    return section
-        .find(WINDOW)
-        .map(window -> Templates.text(window, Vocabulary.of(Event.FIELDS)))
-        .filter(template -> !template.isConstant());
+    return section.find(WINDOW).flatMap(WindowLength::template);
   }
 
   private static Schedule schedule(Setting cron, ZoneId zone) {

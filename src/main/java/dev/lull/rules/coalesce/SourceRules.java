@@ -1,31 +1,59 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Signal;
+import dev.lull.rules.watch.Watch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's rules, with the other settings of the source that they depend on.
+ * A source's rules and watches, with the other settings of the source that they depend on.
  *
  * @param editedAt when the rules were last edited; null once no window from before can be open
  */
 public record SourceRules(
-    String name, Duration dedupeWindow, List<Rule> rules, @Nullable Instant editedAt) {
+    String name,
+    Duration dedupeWindow,
+    List<Rule> rules,
+    List<Watch> watches,
+    @Nullable Instant editedAt) {
 
   public SourceRules(String name, Duration dedupeWindow, List<Rule> rules) {
-    this(name, dedupeWindow, rules, null);
+    this(name, dedupeWindow, rules, List.of());
+  }
+
+  public SourceRules(String name, Duration dedupeWindow, List<Rule> rules, List<Watch> watches) {
+    this(name, dedupeWindow, rules, watches, null);
   }
 
   public SourceRules edited(@Nullable Instant at) {
-    return new SourceRules(name, dedupeWindow, rules, at);
+    return new SourceRules(name, dedupeWindow, rules, watches, at);
   }
 
   /** Whether routing an event takes so little time that an I/O thread may do it. */
   public boolean isCheap() {
-    return rules.stream().allMatch(Rule::isCheap);
+    return rules.stream().allMatch(Rule::isCheap) && watches.stream().allMatch(Watch::isCheap);
+  }
+
+  /**
+   * What an event means to the watches, which get it before the rules do, unless it is a duplicate.
+   * {@code notes} gets hints for the sender.
+   */
+  public List<Signal> signals(Incoming incoming, Consumer<String> notes) {
+    if (watches.isEmpty() || incoming.dropped() || incoming.rejection() != null) {
+      return List.of();
+    }
+    List<Signal> signals = new ArrayList<>(watches.size());
+    for (Watch watch : watches) {
+      watch.signal(incoming.event(), notes).ifPresent(signals::add);
+    }
+    return signals;
   }
 
   /**

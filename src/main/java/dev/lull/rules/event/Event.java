@@ -3,6 +3,7 @@ package dev.lull.rules.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.expression.Expression;
+import dev.lull.support.json.Canonical;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
@@ -53,6 +54,15 @@ public record Event(
       throw new InvalidInputException(what + " is longer than 16 KB");
     }
     return name;
+  }
+
+  /** The text of the key that a {@code key} setting gives for this event. Null is refused. */
+  public String keyBy(Expression key) {
+    Json result = key.evaluate(this);
+    if (result.isNull()) {
+      throw new InvalidInputException("key \"" + key + "\" gave null");
+    }
+    return checkName("the key", result.isString() ? result.asText() : Canonical.of(result));
   }
 
   /** About how many characters the event takes, for bounding batches and queues. */

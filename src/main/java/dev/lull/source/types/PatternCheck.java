@@ -7,8 +7,8 @@ import java.util.List;
 /** Refuses, at its line, a pattern of event types that could never match. */
 public final class PatternCheck {
 
-  /** The settings of a rule that hold patterns. */
-  private static final List<String> KEYS = List.of("match", "flush_on");
+  /** The settings of a rule or a watch that hold patterns. */
+  private static final List<String> KEYS = List.of("match", "flush_on", "cancel_on");
 
   private PatternCheck() {}
 

@@ -2,8 +2,10 @@ package dev.lull.source.types;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.watch.WatchReader;
 import dev.lull.source.DropAndRedact;
 import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Reads the {@code sources} section. */
 public final class SourceReader {
@@ -41,6 +44,12 @@ public final class SourceReader {
           "coalesce",
           Kind.group(RuleReader.KEYS).unread().list(),
           "The source's rules. An event goes to the first that matches it.");
+
+  private static final Key<List<Setting>> WATCH =
+      Key.of(
+          "watch",
+          Kind.group(WatchReader.KEYS).unread().list(),
+          "The source's watches, which notice what did not happen, or happened too often.");
 
   private SourceReader() {}
 
@@ -62,7 +71,9 @@ public final class SourceReader {
   /** All the keys of each type but {@code type} itself. */
   public static Map<String, Keys> keys() {
     Keys common =
-        DropAndRedact.KEYS.and(DEDUPE_WINDOW, COALESCE, Presets.EVENT_TYPES).and(IntakeReader.KEYS);
+        DropAndRedact.KEYS
+            .and(DEDUPE_WINDOW, COALESCE, WATCH, Presets.EVENT_TYPES)
+            .and(IntakeReader.KEYS);
     Map<String, Keys> fetching = FetcherTypes.keys();
     Map<String, Keys> keys = new TreeMap<>();
     types().forEach(type -> keys.put(type, common.and(fetching.getOrDefault(type, Keys.NONE))));
@@ -110,16 +121,20 @@ public final class SourceReader {
   }
 
   private static SourceRules readRules(String name, Section section, RuleReader reader) {
+    List<Rule> rules = reader.read(name, section.find(COALESCE).orElse(List.of()));
+    Set<String> ruleNames = rules.stream().map(Rule::name).collect(Collectors.toSet());
     return new SourceRules(
         name,
         section.require(DEDUPE_WINDOW),
-        reader.read(name, section.find(COALESCE).orElse(List.of())));
+        rules,
+        WatchReader.read(name, section.find(WATCH).orElse(List.of()), ruleNames));
   }
 
   /** Checks the rules against the source's declared types, or else these, and returns the types. */
   private static EventTypes checkPatterns(Section section, EventTypes implied) {
     EventTypes types = section.find(Presets.EVENT_TYPES).orElse(implied);
     section.find(COALESCE).orElse(List.of()).forEach(rule -> PatternCheck.checkRule(rule, types));
+    section.find(WATCH).orElse(List.of()).forEach(watch -> PatternCheck.checkRule(watch, types));
     return types;
   }
 

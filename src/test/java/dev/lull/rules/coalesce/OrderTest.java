@@ -150,7 +150,9 @@ class OrderTest {
     }
 
     void edit(String yaml, Instant when) {
-      rules = new SourceRules("s", Duration.ZERO, Timeline.read("[" + yaml + "]", 1 << 20), when);
+      rules =
+          new SourceRules("s", Duration.ZERO, Timeline.read("[" + yaml + "]", 1 << 20))
+              .edited(when);
     }
 
     void outage(Duration length) {

@@ -2,6 +2,7 @@ package dev.lull.rules.coalesce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.rules.time.Schedule;
 import dev.lull.testing.Timeline;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,10 +1,11 @@
-package dev.lull.rules.coalesce;
+package dev.lull.rules.time;
 
 import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
 import dev.lull.support.text.InvalidInputException;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -25,7 +26,7 @@ public final class Schedule {
 
   private record Interval(Instant from, Instant next) {}
 
-  Schedule(String cron, ZoneId zone) {
+  public Schedule(String cron, ZoneId zone) {
     this.cron = cron.strip();
     this.zone = zone;
     try {
@@ -41,16 +42,25 @@ public final class Schedule {
     next(Instant.EPOCH);
   }
 
-  String cron() {
+  public static ZoneId zoneNamed(String name) {
+    try {
+      return ZoneId.of(name.strip());
+    } catch (DateTimeException e) {
+      throw new InvalidInputException(
+          "\"" + name + "\" is not a time zone, such as Europe/Berlin or UTC");
+    }
+  }
+
+  public String cron() {
     return cron;
   }
 
-  ZoneId zone() {
+  public ZoneId zone() {
     return zone;
   }
 
   /** The first scheduled time after this one. */
-  Instant next(Instant after) {
+  public Instant next(Instant after) {
     Interval known = last;
     if (after.isBefore(known.from) || !after.isBefore(known.next)) {
       Instant next = after;
