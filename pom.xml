@@ -373,6 +373,8 @@
           <archive>
             <manifestEntries>
               <Multi-Release>true</Multi-Release>
+              <!-- For RocksDB and Kafka's compression. Java 24 and newer would warn of them. -->
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
           </archive>
         </configuration>
@@ -399,6 +401,35 @@
   </build>
 
   <profiles>
+    <!-- Also makes the archive, whose Java runtime comes from the JDK that runs Maven. -->
+    <profile>
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>dist/build</executable>
+                  <arguments>
+                    <argument>${java.home}</argument>
+                    <argument>lull-${project.version}-${postgres.platform}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Leaves out the test classes that take more than a second or two. -->
     <profile>
       <id>quick</id>
@@ -407,7 +438,7 @@
       </properties>
     </profile>
 
-    <!-- Compiles the benchmarks that are written in Java with the tests, whose helpers they use. -->
+    <!-- Compiles the training run and the Java benchmarks with the tests, whose helpers they use. -->
     <profile>
       <id>bench</id>
       <build>
@@ -423,6 +454,7 @@
                 <configuration>
                   <sources>
                     <source>bench/java</source>
+                    <source>dist/java</source>
                   </sources>
                 </configuration>
               </execution>

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -59,6 +60,7 @@ public final class Main {
     COMMANDS.put("audit", AuditCommand::new);
     COMMANDS.put("sink", SinkCommand::new);
     COMMANDS.put("google", GoogleCommand::new);
+    COMMANDS.put("completion", CompletionCommand::new);
   }
 
   private Main() {}
@@ -77,17 +79,11 @@ public final class Main {
   /** Runs a command line, and returns its exit code. */
   public static int run(Terminal terminal, String... written) {
     List<String> arguments = commandFirst(List.of(written));
-    CommandLine line = new CommandLine(new Main());
     // Only the named command is registered, since inspecting all would slow a short command.
-    boolean named = COMMANDS.containsKey(arguments.get(0));
-    COMMANDS.forEach(
-        (name, command) -> {
-          if (!named || name.equals(arguments.get(0))) {
-            line.addSubcommand(name, command.get().on(terminal));
-          }
-        });
+    String first = arguments.get(0);
     int code =
-        line.setOut(terminal.out())
+        commandLine(terminal, name -> name.equals(first) || !COMMANDS.containsKey(first))
+            .setOut(terminal.out())
             .setErr(terminal.err())
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
@@ -96,6 +92,18 @@ public final class Main {
             .execute(arguments.toArray(String[]::new));
     terminal.out().flush();
     return code;
+  }
+
+  /** The parser, with those commands whose names are wanted. */
+  static CommandLine commandLine(Terminal terminal, Predicate<String> wanted) {
+    CommandLine line = new CommandLine(new Main());
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (wanted.test(name)) {
+            line.addSubcommand(name, command.get().on(terminal));
+          }
+        });
+    return line;
   }
 
   /** Lets {@code --config} stand before the command, and no command mean serve. */
