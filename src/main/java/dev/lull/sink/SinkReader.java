@@ -59,7 +59,7 @@ public final class SinkReader {
   private static final Set<String> INBOXCLAW_ONLY = Set.of("win11toast", "folder", "diary");
 
   private static final Set<String> OWN_ROUTES =
-      Set.of("api", "ingest", "healthcheck", "metrics", "console", "index.html", "error");
+      Set.of("api", "ingest", "healthcheck", "livez", "metrics", "console", "index.html", "error");
 
   private SinkReader() {}
 

@@ -4,6 +4,7 @@ import dev.lull.stream.config.StreamConfig;
 import dev.lull.stream.metrics.StreamMeters;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.http.Exchange;
+import dev.lull.support.http.Https;
 import dev.lull.support.http.Problem;
 import dev.lull.support.http.Reply;
 import dev.lull.support.text.InvalidInputException;
@@ -13,6 +14,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -70,6 +72,9 @@ public final class LullStream implements AutoCloseable {
     ServerConnector connector = new ServerConnector(web, 0, 1);
     connector.setHost(server.host().getHostAddress());
     connector.setPort(server.port());
+    if (config.certificate() != null) {
+      Https.enable(connector, config.certificate().context());
+    }
     try {
       connector.open();
     } catch (IOException e) {
@@ -95,8 +100,8 @@ public final class LullStream implements AutoCloseable {
 
   private Reply answer(Exchange exchange) {
     String path = exchange.path().replaceFirst("/$", "");
-    if (!path.equals("/healthcheck") && !path.equals("/metrics")) {
-      throw Problem.notFound("lull stream serves only /healthcheck and /metrics");
+    if (!Set.of("/healthcheck", "/livez", "/metrics").contains(path)) {
+      throw Problem.notFound("lull stream serves only /healthcheck, /livez and /metrics");
     }
     exchange.requireMethod("GET", "HEAD");
     if (path.equals("/metrics")) {
@@ -104,6 +109,8 @@ public final class LullStream implements AutoCloseable {
           200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape(), Map.of());
     }
     String problem = supervisor.problem();
-    return problem == null ? Reply.OK : new Problem(503, problem).toReply();
+    return problem == null || path.equals("/livez")
+        ? Reply.OK
+        : new Problem(503, problem).toReply();
   }
 }

@@ -48,6 +48,7 @@ class DatabaseAwayTest {
       assertThat(refused.headers().firstValue("Retry-After")).isPresent();
       assertThat(health.join().status()).isEqualTo(503);
       assertThat(up.join()).isZero();
+      assertThat(gateway.get("/livez").status()).isEqualTo(200);
       proxy.cutAll();
       proxy.thaw();
       Wait.until(

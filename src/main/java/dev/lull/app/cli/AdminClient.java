@@ -15,6 +15,7 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a gateway's admin API. It uses the JDK's older client, which starts much faster. */
@@ -27,9 +28,14 @@ final class AdminClient {
   private static final int SLOW_PAGES = 50;
 
   private final String url;
+  private final boolean isConfigured;
   private final String token;
 
-  AdminClient(String url, String token) {
+  /**
+   * @param isConfigured whether the URL comes from the gateway's own file, and not from the user
+   */
+  AdminClient(String url, boolean isConfigured, String token) {
+    this.isConfigured = isConfigured;
     this.url = url.replaceFirst("/+$", "");
     this.token = token;
   }
@@ -105,6 +111,9 @@ final class AdminClient {
     }
     HttpURLConnection connection =
         (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+    if (isConfigured && connection instanceof HttpsURLConnection https) {
+      LocalTls.trustIfLocal(https);
+    }
     connection.setRequestMethod(method);
     connection.setConnectTimeout(5000);
     // An erasure has no time limit, since it reads all of a source's events.

@@ -32,12 +32,11 @@ abstract class ClientCommand extends Subcommand {
   @Override
   public final void run() {
     Supplier<Section> root = () -> configFile().root().section();
+    Optional<String> named = Optional.ofNullable(url).or(() -> variable("LULL_URL"));
     String gateway =
-        Optional.ofNullable(url)
-            .or(() -> variable("LULL_URL"))
-            .orElseGet(() -> ServerSettings.localUrl(root.get().section(ServerSettings.KEY)));
+        named.orElseGet(() -> ServerSettings.localUrl(root.get().section(ServerSettings.KEY)));
     String token = variable("LULL_ADMIN_TOKEN").orElseGet(() -> configuredToken(root.get()));
-    run(new AdminClient(gateway, token));
+    run(new AdminClient(gateway, named.isEmpty(), token));
   }
 
   abstract void run(AdminClient gateway);

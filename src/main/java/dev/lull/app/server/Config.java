@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole configuration, checked. Reading it touches no network and no database.
@@ -38,6 +39,7 @@ public record Config(
     String origin,
     ServerSettings server,
     List<NamedToken> tokens,
+    ServerSettings.@Nullable Certificate certificate,
     DatabaseSettings database,
     RuleReader ruleReader,
     List<Source> sources,
@@ -104,7 +106,16 @@ public record Config(
         .ifPresent(defaults -> parts.put(RuleReader.DEFAULTS.name(), defaults.fingerprint()));
     sources.forEach(source -> parts.put("sources." + source.name(), source.fingerprint()));
     sinks.forEach(sink -> parts.put("sinks." + sink.name(), sink.fingerprint()));
-    return new Config(file.name(), server, tokens, database, rules, sources, sinks, parts);
+    return new Config(
+        file.name(),
+        server,
+        tokens,
+        ServerSettings.certificate(root.section(ServerSettings.KEY)),
+        database,
+        rules,
+        sources,
+        sinks,
+        parts);
   }
 
   /** Reads only one source's rules, which needs none of the file's secrets. */

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.io.ssl.SslConnection;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Request;
@@ -59,10 +60,16 @@ final class ConnectionLimit extends Handler.Wrapper {
     return true;
   }
 
+  /** Under TLS, Jetty has two connections for each socket, and only the inner one is counted. */
+  private static boolean isHttp(Connection connection) {
+    return !(connection instanceof SslConnection);
+  }
+
   private final class Counter implements Connection.Listener {
     @Override
     public void onOpened(Connection connection) {
-      if (admitted.getAndUpdate(count -> Math.min(count + 1, limit)) == limit) {
+      if (isHttp(connection)
+          && admitted.getAndUpdate(count -> Math.min(count + 1, limit)) == limit) {
         surplus.add(connection);
         connection.getEndPoint().setIdleTimeout(SURPLUS_IDLE_TIMEOUT.toMillis());
         if (logging.allows()) {
@@ -73,7 +80,7 @@ final class ConnectionLimit extends Handler.Wrapper {
 
     @Override
     public void onClosed(Connection connection) {
-      if (!surplus.remove(connection)) {
+      if (isHttp(connection) && !surplus.remove(connection)) {
         admitted.decrementAndGet();
       }
     }

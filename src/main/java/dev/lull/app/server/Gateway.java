@@ -184,8 +184,14 @@ final class Gateway implements Installation, AutoCloseable {
           ingest.endpoint(source.behind(access.requiring(Role.OPERATOR))));
     }
     endpoints.put("/healthcheck", this::checkHealth);
+    endpoints.put("/livez", Gateway::checkLiveness);
     endpoints.put("/metrics", metrics);
     return new Routes(endpoints, ingest.unknownSource());
+  }
+
+  private static void checkLiveness(Exchange exchange) {
+    exchange.requireMethod("GET", "HEAD");
+    exchange.reply(Reply.OK);
   }
 
   private void checkHealth(Exchange exchange) {

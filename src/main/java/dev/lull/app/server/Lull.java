@@ -120,11 +120,17 @@ public final class Lull implements AutoCloseable {
     spring.setListeners(List.of());
     spring.addInitializers(
         (GenericApplicationContext context) -> {
-          context.registerBean(ServerSettings.class, config::server);
+          context.registerBean(Config.class, () -> config);
           context.getBeanFactory().registerSingleton("router", router);
           context.getBeanFactory().registerSingleton("threads", threads);
           context.registerBean(
-              Reloader.class, () -> new Reloader(file, access, requireNonNull(gateway)));
+              Reloader.class,
+              () ->
+                  new Reloader(
+                      file,
+                      access,
+                      requireNonNull(gateway),
+                      renewed -> Web.renewCertificate(context, renewed)));
           GatewayScope scope = new GatewayScope();
           context.addBeanFactoryPostProcessor(scope);
           // This bean is not lazy, so it is made after the web server and before the port opens.

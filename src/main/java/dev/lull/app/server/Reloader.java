@@ -5,14 +5,17 @@ import dev.lull.app.admin.Reloading;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.config.ConfigException;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.ServerSettings;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.http.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +28,22 @@ final class Reloader implements Reloading, AutoCloseable {
   private final Supplier<ConfigFile> file;
   private final AdminAccess access;
   private final CurrentGateway gateway;
+  private final Consumer<SSLContext> renewCertificate;
   private final Loop finishing = new Loop("finishing a reload", this::finishOnce);
+
+  /** The certificate that the server shows, or null if it serves plain HTTP. */
+  private ServerSettings.@Nullable Certificate certificate;
 
   /** The configuration of a reload that an outage of the database interrupted. */
   private @Nullable Config unfinished;
 
-  Reloader(Supplier<ConfigFile> file, AdminAccess access, CurrentGateway gateway) {
+  Reloader(
+      Supplier<ConfigFile> file,
+      AdminAccess access,
+      CurrentGateway gateway,
+      Consumer<SSLContext> renewCertificate) {
+    this.renewCertificate = renewCertificate;
+    this.certificate = gateway.get().config().certificate();
     this.access = access;
     this.file = file;
     this.gateway = gateway;
@@ -85,18 +98,35 @@ final class Reloader implements Reloading, AutoCloseable {
 
   private Reloaded configure(Config next, List<String> needsRestart) {
     Map<String, String> before = gateway.get().config().parts();
-    // The tokens come first, so that one can be withdrawn while the database is away.
+    // The tokens and the certificate come first, so that they can change while the database is
+    // away.
     access.use(next.tokens());
+    List<String> changed = new ArrayList<>(renew(next.certificate()));
     unfinished = next;
     gateway.configure(next);
     unfinished = null;
 
     Map<String, String> after = next.parts();
+    changed.addAll(
+        names(
+            after, name -> before.containsKey(name) && !before.get(name).equals(after.get(name))));
     return new Reloaded(
         names(after, name -> !before.containsKey(name)),
-        names(after, name -> before.containsKey(name) && !before.get(name).equals(after.get(name))),
+        changed,
         names(before, name -> !after.containsKey(name)),
         needsRestart);
+  }
+
+  /** Returns the name of the setting if it has changed. Turning TLS on or off needs a restart. */
+  private List<String> renew(ServerSettings.@Nullable Certificate next) {
+    if (certificate == null
+        || next == null
+        || next.fingerprint().equals(certificate.fingerprint())) {
+      return List.of();
+    }
+    renewCertificate.accept(next.context());
+    certificate = next;
+    return List.of("server.tls");
   }
 
   private static List<String> names(Map<String, String> parts, Predicate<String> wanted) {

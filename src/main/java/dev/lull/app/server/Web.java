@@ -1,5 +1,7 @@
 package dev.lull.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.app.admin.AdminApi;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.history.History;
@@ -9,8 +11,11 @@ import dev.lull.source.fetch.Fetchers;
 import dev.lull.source.http.Refusals;
 import dev.lull.support.config.ServerSettings;
 import dev.lull.support.database.Database;
+import dev.lull.support.http.Https;
 import java.time.Duration;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.springdoc.core.configuration.SpringDocConfiguration;
@@ -22,6 +27,7 @@ import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
 import org.springframework.boot.jetty.JettyWebServer;
 import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
 import org.springframework.boot.web.server.Shutdown;
+import org.springframework.boot.web.server.WebServer;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
 import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
@@ -62,13 +68,21 @@ class Web {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Closing the context does the waiting.
   static void turnRequestsAway(ApplicationContext context) {
-    if (((WebServerApplicationContext) context).getWebServer() instanceof JettyWebServer jetty) {
-      jetty.getServer().getDescendant(GracefulHandler.class).shutdown();
-    }
+    serverOf(context).getDescendant(GracefulHandler.class).shutdown();
+  }
+
+  static void renewCertificate(ApplicationContext context, SSLContext certificate) {
+    Https.renew((ServerConnector) serverOf(context).getConnectors()[0], certificate);
+  }
+
+  private static Server serverOf(ApplicationContext context) {
+    WebServer started = ((WebServerApplicationContext) context).getWebServer();
+    return ((JettyWebServer) requireNonNull(started)).getServer();
   }
 
   @Bean
-  JettyServletWebServerFactory jetty(ServerSettings settings, Router router, WebThreads threads) {
+  JettyServletWebServerFactory jetty(Config config, Router router, WebThreads threads) {
+    ServerSettings settings = config.server();
     JettyServletWebServerFactory factory = new JettyServletWebServerFactory(settings.port());
     factory.setAddress(settings.host());
     factory.setThreadPool(threads);
@@ -89,6 +103,9 @@ class Web {
               .getConnectionFactory(HttpConnectionFactory.class)
               .getHttpConfiguration()
               .setRequestHeaderSize(MAX_HEADERS);
+          if (config.certificate() != null) {
+            Https.enable(connector, config.certificate().context());
+          }
         });
     return factory;
   }

@@ -29,11 +29,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The gateway's file as {@code lull stream} reads it. What cannot work here is refused by name. */
 public record StreamConfig(
     String origin,
     ServerSettings server,
+    ServerSettings.@Nullable Certificate certificate,
     StreamSettings settings,
     KafkaConnection connection,
     List<Source> sources,
@@ -74,7 +76,13 @@ public record StreamConfig(
     List<Section> all = new ArrayList<>(sourceSections.values());
     all.addAll(sinkSections.values());
     return new StreamConfig(
-        file.name(), server, settings, oneConnection(all, settings), sources, sinks);
+        file.name(),
+        server,
+        ServerSettings.certificate(root.section(ServerSettings.KEY)),
+        settings,
+        oneConnection(all, settings),
+        sources,
+        sinks);
   }
 
   /** One line for each source, rule and sink. */

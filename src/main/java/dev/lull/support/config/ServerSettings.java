@@ -1,8 +1,13 @@
 package dev.lull.support.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.UUID;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record ServerSettings(
     InetAddress host,
     int port,
+    boolean https,
     int maxBody,
     @Nullable String adminToken,
     @Nullable String publicUrl) {
@@ -39,22 +45,37 @@ public record ServerSettings(
           Kind.TEXT.map(ServerSettings::baseUrl),
           "The gateway's address as senders see it, for those that sign the URL.");
 
+  private static final Key<byte[]> CERT =
+      Key.of("cert", Kind.FILE, "A PEM file of the certificate, followed by its chain.").required();
+  private static final Key<byte[]> CERT_KEY =
+      Key.of(
+          "key",
+          Kind.FILE,
+          "A PEM file of the certificate's key, without a passphrase. By default it is in cert.");
+  private static final Key<Section> TLS =
+      Key.of("tls", Kind.group(Keys.of(CERT, CERT_KEY)), "Serves HTTPS in place of HTTP.");
+
   public static final Key<Section> KEY =
       Key.of(
           "server",
-          Kind.group(Keys.of(HOST, PORT, MAX_BODY, ADMIN_TOKEN, NamedToken.KEY, PUBLIC_URL)),
+          Kind.group(Keys.of(HOST, PORT, MAX_BODY, ADMIN_TOKEN, NamedToken.KEY, PUBLIC_URL, TLS)),
           "Where the gateway listens, and who administers it.");
+
+  /** What the server shows to its clients. The fingerprint tells a renewed one from the former. */
+  public record Certificate(SSLContext context, UUID fingerprint) {}
 
   public static ServerSettings read(Section section) {
     ServerSettings settings =
         new ServerSettings(
             section.require(HOST),
             section.require(PORT),
+            section.has(TLS),
             maxBody(section),
             section.find(ADMIN_TOKEN).orElse(null),
             section.find(PUBLIC_URL).orElse(null));
-    // A reload applies the tokens, so they are read apart from these settings.
+    // A reload applies the tokens and the certificate, so they are read apart from these settings.
     section.setting(NamedToken.KEY);
+    section.setting(TLS);
     section.rejectUnknownKeys();
     return settings;
   }
@@ -66,18 +87,33 @@ public record ServerSettings(
     return section.require(MAX_BODY);
   }
 
+  /** Reads the files of {@code tls}. Null if the section has no such key. */
+  public static @Nullable Certificate certificate(Section section) {
+    if (!section.has(TLS)) {
+      return null;
+    }
+    Section tls = section.section(TLS);
+    String chain = new String(tls.require(CERT), ISO_8859_1);
+    SSLContext context = Pem.context(Pem.identity(tls, CERT, CERT_KEY), null);
+    tls.rejectUnknownKeys();
+    return new Certificate(context, Text.fingerprint(chain));
+  }
+
   public static String localUrl(Section section) {
-    return localUrl(section.require(HOST), section.require(PORT));
+    return localUrl(section.has(TLS), section.require(HOST), section.require(PORT));
   }
 
   /** Where a client on this machine reaches the gateway. */
   public String localUrl() {
-    return localUrl(host, port);
+    return localUrl(https, host, port);
   }
 
-  private static String localUrl(InetAddress host, int port) {
+  private static String localUrl(boolean https, InetAddress host, int port) {
     String address = host.isAnyLocalAddress() ? "127.0.0.1" : host.getHostAddress();
-    return "http://" + (address.contains(":") ? "[" + address + "]" : address) + ":" + port;
+    return (https ? "https://" : "http://")
+        + (address.contains(":") ? "[" + address + "]" : address)
+        + ":"
+        + port;
   }
 
   @Override

@@ -38,7 +38,7 @@ final class LocalOnly implements Credential {
     boolean foreign =
         origin == null
             ? isLinkedFromElsewhere(request, host)
-            : !origin.equals("http://" + host) && !allowedOrigins.contains(origin);
+            : !origin.matches(ownOrigin(host)) && !allowedOrigins.contains(origin);
     if (foreign && !allowedOrigins.contains("*")) {
       throw refuse("came from a page of another origin");
     }
@@ -51,7 +51,11 @@ final class LocalOnly implements Credential {
       return !site.equals("same-origin") && !site.equals("none");
     }
     String referer = request.method().equals("GET") ? request.header("Referer") : null;
-    return referer != null && !referer.startsWith("http://" + host + "/");
+    return referer != null && !referer.matches(ownOrigin(host) + "/.*");
+  }
+
+  private static String ownOrigin(String host) {
+    return "https?://" + Pattern.quote(host);
   }
 
   private static Problem refuse(String why) {

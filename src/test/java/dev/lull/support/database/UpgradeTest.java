@@ -19,11 +19,13 @@ import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.core.io.ClassPathResource;
 
 /** Today's gateway, on the rows that each earlier release wrote and with that release's file. */
+@Tag("slow")
 class UpgradeTest {
 
   /** As if the earlier release had stopped just now. */
