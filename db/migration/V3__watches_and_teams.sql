@@ -142,3 +142,28 @@ ALTER TABLE activity
   ADD closed_out bigint NOT NULL DEFAULT 0;
 COMMENT ON COLUMN activity.closed_in IS 'The events of windows that closed, and those that no window held.';
 COMMENT ON COLUMN activity.closed_out IS 'The events that were released for those.';
+
+-- Requests of failed attempts, leased pulling, and when sinks were paused or added ------------------
+
+ALTER TABLE failed_attempts
+  ADD request       json,
+  ADD quotes_others boolean NOT NULL DEFAULT false;
+CREATE INDEX failed_attempts_lists ON failed_attempts (sink_id, at) WHERE quotes_others;
+COMMENT ON COLUMN failed_attempts.request IS 'The start of what was sent, with its secrets masked.';
+COMMENT ON COLUMN failed_attempts.answer IS 'The start of the receiver''s answer.';
+COMMENT ON COLUMN failed_attempts.quotes_others IS 'Whether request and answer are those of a list, whose other events have rows without them.';
+
+ALTER TABLE deliveries ADD leased_by bigint;
+COMMENT ON COLUMN deliveries.leased_by IS 'The pull batch that has it. It then waits as a retry that is due when the lease ends.';
+
+ALTER TABLE sinks ADD paused_since timestamptz;
+
+CREATE TABLE streaming_sinks (
+  name        text PRIMARY KEY,
+  added_after bigint NOT NULL
+);
+COMMENT ON TABLE streaming_sinks IS 'Each sink that has no backlog, and the last event before it was added.';
+-- Version 2 did not record when such a sink was added, so those that it ran count from the start.
+INSERT INTO streaming_sinks
+SELECT DISTINCT substr(part, 7), 0 FROM nodes, json_object_keys(configuration) part
+WHERE starts_with(part, 'sinks.') AND substr(part, 7) NOT IN (SELECT name FROM sinks);

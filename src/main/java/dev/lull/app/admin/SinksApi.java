@@ -7,6 +7,7 @@ import dev.lull.engine.history.EventLog;
 import dev.lull.engine.history.ReleaseTimes;
 import dev.lull.sink.delivery.operator.SinkControl;
 import dev.lull.sink.delivery.operator.SinkStatuses;
+import dev.lull.sink.delivery.queue.FailedAttempts;
 import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
@@ -48,7 +49,13 @@ class SinksApi {
       @Nullable String until,
       @Nullable Boolean dryRun) {}
 
-  record DeadLetter(String sink, int attempts, String lastError, Instant diedAt, Json event) {}
+  record DeadLetter(
+      String sink,
+      int attempts,
+      String lastError,
+      Instant diedAt,
+      @Nullable Json request,
+      Json event) {}
 
   SinksApi(Database database, Installation installation, SinkControl control) {
     this.database = database;
@@ -136,7 +143,7 @@ class SinksApi {
     return database.transaction(
         sql -> {
           int sinkId = SinkControl.idOf(sql, sink);
-          return new Search(EventLog.joinedTo("dead_letters"), "event DESC")
+          return new Search(EventLog.joinedTo(FailedAttempts.DEAD_LETTERS), "event DESC")
               .within(
                   "sink_id = ? AND event < ?", sinkId, requireNonNullElse(after, Long.MAX_VALUE))
               .page(
@@ -148,6 +155,7 @@ class SinksApi {
                           row.integer("attempts"),
                           row.text("last_error"),
                           row.instant("died_at"),
+                          row.jsonOrNull("request"),
                           EventColumns.envelope(row).toJson()),
                   row -> row.text("event"));
         });

@@ -5,15 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.app.server.Config;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
-import dev.lull.sink.SinkReader;
-import dev.lull.sink.command.Command;
+import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.Sink;
-import dev.lull.sink.webhook.Webhook;
+import dev.lull.sink.delivery.push.PushSink;
 import dev.lull.support.config.ConfigFile;
-import dev.lull.support.config.Section;
-import dev.lull.support.config.Setting;
-import dev.lull.support.http.client.Request;
-import dev.lull.support.http.client.RequestMask;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.text.InvalidInputException;
@@ -23,10 +18,7 @@ import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,36 +57,19 @@ final class SinkPreview {
     if (taken.isEmpty()) {
       return;
     }
-    Setting entry = Objects.requireNonNull(SinkReader.entries(file.root().section()).get(sinkName));
-    Section section = entry.section();
-    if (sink.type().equals("command")) {
-      new Command(section)
-          .preview(taken).stream().map(RequestMask::text).forEach(this::printCommand);
+    ((PushSink) sink.kind()).transport().preview(taken).forEach(this::print);
+  }
+
+  private void print(SentRequest request) {
+    if (request.method().equals(SentRequest.COMMAND)) {
+      terminal.out().println(json ? Json.object("command", request.target()) : request.target());
+    } else if (json) {
+      terminal.out().println(request.toJson());
     } else {
-      new Webhook(section).preview(taken).forEach(this::printRequest);
+      terminal.out().println(request.method() + " " + request.target());
+      request.headers().forEach((name, value) -> terminal.out().println(name + ": " + value));
+      terminal.out().println(request.body().isEmpty() ? "" : "\n" + request.body() + "\n");
     }
-  }
-
-  private void printCommand(String command) {
-    terminal.out().println(json ? Json.object("command", command) : command);
-  }
-
-  private void printRequest(Request request) {
-    String url = RequestMask.url(request);
-    Map<String, String> headers = new LinkedHashMap<>();
-    request.headers().forEach((name, value) -> headers.put(name, RequestMask.header(name, value)));
-    String body = RequestMask.text(new String(request.body(), UTF_8));
-    if (json) {
-      terminal
-          .out()
-          .println(
-              Json.object(
-                  "method", request.method(), "url", url, "headers", headers, "body", body));
-      return;
-    }
-    terminal.out().println(request.method() + " " + url);
-    headers.forEach((name, value) -> terminal.out().println(name + ": " + value));
-    terminal.out().println(body.isEmpty() ? "" : "\n" + body + "\n");
   }
 
   private static Sink find(Config config, String name) {
@@ -104,9 +79,9 @@ final class SinkPreview {
           "there is no sink \"" + name + "\"" + Spelling.suggest(name, names));
     }
     Sink sink = config.sinks().get(names.indexOf(name));
-    if (!List.of("webhook", "command").contains(sink.type())) {
+    if (!(sink.kind() instanceof PushSink)) {
       throw new InvalidInputException(
-          "%s is of type %s; --sink shows what a webhook or a command would be given"
+          "%s is of type %s; --sink shows what Lull would send, and it sends nothing to such a sink"
               .formatted(name, sink.type()));
     }
     return sink;

@@ -7,6 +7,7 @@ import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.Batching;
 import dev.lull.sink.delivery.Outgoing;
+import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.Transport;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.config.Key;
@@ -14,6 +15,7 @@ import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.expression.Vocabulary;
+import dev.lull.support.http.client.RequestMask;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Secrets;
@@ -24,6 +26,7 @@ import java.io.OutputStream;
 import java.io.Reader;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -115,6 +118,10 @@ public final class Command implements Transport {
   public Attempt send(Outgoing outgoing) throws InterruptedException {
     CommandLine line = outgoing.alone() ? command : batchCommand.orElseThrow();
     Json root = outgoing.alone() ? outgoing.events().get(0).toJson() : list(outgoing.events());
+    return send(line, root).describing(() -> describe(line, root));
+  }
+
+  private Attempt send(CommandLine line, Json root) throws InterruptedException {
     try (CommandLine.Launch launch = line.prepare(root)) {
       return run(launch, root);
     } catch (IOException e) {
@@ -122,16 +129,25 @@ public final class Command implements Transport {
     }
   }
 
-  /** What would run for these events, as it would be typed into a shell. */
-  public List<String> preview(List<Envelope> events) {
+  @Override
+  public List<SentRequest> preview(List<Envelope> events) {
     return batching.filter(lists -> events.size() >= lists.threshold()).isPresent()
-        ? List.of(batchCommand.orElseThrow().text(list(events)))
-        : events.stream().map(event -> command.text(event.toJson())).toList();
+        ? List.of(describe(batchCommand.orElseThrow(), list(events)))
+        : events.stream().map(event -> describe(command, event.toJson())).toList();
   }
 
   @Override
   public void close() {
     replaceIdleWatchdog(null);
+  }
+
+  /** The command as it would be typed into a shell, and the start of its standard input. */
+  private static SentRequest describe(CommandLine line, Json root) {
+    return new SentRequest(
+        SentRequest.COMMAND,
+        RequestMask.text(line.text(root)),
+        Map.of(),
+        RequestMask.text(SentRequest.start(root.chars())));
   }
 
   private Attempt run(CommandLine.Launch launch, Json input)

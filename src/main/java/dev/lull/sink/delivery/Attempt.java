@@ -2,18 +2,25 @@ package dev.lull.sink.delivery;
 
 import dev.lull.support.text.Secrets;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How an attempt to send ended.
  *
  * @param reason in Lull's own words, such as "HTTP 500"; it is logged, so it quotes no event
- * @param status the HTTP status or the exit code, if there was one
+ * @param status the HTTP status, SMTP reply code or exit code, if there was one
  * @param answer the start of what the receiver said, which may quote the event
  * @param retryAfter how long the receiver asked to be left alone
+ * @param request the start of what was sent, if the attempt failed
  */
 public record Attempt(
-    Verdict verdict, String reason, @Nullable Integer status, String answer, Duration retryAfter) {
+    Verdict verdict,
+    String reason,
+    @Nullable Integer status,
+    String answer,
+    Duration retryAfter,
+    @Nullable SentRequest request) {
 
   public static final Attempt DELIVERED = of(Verdict.DELIVERED, "");
 
@@ -39,15 +46,26 @@ public record Attempt(
   }
 
   public static Attempt of(Verdict verdict, String reason) {
-    return new Attempt(verdict, reason, null, "", Duration.ZERO);
+    return new Attempt(verdict, reason, null, "", Duration.ZERO, null);
   }
 
   public Attempt answered(int status, String answer) {
-    return new Attempt(verdict, reason, status, answer, retryAfter);
+    return new Attempt(verdict, reason, status, answer, retryAfter, request);
   }
 
   public Attempt retryAfter(Duration wait) {
-    return new Attempt(verdict, reason, status, answer, wait);
+    return new Attempt(verdict, reason, status, answer, wait, request);
+  }
+
+  public Attempt withAnswer(String text) {
+    return new Attempt(verdict, reason, status, text, retryAfter, request);
+  }
+
+  /** Adds what was sent if the attempt failed. A success costs no description. */
+  public Attempt describing(Supplier<SentRequest> sent) {
+    return verdict == Verdict.DELIVERED
+        ? this
+        : new Attempt(verdict, reason, status, answer, retryAfter, sent.get().shortened());
   }
 
   /** The reason and the answer, as an event's last error. */

@@ -42,6 +42,9 @@ public interface Transport {
    */
   Attempt send(Outgoing outgoing) throws InterruptedException;
 
+  /** What would be sent for these events, masked. Nothing is sent. */
+  List<SentRequest> preview(List<Envelope> events);
+
   /** Closes the connections or processes that sending has opened. */
   default void close() {}
 }

@@ -1,13 +1,20 @@
 package dev.lull.sink.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lull.rules.event.Envelope;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Batching;
 import dev.lull.sink.delivery.Outgoing;
+import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.Transport;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Section;
+import dev.lull.support.http.client.RequestMask;
 import dev.lull.support.kafka.KafkaConnection;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +52,15 @@ public final class KafkaTransport implements Transport {
 
   @Override
   public Attempt send(Outgoing outgoing) throws InterruptedException {
-    return producer().send(outgoing.events());
+    // Of a list, only the first record is described.
+    return producer()
+        .send(outgoing.events())
+        .describing(() -> describe(outgoing.events().get(0), SentRequest.MASKED));
+  }
+
+  @Override
+  public List<SentRequest> preview(List<Envelope> events) {
+    return events.stream().map(event -> describe(event, Integer.MAX_VALUE)).toList();
   }
 
   @Override
@@ -53,6 +68,17 @@ public final class KafkaTransport implements Transport {
     if (producer != null) {
       producer.close();
     }
+  }
+
+  private SentRequest describe(Envelope event, int maxBytes) {
+    RecordWriter.Written record = writer.fill(event);
+    byte[] key = record.key();
+    byte[] value = record.value();
+    return new SentRequest(
+        "PRODUCE",
+        target(),
+        key == null ? Map.of() : Map.of("key", RequestMask.text(new String(key, UTF_8))),
+        RequestMask.text(new String(value, 0, Math.min(value.length, maxBytes), UTF_8)));
   }
 
   private synchronized TopicProducer producer() {

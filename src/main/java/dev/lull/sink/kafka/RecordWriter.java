@@ -56,15 +56,18 @@ public final class RecordWriter {
 
   /** Throws an {@code InvalidInputException} if a template fails or the topic would refuse it. */
   public Written write(Envelope envelope, TopicLimits limits) {
+    Written written = fill(envelope);
+    limits.check(written.key, written.value);
+    return written;
+  }
+
+  Written fill(Envelope envelope) {
     Json whole = envelope.toJson();
     Expression.Scope scope = Expression.Scope.of(whole);
     String name = key == null ? envelope.event().entityId() : textOrNull(key.apply(scope));
-    Written written =
-        new Written(
-            name == null ? null : name.getBytes(UTF_8),
-            (payload == null ? whole : payload.value(scope)).toString().getBytes(UTF_8));
-    limits.check(written.key, written.value);
-    return written;
+    return new Written(
+        name == null ? null : name.getBytes(UTF_8),
+        (payload == null ? whole : payload.value(scope)).toString().getBytes(UTF_8));
   }
 
   private static @Nullable String textOrNull(Json value) {

@@ -5,6 +5,7 @@ import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.Batching;
 import dev.lull.sink.delivery.Outgoing;
+import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.Transport;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
@@ -15,8 +16,10 @@ import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.client.HttpClient;
 import dev.lull.support.http.client.NoResponseException;
 import dev.lull.support.http.client.Request;
+import dev.lull.support.http.client.RequestMask;
 import dev.lull.support.http.client.RequestTemplate;
 import dev.lull.support.json.Json;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -93,6 +96,10 @@ public final class Webhook implements Transport {
   @Override
   public Attempt send(Outgoing outgoing) {
     Request request = request(outgoing.events());
+    return send(request, outgoing).describing(() -> describe(request, SentRequest.MASKED));
+  }
+
+  private Attempt send(Request request, Outgoing outgoing) {
     try {
       return answers.judge(
           client.send(request, answers.maxBody(), outgoing::onCancel), outgoing.events().get(0));
@@ -102,8 +109,9 @@ public final class Webhook implements Transport {
     }
   }
 
-  /** The requests that would carry these events. No OAuth2 token is fetched for them. */
-  public List<Request> preview(List<Envelope> events) {
+  /** No OAuth2 token is fetched for these requests. */
+  @Override
+  public List<SentRequest> preview(List<Envelope> events) {
     int size = batching.map(Batching::size).orElse(1);
     boolean byEntity = batching.filter(Batching::byEntity).isPresent();
     Map<String, List<Envelope>> groups = new LinkedHashMap<>();
@@ -111,11 +119,11 @@ public final class Webhook implements Transport {
       String group = byEntity ? envelope.source() + ":" + envelope.event().entityId() : "";
       groups.computeIfAbsent(group, first -> new ArrayList<>()).add(envelope);
     }
-    List<Request> requests = new ArrayList<>();
+    List<SentRequest> requests = new ArrayList<>();
     for (List<Envelope> group : groups.values()) {
       for (int from = 0; from < group.size(); from += size) {
         Request request = request(group.subList(from, Math.min(group.size(), from + size)));
-        requests.add(client.logsIn() ? request.header("Authorization", "Bearer token") : request);
+        requests.add(describe(request, Integer.MAX_VALUE));
       }
     }
     return requests;
@@ -124,6 +132,18 @@ public final class Webhook implements Transport {
   @Override
   public void close() {
     client.close();
+  }
+
+  private SentRequest describe(Request request, int maxBodyBytes) {
+    if (client.logsIn()) {
+      request.header("Authorization", "Bearer token");
+    }
+    Map<String, String> headers = new LinkedHashMap<>();
+    request.headers().forEach((name, value) -> headers.put(name, RequestMask.header(name, value)));
+    byte[] body = request.body();
+    String text = new String(body, 0, Math.min(body.length, maxBodyBytes), StandardCharsets.UTF_8);
+    return new SentRequest(
+        request.method(), RequestMask.url(request), headers, RequestMask.text(text));
   }
 
   private Request request(List<Envelope> events) {

@@ -16,6 +16,9 @@ public final class Threads {
     return task -> {
       Thread thread = new Thread(task, name);
       thread.setDaemon(true);
+      // Libraries find their plug-ins through this loader, and the creating thread may have
+      // another.
+      thread.setContextClassLoader(Threads.class.getClassLoader());
       return thread;
     };
   }

@@ -156,7 +156,7 @@ final class DeliveryTimeline {
   DeliveryTimeline() {
     sql(
         """
-        DELETE FROM sinks; DELETE FROM sink_filters; DELETE FROM deliveries; DELETE FROM dead_letters; DELETE FROM replays;
+        DELETE FROM streaming_sinks; DELETE FROM sinks; DELETE FROM sink_filters; DELETE FROM deliveries; DELETE FROM dead_letters; DELETE FROM replays;
         DELETE FROM delivery_history; DELETE FROM failed_attempts; DELETE FROM events; DELETE FROM nodes; DELETE FROM leases;
         ALTER SEQUENCE events_id_seq RESTART;
         INSERT INTO sources (name, dedupe_window) VALUES ('s', '1d'), ('other', '1d') ON CONFLICT DO NOTHING
@@ -386,7 +386,13 @@ final class DeliveryTimeline {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      return answer.attempt;
+      return answer.attempt.describing(() -> preview(outgoing.events()).get(0));
+    }
+
+    @Override
+    public List<SentRequest> preview(List<Envelope> events) {
+      String names = events.stream().map(envelope -> envelope.event().id()).toList().toString();
+      return List.of(new SentRequest("CALL", target(), Map.of(), names));
     }
   }
 }

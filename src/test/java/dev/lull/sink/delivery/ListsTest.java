@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryTimeline.Answer;
+import dev.lull.sink.delivery.queue.DeliveryRecords;
 import dev.lull.sink.delivery.queue.FailedAttempts;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ListsTest {
@@ -54,8 +56,14 @@ class ListsTest {
             "a1,a2,a3,a4,a5,a6,a7,a8", "a1,a2,a3,a4", "a1,a2", "a3,a4", "a3", "a4", "a5,a6,a7,a8");
     assertThat(timeline.states("a2", "a3", "a4")).containsExactly("delivered", "dead", "delivered");
     assertThat(timeline.standing("a4").failedAttempts())
-        .extracting(FailedAttempts.FailedAttempt::answer)
-        .containsExactly("", "", "");
+        .extracting(failed -> failed.request().at("body").asText() + " " + failed.answer())
+        .containsExactly(
+            "[a1, a2, a3, a4, a5, a6, a7, a8] no", "[a1, a2, a3, a4] no", "[a3, a4] no");
+
+    DeliveryTimeline.database().run(sql -> DeliveryRecords.erase(sql, List.of(8L)));
+    assertThat(timeline.standing("a1").failedAttempts())
+        .extracting(FailedAttempts.FailedAttempt::request)
+        .containsOnlyNulls();
   }
 
   @Test

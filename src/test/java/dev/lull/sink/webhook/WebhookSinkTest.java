@@ -55,6 +55,27 @@ class WebhookSinkTest {
   }
 
   @Test
+  void aFailedAttemptKeepsItsRequestMaskedBesideTheAnswer() {
+    receiver.behave(call -> call.reply(422, "no ".repeat(1000)));
+    start(
+        "give_up_on: [422], headers: {X-Api-Key: 'k-#{entity_id}'}, payload: {token: hush, n: '#{data.n}'}");
+
+    gateway.ingest("s", event("a", "\"" + "x".repeat(3000) + "\""));
+
+    Wait.until(() -> assertThat(gateway.items("/sinks/out/dead")).hasSize(1));
+    Json attempt = gateway.items("/sinks/out/attempts").get(0);
+    Json request = attempt.at("request");
+    assertThat(attempt.at("answer").asText()).hasSize(2000);
+    assertThat(request.at("method").asText()).isEqualTo("POST");
+    assertThat(request.at("url").asText()).startsWith(receiver.url());
+    assertThat(request.at("headers", "X-Api-Key").asText()).isEqualTo("***");
+    assertThat(request.at("body").asText())
+        .startsWith(json("{'token':'***','n':'xx"))
+        .hasSize(2000);
+    assertThat(gateway.items("/sinks/out/dead").get(0).at("request")).isEqualTo(request);
+  }
+
+  @Test
   void fillsInAPayloadTemplate() {
     start(
         "payload: {n: '#root.data.n', raw: $root.data, text: 'Hi #root.entity_id', fixed: [1, true, '2', on]}");

@@ -59,6 +59,22 @@ final class SinkRegistry {
     return new SinkRegistry(sql, node).register(sinks, true);
   }
 
+  /**
+   * Records since which event each sink without a backlog exists. One that has left the file is
+   * forgotten, unless another node may still have it.
+   */
+  static void registerStreaming(Sql sql, UUID node, Collection<Sink> sinks) {
+    Columns<Sink> names = Columns.of(sinks).text(Sink::name);
+    sql.update(
+        "DELETE FROM streaming_sinks WHERE name <> ALL (?) AND NOT EXISTS (SELECT FROM nodes WHERE id <> ? AND alive_until > now())",
+        names,
+        node);
+    sql.update(
+        "INSERT INTO streaming_sinks SELECT unnest(?) AS name, ? ORDER BY name ON CONFLICT DO NOTHING",
+        names,
+        EventLog.head(sql));
+  }
+
   /** The same for a node that runs on as it was. */
   static Set<Integer> repair(Sql sql, UUID node, Collection<Sink> sinks) {
     return new SinkRegistry(sql, node).register(sinks, false);

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -61,7 +62,7 @@ public final class Sinks implements AutoCloseable {
    * before events are released under the new configuration. If it throws, nothing has changed.
    */
   public void configure(Collection<Sink> sinks) {
-    register(sinks.stream().filter(sink -> sink.kind().queues()).toList());
+    register(sinks);
     Map<String, Open> former = new HashMap<>(open);
     Map<String, Open> next = new LinkedHashMap<>();
     List<SinkType.Running> opened = new ArrayList<>();
@@ -124,12 +125,19 @@ public final class Sinks implements AutoCloseable {
         .forEach(CompletableFuture::join);
   }
 
-  private synchronized void register(List<Sink> sinks) {
+  private synchronized void register(Collection<Sink> sinks) {
+    UUID node = context.node().id();
+    List<Sink> queuing = sinks.stream().filter(sink -> sink.kind().queues()).toList();
+    List<Sink> streaming = sinks.stream().filter(sink -> !sink.kind().queues()).toList();
     reread(
         context
             .database()
-            .transaction(sql -> SinkRegistry.register(sql, context.node().id(), sinks)));
-    registered = sinks;
+            .transaction(
+                sql -> {
+                  SinkRegistry.registerStreaming(sql, node, streaming);
+                  return SinkRegistry.register(sql, node, queuing);
+                }));
+    registered = queuing;
   }
 
   private synchronized void repairFilters() {

@@ -26,7 +26,7 @@ public final class Journeys {
 
   private static final String STANDINGS =
       """
-      SELECT s.id, name, added_after, cursor, d.event AS queued, dead.died_at, last.outcome, last.at,
+      SELECT s.id, name, added_after, cursor, d.event AS queued, d.leased_by, dead.died_at, last.outcome, last.at,
              d.due_at - greatest(clock - clock_timestamp(), '0') AS due_at,
              coalesce(d.attempts, dead.attempts) AS attempts, coalesce(d.last_error, dead.last_error) AS last_error
       FROM sinks s
@@ -41,6 +41,8 @@ public final class Journeys {
     /** The event has not been tried yet. It may wait behind an earlier one of its entity. */
     QUEUED,
     RETRYING,
+    /** A worker has taken the event from a pull sink, and its lease has not ended. */
+    LEASED,
     DELIVERED,
     SUPERSEDED,
     DEAD,
@@ -80,6 +82,9 @@ public final class Journeys {
       return new Place(stage, null, reason);
     }
   }
+
+  private static final Place BEFORE_SINK =
+      Place.because(Stage.BEFORE_SINK, "it was released before the sink was added");
 
   public Journeys(Collection<Sink> sinks) {
     this.streams = sinks.stream().filter(sink -> !sink.kind().queues()).toList();
@@ -123,10 +128,19 @@ public final class Journeys {
                 id,
                 id,
                 id));
+    List<String> addedLater =
+        sql.list(
+            "SELECT name FROM streaming_sinks WHERE added_after >= ?", row -> row.text("name"), id);
     for (Sink sink : streams) {
-      String objection = sink.filter().objection(envelope).orElse(null);
-      Stage stage = objection == null ? Stage.STREAMED : Stage.NOT_MATCHED;
-      standings.add(new Standing(sink.name(), stage, null, null, null, null, objection, List.of()));
+      Place place =
+          addedLater.contains(sink.name())
+              ? BEFORE_SINK
+              : sink.filter()
+                  .objection(envelope)
+                  .map(objection -> Place.because(Stage.NOT_MATCHED, objection))
+                  .orElse(Place.of(Stage.STREAMED));
+      standings.add(
+          new Standing(sink.name(), place.stage, null, null, null, null, place.reason, List.of()));
     }
     standings.sort(Comparator.comparing(Standing::sink));
     return standings;
@@ -136,6 +150,9 @@ public final class Journeys {
   private static Place place(Row row, Envelope envelope, List<Filter> filters) {
     String outcome = row.textOrNull("outcome");
     Instant diedAt = row.instantOrNull("died_at");
+    if (row.numberOrNull("leased_by") != null) {
+      return Place.of(Stage.LEASED);
+    }
     if (row.numberOrNull("queued") != null) {
       return Place.of(row.textOrNull("last_error") == null ? Stage.QUEUED : Stage.RETRYING);
     }
@@ -147,7 +164,7 @@ public final class Journeys {
       return new Place(stage, row.instantOrNull("at"), reason(stage));
     }
     if (envelope.id() <= row.number("added_after")) {
-      return Place.because(Stage.BEFORE_SINK, "it was released before the sink was added");
+      return BEFORE_SINK;
     }
     List<Optional<String>> objections =
         filters.stream().map(filter -> filter.objection(envelope)).toList();

@@ -35,12 +35,6 @@ public final class SinkControl {
   private static final String CHANGE =
       "UPDATE sinks SET version = version + 1 WHERE name = :name RETURNING id, cursor";
 
-  private static final String IS_RUN =
-"""
-SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NULL
-               AND EXISTS (SELECT FROM nodes WHERE id = node AND alive_until > now()))
-""";
-
   private final Database database;
   private final Consumer<String> changed;
 
@@ -74,7 +68,9 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
     change(
         sink,
         (sql, row) ->
-            row.statement(sql, "UPDATE sinks SET paused = :paused WHERE id = :sink")
+            row.statement(
+                    sql,
+                    "UPDATE sinks SET paused = :paused, paused_since = CASE WHEN :paused THEN coalesce(paused_since, now()) END WHERE id = :sink")
                 .param("paused", paused)
                 .update());
     log.info("Sink {} was {}", sink, paused ? "paused" : "resumed");
@@ -165,7 +161,7 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
     return change(
         sink,
         (sql, row) -> {
-          if (row.statement(sql, IS_RUN).query(Boolean.class).single()) {
+          if (row.statement(sql, "SELECT " + isRun(":sink")).query(Boolean.class).single()) {
             throw new Problem(
                 409,
                 "a running node has the sink \""
@@ -187,6 +183,15 @@ SELECT EXISTS (SELECT FROM sink_filters WHERE sink_id = :sink AND through IS NUL
           }
           return new Progress(count, count >= BATCH);
         });
+  }
+
+  /** A condition that a live node has the sink with this id in its configuration. */
+  static String isRun(String sinkId) {
+    return """
+        EXISTS (SELECT FROM sink_filters f WHERE f.sink_id = %s AND f.through IS NULL
+                AND EXISTS (SELECT FROM nodes n WHERE n.id = f.node AND alive_until > now()))
+        """
+        .formatted(sinkId);
   }
 
   private static Range count(Sql sql, int sinkId, long fromId, long toId) {

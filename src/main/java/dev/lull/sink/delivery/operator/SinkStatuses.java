@@ -5,6 +5,7 @@ import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.queue.FilterSpan;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
+import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,10 +34,10 @@ public final class SinkStatuses {
 
   public enum State {
     ACTIVE,
-    /** It owes events, and its last attempt failed, or the event that it has owed longest has. */
+    /** An event waits for a retry, or the last attempt failed and left a dead letter. */
     FAILING,
     PAUSED,
-    /** It has a backlog, but is not in this node's configuration. */
+    /** It has a backlog, but no running node has it in its configuration. */
     ABSENT
   }
 
@@ -45,6 +46,7 @@ public final class SinkStatuses {
    * come back with any filter.
    *
    * @param lastError why it is failing now
+   * @param elsewhere whether only other nodes run it
    * @param filtersDiffer whether nodes have different filters, of which it takes the union
    * @param replays how many are still being queued
    */
@@ -60,6 +62,8 @@ public final class SinkStatuses {
       long deadLetters,
       @Nullable String lastError,
       @Nullable Instant failingSince,
+      @Nullable Instant pausedSince,
+      boolean elsewhere,
       boolean filtersDiffer,
       long replays) {}
 
@@ -75,7 +79,8 @@ public final class SinkStatuses {
       @Nullable Long millis,
       @Nullable Long status,
       @Nullable String reason,
-      @Nullable String answer) {}
+      @Nullable String answer,
+      @Nullable Json request) {}
 
   public SinkStatuses(Collection<Sink> sinks) {
     for (Sink sink : sinks) {
@@ -95,6 +100,8 @@ public final class SinkStatuses {
                 0,
                 null,
                 null,
+                null,
+                false,
                 false,
                 0));
       }
@@ -116,9 +123,10 @@ public final class SinkStatuses {
                 WITH counts AS MATERIALIZED (
                   SELECT counted, subject, sum(change) AS count FROM tallies
                   WHERE counted IN ('deliveries', 'dead_letters') GROUP BY counted, subject)
-                SELECT s.id, name, filter, paused,
-                       coalesce(latest.error, oldest.last_error) AS error,
-                       coalesce(s.failing_since, oldest.failing_since) - greatest(clock - clock_timestamp(), '0') AS since,
+                SELECT s.id, name, filter, paused, paused_since, %s AS is_run,
+                       coalesce(latest.error, oldest.last_error, retry.last_error) AS error,
+                       least(s.failing_since, oldest.failing_since, retry.failing_since)
+                         - greatest(clock - clock_timestamp(), '0') AS since,
                        oldest.event IS NOT NULL AS owes,
                        cursor, ids_between(cursor, greatest(cursor, ?)) AS unchecked,
                        (SELECT count FROM counts WHERE counted = 'deliveries' AND subject = s.id::text) AS queued,
@@ -129,9 +137,13 @@ public final class SinkStatuses {
                        )))))::bigint AS oldest_millis
                 FROM sinks s
                 LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE sink_id = s.id ORDER BY event LIMIT 1) oldest ON true
+                LEFT JOIN LATERAL (SELECT * FROM (
+                  SELECT * FROM deliveries WHERE sink_id = s.id AND queue_class = 0 AND due_at IS NOT NULL ORDER BY due_at LIMIT 1000
+                ) next WHERE last_error IS NOT NULL ORDER BY failing_since LIMIT 1) retry ON true
                 LEFT JOIN LATERAL (SELECT concat_ws(': ', reason, nullif(answer, '')) AS error FROM failed_attempts
                                    WHERE sink_id = s.id AND s.failing_since IS NOT NULL ORDER BY at DESC LIMIT 1) latest ON true
-                """,
+                """
+                    .formatted(SinkControl.isRun("s.id")),
                 row -> status(row, filters.getOrDefault(row.integer("id"), Set.of()), newest),
                 newest.size() < MAX_CHECKED ? 0 : newest.firstKey() - 1));
     statuses.addAll(streams);
@@ -145,11 +157,11 @@ public final class SinkStatuses {
         """
         SELECT * FROM (
           (SELECT at, true AS delivered, (SELECT min(id) FROM unnest(events) id) AS event, cardinality(events) AS count,
-                  NULL::integer AS millis, NULL::integer AS status, NULL AS reason, NULL AS answer
+                  NULL::integer AS millis, NULL::integer AS status, NULL AS reason, NULL AS answer, NULL::json AS request
            FROM (SELECT * FROM delivery_history WHERE sink_id = ? AND at IS NOT NULL ORDER BY at DESC LIMIT 5000) last
            WHERE outcome = 'delivered' LIMIT %1$d)
           UNION ALL
-          (SELECT at, false, min(event), count(*), min(millis), min(status), min(reason), min(answer)
+          (SELECT at, false, min(event), count(*), min(millis), min(status), min(reason), max(answer), max(request::text)::json
            FROM failed_attempts WHERE sink_id = ? GROUP BY at ORDER BY at DESC LIMIT %1$d)
         ) both_kinds ORDER BY at DESC, event DESC LIMIT %1$d
         """
@@ -163,7 +175,8 @@ public final class SinkStatuses {
                 row.numberOrNull("millis"),
                 row.numberOrNull("status"),
                 row.textOrNull("reason"),
-                row.textOrNull("answer")),
+                row.textOrNull("answer"),
+                row.jsonOrNull("request")),
         sinkId,
         sinkId);
   }
@@ -201,7 +214,8 @@ public final class SinkStatuses {
             + row.number("unchecked")
             + notYetQueued(row.number("cursor"), filters, newest);
     Sink sink = queuing.get(row.text("name"));
-    String error = row.flag("owes") ? row.textOrNull("error") : null;
+    String error = row.flag("owes") || row.number("dead") > 0 ? row.textOrNull("error") : null;
+    boolean elsewhere = sink == null && row.flag("is_run");
     State present =
         row.flag("paused") ? State.PAUSED : error == null ? State.ACTIVE : State.FAILING;
     return new SinkStatus(
@@ -209,13 +223,15 @@ public final class SinkStatuses {
         sink == null ? null : sink.type(),
         sink == null ? null : sink.target(),
         sink == null ? row.text("filter") : sink.filter().toString(),
-        sink == null ? State.ABSENT : present,
+        sink == null && !elsewhere ? State.ABSENT : present,
         true,
         backlog,
         backlog == 0 ? 0 : row.number("oldest_millis") / 1000.0,
         row.number("dead"),
         error,
         error == null ? null : row.instantOrNull("since"),
+        row.instantOrNull("paused_since"),
+        elsewhere,
         filters.size() > 1,
         row.number("replays"));
   }

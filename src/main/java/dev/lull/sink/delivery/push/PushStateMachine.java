@@ -54,7 +54,7 @@ final class PushStateMachine {
     return state;
   }
 
-  /** The time of the first failure since the last success. */
+  /** When the first attempt started that has failed since the last success. */
   synchronized @Nullable Instant failingSince() {
     return failingSince;
   }
@@ -93,12 +93,11 @@ final class PushStateMachine {
         lastSuccess = now;
         probes = 0;
       }
-      case HOPELESS -> failedLanes.clear();
-      case REFUSED -> {
+      case HOPELESS, REFUSED -> {
         failedLanes.clear();
-        noteFailure(attempt, now);
+        noteFailure(attempt, startedAt, now);
       }
-      case SLOW_DOWN -> noteFailure(attempt, now);
+      case SLOW_DOWN -> noteFailure(attempt, startedAt, now);
       case FAILED, UNAVAILABLE -> {
         // If an event fails again, the event is a likelier cause than the receiver.
         boolean blamesEvent = isRetry && attempt.verdict() == Attempt.Verdict.FAILED;
@@ -106,7 +105,7 @@ final class PushStateMachine {
         if (state != PushState.DOWN && !blamesEvent && !startedAt.isBefore(lastSuccess)) {
           failedLanes.add(lane);
         }
-        noteFailure(attempt, now);
+        noteFailure(attempt, startedAt, now);
       }
     }
     if (state.sendsProbes()) {
@@ -147,8 +146,8 @@ final class PushStateMachine {
     return failingSince == null ? PushState.ACTIVE : PushState.FAILING;
   }
 
-  private void noteFailure(Attempt attempt, Instant now) {
-    failingSince = requireNonNullElse(failingSince, now);
+  private void noteFailure(Attempt attempt, Instant startedAt, Instant now) {
+    failingSince = requireNonNullElse(failingSince, startedAt);
     postponeProbe(attempt.retryAfter(), now);
   }
 

@@ -91,12 +91,8 @@ final class Sender {
       }
     } catch (InvalidInputException e) {
       attempt =
-          new Attempt(
-              Verdict.HOPELESS,
-              "it cannot be sent",
-              null,
-              String.valueOf(e.getMessage()),
-              Duration.ZERO);
+          Attempt.of(Verdict.HOPELESS, "it cannot be sent")
+              .withAnswer(String.valueOf(e.getMessage()));
     } catch (RuntimeException | VirtualMachineError e) {
       if (!outgoing.isCancelled() && logging.allows()) {
         log.error("An attempt to send to sink {} failed in the gateway itself", sink, e);

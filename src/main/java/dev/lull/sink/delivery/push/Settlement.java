@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
@@ -105,7 +106,8 @@ final class Settlement {
     int count = result.shipment().deliveries().size();
     String error = result.wasAttempted() ? note(result, delivery) : null;
     int attempts = delivery.attempts() + (blame == Blame.EVENT ? 1 : 0);
-    Instant failingSince = requireNonNullElse(lane.head().failingSince(), time.now());
+    Instant failingSince =
+        requireNonNullElse(lane.head().failingSince(), result.shipment().startedAt());
     Duration failingFor = Duration.between(failingSince, time.now());
     RetryPolicy policy = sink.retries();
     boolean givesUp =
@@ -166,21 +168,23 @@ final class Settlement {
   /** Notes a failed attempt, and returns it as the event's last error. */
   private String note(Result result, Delivery delivery) {
     Attempt attempt = result.attempt();
-    // An answer must not outlive an erasure of what it quotes. The answer to a list may quote other
-    // events, and a change of the sink's version during the attempt may have been an erasure.
-    boolean keepsAnswer =
-        result.shipment().deliveries().size() == 1
-            && result.shipment().sinkVersion() == round.stored().version();
-    Instant at = result.shipment().startedAt().minus(Duration.between(time.real(), time.now()));
-    failures.add(
-        new FailedAttempts.Failure(
-            delivery.id(),
-            new FailedAttempts.FailedAttempt(
-                at,
-                result.took().toMillis(),
-                attempt.status(),
-                attempt.reason(),
-                keepsAnswer ? attempt.answer() : "")));
-    return keepsAnswer ? attempt.error() : attempt.reason();
+    Shipment shipment = result.shipment();
+    SentRequest request = attempt.request();
+    // If the sink's version changed during the attempt, an erasure may have removed what it quotes.
+    boolean keepsTexts =
+        shipment.sinkVersion() == round.stored().version()
+            && delivery.id() == shipment.deliveries().get(0).id();
+    boolean isList = shipment.deliveries().size() > 1;
+    FailedAttempts.FailedAttempt failed =
+        new FailedAttempts.FailedAttempt(
+            shipment.startedAt().minus(Duration.between(time.real(), time.now())),
+            result.took().toMillis(),
+            attempt.status() == null ? null : Long.valueOf(attempt.status()),
+            attempt.reason(),
+            keepsTexts ? attempt.answer() : "",
+            keepsTexts && request != null ? request.toJson() : null);
+    failures.add(new FailedAttempts.Failure(delivery.id(), failed, keepsTexts && isList));
+    // The answer to a list may quote its other events, and their erasure would not find it here.
+    return keepsTexts && !isList ? attempt.error() : attempt.reason();
   }
 }

@@ -76,8 +76,8 @@ public final class DeliveryRecords {
   }
 
   /**
-   * Ends the deliveries of events that are being erased, and removes every error and answer that
-   * may quote them. Returns how many deliveries and dead letters that ended.
+   * Ends the deliveries of events that are being erased, and removes every error, request and
+   * answer that may quote them. Returns how many deliveries and dead letters that ended.
    */
   public static long erase(Sql sql, Collection<Long> events) {
     Columns<Long> ids = Columns.ofNumbers(events);
@@ -88,11 +88,15 @@ public final class DeliveryRecords {
               "DELETE FROM dead_letters WHERE " + DeliveryQueue.isAmong("dead_letters"), ids, sink);
       ended += DeliveryQueue.end(sql, sink, ids, "discarded");
     }
+    FailedAttempts.eraseTexts(sql, ids);
     sql.update("DELETE FROM failed_attempts WHERE event = ANY (?)", ids);
     return ended;
   }
 
-  /** Removes the errors and answers of events that had a part erased. The events are still owed. */
+  /**
+   * Removes the errors, requests and answers of events that had a part erased. The events are still
+   * owed.
+   */
   public static void eraseAnswers(Sql sql, Collection<Long> events) {
     Columns<Long> ids = Columns.ofNumbers(events);
     for (int sink : lockSinks(sql)) {
@@ -104,7 +108,7 @@ public final class DeliveryRecords {
             sink);
       }
     }
-    sql.update("UPDATE failed_attempts SET answer = '' WHERE event = ANY (?)", ids);
+    FailedAttempts.eraseTexts(sql, ids);
   }
 
   /** Locks all sinks, and raises their versions so that their nodes drop what they have read. */

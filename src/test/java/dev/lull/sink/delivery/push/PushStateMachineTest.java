@@ -24,7 +24,7 @@ class PushStateMachineTest {
   @ParameterizedTest
   @CsvSource({
     "DELIVERED, ACTIVE, ACTIVE",
-    "HOPELESS, ACTIVE, FAILING",
+    "HOPELESS, FAILING, FAILING",
     "REFUSED, FAILING, FAILING",
     "SLOW_DOWN, FAILING, DOWN",
     "FAILED, FAILING, DOWN",
