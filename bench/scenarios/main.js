@@ -3,6 +3,7 @@ import { withCleanup } from "../lib/cleanup.js";
 import { COMMON_OPTIONS, namesOf, pick, runProgram } from "../lib/program.js";
 import { statementsTable } from "../report.js";
 import { backlog } from "./backlog.js";
+import { backup } from "./backup.js";
 import { bodies } from "./bodies.js";
 import { breadth } from "./breadth.js";
 import { drive } from "./drive.js";
@@ -31,6 +32,7 @@ const SCENARIOS = Object.entries({
   fetching,
   drive,
   bodies,
+  backup,
 }).map(([name, play]) => ({ name, play }));
 
 const USAGE = `Usage: bench/scenario NAME... [options]

@@ -31,6 +31,7 @@ export function createStage(options) {
 
   return {
     java: options.java,
+    jar: options.jar,
     scaled: (amount) => Math.max(1, Math.round(amount * options.scale)),
     figures: createFigures(),
     databases,
