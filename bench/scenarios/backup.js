@@ -20,7 +20,8 @@ export async function backup(stage) {
   const sources = { held: debounced(LONG_WINDOW) };
   const first = { database: { url: (await stage.createDatabase()).url }, sources };
   const embedded = { database: { db_path: join(folder, "postgres") }, sources };
-  const last = { database: { url: (await stage.createDatabase()).url }, sources };
+  const target = await stage.createDatabase();
+  const last = { database: { url: target.url }, sources };
 
   async function time(title, command, config) {
     const configFile = join(folder, "lull.yaml");
@@ -42,7 +43,7 @@ export async function backup(stage) {
   await time("Restore into an external server", "restore", last);
   const restored = await stage.serve(last);
   checkCount("windows in the status", await restored.openWindowsOf("held"), count);
-  const rows = await stage.databases.at(-1).number("SELECT count(*) FROM pending_events");
+  const rows = await target.number("SELECT count(*) FROM pending_events");
   checkCount("windows restored", rows, count);
 }
 
