@@ -5,7 +5,7 @@
 ALTER TABLE events
   ADD collected   boolean,
   ADD ends_entity boolean;
-COMMENT ON COLUMN events.collected IS 'True if its data is a list of the window''s events.';
+COMMENT ON COLUMN events.collected IS 'True if it lists the window''s events, or summarizes them.';
 COMMENT ON COLUMN events.ends_entity IS 'True if it ends its entity, as a deletion does.';
 
 -- Restores and failovers -------------------------------------------------------------------------
@@ -167,3 +167,13 @@ COMMENT ON TABLE streaming_sinks IS 'Each sink that has no backlog, and the last
 INSERT INTO streaming_sinks
 SELECT DISTINCT substr(part, 7), 0 FROM nodes, json_object_keys(configuration) part
 WHERE starts_with(part, 'sinks.') AND substr(part, 7) NOT IN (SELECT name FROM sinks);
+
+-- Summaries, limits and quiet hours --------------------------------------------------------------
+
+ALTER TABLE pending_events ADD summary text, ADD zone text, ADD waiting_for text, ADD history text;
+ALTER TABLE quarantined_windows ADD summary text, ADD zone text, ADD waiting_for text, ADD history text;
+ALTER TABLE remembered_keys ADD history text;
+COMMENT ON COLUMN pending_events.summary IS 'The running figures of summarize, as JSON.';
+COMMENT ON COLUMN pending_events.zone IS 'The time zone of not_during.';
+COMMENT ON COLUMN pending_events.waiting_for IS 'limit or not_during, if the window is due and waits until flush_at.';
+COMMENT ON COLUMN remembered_keys.history IS 'The times of the releases that count against limit, and of the last deletion, as JSON.';

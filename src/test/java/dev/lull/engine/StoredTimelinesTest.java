@@ -92,7 +92,7 @@ class StoredTimelinesTest {
             .singleElement()
             .satisfies(
                 item -> {
-                  assertThat(item.fate()).isIn("folded", "reverted", "repeat", "late");
+                  assertThat(item.fate()).isIn("folded", "reverted", "repeat", "late", "cancelled");
                   assertThat(
                           log.stream()
                               .filter(

@@ -26,7 +26,8 @@ import java.util.Map;
  *
  * @param in TIME:VALUE for each event, whose data is {"v": VALUE}. A minus before a word makes it a
  *     deletion
- * @param out RELEASED_AT:VALUE@TIME_OF_THAT_EVENT, then xN if it stands for N events
+ * @param out RELEASED_AT:VALUE@TIME_OF_THAT_EVENT, then xN if it stands for N events, and =N for a
+ *     figure "as" in its summary
  */
 public record Timeline(String name, String rule, String in, String out) {
 
@@ -139,7 +140,37 @@ public record Timeline(String name, String rule, String in, String out) {
             "a deletion that the rule does not take also forgets the value",
             ON_VALUE + ", initial: A, when: \"event_type == 'e'\"",
             "0:B 10:-X 20:B 30:-X 40:A",
-            "5:B@0 10:X@10 25:B@20 30:X@30 45:A@40"));
+            "5:B@0 10:X@10 25:B@20 30:X@30 45:A@40"),
+        new Timeline(
+            "the rest follows the first, if there is any",
+            "strategy: batch, window: 5, emit: first_and_rest, aggregation: collect",
+            "0:A 1:B 2:C 10:D 20:E 21:F",
+            "0:A@0 5:B+C@2x2 10:D@10 20:E@20 25:F@21"),
+        new Timeline(
+            "a summary counts what latest leaves out",
+            "strategy: batch, window: 5, summarize: {as: {sum: data.v}}",
+            "0:0.1 1:0.2 10:7",
+            "5:0.2@1x2=0.3 15:7@10=7"),
+        new Timeline(
+            "a limit makes a due window wait, and fold",
+            "strategy: debounce, window: 1, limit: {count: 2, per: 20}",
+            "0:A 5:B 10:C 15:D 22:E",
+            "1:A@0 6:B@5 21:D@15x2 26:E@22"),
+        new Timeline(
+            "quiet hours outrank max_wait",
+            "strategy: debounce, window: 1, not_during: 00:00-00:01, timezone: UTC",
+            "0:A 30:B 61:C",
+            "60:B@30x2 62:C@61"),
+        new Timeline(
+            "a cancel discards the window and passes, unless the deadline came first",
+            "strategy: debounce, window: 5, cancel_when: \"data.v == 'X'\"",
+            "0:A 4.999:X 10:B 15:X",
+            "4.999:X@4.999 15:B@10 15:X@15"),
+        new Timeline(
+            "a cancel by type finds its entity's window under the default key, also if it waits",
+            "strategy: debounce, window: 1, cancel_on: deleted, limit: {count: 1, per: 30}",
+            "0:A 5:B 10:-X 11:C",
+            "1:A@0 10:X@10 31:C@11"));
   }
 
   /** Reads the inside of a rule's braces. It matches every type. */
@@ -213,7 +244,8 @@ public record Timeline(String name, String rule, String in, String out) {
         + values
         + "@"
         + seconds(event.occurredAt())
-        + (count.isNull() ? "" : "x" + count);
+        + (count.isNull() ? "" : "x" + count)
+        + (event.meta().at("summary").isNull() ? "" : "=" + event.meta().at("summary", "as"));
   }
 
   private static String value(Json data) {

@@ -1,6 +1,5 @@
 package dev.lull.engine.history;
 
-import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.event.Envelope;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.Throttle;
@@ -79,9 +78,8 @@ public final class EventLog {
             .uuid(release -> release.origin() == null ? null : release.origin().window())
             .number(release -> release.origin() == null ? null : release.origin().count())
             .instant(release -> release.origin() == null ? null : release.origin().openedAt())
-            .number(release -> release.isMadeBy(Policy.Aggregation.MERGE) ? Long.valueOf(1) : null)
-            .number(
-                release -> release.isMadeBy(Policy.Aggregation.COLLECT) ? Long.valueOf(1) : null)
+            .number(release -> release.isMerged() ? Long.valueOf(1) : null)
+            .number(release -> release.isCollected() ? Long.valueOf(1) : null)
             .number(release -> release.endsEntity() ? Long.valueOf(1) : null);
     record Added(long previous, long first, Instant at) {}
     // Under the lock nobody else draws an id, so the new ids are consecutive.

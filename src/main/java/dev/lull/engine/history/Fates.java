@@ -3,7 +3,6 @@ package dev.lull.engine.history;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Edge;
 import dev.lull.rules.coalesce.Outcome;
-import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
@@ -54,10 +53,7 @@ public final class Fates {
   /** Records that a window closed and released nothing. */
   public void windowEnded(WindowKey key, UUID id, @Nullable String entityId, Edge edge) {
     Window window = edge.window();
-    String fate =
-        window.policy().emit() == Policy.Emit.FIRST
-            ? "folded"
-            : edge.reverted() ? "reverted" : "cancelled";
+    String fate = edge.cancelled() ? "cancelled" : edge.reverted() ? "reverted" : "folded";
     counts.put(
         new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()),
         window.count());

@@ -43,14 +43,16 @@ final class Records {
   List<Found> waiting(String condition, Object... arguments) {
     return sql.list(
         """
-        SELECT id, serial, source, rule, count, first_seen_at, last_seen_at, flush_at, event_id, entity_id, event_type,
+        SELECT id, serial, source, rule, count, first_seen_at, last_seen_at, flush_at, waiting_for, event_id, entity_id, event_type,
                least(now(), held_since + (SELECT downtime_micros FROM gateway) * interval '1 microsecond') AS at
         FROM pending_events WHERE
         """
             + condition,
         row -> {
           Instant flushAt = row.instant("flush_at");
-          String detail = Wording.waiting(row.text("rule"), row.number("count"), flushAt);
+          String detail =
+              Wording.waiting(
+                  row.text("rule"), row.number("count"), flushAt, row.textOrNull("waiting_for"));
           return new Found(window(row, "waiting", detail, flushAt), WindowId.of(row), false);
         },
         arguments);

@@ -23,15 +23,17 @@ public record Release(
 
   /** The window that it came from. */
   public record Origin(
-      String rule,
-      String closedBy,
-      UUID window,
-      long count,
-      Instant openedAt,
-      Policy.Aggregation aggregation) {}
+      String rule, String closedBy, UUID window, long count, Instant openedAt, Policy policy) {}
 
-  boolean isMadeBy(Policy.Aggregation aggregation) {
-    return origin != null && origin.aggregation == aggregation;
+  boolean isMerged() {
+    return origin != null && origin.policy.aggregation() == Policy.Aggregation.MERGE;
+  }
+
+  /** Whether it lists its window's events, or has figures over them. */
+  boolean isCollected() {
+    return origin != null
+        && (origin.policy.aggregation() == Policy.Aggregation.COLLECT
+            || origin.policy.summarize() != null);
   }
 
   /** The event as it is delivered, given the id and the time that it got in the log. */
@@ -46,7 +48,7 @@ public record Release(
         origin == null ? null : origin.closedBy,
         lane,
         endsEntity,
-        origin != null && origin.aggregation != Policy.Aggregation.LATEST);
+        isMerged() || isCollected());
   }
 
   @Nullable Long lane() {

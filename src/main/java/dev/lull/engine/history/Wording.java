@@ -31,9 +31,13 @@ final class Wording {
     return "Released by a version of Lull that kept no history, so its rule and the events behind it are not known.";
   }
 
-  static String waiting(String rule, long count, Instant flushAt) {
-    return "Waiting in a window of the rule \"%s\", which has taken %s and is now due to close at %s."
-        .formatted(rule, events(count), flushAt.truncatedTo(ChronoUnit.SECONDS));
+  static String waiting(String rule, long count, Instant flushAt, @Nullable String waitingFor) {
+    String when =
+        waitingFor == null
+            ? "is now due to close at"
+            : "is held back by its " + waitingFor + " until";
+    return "Waiting in a window of the rule \"%s\", which has taken %s and %s %s."
+        .formatted(rule, events(count), when, flushAt.truncatedTo(ChronoUnit.SECONDS));
   }
 
   static String quarantined(String rule, long count, String reason) {
@@ -62,7 +66,8 @@ final class Wording {
           "A window of the rule \"%s\" with %s released nothing, since the value ended as it began."
               .formatted(rule, events);
       case "cancelled" ->
-          "A window of the rule \"%s\" with %s was discarded by hand.".formatted(rule, events);
+          "A window of the rule \"%s\" with %s was discarded, by hand or by an event that cancels it."
+              .formatted(rule, events);
       case "erased" ->
           "A window of the rule \"%s\" with %s was discarded, since it held an erased entity's event."
               .formatted(rule, events);
@@ -93,7 +98,7 @@ final class Wording {
       case "max_count" -> "as max_count was reached";
       case "size" -> "as the window could hold no more";
       case "flush_when" -> "as flush_when held";
-      case "flush_on" -> "ahead of an event that flush_on names";
+      case "flush_on" -> "for an event that ends the entity";
       case "edit" -> "as the rules were changed";
       case "hand" -> "on a flush by hand";
       default -> "as its window closed";

@@ -8,11 +8,11 @@ import dev.lull.engine.window.Entity;
 import dev.lull.engine.window.Prediction;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WriteTransaction;
+import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
-import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
@@ -87,7 +87,7 @@ final class Admission {
     StatementBatch reads = new StatementBatch();
     List<Arrival> arrivals = new ArrayList<>();
     List<UUID> dedupeIds = new ArrayList<>();
-    List<WindowKey> ended = new ArrayList<>();
+    List<AffectedKey> affected = new ArrayList<>();
     Set<Entity> entities = new HashSet<>();
     boolean rejects = false;
     for (Submission submission : batch) {
@@ -103,11 +103,11 @@ final class Admission {
         if (submission.rules.mayCloseOthers(incoming.event())) {
           entities.add(
               new Entity(submission.source(), requireNonNull(incoming.event().entityId())));
-          ended.addAll(submission.rules.keysEndedBy(incoming.event()));
         }
+        affected.addAll(submission.rules.keysAffectedBy(submission.routes.get(i)));
       }
     }
-    Runnable keysRead = changes.load(reads, arrivals, ended, entities);
+    Runnable keysRead = changes.load(reads, arrivals, affected, entities);
     // The id of a rejected event is not written, so a wrong prediction would go unnoticed.
     Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Prediction() : idsAreNew);
     transaction.read(reads);

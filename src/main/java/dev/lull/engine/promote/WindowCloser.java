@@ -1,5 +1,7 @@
 package dev.lull.engine.promote;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.engine.window.Catalog;
 import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.window.WindowChanges;
@@ -56,7 +58,10 @@ final class WindowCloser {
             .ofKeys(scanned.stream().map(key -> key.key().id()).toList());
   }
 
-  /** Returns the earliest deadline of the windows that an event has extended since the scan. */
+  /**
+   * Returns the earliest deadline of the windows that stay open, because an event has extended them
+   * since the scan or because they must wait.
+   */
   private static Instant closeDue(List<StoredKey> keys, Instant now, WindowChanges changes) {
     Windows windows = new Windows(changes);
     Instant next = Instant.MAX;
@@ -66,7 +71,9 @@ final class WindowCloser {
         next = Times.earlier(next, deadline);
       } else {
         changes.releases().counts().promoted(Duration.between(deadline, now));
-        windows.expire(changes.add(key).key());
+        StoredKey closing = changes.add(key);
+        windows.expire(closing.key(), now);
+        next = Times.earlier(next, requireNonNullElse(closing.flushAt(), Instant.MAX));
       }
     }
     return next;

@@ -44,6 +44,7 @@ public final class Eraser {
           sql.execute("SAVEPOINT before_erasing");
           Erasing erasing = new Erasing(erased, joinedWindows(sql, erased));
           KeyErasure.erase(sql, erasing);
+          SummaryErasure.erase(sql, erasing);
           new WindowErasure(sql, erasing).erase(windows);
           events.takeOut(sql, erasing);
           owners.forEach(owner -> owner.erase(sql, erasing));

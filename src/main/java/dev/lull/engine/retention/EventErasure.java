@@ -22,7 +22,14 @@ final class EventErasure {
 
   /** The members that a rule adds to meta. The others came with the window's last event. */
   private static final List<String> RULES_META =
-      List.of("coalesced", "coalesced_count", "first_seen_at", "last_seen_at", "edge", "items");
+      List.of(
+          "coalesced",
+          "coalesced_count",
+          "first_seen_at",
+          "last_seen_at",
+          "edge",
+          "items",
+          "summary");
 
   private final ErasedEntity erased;
   private final long searchedThrough;

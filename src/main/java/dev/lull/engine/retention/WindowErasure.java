@@ -129,8 +129,8 @@ final class WindowErasure {
   }
 
   /**
-   * Deletes the other parts and renumbers these from 1, since the next part's position is the count
-   * plus one. They pass through negative positions, because each must stay unique throughout.
+   * Deletes the other parts and renumbers these from 1, since the next part's position follows from
+   * the count. They pass through negative positions, because each must stay unique throughout.
    */
   private void keepOnly(Stored window, List<Part> left) {
     change(
@@ -140,7 +140,7 @@ final class WindowErasure {
         WITH gone AS (
           DELETE FROM pending_parts WHERE window_id = :window AND position NOT IN (SELECT unnest(:kept))
           RETURNING octet_length(data::text) AS bytes)
-        UPDATE %s SET count = cardinality(:kept), size = greatest(1, size - (SELECT coalesce(sum(bytes), 0) FROM gone))
+        UPDATE %s SET count = count - (SELECT count(*) FROM gone), size = greatest(1, size - (SELECT coalesce(sum(bytes), 0) FROM gone))
         WHERE id = :key AND serial = :serial;
         UPDATE pending_parts SET position = -place
         FROM unnest(:kept) WITH ORDINALITY AS kept(former, place) WHERE window_id = :window AND position = former;

@@ -19,6 +19,9 @@ public final class Deadlines {
   private static final String UNLOCKED_WHERE =
       " WHERE ctid = ANY (ARRAY(SELECT ctid FROM pending_events WHERE %s FOR UPDATE SKIP LOCKED))";
 
+  /** A window that is due already, and only waits, is not put off any further. */
+  private static final String PAUSING = "pauses AND waiting_for IS NULL";
+
   private Deadlines() {}
 
   /** The gap is the length of an outage or, if negative, how far the clock was set back. */
@@ -51,7 +54,7 @@ public final class Deadlines {
           cap_at = CASE WHEN newest_at IS NULL THEN cap_at + gap ELSE cap_at END
         FROM (SELECT ?::interval AS gap) given
         """
-            + UNLOCKED_WHERE.formatted(gap.isNegative() ? "true" : "pauses"),
+            + UNLOCKED_WHERE.formatted(gap.isNegative() ? "true" : PAUSING),
         gap.toString());
   }
 
@@ -76,7 +79,7 @@ public final class Deadlines {
             SELECT greatest(quiet_at, ?::timestamptz + coalesce(quiet_micros * interval '1 microsecond', ?::interval)) AS quiet,
                    ?::timestamptz AS cap) fresh)
         """
-            + UNLOCKED_WHERE.formatted("pauses AND policy_id = ? AND restarts < ?"),
+            + UNLOCKED_WHERE.formatted(PAUSING + " AND policy_id = ? AND restarts < ?"),
         now,
         policy.window().toString(),
         policy.maxWait() == null ? null : now.plus(policy.maxWait()),

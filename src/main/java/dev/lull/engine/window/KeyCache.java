@@ -1,5 +1,6 @@
 package dev.lull.engine.window;
 
+import dev.lull.rules.coalesce.Window;
 import dev.lull.support.concurrent.MemoryBudget;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyCache {
 
-  private static final int LONGEST_KEY = 256;
+  /** A key is not cached if its text, history and summary are much more than the estimate. */
+  private static final int MAX_VARIABLE_BYTES = 1024;
+
   private static final long BYTES_PER_KEY = 700;
 
   /** Predicts that an uncached key has no rows. */
@@ -45,10 +48,17 @@ public final class KeyCache {
 
   /** Keys without rows are left out, so that closing many windows does not evict the busy keys. */
   synchronized void put(StoredKey key) {
-    if ((key.row == null && !key.remembers) || key.key.key().length() > LONGEST_KEY) {
+    if ((key.row == null && !key.remembers) || variableBytes(key) > MAX_VARIABLE_BYTES) {
       keys.remove(key.key.id());
     } else {
       keys.put(key.key.id(), key);
     }
+  }
+
+  private static int variableBytes(StoredKey key) {
+    Window window = key.state.window();
+    return 4 * key.key.key().length()
+        + key.state.history().bytes()
+        + (window == null ? 0 : window.summary().bytes());
   }
 }

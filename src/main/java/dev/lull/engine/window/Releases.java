@@ -207,8 +207,8 @@ public final class Releases {
             key.rule(),
             Text.word(crossed.edge.closedBy()),
             crossed.window,
-            window.count(),
+            crossed.edge.count(),
             window.firstSeenAt(),
-            window.policy().aggregation()));
+            window.policy()));
   }
 }

@@ -3,6 +3,7 @@ package dev.lull.engine.window;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.history.WindowId;
+import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.Edge;
@@ -63,17 +64,21 @@ public final class WindowChanges implements WindowStore {
   }
 
   /**
-   * Loads the keys of these arrivals, the keys that deletions reset, and the windows that hold
+   * Loads the keys of these arrivals, the other keys that events affect, and the windows that hold
    * these entities. What cannot be predicted is added to {@code reads}. The caller sends those, and
    * then runs the result.
    */
   public Runnable load(
-      StatementBatch reads, List<Arrival> arrivals, List<WindowKey> ended, Set<Entity> entities) {
+      StatementBatch reads,
+      List<Arrival> arrivals,
+      List<AffectedKey> affected,
+      Set<Entity> entities) {
     Map<UUID, StoredKey> toRead = new HashMap<>();
     for (Arrival arrival : arrivals) {
       predictOrRead(arrival.windowKey(), arrival.rule().policy().remembers(), toRead);
     }
-    ended.forEach(key -> predictOrRead(key, true, toRead));
+    affected.forEach(
+        other -> predictOrRead(other.key(), other.rule().policy().remembers(), toRead));
     reader.fill(reads, toRead);
     Columns<Entity> wanted = Columns.of(entities).text(Entity::source).text(Entity::id);
     Supplier<List<StoredKey>> holding =

@@ -6,8 +6,11 @@ import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
 import dev.lull.rules.coalesce.Coalescer;
 import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyHistory;
 import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.coalesce.Summary;
+import dev.lull.rules.coalesce.WaitingFor;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.WindowTimer;
@@ -18,12 +21,14 @@ import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +53,8 @@ public final class WindowReader {
   private static final String STATE =
       """
       id, serial, source, rule, key, policy_id, count, size AS window_size, first_seen_at, last_seen_at, flush_at,
-      quiet_at, cap_at, quiet_micros, restarts, held_since, value_before, value, newest_at, forget_at, entity_id""";
+      quiet_at, cap_at, quiet_micros, restarts, held_since, value_before, value, newest_at, forget_at, entity_id,
+      history, waiting_for, zone, summary""";
 
   private static final String OF_KEYS =
       "SELECT " + STATE + " FROM pending_events WHERE id = ANY (?)";
@@ -67,9 +73,9 @@ public final class WindowReader {
              CASE WHEN wanted THEN meta END AS meta, CASE WHEN wanted THEN data END AS data
       FROM pending_events, LATERAL (
         SELECT flush_at <= ? AND greatest(size, pg_column_size(data) + pg_column_size(meta)) <= %d AS wanted) held
-      WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT %d
+      WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT ?
       """
-          .formatted(STATE, INLINE_BYTES, SCAN_ROWS);
+          .formatted(STATE, INLINE_BYTES);
 
   private final WriteTransaction transaction;
 
@@ -98,6 +104,12 @@ public final class WindowReader {
 
   /** Reads the first windows that wake between two times, except those of the given keys. */
   public Scan scan(Instant from, Instant until, Collection<UUID> except) {
+    // Summaries are read with their windows, and can be large.
+    int maxRows =
+        transaction.catalog().policies().values().stream()
+                .anyMatch(policy -> policy.summarize() != null)
+            ? SCAN_ROWS / 10
+            : SCAN_ROWS;
     record Waking(StoredKey key, Instant at) {}
     StatementBatch batch = new StatementBatch();
     Supplier<List<Waking>> waking =
@@ -110,7 +122,8 @@ public final class WindowReader {
             until,
             from,
             until,
-            Columns.ofUuids(except));
+            Columns.ofUuids(except),
+            maxRows);
     Supplier<List<Instant>> later =
         batch.list(
             "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
@@ -119,8 +132,8 @@ public final class WindowReader {
     transaction.read(batch);
 
     List<Waking> found = waking.get();
-    boolean isFull = found.size() == SCAN_ROWS;
-    Instant end = isFull ? found.get(SCAN_ROWS - 1).at : until;
+    boolean isFull = found.size() == maxRows;
+    Instant end = isFull ? found.get(maxRows - 1).at : until;
     List<StoredKey> keys = found.stream().map(Waking::key).sorted(StoredKey.BY_DEADLINE).toList();
     int closing = (int) keys.stream().filter(key -> !key.window().flushAt().isAfter(end)).count();
     Instant nextWake = isFull ? end : later.get().stream().findFirst().orElse(Instant.MAX);
@@ -189,7 +202,7 @@ public final class WindowReader {
         keys.values().stream().filter(key -> key.remembers).map(key -> key.key.id()).toList();
     if (!remembering.isEmpty()) {
       batch.forEach(
-          "SELECT id, value, newest_at, forget_at FROM remembered_keys WHERE id = ANY (?)",
+          "SELECT id, value, newest_at, forget_at, history FROM remembered_keys WHERE id = ANY (?)",
           row -> {
             StoredKey key = requireNonNull(keys.get(row.uuid("id")));
             key.remembered = state(row, null);
@@ -271,6 +284,8 @@ public final class WindowReader {
   private StoredKey key(Row row) {
     Catalog catalog = transaction.catalog();
     Policy policy = catalog.policy(row.integer("policy_id"));
+    String waitingFor = row.textOrNull("waiting_for");
+    String zone = row.textOrNull("zone");
     Long quietMicros = row.numberOrNull("quiet_micros");
     Window window =
         new Window(
@@ -280,13 +295,18 @@ public final class WindowReader {
                 row.instantOrNull("cap_at"),
                 row.instant("flush_at"),
                 quietMicros == null ? policy.window() : Duration.of(quietMicros, ChronoUnit.MICROS),
-                row.integer("restarts")),
+                row.integer("restarts"),
+                waitingFor == null
+                    ? null
+                    : WaitingFor.valueOf(waitingFor.toUpperCase(Locale.ROOT))),
             row.instant("first_seen_at"),
             row.instant("last_seen_at"),
             row.instant("held_since").plus(catalog.downtime()),
             row.number("count"),
             row.integer("window_size"),
             row.textOrNull("value_before"),
+            zone == null ? null : ZoneId.of(zone),
+            Summary.restore(row.textOrNull("summary")),
             Contents.NONE);
     StoredKey key =
         new StoredKey(
@@ -304,6 +324,7 @@ public final class WindowReader {
         window,
         row.textOrNull("value"),
         row.instantOrNull("newest_at"),
-        row.instantOrNull("forget_at"));
+        row.instantOrNull("forget_at"),
+        KeyHistory.restore(row.textOrNull("history")));
   }
 }

@@ -8,6 +8,7 @@ import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
 import dev.lull.rules.coalesce.Contents;
 import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.WaitingFor;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -67,16 +69,17 @@ final class WindowWriter {
                 .check(
                     """
             NOT EXISTS (
-              SELECT FROM unnest(?, ?, ?, ?, ?) AS u (id, remembers, value, newest_at, forget_at)
+              SELECT FROM unnest(?, ?, ?, ?, ?, ?) AS u (id, remembers, value, newest_at, forget_at, history)
               LEFT JOIN LATERAL (SELECT * FROM remembered_keys WHERE id = u.id AND u.remembers = 1 OFFSET 0) r ON true
-              WHERE (r.value, r.newest_at, r.forget_at) IS DISTINCT FROM (u.value, u.newest_at, u.forget_at)
+              WHERE (r.value, r.newest_at, r.forget_at, r.history) IS DISTINCT FROM (u.value, u.newest_at, u.forget_at, u.history)
                 OR EXISTS (SELECT FROM pending_events WHERE id = u.id OFFSET 0))
             """,
                     addMemory(
-                        Columns.of(keys)
-                            .uuid(key -> key.key.id())
-                            .number(key -> key.remembers ? 1L : 0L),
-                        key -> key.remembered)));
+                            Columns.of(keys)
+                                .uuid(key -> key.key.id())
+                                .number(key -> key.remembers ? 1L : 0L),
+                            key -> key.remembered)
+                        .text(key -> key.remembered.history().stored())));
   }
 
   /** Checks that the windows which hold these entities are still those that were found. */
@@ -170,11 +173,12 @@ final class WindowWriter {
             """
             INSERT INTO pending_events (
               id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, quiet_micros, held_since,
-              value, newest_at, forget_at, event_type, entity_id, event_id, occurred_at, data, meta,
-              source, rule, key, strategy, policy_id, pauses, wake_at, cap_at, value_before)
+              waiting_for, zone, summary, value, newest_at, forget_at, event_type, entity_id, event_id, occurred_at, data, meta,
+              source, rule, key, strategy, policy_id, pauses, wake_at, cap_at, value_before, history)
             SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
                    unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?) = 1, unnest(?), unnest(?), unnest(?)
+                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+                   unnest(?) = 1, unnest(?), unnest(?), unnest(?), unnest(?)
             """,
             changingColumns(keys)
                 .text(key -> key.key.source())
@@ -185,7 +189,8 @@ final class WindowWriter {
                 .number(key -> key.window().pauses() ? 1L : 0L)
                 .instant(StoredKey::flushAt)
                 .instant(key -> key.window().timer().capAt())
-                .text(key -> key.window().valueBefore()));
+                .text(key -> key.window().valueBefore())
+                .text(key -> key.state.history().stored()));
   }
 
   private void update(List<StoredKey> keys) {
@@ -205,6 +210,7 @@ final class WindowWriter {
               count = u.count, size = u.size, first_seen_at = u.first_seen_at, last_seen_at = u.last_seen_at,
               flush_at = u.flush_at, wake_at = least(p.wake_at, u.flush_at), quiet_at = u.quiet_at,
               quiet_micros = u.quiet_micros, held_since = u.held_since,
+              waiting_for = u.waiting_for, zone = u.zone, summary = u.summary,
               value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
               event_type = coalesce(u.event_type, p.event_type),
               entity_id = CASE WHEN u.event_type IS NULL THEN p.entity_id ELSE u.entity_id END,
@@ -213,7 +219,8 @@ final class WindowWriter {
               data = coalesce(u.data, p.data), meta = coalesce(u.meta, p.meta)
             FROM (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count, unnest(?) AS size,
                          unnest(?) AS first_seen_at, unnest(?) AS last_seen_at, unnest(?) AS flush_at,
-                         unnest(?) AS quiet_at, unnest(?) AS quiet_micros, unnest(?) AS held_since, unnest(?) AS value,
+                         unnest(?) AS quiet_at, unnest(?) AS quiet_micros, unnest(?) AS held_since,
+                         unnest(?) AS waiting_for, unnest(?) AS zone, unnest(?) AS summary, unnest(?) AS value,
                          unnest(?) AS newest_at, unnest(?) AS forget_at, unnest(?) AS event_type,
                          unnest(?) AS entity_id, unnest(?) AS event_id, unnest(?) AS occurred_at,
                          unnest(?) AS data, unnest(?) AS meta, unnest(?) AS count_before) u
@@ -234,9 +241,17 @@ final class WindowWriter {
             .instant(StoredKey::flushAt)
             .instant(key -> key.window().timer().quietAt())
             .number(key -> quietMicros(key.window()))
-            .instant(key -> key.window().heldSince().minus(transaction.catalog().downtime()));
+            .instant(key -> key.window().heldSince().minus(transaction.catalog().downtime()))
+            .text(key -> waitingFor(key.window()))
+            .text(key -> Objects.toString(key.window().zone(), null))
+            .text(key -> key.window().summary().stored());
     return EventColumns.add(
         addMemory(columns, key -> key.state), key -> key.window().contents().held());
+  }
+
+  private static @Nullable String waitingFor(Window window) {
+    WaitingFor setting = window.timer().waitingFor();
+    return setting == null ? null : Text.word(setting);
   }
 
   /** The length of a quiet period that an event has set, or null if it is the rule's own. */
@@ -254,18 +269,19 @@ final class WindowWriter {
         .add(
             EXCLUSIVE,
             """
-            INSERT INTO remembered_keys (id, source, rule, key, value, newest_at, forget_at)
-            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+            INSERT INTO remembered_keys (id, source, rule, key, value, newest_at, forget_at, history)
+            SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
             ON CONFLICT (id) DO UPDATE
-            SET value = excluded.value, newest_at = excluded.newest_at, forget_at = excluded.forget_at
+            SET value = excluded.value, newest_at = excluded.newest_at, forget_at = excluded.forget_at, history = excluded.history
             """,
             addMemory(
-                Columns.of(keys)
-                    .uuid(key -> key.key.id())
-                    .text(key -> key.key.source())
-                    .text(key -> key.key.rule())
-                    .text(key -> key.key.key()),
-                key -> key.state));
+                    Columns.of(keys)
+                        .uuid(key -> key.key.id())
+                        .text(key -> key.key.source())
+                        .text(key -> key.key.rule())
+                        .text(key -> key.key.key()),
+                    key -> key.state)
+                .text(key -> key.state.history().stored()));
   }
 
   private static Columns<StoredKey> addMemory(

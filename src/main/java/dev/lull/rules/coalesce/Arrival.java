@@ -6,7 +6,9 @@ import dev.lull.rules.event.Event;
 import dev.lull.rules.time.Schedule;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param window the quiet period, or the batch's length, if this event starts one
  * @param value the result of {@code value} in comparable form, or null if the rule has none
  * @param uniqueValue the result of {@code unique_by} in the same form
+ * @param zone the result of {@code timezone}, or UTC if the rule has none
  * @param flush whether its rule's {@code flush_when} holds
  * @param endsEntity whether its type matches its rule's {@code flush_on}
  * @param rank orders events of equal time
@@ -27,9 +30,12 @@ public record Arrival(
     Duration window,
     @Nullable String value,
     @Nullable String uniqueValue,
+    Summary summary,
+    ZoneId zone,
     boolean flush,
     boolean endsEntity,
-    int rank)
+    int rank,
+    List<AffectedKey> cancels)
     implements Route {
 
   /** A time further ahead would make every later event of its key late. */
@@ -78,7 +84,7 @@ public record Arrival(
   /** When a quiet period or a batch ends that this event starts at the given time. */
   Instant quietAfter(Instant start) {
     Schedule schedule = rule.policy().schedule();
-    return schedule == null ? start.plus(window) : schedule.next(start);
+    return schedule == null ? start.plus(window) : schedule.in(zone).next(start);
   }
 
   private boolean inEventTime() {

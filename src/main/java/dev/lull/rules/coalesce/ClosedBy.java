@@ -2,7 +2,7 @@ package dev.lull.rules.coalesce;
 
 /** What made a window open or close, as {@code source.closed_by} tells it. */
 public enum ClosedBy {
-  /** The window opened. That releases an event under {@code emit: first} or {@code both}. */
+  /** The window opened. That releases an event under any {@code emit} but {@code last}. */
   OPENED,
   QUIET,
   /** A batch's time was up. */
@@ -14,6 +14,8 @@ public enum ClosedBy {
   SIZE,
   FLUSH_WHEN,
   FLUSH_ON,
+  /** An event discarded it, by {@code cancel_on} or {@code cancel_when}. */
+  CANCEL_ON,
   /** A newer event came under edited rules. */
   EDIT,
   /** An operator flushed or cancelled it. */

@@ -38,6 +38,16 @@ public record Edge(
     return closedBy != ClosedBy.OPENED;
   }
 
+  /** How many events the released one stands for. */
+  public long count() {
+    return closing() ? window.restCount() : window.count();
+  }
+
+  /** Whether an operator or an event discarded events that the window would have released. */
+  public boolean cancelled() {
+    return closing() && !releases && window.releasesOnClose() && !reverted();
+  }
+
   /** Whether the window went quiet on the value from before it opened. */
   public boolean reverted() {
     return closedBy == ClosedBy.QUIET && !releases && window.policy().emit() == Policy.Emit.LAST;
@@ -68,11 +78,14 @@ public record Edge(
     Policy policy = window.policy();
     Map<String, Object> added = new LinkedHashMap<>();
     String id = held.id();
-    if (window.count() > 1) {
+    if (count() > 1) {
       added.put("coalesced", true);
-      added.put("coalesced_count", window.count());
+      added.put("coalesced_count", count());
       added.put("first_seen_at", window.firstSeenAt());
       added.put("last_seen_at", window.lastSeenAt());
+    }
+    if (policy.summarize() != null) {
+      added.put("summary", window.summary().results());
     }
     if (policy.emit() == Policy.Emit.BOTH) {
       String edge = closing() ? "last" : "first";

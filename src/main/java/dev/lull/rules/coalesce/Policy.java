@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param window zero if it comes from the event or a schedule
  * @param initial the remembered value of a new key, in the form that {@link Arrival#value} has
  * @param maxSize how many bytes a merging or collecting window may grow to
+ * @param timezone the setting as text, if {@code notDuring} needs it or it comes from the event
  * @param keyFollowsEntity whether the rule has both a key of its own and {@code flush_on}. Its
  *     events must then stay in order with their entity's deletion
  */
@@ -43,7 +44,11 @@ public record Policy(
     @Nullable String value,
     @Nullable String uniqueBy,
     @Nullable String flushWhen,
-    boolean keyFollowsEntity) {
+    boolean keyFollowsEntity,
+    @Nullable String summarize,
+    @Nullable RateLimit limit,
+    @Nullable QuietHours notDuring,
+    @Nullable String timezone) {
 
   public enum Strategy {
     DEBOUNCE,
@@ -53,7 +58,8 @@ public record Policy(
   public enum Emit {
     LAST,
     FIRST,
-    BOTH
+    BOTH,
+    FIRST_AND_REST
   }
 
   public enum Aggregation {
@@ -69,7 +75,23 @@ public record Policy(
 
   /** Whether a key has anything to remember between its windows. */
   public boolean remembers() {
+    return remembersEvents() || limit != null;
+  }
+
+  /** Whether a key remembers its last event's value or time. */
+  boolean remembersEvents() {
     return value != null || inEventTime();
+  }
+
+  /** Whether a window that is due may have to wait. */
+  boolean mayWait() {
+    return limit != null || notDuring != null;
+  }
+
+  /** The most bytes that a key's summary and history can take when they are stored. */
+  public int maxStateBytes() {
+    return (summarize == null ? 0 : Summary.MAX_BYTES)
+        + (limit == null ? 0 : KeyHistory.BYTES_PER_RELEASE * limit.count());
   }
 
   public boolean inEventTime() {
@@ -78,7 +100,13 @@ public record Policy(
 
   /** When a key that has an event now is forgotten, if it then stays idle. */
   @Nullable Instant forgetAt(Instant now) {
-    return forgetAfter == null ? null : now.plus(forgetAfter);
+    if (forgetAfter == null && (limit == null || remembersEvents())) {
+      return null;
+    }
+    // A key is kept for as long as its releases count against the limit.
+    return Times.later(
+        now.plus(forgetAfter == null ? Duration.ZERO : forgetAfter),
+        now.plus(limit == null ? Duration.ZERO : limit.per()));
   }
 
   /** The entity or the key: whichever the released events are delivered in order by. */
@@ -144,6 +172,18 @@ public record Policy(
     if (keyFollowsEntity) {
       members.put("key_follows_entity", true);
     }
+    if (summarize != null) {
+      members.put("summarize", summarize);
+    }
+    if (limit != null) {
+      members.put("limit", Json.object("count", limit.count(), "per", limit.per()));
+    }
+    if (notDuring != null) {
+      members.put("not_during", notDuring.spans());
+    }
+    if (timezone != null) {
+      members.put("timezone_setting", timezone);
+    }
     return Json.of(members);
   }
 
@@ -167,7 +207,15 @@ public record Policy(
         optional(json.at("value"), text -> text),
         optional(json.at("unique_by"), text -> text),
         optional(json.at("flush_when"), text -> text),
-        !json.at("key_follows_entity").isNull());
+        !json.at("key_follows_entity").isNull(),
+        optional(json.at("summarize"), text -> text),
+        optional(
+            json.at("limit", "per"),
+            per -> new RateLimit((int) json.at("limit", "count").asLong(), Duration.parse(per))),
+        json.at("not_during").isNull()
+            ? null
+            : QuietHours.of(json.at("not_during").elements().map(Json::asText).toList()),
+        optional(json.at("timezone_setting"), text -> text));
   }
 
   /** A summary without the defaults, such as "debounce 30s, value data.state, emit both". */
@@ -175,12 +223,16 @@ public record Policy(
     return word(strategy)
         + " "
         + (schedule != null
-            ? schedule
+            ? (timezone == null ? schedule : "at \"" + schedule.cron() + "\"")
             : Secrets.mask(requireNonNullElse(windowFromEvent, Times.format(window))))
         + (value == null ? "" : ", value " + Secrets.mask(value))
         + (emit == Emit.LAST ? "" : ", emit " + word(emit))
         + (keepsParts() ? ", " + word(aggregation) : "")
-        + (inEventTime() ? ", event time" : "");
+        + (inEventTime() ? ", event time" : "")
+        + (summarize == null ? "" : ", summarize")
+        + (limit == null ? "" : ", limit " + limit)
+        + (notDuring == null ? "" : ", not during " + String.join(" or ", notDuring.spans()))
+        + (timezone == null ? "" : ", in " + Secrets.mask(timezone));
   }
 
   private static <E extends Enum<E>> E constant(Class<E> type, Json word) {

@@ -6,6 +6,7 @@ import dev.lull.support.text.InvalidInputException;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a source's rules send an event. */
@@ -18,13 +19,18 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
     return "";
   }
 
+  /** The keys whose windows the event discards, by {@code cancel_on} or {@code cancel_when}. */
+  default List<AffectedKey> cancels() {
+    return List.of();
+  }
+
   /** Names the events that this one is delivered in order with; null if there are none. */
   default @Nullable String laneKey() {
     return event().entityId();
   }
 
   /** No window holds the event, so it is released at once. */
-  record Pass(Event event) implements Route {}
+  record Pass(Event event, List<AffectedKey> cancels) implements Route {}
 
   /** The source's {@code drop_when} holds for the event. */
   record Drop(Event event) implements Route {}
@@ -47,16 +53,26 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
   }
 
   private static Route first(Event event, int rank, List<Rule> rules, Consumer<String> notes) {
-    for (Rule rule : rules) {
-      try {
-        if (rule.takes(event)) {
-          return rule.route(event, rank, notes);
+    Rule judging = null;
+    try {
+      // Any rule's window can be cancelled, also by an event that an earlier rule takes.
+      List<AffectedKey> cancels = List.of();
+      Rule taking = null;
+      for (Rule rule : rules) {
+        judging = rule;
+        if (rule.isCancelledBy(event)) {
+          cancels =
+              Stream.concat(cancels.stream(), rule.keyCancelledBy(event, notes).stream()).toList();
+        } else if (taking == null && rule.takes(event)) {
+          taking = rule;
         }
-      } catch (InvalidInputException e) {
-        return new Reject(event, rule.name(), String.valueOf(e.getMessage()));
       }
+      judging = taking;
+      return taking == null ? new Pass(event, cancels) : taking.route(event, rank, cancels, notes);
+    } catch (InvalidInputException e) {
+      return new Reject(
+          event, judging == null ? "" : judging.name(), String.valueOf(e.getMessage()));
     }
-    return new Pass(event);
   }
 
   /** The final route, which may depend on the time of arrival. */

@@ -1,6 +1,7 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
@@ -10,6 +11,9 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
 import dev.lull.support.text.Text;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -34,6 +38,10 @@ public record Rule(
     @Nullable Expression uniqueBy,
     @Nullable Expression flushWhen,
     Patterns flushOn,
+    Patterns cancelOn,
+    @Nullable Expression cancelWhen,
+    Summarizer summarizer,
+    @Nullable Template timezone,
     Policy policy,
     Json written) {
 
@@ -54,7 +62,9 @@ public record Rule(
 
   boolean isCheap() {
     return (windowFromEvent == null || windowFromEvent.isCheap())
-        && Stream.of(when, key, value, uniqueBy, flushWhen)
+        && summarizer.isCheap()
+        && (timezone == null || timezone.isCheap())
+        && Stream.of(when, key, value, uniqueBy, flushWhen, cancelWhen)
             .allMatch(expression -> expression == null || expression.isCheap());
   }
 
@@ -67,6 +77,30 @@ public record Rule(
     return flushOn.matches(event.type());
   }
 
+  /** Whether the event discards a window of this rule, which then does not take it. */
+  boolean isCancelledBy(Event event) {
+    return cancelOn.matches(event.type())
+        || (cancelWhen != null && match.matches(event.type()) && cancelWhen.holds(event));
+  }
+
+  /** The default key includes the type, so there {@code cancel_on} goes by the entity alone. */
+  boolean cancelsWholeEntity(Event event) {
+    return policy.key() == null && cancelOn.matches(event.type());
+  }
+
+  /** The key of an event that cancels. It has none if it lacks what the key is made of. */
+  Optional<AffectedKey> keyCancelledBy(Event event, Consumer<String> notes) {
+    Optional<AffectedKey> found = findKey(event);
+    if (found.isEmpty()) {
+      notes.accept("rule \"%s\" cancelled nothing for an event that has no key".formatted(name));
+    }
+    return found;
+  }
+
+  boolean mayCancel() {
+    return cancelWhen != null || !cancelOn.equals(RuleKeys.NO_TYPES);
+  }
+
   boolean setsFlushOn() {
     return !written.at(RuleKeys.FLUSH_ON.name()).isNull();
   }
@@ -75,24 +109,27 @@ public record Rule(
    * The key that the other events of this event's entity have. There is no one such key under the
    * default key, which includes the type, or if the event lacks what the key is made of.
    */
-  Optional<WindowKey> keyOfEntity(Event event) {
+  Optional<AffectedKey> keyOfEntity(Event event) {
+    return key == null ? Optional.empty() : findKey(event);
+  }
+
+  private Optional<AffectedKey> findKey(Event event) {
     try {
-      return key == null
-          ? Optional.empty()
-          : Optional.ofNullable(keyOf(event)).map(text -> WindowKey.of(source, name, text));
+      return Optional.ofNullable(keyOf(event))
+          .map(text -> new AffectedKey(this, WindowKey.of(source, name, text)));
     } catch (InvalidInputException noKey) {
       return Optional.empty();
     }
   }
 
   /** Evaluates all that can be known of an event without its key's state. */
-  Route route(Event event, int rank, Consumer<String> notes) {
+  Route route(Event event, int rank, List<AffectedKey> cancels, Consumer<String> notes) {
     String group = keyOf(event);
     if (group == null) {
       notes.accept(
           "rule \"%s\" let an event without entity_id pass at once, since it groups by event_type and entity_id; key: \"\" makes one group of all"
               .formatted(name));
-      return new Route.Pass(event);
+      return new Route.Pass(event, cancels);
     }
     if (policy.inEventTime() && event.occurredAt() == null) {
       throw new InvalidInputException("occurred_at is missing, and the rule has time: event");
@@ -106,9 +143,20 @@ public record Rule(
         windowOf(event),
         valueOf(event, notes),
         unique.isNull() ? null : comparable(unique),
+        summarizer.summarize(event, policy.inEventTime() ? event.occurredAt() : null),
+        zoneOf(event),
         flush,
         endsEntity(event),
-        rank);
+        rank,
+        cancels);
+  }
+
+  private ZoneId zoneOf(Event event) {
+    try {
+      return timezone == null ? ZoneOffset.UTC : Schedule.zoneNamed(timezone.text(event));
+    } catch (InvalidInputException e) {
+      throw e.at("timezone");
+    }
   }
 
   private Duration windowOf(Event event) {

@@ -1,7 +1,6 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
-import dev.lull.rules.time.Schedule;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -10,7 +9,6 @@ import dev.lull.support.expression.Expression;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Patterns;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -46,11 +44,11 @@ final class RuleKeys {
           "schedule",
           Kind.TEXT.unread(),
           "Instead of window, on a batch: a five-field cron expression at whose next time it closes.");
-  static final Key<ZoneId> TIMEZONE =
+  static final Key<Setting> TIMEZONE =
       Key.of(
           "timezone",
-          Kind.TEXT.map(Schedule::zoneNamed),
-          "The schedule's time zone, such as Europe/Berlin.");
+          Kind.TEXT.unread(),
+          "The time zone of schedule and not_during, such as Europe/Berlin. \"#{...}\" takes it from the event.");
   static final Key<Optional<Duration>> MAX_WAIT =
       Key.of(
           "max_wait",
@@ -72,7 +70,7 @@ final class RuleKeys {
       Key.of(
           "emit",
           Kind.oneOf(Policy.Emit.class),
-          "Release when the window closes (last), when it opens (first), or both.");
+          "Release when the window closes (last), when it opens (first), both, or the first at once and the rest at the close (first_and_rest).");
   static final Key<Policy.Aggregation> AGGREGATION =
       Key.of(
               "aggregation",
@@ -106,6 +104,28 @@ final class RuleKeys {
           "forget_after",
           Kind.POSITIVE_DURATION.or("never"),
           "Drops the remembered value and time of a key that has been idle this long.");
+  static final Key<Summarizer> SUMMARIZE =
+      Key.of(
+          "summarize",
+          Summarizer.KIND,
+          "Figures over a window's events, by name, for meta.summary.");
+  static final Key<RateLimit> LIMIT =
+      Key.of(
+          "limit",
+          RateLimit.KIND,
+          "The most releases of a key in any span of time. A due window waits.");
+  static final Key<QuietHours> NOT_DURING =
+      Key.of(
+          "not_during",
+          Kind.TEXT.oneOrMore().map(QuietHours::of),
+          "Spans of local time in which a due window waits, such as 22:00-07:00 or sat,sun.");
+  static final Key<Patterns> CANCEL_ON =
+      Key.of("cancel_on", Kind.PATTERNS, "Event types that discard their key's window.");
+  static final Key<Expression> CANCEL_WHEN =
+      Key.of(
+          "cancel_when",
+          EXPRESSION,
+          "An event that is in match discards its key's window if this holds.");
 
   static final Keys ALL =
       Keys.of(
@@ -127,7 +147,12 @@ final class RuleKeys {
           FLUSH_WHEN,
           FLUSH_ON,
           TIME,
-          FORGET_AFTER);
+          FORGET_AFTER,
+          SUMMARIZE,
+          LIMIT,
+          NOT_DURING,
+          CANCEL_ON,
+          CANCEL_WHEN);
 
   private RuleKeys() {}
 

@@ -1,6 +1,8 @@
 package dev.lull.rules.coalesce;
 
 import static dev.lull.rules.coalesce.RuleKeys.AGGREGATION;
+import static dev.lull.rules.coalesce.RuleKeys.CANCEL_ON;
+import static dev.lull.rules.coalesce.RuleKeys.CANCEL_WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.EMIT;
 import static dev.lull.rules.coalesce.RuleKeys.EXPRESSION;
 import static dev.lull.rules.coalesce.RuleKeys.FLUSH_ON;
@@ -8,13 +10,16 @@ import static dev.lull.rules.coalesce.RuleKeys.FLUSH_WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.FORGET_AFTER;
 import static dev.lull.rules.coalesce.RuleKeys.INITIAL;
 import static dev.lull.rules.coalesce.RuleKeys.KEY;
+import static dev.lull.rules.coalesce.RuleKeys.LIMIT;
 import static dev.lull.rules.coalesce.RuleKeys.MATCH;
 import static dev.lull.rules.coalesce.RuleKeys.MAX_COUNT;
 import static dev.lull.rules.coalesce.RuleKeys.MAX_WAIT;
 import static dev.lull.rules.coalesce.RuleKeys.NAME;
+import static dev.lull.rules.coalesce.RuleKeys.NOT_DURING;
 import static dev.lull.rules.coalesce.RuleKeys.NO_TYPES;
 import static dev.lull.rules.coalesce.RuleKeys.SCHEDULE;
 import static dev.lull.rules.coalesce.RuleKeys.STRATEGY;
+import static dev.lull.rules.coalesce.RuleKeys.SUMMARIZE;
 import static dev.lull.rules.coalesce.RuleKeys.TIME;
 import static dev.lull.rules.coalesce.RuleKeys.TIMEZONE;
 import static dev.lull.rules.coalesce.RuleKeys.UNIQUE_BY;
@@ -23,6 +28,7 @@ import static dev.lull.rules.coalesce.RuleKeys.WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.WINDOW;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.rules.event.Event;
 import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
 import dev.lull.support.config.ConfigFile;
@@ -31,12 +37,15 @@ import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
+import dev.lull.support.config.Templates;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
+import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Patterns;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -46,7 +55,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a source's {@code coalesce} list, and refuses settings that contradict each other. */
+/** Reads a source's {@code coalesce} list. */
 public final class RuleReader {
 
   /** The settings of one rule. */
@@ -128,6 +137,7 @@ public final class RuleReader {
     String when = String.valueOf(rule.when());
     List<Rule> ahead =
         earlier.stream()
+            .filter(other -> !other.mayCancel())
             .filter(other -> other.when() == null || other.when().toString().equals(when))
             .toList();
     Set<String> names = new LinkedHashSet<>();
@@ -146,6 +156,7 @@ public final class RuleReader {
 
   private Rule rule(String source, Setting entry) {
     Section section = entry.section();
+    RuleHints.check(entry);
     Patterns match = section.require(MATCH);
     Expression when = section.find(WHEN).orElse(null);
     Policy policy = policy(section);
@@ -162,9 +173,13 @@ public final class RuleReader {
             section.find(UNIQUE_BY).orElse(null),
             section.find(FLUSH_WHEN).orElse(null),
             section.find(FLUSH_ON).orElse(policy.groupsByEntity() ? Deletions.TYPES : NO_TYPES),
+            section.find(CANCEL_ON).orElse(NO_TYPES),
+            section.find(CANCEL_WHEN).orElse(null),
+            section.find(SUMMARIZE).orElse(Summarizer.NONE),
+            section.find(TIMEZONE).map(RuleReader::template).orElse(null),
             policy,
             entry.selfContained());
-    check(section, policy);
+    RuleChecks.check(section, rule);
     section.rejectUnknownKeys();
     return rule;
   }
@@ -181,11 +196,22 @@ public final class RuleReader {
     boolean counted = aggregation == Policy.Aggregation.COLLECT && !section.has(SCHEDULE);
     String key = section.find(KEY).map(Setting::text).orElse(null);
     boolean flushesOn = section.find(FLUSH_ON).filter(types -> !types.equals(NO_TYPES)).isPresent();
+    Optional<Setting> timezone =
+        section.has(SCHEDULE) || section.has(NOT_DURING)
+            ? Optional.of(section.require(TIMEZONE))
+            : Optional.empty();
+    Optional<ZoneId> fixedZone =
+        timezone
+            .filter(zone -> template(zone).isConstant())
+            .map(zone -> zone.as(Schedule::zoneNamed));
     return new Policy(
         strategy,
         window,
         fromEvent.orElse(null),
-        section.find(SCHEDULE).map(cron -> schedule(cron, section.require(TIMEZONE))).orElse(null),
+        section
+            .find(SCHEDULE)
+            .map(cron -> cron.as(text -> new Schedule(text, fixedZone.orElse(ZoneOffset.UTC))))
+            .orElse(null),
         section
             .find(MAX_WAIT)
             .orElse(
@@ -205,7 +231,14 @@ public final class RuleReader {
         textOf(section, VALUE),
         textOf(section, UNIQUE_BY),
         textOf(section, FLUSH_WHEN),
-        flushesOn && !Policy.groupsByEntity(key));
+        flushesOn && !Policy.groupsByEntity(key),
+        section.find(SUMMARIZE).map(Summarizer::text).orElse(null),
+        section.find(LIMIT).orElse(null),
+        section.find(NOT_DURING).orElse(null),
+        timezone
+            .filter(zone -> fixedZone.isEmpty() || section.has(NOT_DURING))
+            .map(Setting::text)
+            .orElse(null));
   }
 
   private static @Nullable String textOf(Section section, Key<Expression> key) {
@@ -216,78 +249,7 @@ public final class RuleReader {
     return section.find(WINDOW).flatMap(WindowLength::template);
   }
 
-  private static Schedule schedule(Setting cron, ZoneId zone) {
-    return cron.as(text -> new Schedule(text, zone));
-  }
-
-  private static void check(Section section, Policy policy) {
-    boolean batch = policy.strategy() == Policy.Strategy.BATCH;
-    boolean scheduled = policy.schedule() != null;
-    Duration maxWait = policy.maxWait();
-    refuse(
-        section,
-        SCHEDULE,
-        scheduled && !batch,
-        "needs strategy: batch; a debounce closes when events stop");
-    refuse(
-        section,
-        WINDOW,
-        scheduled && section.has(WINDOW),
-        "cannot go with a schedule; keep one of them");
-    refuse(section, TIMEZONE, !scheduled && section.find(TIMEZONE).isPresent(), "needs a schedule");
-    refuse(
-        section,
-        WINDOW,
-        policy.windowFromEvent() != null
-            && !batch
-            && policy.value() == null
-            && !section.has(MAX_WAIT),
-        "comes from the event, so the rule needs a max_wait, or a key that never rests would wait for ever");
-    refuse(
-        section,
-        VALUE,
-        batch && policy.value() != null,
-        "needs strategy: debounce; a batch closes on time, whether or not anything changed");
-    refuse(
-        section,
-        MAX_WAIT,
-        batch && maxWait != null,
-        "needs strategy: debounce; a batch always closes one window after it opened");
-    refuse(
-        section,
-        MAX_WAIT,
-        maxWait != null && maxWait.compareTo(policy.window()) < 0,
-        "must be at least the window, or no window could ever go quiet");
-    refuse(
-        section,
-        VALUE,
-        policy.value() != null && policy.key() == null,
-        "needs a key that says whose value it is, such as key: entity_id");
-    refuse(
-        section,
-        INITIAL,
-        policy.initial() != null && policy.value() == null,
-        "needs a value to be compared with, such as value: data.status");
-    refuse(
-        section,
-        FORGET_AFTER,
-        policy.forgetAfter() != null && !policy.remembers(),
-        "has nothing to forget: only rules with a value or time: event remember keys");
-    refuse(
-        section,
-        UNIQUE_BY,
-        policy.uniqueBy() != null && policy.aggregation() != Policy.Aggregation.COLLECT,
-        "needs aggregation: collect");
-    refuse(
-        section,
-        AGGREGATION,
-        policy.keepsParts() && policy.emit() == Policy.Emit.FIRST,
-        "cannot go with emit: first, which releases before there is anything to combine; use emit: last or both");
-  }
-
-  private static void refuse(Section section, Key<?> key, boolean wrong, String why) {
-    if (wrong) {
-      throw section.error(key, why);
-    }
+  private static Template template(Setting setting) {
+    return Templates.text(setting, Vocabulary.of(Event.FIELDS));
   }
 }

@@ -73,12 +73,12 @@ public final class Simulation {
     if (incoming.dedupeId() != null && !(route instanceof Route.Reject)) {
       seenIds.put(incoming.dedupeId(), now);
     }
-    if (route instanceof Arrival && arrivedAt.isBefore(now) && !inEventTime(route)) {
+    if (route instanceof Arrival && arrivedAt.isBefore(now) && !hasStillClock(route)) {
       notes.add(
           "some events are older than the one before them, and were taken to arrive with it; sort them by time, or use time: event");
     }
     Outcome outcome;
-    if (route instanceof Arrival arrival && inEventTime(route)) {
+    if (route instanceof Arrival arrival && hasStillClock(route)) {
       windows.closeOlder(rules, route, now);
       outcome = windows.fold(arrival, Instant.EPOCH);
     } else {
@@ -101,13 +101,27 @@ public final class Simulation {
     return notes;
   }
 
-  private static boolean inEventTime(Route route) {
-    return route instanceof Arrival arrival && arrival.rule().policy().inEventTime();
+  /** How many windows are open. */
+  public int openWindows() {
+    return timers.size() + eventTimers.size();
+  }
+
+  /** A rule that may make its windows wait needs the time of day, also in event time. */
+  private static boolean hasStillClock(Policy policy) {
+    return policy.inEventTime() && !policy.mayWait();
+  }
+
+  private static Instant closesAt(Window window) {
+    return hasStillClock(window.policy()) ? window.deadline() : window.flushAt();
+  }
+
+  private static boolean hasStillClock(Route route) {
+    return route instanceof Arrival arrival && hasStillClock(arrival.rule().policy());
   }
 
   private void expire(Instant until) {
     while (!timers.isEmpty() && !timers.first().at.isAfter(until)) {
-      windows.expire(timers.first().key);
+      windows.expire(timers.first().key, timers.first().at);
     }
   }
 
@@ -160,14 +174,14 @@ public final class Simulation {
     private void setTimer(WindowKey key, Key known, @Nullable Window window) {
       Timer timer = known.timer;
       if (timer != null
-          && (window == null || window.count() == 1 || !window.deadline().equals(timer.at))) {
+          && (window == null || window.count() == 1 || !closesAt(window).equals(timer.at))) {
         timers.remove(timer);
         eventTimers.remove(timer);
         known.timer = null;
       }
       if (known.timer == null && window != null) {
-        known.timer = new Timer(window.deadline(), timersSet++, key);
-        (window.policy().inEventTime() ? eventTimers : timers).add(known.timer);
+        known.timer = new Timer(closesAt(window), timersSet++, key);
+        (hasStillClock(window.policy()) ? eventTimers : timers).add(known.timer);
       }
     }
 

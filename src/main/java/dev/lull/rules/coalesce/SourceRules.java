@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,25 +63,32 @@ public record SourceRules(
    * default decides, also for a source without rules.
    */
   public boolean endsEntity(Event event) {
-    return endsEntityForARule(event)
+    return anyRule(rule -> rule.endsEntity(event))
         || (Deletions.TYPES.matches(event.type()) && rules.stream().noneMatch(Rule::setsFlushOn));
   }
 
   /** Whether {@link Windows} will ask for the windows that hold this event's entity. */
   public boolean mayCloseOthers(Event event) {
-    return event.entityId() != null && (editedAt != null || endsEntityForARule(event));
+    return event.entityId() != null
+        && (editedAt != null
+            || anyRule(rule -> rule.endsEntity(event) || rule.cancelsWholeEntity(event)));
   }
 
-  /**
-   * The keys whose remembered value or time this event resets, because it ends their entity. {@link
-   * Windows} will ask for their state, whether or not they have an open window.
-   */
-  public List<WindowKey> keysEndedBy(Event event) {
-    if (event.entityId() == null || !endsEntityForARule(event)) {
+  /** The keys beside its own whose state {@link Windows} will ask for, window or no window. */
+  public List<AffectedKey> keysAffectedBy(Route route) {
+    List<AffectedKey> ended = keysEndedBy(route.event());
+    return ended.isEmpty()
+        ? route.cancels()
+        : Stream.concat(route.cancels().stream(), ended.stream()).toList();
+  }
+
+  /** The keys whose remembered value or time this event resets, because it ends their entity. */
+  List<AffectedKey> keysEndedBy(Event event) {
+    if (event.entityId() == null || !anyRule(rule -> rule.endsEntity(event))) {
       return List.of();
     }
     return rules.stream()
-        .filter(rule -> rule.policy().remembers() && rule.endsEntity(event))
+        .filter(rule -> rule.policy().remembersEvents() && rule.endsEntity(event))
         .flatMap(rule -> rule.keyOfEntity(event).stream())
         .toList();
   }
@@ -88,9 +97,10 @@ public record SourceRules(
     return rules.stream().filter(rule -> rule.name().equals(ruleName)).findFirst();
   }
 
-  private boolean endsEntityForARule(Event event) {
+  /** A loop and not a stream, since it runs for every event. */
+  private boolean anyRule(Predicate<Rule> test) {
     for (Rule rule : rules) {
-      if (rule.endsEntity(event)) {
+      if (test.test(rule)) {
         return true;
       }
     }

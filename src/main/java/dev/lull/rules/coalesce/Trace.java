@@ -64,7 +64,8 @@ public final class Trace {
 
   public record Input(Instant at, Outcome outcome, @Nullable String value) {}
 
-  public record Span(Instant openedAt, Instant closedAt, long count, boolean reverted) {}
+  public record Span(
+      Instant openedAt, Instant closedAt, long count, boolean reverted, boolean cancelled) {}
 
   public record Output(Instant at, long count, @Nullable String value) {}
 
@@ -118,12 +119,17 @@ public final class Trace {
             trace -> {
               if (edge.closing()) {
                 trace.windows.add(
-                    new Span(window.firstSeenAt(), edge.at(), window.count(), reverted));
+                    new Span(
+                        window.firstSeenAt(),
+                        edge.at(),
+                        window.count(),
+                        reverted,
+                        edge.cancelled()));
               }
               if (edge.releases()) {
                 String value =
                     key.rule().valueOf(requireNonNull(window.contents().held()), note -> {});
-                trace.outputs.add(new Output(edge.at(), window.count(), value));
+                trace.outputs.add(new Output(edge.at(), edge.count(), value));
               }
             });
   }

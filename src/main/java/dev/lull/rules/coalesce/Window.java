@@ -4,6 +4,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param heldSince when the held event arrived, on the gateway's clock
  * @param size about how many bytes must be read to release the window
  * @param valueBefore the value that the key remembered when the window opened
+ * @param zone the time zone of {@code not_during}, which the held event may have set
  */
 public record Window(
     Policy policy,
@@ -24,6 +26,8 @@ public record Window(
     long count,
     int size,
     @Nullable String valueBefore,
+    @Nullable ZoneId zone,
+    Summary summary,
     Contents contents) {
 
   /** An empty window that opens at {@code clock}, in the rule's time. */
@@ -31,30 +35,86 @@ public record Window(
     Instant time = arrival.time(now);
     WindowTimer timer = WindowTimer.start(arrival, clock, now);
     return new Window(
-        arrival.rule().policy(), timer, time, time, now, 0, 0, valueBefore, Contents.NONE);
+        arrival.rule().policy(),
+        timer,
+        time,
+        time,
+        now,
+        0,
+        0,
+        valueBefore,
+        null,
+        Summary.NONE,
+        Contents.NONE);
   }
 
   /** Moves the key's clock to the event's time. A change restarts a debounce's quiet period. */
   Window advance(Arrival arrival, Instant now, boolean changed) {
+    if (isWaiting()) {
+      return this;
+    }
     Instant time = arrival.time(now);
     boolean restarts = changed && policy.strategy() == Policy.Strategy.DEBOUNCE;
     return with((restarts ? timer.restartQuiet(arrival, time) : timer).at(time, now), heldSince);
   }
 
   /** Counts an event, which becomes the held one unless it is late. */
-  Window add(Event event, Contents.@Nullable Part part, Instant time, Instant now, boolean late) {
-    boolean holds = !late || count == 0;
+  Window add(Arrival arrival, Contents.@Nullable Part part, Instant now, boolean late) {
+    Event event = arrival.event();
+    Instant time = arrival.time(now);
+    boolean holds = !late || isEmpty();
     Contents held = holds ? contents.holding(event) : contents;
     return new Window(
         policy,
         timer,
-        Times.earlier(firstSeenAt, time),
-        Times.later(lastSeenAt, time),
+        isEmpty() ? time : Times.earlier(firstSeenAt, time),
+        isEmpty() ? time : Times.later(lastSeenAt, time),
         holds ? now : heldSince,
         count + 1,
         part != null ? sizeWith(event, part) : holds ? event.size() : size,
         valueBefore,
+        holds && policy.notDuring() != null ? arrival.zone() : zone,
+        summary.plus(arrival.summary()),
         part != null ? held.plus(part) : held);
+  }
+
+  /** Under {@code first_and_rest}, takes the released first event out of what will follow. */
+  Window withoutFirst(Event first) {
+    return new Window(
+        policy,
+        timer,
+        firstSeenAt,
+        lastSeenAt,
+        heldSince,
+        count,
+        policy.keepsParts() ? 0 : size,
+        valueBefore,
+        zone,
+        Summary.NONE,
+        Contents.NONE.holding(first));
+  }
+
+  /** How many events the window's closing stands for. */
+  long restCount() {
+    return policy.emit() == Policy.Emit.FIRST_AND_REST ? count - 1 : count;
+  }
+
+  /** Whether the window has no event yet, apart from a first one that has gone out for good. */
+  boolean isEmpty() {
+    return restCount() <= 0;
+  }
+
+  /** Whether closing the window releases an event, unless its value has reverted. */
+  public boolean releasesOnClose() {
+    return policy.emit() != Policy.Emit.FIRST && !isEmpty();
+  }
+
+  boolean isWaiting() {
+    return timer.waitingFor() != null;
+  }
+
+  Window waitingUntil(Instant until, WaitingFor why) {
+    return with(timer.waitingUntil(until, why), heldSince);
   }
 
   /** When the window closes if nothing else arrives, on the gateway's clock. */
@@ -64,7 +124,7 @@ public record Window(
 
   /** Whether an outage postpones the window, so that senders can catch up before it closes. */
   public boolean pauses() {
-    return policy.remembers();
+    return policy.remembersEvents() && !isWaiting();
   }
 
   /**
@@ -85,10 +145,20 @@ public record Window(
 
   public Window with(Contents other) {
     return new Window(
-        policy, timer, firstSeenAt, lastSeenAt, heldSince, count, size, valueBefore, other);
+        policy,
+        timer,
+        firstSeenAt,
+        lastSeenAt,
+        heldSince,
+        count,
+        size,
+        valueBefore,
+        zone,
+        summary,
+        other);
   }
 
-  /** When the window closes, in the rule's time. */
+  /** When the window is due, in the rule's time. */
   Instant deadline() {
     return timer.deadline();
   }
@@ -108,9 +178,12 @@ public record Window(
     return deadline().equals(timer.quietAt()) ? ClosedBy.QUIET : ClosedBy.MAX_WAIT;
   }
 
-  /** Whether a merging or collecting window stays within its size limit with this event. */
-  boolean fits(Event event, Contents.@Nullable Part part) {
-    return part == null || policy.maxSize() == null || sizeWith(event, part) <= policy.maxSize();
+  /** Whether the window's parts and its summary stay within their size limits with this event. */
+  boolean fits(Arrival arrival, Contents.@Nullable Part part) {
+    return (part == null
+            || policy.maxSize() == null
+            || sizeWith(arrival.event(), part) <= policy.maxSize())
+        && summary.bytes() + arrival.summary().bytes() <= Summary.MAX_BYTES;
   }
 
   boolean isFull() {
@@ -119,7 +192,17 @@ public record Window(
 
   private Window with(WindowTimer other, Instant since) {
     return new Window(
-        policy, other, firstSeenAt, lastSeenAt, since, count, size, valueBefore, contents);
+        policy,
+        other,
+        firstSeenAt,
+        lastSeenAt,
+        since,
+        count,
+        size,
+        valueBefore,
+        zone,
+        summary,
+        contents);
   }
 
   /** Counts each event's meta, since any of them may become the held event. */

@@ -35,23 +35,32 @@ public final class Windows {
   }
 
   /**
-   * Closes the windows with an older event of the same entity that this event must not overtake,
-   * apart from its own. If it ends its entity, the entity's keys also forget their values.
+   * Discards the windows that this event cancels. Then closes those with an older event of the same
+   * entity that this event must not overtake, apart from its own. If it ends its entity, the
+   * entity's keys also forget their values.
    */
   public void closeOlder(SourceRules rules, Route route, Instant now) {
     Event event = route.event();
+    route.cancels().forEach(cancelled -> cancelFor(cancelled.key(), event, now));
     if (!rules.mayCloseOthers(event)) {
       return;
     }
     List<WindowKey> holding =
         new ArrayList<>(store.holding(rules.name(), requireNonNull(event.entityId())));
-    Set<WindowKey> ended = new LinkedHashSet<>(rules.keysEndedBy(event));
+    Set<WindowKey> ended = new LinkedHashSet<>();
+    rules.keysEndedBy(event).forEach(affected -> ended.add(affected.key()));
     if (route instanceof Arrival arrival) {
       holding.remove(arrival.windowKey());
       ended.remove(arrival.windowKey());
     }
     holding.sort(Comparator.comparing(key -> window(key).heldSince()));
     for (WindowKey key : holding) {
+      if (rules.named(key.rule()).filter(rule -> rule.cancelsWholeEntity(event)).isPresent()) {
+        cancelFor(key, event, now);
+      }
+      if (store.state(key).window() == null) {
+        continue;
+      }
       boolean ends = rules.named(key.rule()).filter(rule -> rule.endsEntity(event)).isPresent();
       boolean edited = isFromFormerRules(rules, key);
       if (ends || edited) {
@@ -89,9 +98,12 @@ public final class Windows {
     return step.outcome();
   }
 
-  /** Closes a window whose deadline has come. */
-  public void expire(WindowKey key) {
-    apply(key, Coalescer.expire(store.state(key)));
+  /** Closes a window whose deadline has come, or gives it a later one if it must wait. */
+  public void expire(WindowKey key, Instant now) {
+    KeyState state = store.state(key);
+    Coalescer.postpone(state, now)
+        .ifPresentOrElse(
+            later -> store.put(key, later), () -> apply(key, Coalescer.expire(state, now)));
   }
 
   public void flush(WindowKey key, Instant now) {
@@ -105,6 +117,20 @@ public final class Windows {
 
   public void cancel(WindowKey key, Instant now) {
     apply(key, Coalescer.cancel(store.state(key), now));
+  }
+
+  /**
+   * In event time, a cancel that is older than the key's newest event does not undo that. The
+   * millisecond allows for ranks.
+   */
+  private void cancelFor(WindowKey key, Event cancel, Instant now) {
+    KeyState state = store.state(key);
+    Instant time = cancel.occurredAt();
+    boolean late =
+        time != null && state.newest() != null && time.plusMillis(1).isBefore(state.newest());
+    if (state.window() != null && !late) {
+      apply(key, Coalescer.cancelFor(state, cancel, now));
+    }
   }
 
   /** Whether a window opened before an edit, and the present rules would not have opened it. */

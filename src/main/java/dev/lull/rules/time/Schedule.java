@@ -5,6 +5,7 @@ import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -42,12 +43,23 @@ public final class Schedule {
     next(Instant.EPOCH);
   }
 
+  private Schedule(Schedule other, ZoneId zone) {
+    this.cron = other.cron;
+    this.zone = zone;
+    this.times = other.times;
+  }
+
+  /** The same local times in another zone. */
+  public Schedule in(ZoneId other) {
+    return other.equals(zone) ? this : new Schedule(this, other);
+  }
+
   public static ZoneId zoneNamed(String name) {
     try {
       return ZoneId.of(name.strip());
     } catch (DateTimeException e) {
       throw new InvalidInputException(
-          "\"" + name + "\" is not a time zone, such as Europe/Berlin or UTC");
+          "\"" + Text.brief(name, 60) + "\" is not a time zone, such as Europe/Berlin or UTC");
     }
   }
 

@@ -19,8 +19,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +100,7 @@ final class PartitionRouter {
     String group =
         route instanceof Arrival arrival ? KeyId.groupOf(arrival) : route.event().entityId();
     UUID id = source.dedupeWindow().isZero() ? null : incoming.dedupeId();
-    if (event != null && !fitsInState(event, group)) {
+    if (event != null && !fitsInState(route, group)) {
       String reason =
           route instanceof Route.Reject reject
               ? reject.reason()
@@ -114,11 +116,10 @@ final class PartitionRouter {
       rejection = Text.brief(reject.reason(), Rejections.LONGEST_REASON);
     } else if (event != null) {
       int home = group == null ? self % partitioning.count() : partitioning.ofHash(hash);
-      int ofEntity =
-          source.mayCloseOthers(event) ? partitioning.of(requireNonNull(event.entityId())) : home;
-      if (ofEntity != home) {
-        hops.add(new RepartitionMessage.Hop(ofEntity, sequencer.next(ofEntity), false));
-      } else if (id == null && home == self && sequencer.awaitsNothingFromItself()) {
+      for (int partition : otherPartitions(source, route, home)) {
+        hops.add(new RepartitionMessage.Hop(partition, sequencer.next(partition), false));
+      }
+      if (hops.isEmpty() && id == null && home == self && sequencer.awaitsNothingFromItself()) {
         take(source, route, hash, now);
         return;
       }
@@ -141,6 +142,20 @@ final class PartitionRouter {
     } else {
       sendTo(partitioning.of(id), message, now);
     }
+  }
+
+  /** The partitions beside the event's own in which it may close or cancel windows. */
+  private Set<Integer> otherPartitions(SourceRules source, Route route, int home) {
+    Event event = route.event();
+    Set<Integer> partitions = new LinkedHashSet<>();
+    route
+        .cancels()
+        .forEach(key -> partitions.add(partitioning.ofHash(KeyId.of(key, event).group())));
+    if (source.mayCloseOthers(event)) {
+      partitions.add(partitioning.of(requireNonNull(event.entityId())));
+    }
+    partitions.remove(home);
+    return partitions;
   }
 
   /** Handles a message that has reached this partition. */
@@ -251,10 +266,13 @@ final class PartitionRouter {
         message.source(), gone -> new SourceRules(gone, Duration.ZERO, List.of()));
   }
 
-  private boolean fitsInState(Event event, @Nullable String group) {
+  private boolean fitsInState(Route route, @Nullable String group) {
+    Event event = route.event();
     long names = (long) event.size() - event.data().length() - event.meta().length();
     long others =
-        OVERHEAD_BYTES + MAX_BYTES_PER_CHAR * (2 * names + (group == null ? 0 : group.length()));
+        OVERHEAD_BYTES
+            + (route instanceof Arrival arrival ? arrival.rule().policy().maxStateBytes() : 0)
+            + MAX_BYTES_PER_CHAR * (2 * names + (group == null ? 0 : group.length()));
     return others + 3L * event.size() <= stateLimits.room()
         || others + event.data().byteLength() + event.meta().byteLength() <= stateLimits.room();
   }

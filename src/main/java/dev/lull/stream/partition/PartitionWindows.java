@@ -2,6 +2,7 @@ package dev.lull.stream.partition;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Edge;
 import dev.lull.rules.coalesce.KeyState;
@@ -54,7 +55,8 @@ final class PartitionWindows {
    */
   Outcome take(SourceRules source, Route route, int sentBy, Instant now) {
     Outcome outcome =
-        new Windows(new Step(route, sentBy, now)).accept(withEdits(source), route, now);
+        new Windows(new Step(route, sentBy, now).affecting(source, route))
+            .accept(withEdits(source), route, now);
     if (outcome == Outcome.PASSED) {
       outputs.release(
           new Envelope(Envelope.NO_ID, Envelope.NO_ID, source.name(), now, route.event()));
@@ -64,11 +66,10 @@ final class PartitionWindows {
     return outcome;
   }
 
-  /**
-   * Closes an entity's windows here, ahead of an event whose own window is in another partition.
-   */
+  /** Closes or cancels windows here, for an event that goes on to another partition. */
   void closeOlder(SourceRules source, Route route, int sentBy, Instant now) {
-    new Windows(new Step(null, sentBy, now)).closeOlder(withEdits(source), route, now);
+    new Windows(new Step(null, sentBy, now).affecting(source, route))
+        .closeOlder(withEdits(source), route, now);
     keys.trim();
   }
 
@@ -93,7 +94,7 @@ final class PartitionWindows {
       if (key != null) {
         counts.current().promoted(Duration.between(key.window().flushAt(), now));
         Step step = new Step(null, key.id().group(), now);
-        new Windows(step).expire(step.add(key));
+        new Windows(step).expire(step.add(key), now);
       }
       keys.trim();
     }
@@ -120,6 +121,14 @@ final class PartitionWindows {
       this.now = now;
     }
 
+    /** Loads the other keys that the event affects. */
+    Step affecting(SourceRules source, Route route) {
+      for (AffectedKey affected : source.keysAffectedBy(route)) {
+        others.put(affected.key().id(), keys.load(KeyId.of(affected, route.event())));
+      }
+      return this;
+    }
+
     WindowKey add(KeyRow key) {
       others.put(key.id().id(), key);
       return key.windowKey();
@@ -133,7 +142,9 @@ final class PartitionWindows {
     @Override
     public void put(WindowKey key, KeyState state) {
       KeyRow row = row(key);
-      if (state.window() != null) {
+      if (state.window() != null && arrival == null) {
+        keys.putPostponed(row, state);
+      } else if (state.window() != null) {
         keys.putOpen(row, state, requireNonNull(arrival), now);
       } else if (!row.state().equals(KeyState.NEW) || ownsGroup.test(row.id().group())) {
         // A deletion may visit two partitions, and only its entity's is to remember it.
@@ -174,16 +185,16 @@ final class PartitionWindows {
       }
     }
 
-    /** A key that is neither loaded nor the event's own is one that a deletion resets. */
+    /** Every key but the event's own has been loaded before the rules name it. */
     private KeyRow row(WindowKey key) {
-      if (arrival != null && arrival.keyId().equals(key.id()) && !others.containsKey(key.id())) {
-        if (own == null) {
-          own = keys.load(KeyId.of(arrival));
-        }
-        return own;
+      KeyRow other = others.get(key.id());
+      if (other != null) {
+        return other;
       }
-      return others.computeIfAbsent(
-          key.id(), id -> keys.load(new KeyId(KeyId.hash(key.key()), id)));
+      if (own == null) {
+        own = keys.load(KeyId.of(requireNonNull(arrival)));
+      }
+      return own;
     }
   }
 }

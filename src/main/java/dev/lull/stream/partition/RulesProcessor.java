@@ -54,7 +54,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
   private record Components(
       ProcessorContext<byte[], byte[]> context,
       PartitionWindows windows,
-      PartitionRouter dispatcher,
+      PartitionRouter router,
       RuleVersions versions,
       PartitionCounts counts) {}
 
@@ -88,9 +88,9 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     PartitionWindows windows =
         new PartitionWindows(keys, outputs, counts, group -> partitioning.ofHash(group) == self);
     MovedWindows moved = new MovedWindows(store, keys, windows);
-    PartitionRouter dispatcher =
+    PartitionRouter router =
         new PartitionRouter(self, rules, layout, sequencer, ids, windows, moved, outputs, counts);
-    components = new Components(context, windows, dispatcher, versions, counts);
+    components = new Components(context, windows, router, versions, counts);
     announced = false;
     running.incrementAndGet();
     beforeCommit.run(
@@ -122,12 +122,12 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     RecordMetadata place = ready.context.recordMetadata().orElseThrow();
     List<StreamConfig.Source> sources = sourcesByTopic.get(place.topic());
     if (sources == null) {
-      ready.dispatcher.receive(RepartitionMessage.from(record.value()), now);
+      ready.router.receive(RepartitionMessage.from(record.value()), now);
       return;
     }
     for (StreamConfig.Source source : sources) {
       for (Incoming incoming : source.kafka().reader().read(asConsumed(record, place))) {
-        ready.dispatcher.send(source.rules(), source.dropAndRedact().apply(incoming), now);
+        ready.router.send(source.rules(), source.dropAndRedact().apply(incoming), now);
       }
     }
   }
@@ -156,7 +156,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     boolean more = ready.windows.closeSomeDue(now);
     if (!announced) {
       announced = true;
-      ready.dispatcher.announceEdits(now);
+      ready.router.announceEdits(now);
     }
     return more;
   }

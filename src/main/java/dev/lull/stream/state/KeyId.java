@@ -3,7 +3,10 @@ package dev.lull.stream.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.event.Event;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;
@@ -27,9 +30,17 @@ public record KeyId(int group, UUID id) implements Comparable<KeyId> {
    * that an entity's windows and passing events share a partition and leave it in order.
    */
   public static String groupOf(Arrival arrival) {
-    return arrival.rule().policy().key() == null
-        ? requireNonNull(arrival.event().entityId())
-        : arrival.key();
+    return groupOf(arrival.rule(), arrival.key(), arrival.event());
+  }
+
+  /** The id of another key that this event affects. */
+  public static KeyId of(AffectedKey affected, Event event) {
+    return new KeyId(
+        hash(groupOf(affected.rule(), affected.key().key(), event)), affected.key().id());
+  }
+
+  private static String groupOf(Rule rule, String key, Event event) {
+    return rule.policy().key() == null ? requireNonNull(event.entityId()) : key;
   }
 
   static KeyId ofRow(Bytes key) {

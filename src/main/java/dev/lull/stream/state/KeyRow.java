@@ -3,13 +3,18 @@ package dev.lull.stream.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.coalesce.Contents;
+import dev.lull.rules.coalesce.KeyHistory;
 import dev.lull.rules.coalesce.KeyState;
+import dev.lull.rules.coalesce.Summary;
+import dev.lull.rules.coalesce.WaitingFor;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.WindowTimer;
 import dev.lull.rules.event.Event;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One key of one rule, and the encoding of its row. Of its parts it holds only the unsaved. */
@@ -58,7 +63,8 @@ public final class KeyRow {
     Instant forgetAt = in.instantOrNull();
     String value = in.textOrNull();
     Instant newest = in.instantOrNull();
-    state = new KeyState(open ? readWindow(in, versions) : null, value, newest, forgetAt);
+    KeyHistory history = KeyHistory.restore(in.format() < 2 ? null : in.textOrNull());
+    state = new KeyState(open ? readWindow(in, versions) : null, value, newest, forgetAt, history);
     savedSize = open ? window().size() : 0;
   }
 
@@ -105,11 +111,18 @@ public final class KeyRow {
   /** Estimates anew how many bytes of the heap it takes, and returns the difference. */
   long updateWeight() {
     long before = weight;
-    weight = KEY_BYTES + (state.value() == null ? 0 : 2L * state.value().length());
+    weight =
+        KEY_BYTES
+            + (state.value() == null ? 0 : 2L * state.value().length())
+            + state.history().bytes();
     Window window = state.window();
     if (window != null) {
       long unsavedParts = window.policy().keepsParts() ? window.size() - savedSize : 0;
-      weight += WINDOW_BYTES + 2L * (text.length() + held().size()) + 3 * unsavedParts;
+      weight +=
+          WINDOW_BYTES
+              + 2L * (text.length() + held().size())
+              + 3 * unsavedParts
+              + 4L * window.summary().bytes();
     }
     return weight - before;
   }
@@ -130,6 +143,7 @@ public final class KeyRow {
     Event held = window == null ? null : window.contents().held();
     StateEncoder out = new StateEncoder(held == null ? 40 : 160 + held.size());
     out.flag(window != null).instant(state.forgetAt()).text(state.value()).instant(state.newest());
+    out.text(state.history().stored());
     if (window != null) {
       out.number(version().number)
           .number(scheduledOrder)
@@ -142,12 +156,15 @@ public final class KeyRow {
           .instant(window.flushAt())
           .duration(window.timer().quietPeriod())
           .number(window.timer().restarts())
+          .text(Objects.toString(window.timer().waitingFor(), null))
           .instant(window.firstSeenAt())
           .instant(window.lastSeenAt())
           .instant(window.heldSince())
           .number(window.count())
           .number(window.size())
           .text(window.valueBefore())
+          .text(Objects.toString(window.zone(), null))
+          .text(window.summary().stored())
           .event(requireNonNull(held));
     }
     return out.toBytes();
@@ -167,13 +184,24 @@ public final class KeyRow {
             in.instantOrNull(),
             in.instant(),
             in.format() < 2 ? version.policy.window() : in.duration(),
-            in.format() < 2 ? 0 : in.smallNumber()),
+            in.format() < 2 ? 0 : in.smallNumber(),
+            in.format() < 2 ? null : waitingFor(in.textOrNull())),
         in.instant(),
         in.instant(),
         in.instant(),
         in.number(),
         in.smallNumber(),
         in.textOrNull(),
+        in.format() < 2 ? null : zone(in.textOrNull()),
+        Summary.restore(in.format() < 2 ? null : in.textOrNull()),
         Contents.NONE.after(in.event(), List.of()));
+  }
+
+  private static @Nullable WaitingFor waitingFor(@Nullable String name) {
+    return name == null ? null : WaitingFor.valueOf(name);
+  }
+
+  private static @Nullable ZoneId zone(@Nullable String id) {
+    return id == null ? null : ZoneId.of(id);
   }
 }

@@ -136,6 +136,13 @@ public final class KeyRows {
     cache.changed(key);
   }
 
+  /** Stores the state of a key whose window was due, and now has a later deadline. */
+  public void putPostponed(KeyRow key, KeyState state) {
+    key.state = state;
+    deadlines.add(key.deadline(), key.id);
+    cache.changed(key);
+  }
+
   /** Stores the state of a key whose window has just taken this event. */
   public void putOpen(KeyRow key, KeyState state, Arrival arrival, Instant now) {
     // The order is taken from the clock, so that it still rises after a restart.

@@ -1,5 +1,7 @@
 package dev.lull.support.expression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
@@ -9,6 +11,7 @@ import dev.lull.support.text.Times;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +25,20 @@ import org.jspecify.annotations.Nullable;
 final class Functions {
 
   private static final List<String> NAMES =
-      List.of("number", "json", "toJson", "join", "truncate", "time");
+      List.of(
+          "number",
+          "json",
+          "toJson",
+          "join",
+          "truncate",
+          "time",
+          "base64",
+          "sum",
+          "min",
+          "max",
+          "mean",
+          "distinct",
+          "sort");
 
   /** What parsing and printing a time costs. */
   private static final int STEPS_PER_TIME = 100;
@@ -50,6 +66,13 @@ final class Functions {
       case "toJson" -> e -> toJson(first.evaluate(e), e.budget);
       case "join" -> unlessNull(first, (list, e) -> join(list, last.evaluate(e), e.budget));
       case "truncate" -> unlessNull(first, (text, e) -> truncate(text, last.evaluate(e)));
+      case "base64" -> e -> base64(first.evaluate(e), e.budget);
+      case "sum" -> unlessNull(first, (list, e) -> ListFunctions.sum(list, e.budget));
+      case "min" -> unlessNull(first, (list, e) -> ListFunctions.min(list, e.budget));
+      case "max" -> unlessNull(first, (list, e) -> ListFunctions.max(list, e.budget));
+      case "mean" -> unlessNull(first, (list, e) -> ListFunctions.mean(list, e.budget));
+      case "distinct" -> unlessNull(first, (list, e) -> ListFunctions.distinct(list, e.budget));
+      case "sort" -> unlessNull(first, (list, e) -> ListFunctions.sort(list, e.budget));
       default -> time(arguments);
     };
   }
@@ -117,6 +140,15 @@ final class Functions {
     String json = Values.json(value).toString();
     budget.checkSize(json.length());
     return json;
+  }
+
+  private static @Nullable String base64(@Nullable Object value, Budget budget) {
+    if (value == null) {
+      return null;
+    }
+    byte[] bytes = value instanceof byte[] raw ? raw : Values.text(value).getBytes(UTF_8);
+    budget.make((bytes.length + 2L) / 3 * 4);
+    return Base64.getEncoder().encodeToString(bytes);
   }
 
   /** Null elements are left out. */

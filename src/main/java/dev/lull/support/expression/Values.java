@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -40,6 +41,11 @@ public final class Values {
       return json;
     }
     return Json.of(plain(value));
+  }
+
+  /** The value as an exact number. Anything else is an error, also text that spells a number. */
+  public static BigDecimal decimal(Object value) {
+    return Arithmetic.decimal(value);
   }
 
   /** Converts a value from a scope, a function or a container to one that expressions use. */

@@ -282,6 +282,23 @@ class CoalescerTest {
           strategy: batch, schedule: 0 9 * * *, timezone: UTC, window: 5 | cannot go with a schedule
           strategy: debounce, schedule: 0 9 * * *, timezone: UTC | needs strategy: batch
           strategy: batch, window: 5, timezone: UTC | needs a schedule
+          strategy: batch, window: 5, not_during: sat | "timezone" is required
+          strategy: batch, window: 5, not_during: 10pm-7am, timezone: UTC | is not a span of time
+          strategy: batch, window: 5, not_during: 22:00-25:00, timezone: UTC | is not a span of time
+          strategy: batch, window: 5, not_during: [mon-sat, sun], timezone: UTC | covers the whole week
+          strategy: batch, window: 5, not_during: sat, timezone: UTC, emit: both | not_during: needs emit: last
+          strategy: batch, window: 5, limit: {count: 1, per: 1h}, emit: first_and_rest | limit: needs emit: last
+          strategy: batch, window: 5, limit: {count: 0, per: 1h} | limit.count
+          strategy: batch, window: 5, limit: {count: 3} | "per" is required
+          strategy: batch, window: 5, summarize: {x: {avg: data.n}} | summarize.x.avg: unknown key
+          strategy: batch, window: 5, summarize: {x: {min: data.n, max: data.n}} | exactly one of
+          strategy: batch, window: 5, summarize: {x: {sum: data.n}}, emit: first | cannot go with emit: first
+          strategy: batch, window: 5, cancel_on: '*' | would never hold an event
+          strategy: batch, window: 5, min_count: 5 | strategy: threshold
+          strategy: throttle, window: 5 | batch with emit: first
+          strategy: silence, window: 5 | watch list
+          strategy: batch, window: 5, aggregation: sum | write summarize
+          strategy: batch, window: 5, quiet_hours: x | write not_during
           strategy: batch, window: 5, unique_by: entity_id | needs aggregation: collect
           strategy: debounce, window: '#{data.w}' | needs a max_wait
           """)

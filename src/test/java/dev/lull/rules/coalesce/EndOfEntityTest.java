@@ -63,6 +63,14 @@ class EndOfEntityTest {
   }
 
   @Test
+  void aLateEventFromBeforeADeletionIsNotMergedEither() {
+    String rule =
+        "{match: e, strategy: debounce, window: 5, key: entity_id, aggregation: merge, time: event}";
+
+    assertThat(Timeline.describe(run(rule, "5:-X 7:C 3:A 6:B"))).isEqualTo("5:X@5 12:C@7x2");
+  }
+
+  @Test
   void aDeletionDoesNotOvertakeACollection() {
     String rule = "{match: e, strategy: batch, window: 60, aggregation: collect}";
 

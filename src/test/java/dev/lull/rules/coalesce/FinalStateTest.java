@@ -44,6 +44,7 @@ class FinalStateTest {
   }
 
   @Test
+  @Tag("slow")
   void atAReceiverThatSometimesFails() {
     List<String> rules = IntStream.range(0, 24).mapToObj(n -> randomRule(new Random(n))).toList();
     String sources =
@@ -79,6 +80,7 @@ class FinalStateTest {
   }
 
   @Test
+  @Tag("slow")
   void aHeldEventThatFailsOnceIsOvertakenNeitherByItsDeletionNorAfterAnEdit() {
     String rule = "match: updated, strategy: debounce, window: 1h, key: data.path";
     String sources =
@@ -111,7 +113,7 @@ class FinalStateTest {
   /** Any rule but a throttle, which is meant to leave out an entity's last update. */
   private static String randomRule(Random random) {
     RandomRule rule = RandomRule.from(random);
-    String settings = rule.yaml(0).replace("emit: first", "emit: last");
+    String settings = rule.yaml(0).replaceAll("emit: first\\b", "emit: last");
     int key = random.nextInt(rule.onValue() ? 2 : 3);
     // Under the default key each type has its own window, and windows may overtake each other.
     String match =

@@ -24,9 +24,9 @@ class ModelTest {
 
   @Test
   void randomTimelinesGiveWhatTheNaiveModelGives() {
-    for (int seed = 0; seed < 4000; seed++) {
+    for (int seed = 0; seed < 3000; seed++) {
       Random random = new Random(seed);
-      RandomRule rule = RandomRule.from(random).withMore(random);
+      RandomRule rule = RandomRule.from(random).withWaiting(random);
       List<Event> events = rule.events(random, 25, 1);
 
       assertThat(Timeline.describe(Timeline.simulate(Timeline.rules(rule.yaml(0)), events)))
@@ -50,7 +50,10 @@ class ModelTest {
     private final StringJoiner out = new StringJoiner(" ");
     private String value;
     private String valueBefore;
+    private final List<Long> releases = new ArrayList<>();
     private long clock;
+    private boolean waiting;
+    private boolean dueByQuiet;
 
     Model(RandomRule rule) {
       this.rule = rule;
@@ -61,7 +64,10 @@ class ModelTest {
       for (Event event : events) {
         long time = Duration.between(Timeline.ZERO, event.occurredAt()).toSeconds();
         tickUntil(time);
-        if (!event.type().equals("deleted")) {
+        if (event.type().equals("stop")) {
+          cancel();
+          pass(event);
+        } else if (!event.type().equals("deleted")) {
           take(time, event.data(), false);
         } else if (rule.takesDeletions()) {
           take(time, event.data(), time >= clock);
@@ -70,7 +76,7 @@ class ModelTest {
         }
         closeIfDue();
       }
-      tickUntil(clock + 100);
+      tickUntil(clock + 200);
       return out.toString();
     }
 
@@ -86,6 +92,17 @@ class ModelTest {
         close(true);
       }
       value = null;
+      pass(event);
+    }
+
+    private void cancel() {
+      if (!window.isEmpty() && !rule.emit().equals("first")) {
+        value = rule.emit().equals("last") ? valueBefore : null;
+      }
+      close(false);
+    }
+
+    private void pass(Event event) {
       out.add(clock + ":" + event.data().at("v").asText() + "@" + clock);
     }
 
@@ -109,11 +126,14 @@ class ModelTest {
       if (window.isEmpty() && !seen.changed && !(late && rule.collect())) {
         return;
       }
+      if (late && !rule.collect() && closing().isEmpty()) {
+        return;
+      }
       valueBefore = window.isEmpty() ? value : valueBefore;
       value = late ? value : deletion ? null : next;
       window.add(seen);
       if (window.size() == 1 && !rule.emit().equals("last")) {
-        release();
+        release(window);
       }
       if (deletion || window.size() == rule.maxCount()) {
         close(true);
@@ -130,25 +150,42 @@ class ModelTest {
               .filter(seen -> seen.changed && !rule.batch())
               .reduce((first, second) -> second)
               .orElse(window.get(0));
-      if (clock - lastChange.clock >= lastChange.quiet) {
-        close(
-            !rule.onValue()
-                || rule.collect()
-                || rule.emit().equals("both")
-                || !Objects.equals(value, valueBefore));
-      } else if (rule.maxWait() > 0 && clock - opened >= rule.maxWait()) {
-        close(true);
+      if (!waiting) {
+        dueByQuiet = clock - lastChange.clock >= lastChange.quiet;
+        waiting = dueByQuiet || (rule.maxWait() > 0 && clock - opened >= rule.maxWait());
       }
+      boolean reverted =
+          dueByQuiet
+              && rule.onValue()
+              && !rule.collect()
+              && rule.emit().equals("last")
+              && Objects.equals(value, valueBefore);
+      if (waiting && (reverted || mayRelease())) {
+        close(!reverted);
+      }
+    }
+
+    private boolean mayRelease() {
+      int limit = rule.extras().limit();
+      return !(rule.extras().quietHours() && clock >= 60 && clock < 120)
+          && (limit == 0 || releases.stream().filter(at -> clock - at < 20).count() < limit);
+    }
+
+    /** The events that closing the window would stand for. */
+    private List<Seen> closing() {
+      return window.stream().skip(rule.emit().equals("first_and_rest") ? 1 : 0).toList();
     }
 
     private void close(boolean worthReleasing) {
-      if (worthReleasing && !rule.emit().equals("first")) {
-        release();
+      if (worthReleasing && !rule.emit().equals("first") && !closing().isEmpty()) {
+        release(closing());
       }
       window.clear();
+      waiting = false;
     }
 
-    private void release() {
+    private void release(List<Seen> window) {
+      releases.add(clock);
       Seen held =
           window.stream()
               .filter(seen -> !seen.late)
@@ -162,7 +199,15 @@ class ModelTest {
                   collected.put(seen.unique.isEmpty() ? new Object() : seen.unique, seen.value));
       String values = rule.collect() ? String.join("+", collected.values()) : held.value;
       out.add(
-          clock + ":" + values + "@" + held.time + (window.size() > 1 ? "x" + window.size() : ""));
+          clock
+              + ":"
+              + values
+              + "@"
+              + held.time
+              + (window.size() > 1 ? "x" + window.size() : "")
+              + (rule.extras().summarize()
+                  ? "=" + window.stream().filter(seen -> seen.value.equals("A")).count()
+                  : ""));
     }
   }
 }

@@ -172,7 +172,7 @@ class OrderTest {
           .filter(key -> !state(key).window().flushAt().isAfter(now))
           .sorted(Comparator.comparing(key -> state(key).window().flushAt()))
           .toList()
-          .forEach(windows::expire);
+          .forEach(key -> windows.expire(key, state(key).window().flushAt()));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.lull.stream.partition;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lull.rules.coalesce.Summary;
 import dev.lull.rules.event.Event;
 import dev.lull.stream.config.StreamConfig;
 import dev.lull.stream.metrics.StreamMeters;
@@ -152,7 +153,10 @@ public final class SteppedStream {
     Layout layout =
         new Layout(
             tasks.size(),
-            new TopicLimits("app-events-repartition", 2 * MAX_BYTES, false),
+            new TopicLimits(
+                "app-events-repartition",
+                2 * MAX_BYTES + (source.contains("summarize") ? Summary.MAX_BYTES : 0),
+                false),
             Map.of(
                 "out", new TopicLimits("out", MAX_BYTES, false),
                 "app-rejected", new TopicLimits("app-rejected", MAX_BYTES, false)));

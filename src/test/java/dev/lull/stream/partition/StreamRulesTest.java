@@ -289,6 +289,29 @@ class StreamRulesTest {
   }
 
   @Test
+  void aCancelFindsEachRulesKeyInItsOwnPartition() {
+    String rules =
+        """
+        coalesce: [
+          {match: a, strategy: debounce, window: 9, key: data, cancel_on: stop},
+          {match: b, strategy: debounce, window: 9, key: "entity_id + 'b'", cancel_on: stop},
+          {match: c, strategy: debounce, window: 9, cancel_on: stop}]""";
+    for (int seed = 0; seed < 10; seed++) {
+      SteppedStream stream = new SteppedStream(4, seed, rules, "");
+      String door = "door-" + seed;
+
+      stream.send(
+          event("a", "a", door),
+          event("b", "b", door),
+          event("c", "c", door),
+          event("x", "stop", door),
+          event("later", "b", door));
+
+      assertThat(releases(stream.at(20))).containsExactly("0:x", "9:later");
+    }
+  }
+
+  @Test
   void anOutageMovesDeadlinesAsInTheGateway() {
     String rules =
         """

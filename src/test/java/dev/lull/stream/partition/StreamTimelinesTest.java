@@ -30,7 +30,7 @@ class StreamTimelinesTest {
   void randomTimelines() {
     for (int seed = 0; seed < 150; seed++) {
       Random random = new Random(seed);
-      RandomRule rule = RandomRule.from(random).withMore(random);
+      RandomRule rule = RandomRule.from(random).withWaiting(random);
       compare(rule.yaml(0), rule.events(random, 40, 4), seed);
     }
   }
@@ -53,7 +53,7 @@ class StreamTimelinesTest {
         stream.restart(source, "");
       }
     }
-    stream.settle().at(seconds + 70);
+    stream.settle().at(seconds + 130);
 
     List<Json> simulated =
         Timeline.simulate(Timeline.rules(rule), events).stream().map(Envelope::toJson).toList();

@@ -1,0 +1,7 @@
+package dev.lull.rules.coalesce;
+
+/** The setting that keeps a window open although it is due. */
+public enum WaitingFor {
+  LIMIT,
+  NOT_DURING
+}
