@@ -1,6 +1,7 @@
 package dev.lull.app.admin;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.history.History;
 import dev.lull.engine.history.HistoryItem;
 import dev.lull.engine.retention.Eraser;
@@ -12,6 +13,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -57,10 +59,13 @@ class HistoryApi {
   @Operation(summary = "Remove an entity's data from every table, for good")
   @Requires(Role.ADMIN)
   @PostMapping("/erase")
-  Erasure erase(@RequestBody EraseRequest request) {
+  Erasure erase(@RequestAttribute Caller caller, @RequestBody EraseRequest request) {
     if (request.source == null || request.entityId == null || request.entityId.isEmpty()) {
       throw new InvalidInputException("say whose data to erase, with source and entity_id");
     }
-    return eraser.erase(request.source, request.entityId, Boolean.TRUE.equals(request.dryRun));
+    Act act =
+        caller.act(
+            "erase", "source " + request.source + ", entity " + Act.digest(request.entityId));
+    return eraser.erase(request.source, request.entityId, Boolean.TRUE.equals(request.dryRun), act);
   }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -52,7 +53,7 @@ class PendingApi {
 
   private static final String WITHOUT_DATA =
       """
-      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, 0 AS size
+      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, key, held_since, 0 AS size
        FROM pending_events) windows""";
 
   private final Database database;
@@ -74,11 +75,20 @@ class PendingApi {
       Json data,
       Json meta) {}
 
-  record Counted(long count) {}
-
-  /** Either {@code ids}, or {@code matching} and perhaps the {@code next} of an earlier answer. */
+  /**
+   * Either {@code ids}, or {@code matching} with perhaps the {@code bound} of its count and the
+   * {@code next} of an earlier answer.
+   */
   record Windows(
-      @Nullable List<UUID> ids, @Nullable WindowFilter matching, @Nullable String after) {}
+      @Nullable List<UUID> ids,
+      @Nullable WindowFilter matching,
+      @Nullable String bound,
+      @Nullable String after) {
+
+    String describe() {
+      return matching == null ? describeIds("open", checked(ids)) : matching.describe();
+    }
+  }
 
   /** With {@code next}, more may match: pass it as {@code after}. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -94,6 +104,11 @@ class PendingApi {
       throw new InvalidInputException("ids must list up to " + MAX_IDS + " windows");
     }
     return ids;
+  }
+
+  /** Some windows as the audit trail shows them. */
+  static String describeIds(String kind, List<UUID> ids) {
+    return ids.size() == 1 ? kind + " window " + ids.get(0) : ids.size() + " " + kind + " windows";
   }
 
   @Operation(summary = "List open windows, roughly the soonest to close first")
@@ -117,7 +132,7 @@ class PendingApi {
                     sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
   }
 
-  @Operation(summary = "Count open windows")
+  @Operation(summary = "Count open windows, and give a bound for flushing or cancelling just those")
   @Requires(Role.VIEWER)
   @GetMapping("/count")
   Counted countWindows(
@@ -128,7 +143,7 @@ class PendingApi {
       @RequestParam("event_type") @Nullable String eventType,
       @RequestParam("event_id") @Nullable String heldEventId) {
     WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
-    return new Counted(database.transaction(filter::count));
+    return database.transaction(filter::count);
   }
 
   @Operation(summary = "Show an open window, with the data that it would release now")
@@ -152,15 +167,17 @@ class PendingApi {
   @Operation(summary = "Close windows now, and release what they hold")
   @Requires(Role.OPERATOR)
   @PostMapping("/flush")
-  Closed flush(@RequestBody Windows windows) {
-    return close(windows, pipeline.windows()::flush);
+  Closed flush(@RequestAttribute Caller caller, @RequestBody Windows windows) {
+    return close(
+        windows, pipeline.windows().recording(caller.act("flush", windows.describe()))::flush);
   }
 
   @Operation(summary = "Discard windows, and the events that they hold")
   @Requires(Role.OPERATOR)
   @PostMapping("/cancel")
-  Closed cancel(@RequestBody Windows windows) {
-    return close(windows, pipeline.windows()::cancel);
+  Closed cancel(@RequestAttribute Caller caller, @RequestBody Windows windows) {
+    return close(
+        windows, pipeline.windows().recording(caller.act("cancel", windows.describe()))::cancel);
   }
 
   private Closed close(Windows windows, ToIntFunction<List<UUID>> how) {
@@ -172,18 +189,23 @@ class PendingApi {
       throw new InvalidInputException("give either ids or matching, not both");
     }
     if (windows.after == null) {
-      return closeMatching(filter, database.transaction(Sql::now), null, how);
+      return closeMatching(filter, windows.bound, database.transaction(Sql::now), null, how);
     }
     String[] beganAndCursor = windows.after.split("_", 2);
     if (beganAndCursor.length < 2) {
       throw PageCursor.unreadable();
     }
-    return closeMatching(filter, Times.instant(beganAndCursor[0]), beganAndCursor[1], how);
+    return closeMatching(
+        filter, windows.bound, Times.instant(beganAndCursor[0]), beganAndCursor[1], how);
   }
 
   /** Skips windows that opened after {@code began}, since the caller cannot have seen them. */
   private Closed closeMatching(
-      WindowFilter filter, Instant began, @Nullable String after, ToIntFunction<List<UUID>> how) {
+      WindowFilter filter,
+      @Nullable String bound,
+      Instant began,
+      @Nullable String after,
+      ToIntFunction<List<UUID>> how) {
     long deadline = System.nanoTime() + LONGEST_CALL.toNanos();
     int count = 0;
     String next = after;
@@ -191,6 +213,9 @@ class PendingApi {
       Search search =
           soonestFirst(WITHOUT_DATA, next)
               .filter("serial < ?::bigint", String.valueOf(WindowId.firstSerialAt(began)));
+      if (bound != null) {
+        filter.within(bound, search);
+      }
       Page<UUID> page =
           database.transaction(
               sql ->

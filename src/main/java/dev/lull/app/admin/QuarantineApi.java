@@ -2,17 +2,20 @@ package dev.lull.app.admin;
 
 import dev.lull.app.admin.QuarantineRepository.QuarantinedWindow;
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.promote.WindowControl;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
 import dev.lull.support.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -27,8 +30,8 @@ class QuarantineApi {
   private final Pipeline pipeline;
   private final QuarantineRepository quarantine;
 
-  /** Either {@code ids} or {@code all}. */
-  record Quarantined(@Nullable List<UUID> ids, @Nullable Boolean all) {}
+  /** Either {@code ids}, or {@code all} with perhaps the {@code bound} of a count. */
+  record Quarantined(@Nullable List<UUID> ids, @Nullable Boolean all, @Nullable String bound) {}
 
   QuarantineApi(Database database, Pipeline pipeline, QuarantineRepository quarantine) {
     this.database = database;
@@ -57,15 +60,36 @@ class QuarantineApi {
           "Try again to release quarantined windows. Those that fail again stay, and are not counted")
   @Requires(Role.OPERATOR)
   @PostMapping("/retry")
-  PendingApi.Counted retryQuarantined(@RequestBody Quarantined windows) {
-    return new PendingApi.Counted(pipeline.windows().retryQuarantined(ids(windows)));
+  SinksApi.Count retryQuarantined(
+      @RequestAttribute Caller caller, @RequestBody Quarantined windows) {
+    List<UUID> ids = ids(windows);
+    return new SinksApi.Count(control(caller, "retry", ids).retryQuarantined(ids));
   }
 
   @Operation(summary = "Discard quarantined windows, and the events that they hold")
   @Requires(Role.OPERATOR)
   @PostMapping("/discard")
-  PendingApi.Counted discardQuarantined(@RequestBody Quarantined windows) {
-    return new PendingApi.Counted(pipeline.windows().discardQuarantined(ids(windows)));
+  SinksApi.Count discardQuarantined(
+      @RequestAttribute Caller caller, @RequestBody Quarantined windows) {
+    List<UUID> ids = ids(windows);
+    return new SinksApi.Count(control(caller, "discard", ids).discardQuarantined(ids));
+  }
+
+  @Operation(summary = "Count quarantined windows, and give a bound for acting on just those")
+  @Requires(Role.MONITOR)
+  @GetMapping("/count")
+  Counted countQuarantined() {
+    return database.transaction(
+        sql ->
+            sql.one(
+                "SELECT count(*), max(quarantined_at) AS latest FROM quarantined_windows",
+                Counted::read));
+  }
+
+  private WindowControl control(Caller caller, String action, List<UUID> ids) {
+    return pipeline
+        .windows()
+        .recording(caller.act(action, PendingApi.describeIds("quarantined", ids)));
   }
 
   private List<UUID> ids(Quarantined windows) {
@@ -75,6 +99,7 @@ class QuarantineApi {
     if (windows.ids != null) {
       throw new InvalidInputException("give either ids or all, not both");
     }
-    return database.transaction(Quarantine::ids);
+    Instant latest = Counted.latest(windows.bound);
+    return database.transaction(sql -> Quarantine.ids(sql, latest));
   }
 }

@@ -4,6 +4,7 @@ import dev.lull.support.config.Role;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
 
 @Tag(name = "Overview")
@@ -19,7 +20,7 @@ class ReloadApi {
   @Operation(summary = "Apply this node's configuration file; an invalid one changes nothing")
   @Requires(Role.ADMIN)
   @PostMapping("/api/reload")
-  Reloading.Reloaded reload() {
-    return reloading.reload();
+  Reloading.Reloaded reload(@RequestAttribute Caller caller) {
+    return reloading.reload(caller.name());
   }
 }

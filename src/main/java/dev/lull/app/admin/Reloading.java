@@ -37,6 +37,6 @@ public interface Reloading {
     }
   }
 
-  /** Throws, and changes nothing, if the file is invalid. */
-  Reloaded reload();
+  /** Throws, and changes nothing, if the file is invalid. {@code by} is for the audit trail. */
+  Reloaded reload(String by);
 }

@@ -71,10 +71,11 @@ final class Search {
     return filter("event_type LIKE ?", glob == null ? null : Patterns.like(glob));
   }
 
-  /** Counts all matching rows. Unlike {@link #page}, it scans without a bound. */
-  long count(Sql sql) {
-    return sql.number(
-        "SELECT count(*) FROM %s WHERE %s AND %s".formatted(rows, filters.text, indexed.text),
+  /** Aggregates all matching rows. Unlike {@link #page}, it scans without a limit. */
+  <T> T aggregate(Sql sql, String columns, Function<Row, T> reader) {
+    return sql.one(
+        "SELECT %s FROM %s WHERE %s AND %s".formatted(columns, rows, filters.text, indexed.text),
+        reader,
         arguments());
   }
 

@@ -23,6 +23,7 @@ import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -73,16 +74,16 @@ class SinksApi {
   @Operation(summary = "Stop delivering; events keep queueing")
   @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/pause")
-  Paused pause(@PathVariable String sink) {
-    control.setPaused(sink, true);
+  Paused pause(@RequestAttribute Caller caller, @PathVariable String sink) {
+    recording(caller, "pause", sink, null).setPaused(sink, true);
     return new Paused(true);
   }
 
   @Operation(summary = "Deliver again")
   @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/resume")
-  Paused resume(@PathVariable String sink) {
-    control.setPaused(sink, false);
+  Paused resume(@RequestAttribute Caller caller, @PathVariable String sink) {
+    recording(caller, "resume", sink, null).setPaused(sink, false);
     return new Paused(false);
   }
 
@@ -91,14 +92,17 @@ class SinksApi {
           "Delete a sink that is no longer configured, and its backlog; repeat while more is true")
   @Requires(Role.ADMIN)
   @DeleteMapping("/{sink}")
-  SinkControl.Progress deleteSink(@PathVariable String sink) {
-    return control.delete(sink);
+  SinkControl.Progress deleteSink(@RequestAttribute Caller caller, @PathVariable String sink) {
+    return recording(caller, "delete", sink, null).delete(sink);
   }
 
   @Operation(summary = "Deliver a range of ids or of time again")
   @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/replay")
-  SinkControl.Range replay(@PathVariable String sink, @RequestBody ReplayRequest range) {
+  SinkControl.Range replay(
+      @RequestAttribute Caller caller,
+      @PathVariable String sink,
+      @RequestBody ReplayRequest range) {
     if (range.fromId == null && range.since == null) {
       throw new InvalidInputException("say where the replay starts, with from_id or since");
     }
@@ -112,7 +116,13 @@ class SinksApi {
             range.until == null ? Long.MAX_VALUE : find(ReleaseTimes::lastBefore, range.until));
     return Boolean.TRUE.equals(range.dryRun)
         ? control.planReplay(sink, from, to)
-        : control.replay(sink, from, to);
+        : control
+            .recording(
+                caller.act(
+                    "replay",
+                    "sink %s, from event %d%s"
+                        .formatted(sink, from, to == Long.MAX_VALUE ? "" : " to " + to)))
+            .replay(sink, from, to);
   }
 
   @Operation(
@@ -120,8 +130,8 @@ class SinksApi {
           "Make a dead letter of an event that waits or is being retried, so that its entity moves on")
   @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/skip")
-  Count skip(@PathVariable String sink, @RequestParam long event) {
-    control.skip(sink, event);
+  Count skip(@RequestAttribute Caller caller, @PathVariable String sink, @RequestParam long event) {
+    recording(caller, "skip", sink, event).skip(sink, event);
     return new Count(1);
   }
 
@@ -161,18 +171,45 @@ class SinksApi {
         });
   }
 
+  @Operation(summary = "Count dead letters, and give a bound for acting on just those")
+  @Requires(Role.MONITOR)
+  @GetMapping("/{sink}/dead/count")
+  Counted countDead(@PathVariable String sink) {
+    return database.transaction(
+        sql ->
+            sql.one(
+                "SELECT count(*), max(died_at) AS latest FROM dead_letters WHERE sink_id = ?",
+                Counted::read,
+                SinkControl.idOf(sql, sink)));
+  }
+
   @Operation(summary = "Queue one dead letter again, or all of them")
   @Requires(Role.OPERATOR)
   @PostMapping("/{sink}/dead/retry")
-  Count retryDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
-    return new Count(control.retryDead(sink, event));
+  Count retryDead(
+      @RequestAttribute Caller caller,
+      @PathVariable String sink,
+      @RequestParam @Nullable Long event,
+      @RequestParam @Nullable String bound) {
+    return new Count(
+        recording(caller, "retry", sink, event).retryDead(sink, event, Counted.latest(bound)));
   }
 
   @Operation(summary = "Discard one dead letter, or all of them; repeat while more is true")
   @Requires(Role.OPERATOR)
   @DeleteMapping("/{sink}/dead")
-  SinkControl.Progress discardDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
-    return control.discardDead(sink, event);
+  SinkControl.Progress discardDead(
+      @RequestAttribute Caller caller,
+      @PathVariable String sink,
+      @RequestParam @Nullable Long event,
+      @RequestParam @Nullable String bound) {
+    return recording(caller, "discard", sink, event)
+        .discardDead(sink, event, Counted.latest(bound));
+  }
+
+  private SinkControl recording(Caller caller, String action, String sink, @Nullable Long event) {
+    return control.recording(
+        caller.act(action, "sink " + sink + (event == null ? "" : ", event " + event)));
   }
 
   private long find(BiFunction<Sql, Instant, Long> id, String time) {

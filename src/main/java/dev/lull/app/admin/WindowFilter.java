@@ -1,9 +1,12 @@
 package dev.lull.app.admin;
 
+import dev.lull.engine.audit.Act;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
+import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,14 +37,46 @@ record WindowFilter(
     return search;
   }
 
-  long count(Sql sql) {
-    if (key != null || entityId != null || eventType != null || eventId != null) {
-      return narrow(new Search("pending_events", "id"), sql).count(sql);
+  /** The bound is the newest window's serial, and the time of the newest held event. */
+  Counted count(Sql sql) {
+    return narrow(new Search("pending_events", "id"), sql)
+        .aggregate(
+            sql,
+            "count(*) AS count, coalesce(max(serial), 0) AS serial, max(held_since) AS latest",
+            row ->
+                new Counted(
+                    row.number("count"), row.number("serial") + "_" + Counted.read(row).bound()));
+  }
+
+  /** Leaves out the windows that the count with this bound cannot have included. */
+  void within(String bound, Search search) {
+    String[] parts = bound.split("_", 2);
+    if (parts.length < 2 || !parts[0].matches("[0-8]?\\d{1,18}")) {
+      throw Counted.unreadableBound();
     }
-    return Tallies.openWindows(sql).stream()
-        .filter(open -> source == null || source.equals(open.source()))
-        .filter(open -> rule == null || rule.equals(open.rule()))
-        .mapToLong(Tallies.OpenWindows::count)
-        .sum();
+    search.filter("serial <= ?::bigint", parts[0]);
+    // An older window may have come to match since, by taking an event of another type or entity.
+    boolean dependsOnHeldEvent = eventType != null || eventId != null;
+    String latest = String.valueOf(Counted.latest(parts[1]));
+    if (dependsOnHeldEvent) {
+      search.filter("held_since <= ?::timestamptz", latest);
+    } else if (entityId != null) {
+      search.filter(
+          "(key IN (entity_id, event_type || ':' || entity_id) OR held_since <= ?::timestamptz)",
+          latest);
+    }
+  }
+
+  /** The filter as the audit trail shows it. */
+  String describe() {
+    StringJoiner text =
+        new StringJoiner(", ", "open windows of ", "").setEmptyValue("all open windows");
+    Optional.ofNullable(source).ifPresent(name -> text.add("source " + name));
+    Optional.ofNullable(rule).ifPresent(name -> text.add("rule " + name));
+    Optional.ofNullable(eventType).ifPresent(pattern -> text.add("type " + pattern));
+    Optional.ofNullable(key).ifPresent(id -> text.add("key " + Act.digest(id)));
+    Optional.ofNullable(entityId).ifPresent(id -> text.add("entity " + Act.digest(id)));
+    Optional.ofNullable(eventId).ifPresent(id -> text.add("event id " + Act.digest(id)));
+    return text.toString();
   }
 }

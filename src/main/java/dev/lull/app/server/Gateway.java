@@ -181,7 +181,9 @@ final class Gateway implements Installation, AutoCloseable {
               intake -> endpoints.put(Routes.INGEST + source.name(), ingest.endpoint(intake)));
       endpoints.put(
           "/api/sources/" + source.name() + "/events",
-          ingest.endpoint(source.behind(access.requiring(Role.OPERATOR))));
+          ingest.endpoint(
+              source.behind(access.requiring(Role.OPERATOR)),
+              request -> access.identify(request).act("send", "source " + source.name())));
     }
     endpoints.put("/healthcheck", this::checkHealth);
     endpoints.put("/livez", Gateway::checkLiveness);

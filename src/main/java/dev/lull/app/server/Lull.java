@@ -80,7 +80,7 @@ public final class Lull implements AutoCloseable {
   public synchronized void reload() {
     try {
       if (web != null) {
-        web.getBean(Reloader.class).reload();
+        web.getBean(Reloader.class).reload("(signal)");
       }
     } catch (ConfigException | Problem logged) {
       // The gateway carries on.

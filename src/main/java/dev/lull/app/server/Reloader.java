@@ -2,6 +2,7 @@ package dev.lull.app.server;
 
 import dev.lull.app.admin.AdminAccess;
 import dev.lull.app.admin.Reloading;
+import dev.lull.engine.audit.Act;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.config.ConfigException;
 import dev.lull.support.config.ConfigFile;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +39,9 @@ final class Reloader implements Reloading, AutoCloseable {
   /** The configuration of a reload that an outage of the database interrupted. */
   private @Nullable Config unfinished;
 
+  /** Who asked for the present reload, until the audit trail has that. */
+  private @Nullable String unrecordedBy;
+
   Reloader(
       Supplier<ConfigFile> file,
       AdminAccess access,
@@ -51,9 +56,9 @@ final class Reloader implements Reloading, AutoCloseable {
   }
 
   @Override
-  public synchronized Reloaded reload() {
+  public synchronized Reloaded reload(String by) {
     try {
-      Reloaded reloaded = apply(file.get());
+      Reloaded reloaded = apply(file.get(), by);
       log.info(reloaded.message());
       return reloaded;
     } catch (ConfigException e) {
@@ -81,7 +86,7 @@ final class Reloader implements Reloading, AutoCloseable {
     return Duration.ofDays(1);
   }
 
-  private Reloaded apply(ConfigFile text) {
+  private Reloaded apply(ConfigFile text, String by) {
     Config running = gateway.get().config();
     Config written = Config.read(text);
     List<String> needsRestart = new ArrayList<>();
@@ -91,6 +96,7 @@ final class Reloader implements Reloading, AutoCloseable {
     if (!written.database().equals(running.database())) {
       needsRestart.add("database");
     }
+    unrecordedBy = by;
     // Access rules depend on the address that the server listens on, which a reload cannot change.
     return configure(
         needsRestart.isEmpty() ? written : running.withSourcesAndSinksOf(text), needsRestart);
@@ -103,18 +109,34 @@ final class Reloader implements Reloading, AutoCloseable {
     access.use(next.tokens());
     List<String> changed = new ArrayList<>(renew(next.certificate()));
     unfinished = next;
-    gateway.configure(next);
-    unfinished = null;
 
     Map<String, String> after = next.parts();
     changed.addAll(
         names(
             after, name -> before.containsKey(name) && !before.get(name).equals(after.get(name))));
-    return new Reloaded(
-        names(after, name -> !before.containsKey(name)),
-        changed,
-        names(before, name -> !after.containsKey(name)),
-        needsRestart);
+    Reloaded reloaded =
+        new Reloaded(
+            names(after, name -> !before.containsKey(name)),
+            changed,
+            names(before, name -> !after.containsKey(name)),
+            needsRestart);
+    record(reloaded);
+    gateway.configure(next);
+    unfinished = null;
+    return reloaded;
+  }
+
+  /** A reload changes the node and not the database, so it is recorded before it is applied. */
+  private void record(Reloaded reloaded) {
+    List<String> parts =
+        Stream.of(reloaded.added(), reloaded.changed(), reloaded.removed())
+            .flatMap(List::stream)
+            .toList();
+    if (unrecordedBy != null && !parts.isEmpty()) {
+      Act act = new Act(unrecordedBy, "reload", String.join(", ", parts));
+      gateway.get().database.run(sql -> act.record(sql, parts.size()));
+    }
+    unrecordedBy = null;
   }
 
   /** Returns the name of the setting if it has changed. Turning TLS on or off needs a restart. */

@@ -1,5 +1,8 @@
 package dev.lull.engine.promote;
 
+import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
+
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.engine.window.StoredKey;
@@ -30,12 +33,24 @@ public final class WindowControl {
   private final Node node;
   private final RulesInForce rules;
   private final WriteRunner runner;
+  private final Act act;
 
   public WindowControl(Database database, Node node, RulesInForce rules, WriteRunner runner) {
+    this(database, node, rules, runner, Act.NONE);
+  }
+
+  private WindowControl(
+      Database database, Node node, RulesInForce rules, WriteRunner runner, Act act) {
+    this.act = act;
     this.database = database;
     this.node = node;
     this.rules = rules;
     this.runner = runner;
+  }
+
+  /** A control that records each of its changes as part of this act. */
+  public WindowControl recording(Act asked) {
+    return new WindowControl(database, node, rules, runner, asked);
   }
 
   /** Closes windows now, by window id, and returns how many of them were open. */
@@ -65,10 +80,10 @@ public final class WindowControl {
       try {
         released +=
             runner.runLocked(
-                    (transaction, changes) ->
-                        Quarantine.retry(transaction, changes.releases(), window))
-                ? 1
-                : 0;
+                (transaction, changes) ->
+                    recorded(
+                        transaction,
+                        Quarantine.retry(transaction, changes.releases(), window) ? 1 : 0));
       } catch (RuntimeException | OutOfMemoryError failure) {
         if (!WriteFailures.canRunAgain(failure)) {
           throw failure;
@@ -83,12 +98,19 @@ public final class WindowControl {
     int discarded =
         runner.runLocked(
             (transaction, changes) ->
-                (int)
-                    Set.copyOf(windows).stream()
-                        .filter(window -> Quarantine.discard(transaction, window))
-                        .count());
+                recorded(
+                    transaction,
+                    (int)
+                        Set.copyOf(windows).stream()
+                            .filter(window -> Quarantine.discard(transaction, window))
+                            .count()));
     log.info("Discarded {} quarantined windows by hand", discarded);
     return discarded;
+  }
+
+  private int recorded(WriteTransaction transaction, int count) {
+    transaction.plan().add(SHARED, act.statements(count));
+    return count;
   }
 
   private interface Closing {
@@ -101,7 +123,7 @@ public final class WindowControl {
           List<StoredKey> open = new WindowReader(transaction).ofWindows(ids);
           Windows windows = new Windows(changes);
           open.forEach(key -> closing.close(windows, changes.add(key).key(), transaction.now()));
-          return open.size();
+          return recorded(transaction, open.size());
         });
   }
 }

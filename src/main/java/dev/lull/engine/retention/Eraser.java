@@ -1,6 +1,7 @@
 package dev.lull.engine.retention;
 
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.audit.Act;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.text.InvalidInputException;
@@ -25,7 +26,7 @@ public final class Eraser {
   }
 
   /** A dry run gives the same counts, and changes nothing. */
-  public Erasure erase(String source, String entity, boolean dryRun) {
+  public Erasure erase(String source, String entity, boolean dryRun, Act act) {
     // Without this check, a misspelt source would look like an entity with no data.
     List<String> known =
         database.transaction(sql -> sql.list("SELECT name FROM sources", row -> row.text("name")));
@@ -50,6 +51,7 @@ public final class Eraser {
           owners.forEach(owner -> owner.erase(sql, erasing));
           EventErasure.delete(sql, erasing);
           eraseHistory(sql, erasing);
+          act.record(sql, erasing.result().removed().values().stream().mapToLong(n -> n).sum());
           if (dryRun) {
             sql.execute("ROLLBACK TO before_erasing");
           }

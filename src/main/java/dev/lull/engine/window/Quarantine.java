@@ -5,10 +5,12 @@ import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
 import dev.lull.rules.coalesce.Coalescer;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The windows that were set aside whole, in {@code quarantined_windows}, because they could not be
@@ -26,11 +28,15 @@ public final class Quarantine {
         row -> new Count(row.text("source"), row.text("rule"), row.number("count")));
   }
 
-  /** The windows' ids, in the order of their deadlines. */
-  public static List<UUID> ids(Sql sql) {
+  /**
+   * The ids of the windows that were set aside by this time, or of all, in the order of their
+   * deadlines.
+   */
+  public static List<UUID> ids(Sql sql, @Nullable Instant by) {
     return sql.list(
-        "SELECT window_id FROM quarantined_windows ORDER BY flush_at, window_id",
-        row -> row.uuid("window_id"));
+        "SELECT window_id FROM quarantined_windows WHERE quarantined_at <= coalesce(?::timestamptz, 'infinity') ORDER BY flush_at, window_id",
+        row -> row.uuid("window_id"),
+        by);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.lull.source.fetch;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
 import dev.lull.support.concurrent.Loop;
@@ -70,11 +71,17 @@ public final class Fetchers implements AutoCloseable {
   }
 
   /** Has a source poll now, on whichever node holds it. False if there is no such source. */
-  public boolean poll(String source) {
+  public boolean poll(String source, Act act) {
     if (!sources.containsKey(source)) {
       return false;
     }
-    context.database().run(sql -> FetchControl.poll(sql, source, true));
+    context
+        .database()
+        .run(
+            sql -> {
+              FetchControl.poll(sql, source, true);
+              act.record(sql, 1);
+            });
     refresh();
     return true;
   }
@@ -90,8 +97,16 @@ public final class Fetchers implements AutoCloseable {
   }
 
   /** Deletes what a source has stored, even one that is no longer configured. */
-  public boolean reset(String source) {
-    boolean found = context.database().transaction(sql -> FetchControl.reset(sql, source));
+  public boolean reset(String source, Act act) {
+    boolean found =
+        context
+            .database()
+            .transaction(
+                sql -> {
+                  boolean stored = FetchControl.reset(sql, source);
+                  act.record(sql, stored ? 1 : 0);
+                  return stored;
+                });
     refresh();
     return found;
   }

@@ -1,6 +1,7 @@
 package dev.lull.source.http;
 
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
@@ -10,6 +11,7 @@ import dev.lull.support.http.Endpoint;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
 import dev.lull.support.http.Reply;
+import dev.lull.support.http.RequestHead;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -75,9 +77,14 @@ public final class Ingest {
   }
 
   public Endpoint endpoint(Intake source) {
+    return endpoint(source, request -> Act.NONE);
+  }
+
+  /** An endpoint whose requests commit together with their record in the audit trail. */
+  public Endpoint endpoint(Intake source, Function<RequestHead, Act> actOf) {
     // The rules' expressions run on the thread that submits.
     boolean cheap = source.isCheap() && source.rules().isCheap();
-    return exchange -> new Call(source, cheap, exchange).start();
+    return exchange -> new Call(source, cheap, exchange, actOf).start();
   }
 
   /** Answers 404 for any path under {@code /ingest/} that names no source which takes requests. */
@@ -107,11 +114,13 @@ public final class Ingest {
     private final Intake source;
     private final boolean cheap;
     private final Exchange exchange;
+    private final Function<RequestHead, Act> actOf;
     private final Spool body = new Spool();
     private @Nullable MemoryReservation reservation;
     private @Nullable String startOfBody;
 
-    Call(Intake source, boolean cheap, Exchange exchange) {
+    Call(Intake source, boolean cheap, Exchange exchange, Function<RequestHead, Act> actOf) {
+      this.actOf = actOf;
       this.source = source;
       this.cheap = cheap;
       this.exchange = exchange;
@@ -188,8 +197,14 @@ public final class Ingest {
         request.checkMemory();
         body.close();
         memory.shrinkTo(request.memoryNeeded());
+        Act act = actOf.apply(exchange);
+        int sent = decoded.events().size();
         return pipeline
-            .submit(source.rules(), decoded.events(), decoded.notes())
+            .submit(
+                source.rules(),
+                decoded.events(),
+                decoded.notes(),
+                batch -> batch.then(act.statements(sent)))
             .thenApply(success);
       } catch (Problem | InvalidInputException e) {
         if (request.memoryNeeded() > reserved) {

@@ -114,7 +114,7 @@ class ConfigTest {
             "expected whsec_"),
         arguments(
             SOURCE + "sinks: {a: {type: webhook, url: 'http://x', headers: {A: \"x\\r\\nB: y\"}}}",
-            "one line of ASCII"),
+            "one line"),
         arguments(
             SOURCE + "sinks: {a: {type: webhook, url: 'http://x', payload: '{\"a\": 1}'}}",
             "without the outer quotes"),

@@ -181,17 +181,18 @@ class EraserTest {
   @Test
   void aKeyThatDoesNotSpellTheEntityIsStillFoundAfterRetention() {
     gateway.ingest(
-        "s", json("{'event_type':'mail','entity_id':'c7','data':{'mail':'olga@example.com'}}"));
+        "s",
+        json("{'event_type':'mail','entity_id':'client-7','data':{'mail':'olga@example.com'}}"));
     trimAgedHistory();
     gateway.flushAll();
-    gateway.sql("DELETE FROM events WHERE entity_id = 'c7'");
+    gateway.sql("DELETE FROM events WHERE entity_id = 'client-7'");
     trimAgedHistory();
     assertThat(tablesWith("olga")).containsExactly("remembered_keys");
 
-    erase("c7", false);
+    erase("client-7", false);
 
     assertThat(tablesWith("olga")).isEmpty();
-    assertThat(tablesWith("c7\"")).isEmpty();
+    assertThat(tablesWith("client-7")).isEmpty();
   }
 
   @Test

@@ -146,7 +146,7 @@ class DeliveryHistoryTest {
                 sql -> DeliveryRecords.firstFreed(sql, 601, Instant.EPOCH.plusSeconds(1)));
     assertThat(freed.get()).isEmpty();
 
-    timeline.control().discardDead("out", null);
+    timeline.control().discardDead("out", null, null);
     assertThat(freed.get()).contains(1L);
     retain.run();
     assertThat(

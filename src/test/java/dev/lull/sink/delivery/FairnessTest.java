@@ -189,7 +189,7 @@ class FairnessTest {
     whileDamaged(
         "1",
         () -> {
-          timeline.control().retryDead("out", null);
+          timeline.control().retryDead("out", null, null);
           timeline.until(5);
         });
 

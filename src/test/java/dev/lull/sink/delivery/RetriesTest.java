@@ -173,9 +173,9 @@ class RetriesTest {
     gateway.configure("match: other");
 
     assertThat(timeline.control().replay("out", 1, 3).count()).isZero();
-    assertThat(timeline.control().discardDead("out", 2L).count()).isOne();
+    assertThat(timeline.control().discardDead("out", 2L, null).count()).isOne();
     assertThat(timeline.settle().status().deadLetters()).isEqualTo(2);
-    assertThat(timeline.control().retryDead("out", null)).isEqualTo(2);
+    assertThat(timeline.control().retryDead("out", null, null)).isEqualTo(2);
 
     assertThat(timeline.until(2).log()).endsWith("0 a3", "1 a1", "1 a3");
     assertThat(timeline.states("a1", "a2", "a3"))

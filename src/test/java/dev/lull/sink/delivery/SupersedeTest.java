@@ -85,7 +85,7 @@ class SupersedeTest {
     timeline.release("a1", "b1", "c1", "d1").until(1);
     timeline.release("a2", "b2", "d2").releaseFrom("s", "another", "c2").until(2);
 
-    timeline.control().retryDead("out", null);
+    timeline.control().retryDead("out", null, null);
 
     assertThat(timeline.until(3).states("a1", "b1", "c1", "d1"))
         .containsExactly("superseded", "superseded", "delivered", "delivered");

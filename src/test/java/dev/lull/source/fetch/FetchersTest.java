@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.engine.Pipeline;
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
@@ -118,7 +119,7 @@ class FetchersTest {
     run(b, source("v1", counter));
     assertThat(events()).containsExactly("1");
 
-    b.poll("s");
+    b.poll("s", Act.NONE);
     pass(b);
     assertThat(events()).containsExactly("1", "2");
   }
@@ -128,8 +129,8 @@ class FetchersTest {
     run(a, source("v1", counter));
     run(b, source("v1", counter));
 
-    assertThat(b.poll("s")).isTrue();
-    assertThat(b.poll("other")).isFalse();
+    assertThat(b.poll("s", Act.NONE)).isTrue();
+    assertThat(b.poll("other", Act.NONE)).isFalse();
     run(a, source("v1", counter));
     run(a);
     run(b, source("v1", counter));
@@ -142,7 +143,7 @@ class FetchersTest {
     onPoll =
         progress -> {
           onPoll = later -> {};
-          a.poll("s");
+          a.poll("s", Act.NONE);
         };
     run(a, source("v1", counter));
     pass(a);
@@ -186,7 +187,7 @@ class FetchersTest {
     run(b, source("v1", counter));
     assertThat(events()).as("nor does a push cut it short").isEmpty();
 
-    b.poll("s");
+    b.poll("s", Act.NONE);
     pass(b);
     assertThat(events()).containsExactly("1");
     assertThat(status().error()).isNull();
@@ -240,8 +241,8 @@ class FetchersTest {
         };
     run(a, source("v1", counter));
 
-    assertThat(b.reset("s")).isTrue();
-    assertThat(b.reset("other")).isFalse();
+    assertThat(b.reset("s", Act.NONE)).isTrue();
+    assertThat(b.reset("other", Act.NONE)).isFalse();
     run(a, source("v1", counter));
 
     assertThat(events()).containsExactly("1", "1");
@@ -321,7 +322,7 @@ class FetchersTest {
     assertThat(status().error()).contains("could not be stored");
 
     onPoll = progress -> {};
-    a.poll("s");
+    a.poll("s", Act.NONE);
     pass(a);
 
     assertThat(events()).containsExactly("1");

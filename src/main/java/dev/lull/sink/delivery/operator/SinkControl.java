@@ -2,6 +2,7 @@ package dev.lull.sink.delivery.operator;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.engine.audit.Act;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.sink.delivery.queue.DeliveryRecords;
@@ -12,8 +13,8 @@ import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import dev.lull.support.http.Problem;
 import dev.lull.support.text.Text;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -37,6 +38,7 @@ public final class SinkControl {
 
   private final Database database;
   private final Consumer<String> changed;
+  private final Act act;
 
   /** How much of a long job one call did, and whether to call again. */
   public record Progress(long count, boolean more) {}
@@ -56,8 +58,18 @@ public final class SinkControl {
   }
 
   public SinkControl(Database database, Consumer<String> changed) {
+    this(database, changed, Act.NONE);
+  }
+
+  private SinkControl(Database database, Consumer<String> changed, Act act) {
+    this.act = act;
     this.database = database;
     this.changed = changed;
+  }
+
+  /** A control that records each of its changes as part of this act. */
+  public SinkControl recording(Act asked) {
+    return new SinkControl(database, changed, asked);
   }
 
   public static int idOf(Sql sql, String sink) {
@@ -68,11 +80,13 @@ public final class SinkControl {
     change(
         sink,
         (sql, row) ->
-            row.statement(
-                    sql,
-                    "UPDATE sinks SET paused = :paused, paused_since = CASE WHEN :paused THEN coalesce(paused_since, now()) END WHERE id = :sink")
-                .param("paused", paused)
-                .update());
+            recorded(
+                sql,
+                row.statement(
+                        sql,
+                        "UPDATE sinks SET paused = :paused, paused_since = CASE WHEN :paused THEN now() END WHERE id = :sink AND paused <> :paused")
+                    .param("paused", paused)
+                    .update()));
     log.info("Sink {} was {}", sink, paused ? "paused" : "resumed");
   }
 
@@ -88,19 +102,33 @@ public final class SinkControl {
   /** Queues events again, in the background. */
   public Range replay(String sink, long fromId, long toId) {
     Range range = planReplay(sink, fromId, toId);
-    change(sink, (sql, row) -> requeue(sql, row, range.fromId, range.toId, false));
+    change(
+        sink,
+        (sql, row) -> {
+          requeue(sql, row, range.fromId, range.toId, false, null);
+          return recorded(sql, range.count);
+        });
     return range;
   }
 
-  /** Queues one dead letter again, or all, in the background. Returns how many there are. */
-  public long retryDead(String sink, @Nullable Long event) {
+  /**
+   * Queues one dead letter again, or all, in the background. Returns how many there are.
+   *
+   * @param diedBy leaves out those that died later, unless it is null
+   */
+  public long retryDead(String sink, @Nullable Long event, @Nullable Instant diedBy) {
     return change(
         sink,
         (sql, row) -> {
-          long count = countDead(sql, row, event);
+          long count = countDead(sql, row, event, diedBy);
           requeue(
-              sql, row, requireNonNullElse(event, 1L), requireNonNullElse(event, row.cursor), true);
-          return count;
+              sql,
+              row,
+              requireNonNullElse(event, 1L),
+              requireNonNullElse(event, row.cursor),
+              true,
+              diedBy);
+          return recorded(sql, count);
         });
   }
 
@@ -119,7 +147,10 @@ public final class SinkControl {
                   """)
                   .param("event", event)
                   .update();
-              return DeliveryQueue.end(sql, row.id, Columns.ofNumbers(List.of(event)), "dead") > 0;
+              return recorded(
+                      sql,
+                      DeliveryQueue.end(sql, row.id, Columns.ofNumbers(List.of(event)), "dead"))
+                  > 0;
             });
     if (!skipped) {
       throw Problem.notFound("event " + event + " is not waiting for this sink");
@@ -127,18 +158,22 @@ public final class SinkControl {
     log.info("Event {} was skipped at sink {}", event, sink);
   }
 
-  public Progress discardDead(String sink, @Nullable Long event) {
+  /** Discards one dead letter or a batch of them. The arguments are as for {@link #retryDead}. */
+  public Progress discardDead(String sink, @Nullable Long event, @Nullable Instant diedBy) {
     Progress progress =
         change(
             sink,
             (sql, row) -> {
-              long count = countDead(sql, row, event);
+              if (event != null) {
+                requireDead(sql, row, event);
+              }
               long discarded =
                   sql.number(
                       """
                       WITH gone AS (
                         DELETE FROM dead_letters WHERE ctid = ANY (ARRAY(
-                          SELECT ctid FROM dead_letters WHERE sink_id = ? AND event BETWEEN ? AND ? LIMIT ?))
+                          SELECT ctid FROM dead_letters WHERE sink_id = ? AND event BETWEEN ? AND ?
+                            AND died_at <= coalesce(?::timestamptz, 'infinity') LIMIT ?))
                         RETURNING sink_id, event),
                       noted AS (%s)
                       SELECT count(*) FROM gone
@@ -147,10 +182,11 @@ public final class SinkControl {
                       row.id,
                       requireNonNullElse(event, 0L),
                       requireNonNullElse(event, Long.MAX_VALUE),
+                      diedBy,
                       BATCH,
                       sql.now(),
                       "discarded");
-              return new Progress(discarded, discarded < count);
+              return new Progress(recorded(sql, discarded), discarded == BATCH);
             });
     log.info("Discarded {} dead letters of sink {}", progress.count, sink);
     return progress;
@@ -181,6 +217,8 @@ public final class SinkControl {
             row.statement(sql, "DELETE FROM sinks WHERE id = :sink").update();
             log.info("Deleted sink {} and its backlog", sink);
           }
+          // The sink itself counts as one more.
+          act.record(sql, count < BATCH ? count + 1 : count);
           return new Progress(count, count >= BATCH);
         });
   }
@@ -221,10 +259,21 @@ public final class SinkControl {
     return new Range(fromId, toId, atMost, exact || atMost == 0);
   }
 
-  private static long countDead(Sql sql, Stored sink, @Nullable Long event) {
-    if (event == null) {
-      return Tallies.deadLetters(sql, sink.id);
+  private static long countDead(
+      Sql sql, Stored sink, @Nullable Long event, @Nullable Instant diedBy) {
+    if (event != null) {
+      requireDead(sql, sink, event);
+      return 1;
     }
+    return diedBy == null
+        ? Tallies.deadLetters(sql, sink.id)
+        : sql.number(
+            "SELECT count(*) FROM dead_letters WHERE sink_id = ? AND died_at <= ?",
+            sink.id,
+            diedBy);
+  }
+
+  private static void requireDead(Sql sql, Stored sink, long event) {
     if (!sink.statement(
             sql,
             "SELECT EXISTS (SELECT FROM dead_letters WHERE sink_id = :sink AND event = :event)")
@@ -233,15 +282,24 @@ public final class SinkControl {
         .single()) {
       throw Problem.notFound("event " + event + " is not a dead letter of this sink");
     }
-    return 1;
   }
 
-  private static int requeue(Sql sql, Stored sink, long fromId, long toId, boolean onlyDead) {
-    return sink.statement(
-            sql,
-            "INSERT INTO replays (sink_id, cursor, through, only_dead) SELECT :sink, :from - 1, :to, :dead WHERE :from <= :to")
-        .params(Map.of("from", fromId, "to", toId, "dead", onlyDead))
-        .update();
+  private static void requeue(
+      Sql sql, Stored sink, long fromId, long toId, boolean onlyDead, @Nullable Instant diedBy) {
+    if (fromId <= toId) {
+      sql.update(
+          "INSERT INTO replays (sink_id, cursor, through, only_dead, died_by) VALUES (?, ?, ?, ?, ?::timestamptz)",
+          sink.id,
+          fromId - 1,
+          toId,
+          onlyDead,
+          diedBy);
+    }
+  }
+
+  private long recorded(Sql sql, long count) {
+    act.record(sql, count);
+    return count;
   }
 
   /** Raises the sink's version along with the change, which fails any round planned before it. */

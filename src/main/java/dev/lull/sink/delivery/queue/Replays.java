@@ -9,12 +9,14 @@ import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Queues events again for a replay, or for a retry of dead letters. Each round does one page. */
 final class Replays {
@@ -25,7 +27,8 @@ final class Replays {
   private final Database database;
   private final EventReader reader;
 
-  private record Replay(long id, long cursor, long through, boolean onlyDead) {}
+  private record Replay(
+      long id, long cursor, long through, boolean onlyDead, @Nullable Instant diedBy) {}
 
   Replays(SinkContext context) {
     this.context = context;
@@ -50,7 +53,11 @@ final class Replays {
 
   private static Replay read(Row row) {
     return new Replay(
-        row.number("id"), row.number("cursor"), row.number("through"), row.flag("only_dead"));
+        row.number("id"),
+        row.number("cursor"),
+        row.number("through"),
+        row.flag("only_dead"),
+        row.instantOrNull("died_by"));
   }
 
   private void advance(DeliveryQueue queue, Replay replay, List<Filter> present) {
@@ -104,13 +111,14 @@ final class Replays {
             sql.forEach(
                 Sql.upToSize(
                     Matches.PAGE_CHARS,
-                    "SELECT event, size, attempts = 0 AND starts_with(last_error, ?) AS filter_failed FROM %s WHERE sink_id = ? AND event > ? AND event <= ? ORDER BY event LIMIT ?"
+                    "SELECT event, size, attempts = 0 AND starts_with(last_error, ?) AS filter_failed FROM %s WHERE sink_id = ? AND event > ? AND event <= ? AND died_at <= coalesce(?::timestamptz, 'infinity') ORDER BY event LIMIT ?"
                         .formatted(EventLog.joinedTo("dead_letters"))),
                 row -> filterFailed.put(row.number("event"), row.flag("filter_failed")),
                 Matches.WHEN_FAILED,
                 queue.sinkId(),
                 replay.cursor,
                 replay.through,
+                replay.diedBy,
                 PAGE_EVENTS));
     List<LogEntry> events =
         reader.entries(List.copyOf(filterFailed.keySet())).stream()

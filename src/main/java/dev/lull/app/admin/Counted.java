@@ -1,0 +1,34 @@
+package dev.lull.app.admin;
+
+import dev.lull.support.database.Row;
+import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Times;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many rows an action would change.
+ *
+ * @param bound given to the action, it keeps that to the rows that were counted
+ */
+record Counted(long count, String bound) {
+
+  /** Reads the columns {@code count} and {@code latest}, which is the time of the newest row. */
+  static Counted read(Row row) {
+    Instant latest = row.instantOrNull("latest");
+    return new Counted(row.number("count"), (latest == null ? Instant.EPOCH : latest).toString());
+  }
+
+  /** The time in a bound that {@link #read} gave, or null without a bound. */
+  static @Nullable Instant latest(@Nullable String bound) {
+    try {
+      return bound == null ? null : Times.instant(bound);
+    } catch (InvalidInputException e) {
+      throw unreadableBound();
+    }
+  }
+
+  static InvalidInputException unreadableBound() {
+    return new InvalidInputException("bound must be that of an earlier count of the same rows");
+  }
+}
