@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description =
-        "Replay recorded events through a source's rules, with no database and no waiting.")
+        "Replay recorded events through a source's rules and watches, with no database and no waiting.")
 final class SimulateCommand extends Subcommand {
 
   @Option(
@@ -70,6 +70,7 @@ final class SimulateCommand extends Subcommand {
         out()
             .println(
                 TimelineDiagram.LEGEND
+                    + (trace.watchTotals().isEmpty() ? "" : "\n" + TimelineDiagram.WATCH_LEGEND)
                     + (trace.truncated()
                         ? "\nOnly the start of the first "
                             + keys
@@ -140,6 +141,15 @@ final class SimulateCommand extends Subcommand {
                     totals.count(Outcome.DUPLICATE),
                     totals.count(Outcome.REJECTED)));
     table.print(err, "There were no events.");
+    if (!trace.watchTotals().isEmpty()) {
+      Table watches = new Table("WATCH", "SEEN", "FIRED", "RESOLVED");
+      trace
+          .watchTotals()
+          .forEach(
+              (watch, totals) ->
+                  watches.add(watch, totals.seen(), totals.fired(), totals.resolved()));
+      watches.print(err, "");
+    }
     trace
         .totals()
         .values()

@@ -22,7 +22,10 @@ final class TimelineDiagram {
 
   static final String LEGEND =
       "in: o (or its value's letter) joined a window, . was dropped, 2-9 or # several at once\n"
-          + "window: [---] open, ending in x if it went back to the value before; out: ^ released";
+          + "window: [---] open, ending in x if it went back to the value before, or was cancelled; out: ^ released";
+
+  static final String WATCH_LEGEND =
+      "A watch. in: o was seen, . cancelled; fired: [=== until it is resolved at ]";
 
   private static final int WIDTH = 64;
   private static final int MAX_LISTED = 8;
@@ -37,6 +40,7 @@ final class TimelineDiagram {
     NavigableSet<Instant> times = new TreeSet<>();
     key.inputs().forEach(input -> times.add(input.at()));
     key.windows().forEach(window -> times.add(window.closedAt()));
+    key.outputs().forEach(output -> times.add(output.at()));
     this.start = times.first();
     this.end = times.last();
   }
@@ -48,6 +52,7 @@ final class TimelineDiagram {
   static Json toJson(Trace.KeyTrace key) {
     return Json.object(
         "rule", key.rule(),
+        "watch", key.watch(),
         "key", key.key(),
         "inputs",
             key.inputs().stream()
@@ -68,11 +73,23 @@ final class TimelineDiagram {
                             "count",
                             span.count(),
                             "reverted",
-                            span.reverted()))
+                            span.reverted(),
+                            "cancelled",
+                            span.cancelled()))
                 .toList(),
         "outputs",
             key.outputs().stream()
-                .map(out -> Json.object("at", out.at(), "count", out.count(), "value", out.value()))
+                .map(
+                    out ->
+                        Json.object(
+                            "at",
+                            out.at(),
+                            "count",
+                            out.count(),
+                            "value",
+                            out.value(),
+                            "cause",
+                            out.cause()))
                 .toList());
   }
 
@@ -80,11 +97,18 @@ final class TimelineDiagram {
     StringJoiner lines = new StringJoiner("\n", "", "\n");
     lines.add(
         (key.full()
-                ? "%s (rule %s): only the first %d in, and %d out until then"
-                : "%s (rule %s): %d in, %d out")
+                ? "%s (%s %s): only the first %d in, and %d out until then"
+                : "%s (%s %s): %d in, %d out")
             .formatted(
-                Text.brief(key.key(), 60), key.rule(), key.inputs().size(), key.outputs().size()));
-    lines.add("  in      " + inputs()).add("  window  " + windows()).add("  out     " + outputs());
+                Text.brief(key.key(), 60),
+                key.watch() ? "watch" : "rule",
+                key.rule(),
+                key.inputs().size(),
+                key.outputs().size()));
+    lines
+        .add("  in      " + inputs())
+        .add(key.watch() ? "  fired   " + fired() : "  window  " + windows())
+        .add("  out     " + outputs());
     String length = "+" + Times.format(Duration.between(start, end));
     lines.add(
         "          "
@@ -133,7 +157,24 @@ final class TimelineDiagram {
       int to = Math.max(from, column(window.closedAt()));
       Arrays.fill(row, from, to, '-');
       row[from] = '[';
-      row[to] = window.reverted() ? 'x' : from == to ? '|' : ']';
+      row[to] = window.reverted() || window.cancelled() ? 'x' : from == to ? '|' : ']';
+    }
+    return new String(row).stripTrailing();
+  }
+
+  /** Each firing is drawn up to its resolution. Without one, only its start is. */
+  private String fired() {
+    char[] row = blank();
+    int from = 0;
+    for (Trace.Output output : key.outputs()) {
+      int column = column(output.at());
+      if (output.cause().equals("resolved") || output.cause().equals("repeat")) {
+        Arrays.fill(row, Math.min(from + 1, column), column, '=');
+        row[column] = output.cause().equals("resolved") ? ']' : '=';
+      } else {
+        row[column] = '[';
+      }
+      from = column;
     }
     return new String(row).stripTrailing();
   }

@@ -21,7 +21,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs recorded events through rules, with each one's time as its arrival and no waiting.
+ * Runs recorded events through rules and watches, with each one's time as its arrival and no
+ * waiting.
  *
  * <p>Under {@code time: event} every key has its own clock, so other keys' events close nothing:
  * those rules see the gateway's clock stand still, as if the whole history were posted at once.
@@ -41,6 +42,7 @@ public final class Simulation {
   private final NavigableSet<Timer> timers = new TreeSet<>(DEADLINE_ORDER);
   private final NavigableSet<Timer> eventTimers = new TreeSet<>(DEADLINE_ORDER);
   private final Set<String> notes = new LinkedHashSet<>();
+  private final SimulatedWatches watches;
   private Instant now = Instant.MIN;
   private long timersSet;
   private long releases;
@@ -58,10 +60,20 @@ public final class Simulation {
     this.rules = rules;
     this.trace = trace;
     this.released = released;
+    this.watches =
+        new SimulatedWatches(
+            rules.watches(),
+            trace,
+            (notice, event) ->
+                release(event, notice.at(), notice.key().watch(), Text.word(notice.cause())),
+            notes::add);
   }
 
   /** Takes the next event. */
   public void accept(Incoming incoming, Instant arrivedAt) {
+    if (now.equals(Instant.MIN)) {
+      watches.start(arrivedAt);
+    }
     now = Times.later(now, arrivedAt);
     expire(now);
     Route route = Route.of(incoming, rules.rules(), notes::add).at(now);
@@ -77,6 +89,7 @@ public final class Simulation {
       notes.add(
           "some events are older than the one before them, and were taken to arrive with it; sort them by time, or use time: event");
     }
+    rules.signals(incoming, notes::add).forEach(signal -> watches.accept(signal, now));
     Outcome outcome;
     if (route instanceof Arrival arrival && hasStillClock(route)) {
       windows.closeOlder(rules, route, now);
@@ -90,7 +103,9 @@ public final class Simulation {
     }
   }
 
-  /** Closes every open window at its deadline. */
+  /**
+   * Lets time run on with no more events, until every window has closed and every watch has fired.
+   */
   public void finish() {
     timers.addAll(eventTimers);
     eventTimers.clear();
@@ -99,6 +114,12 @@ public final class Simulation {
 
   public Set<String> notes() {
     return notes;
+  }
+
+  /** When a window or a watch is next due, or {@link Instant#MAX}. */
+  public Instant nextDeadline() {
+    return Times.earlier(
+        timers.isEmpty() ? Instant.MAX : timers.first().at, watches.nextDeadline());
   }
 
   /** How many windows are open. */
@@ -120,8 +141,14 @@ public final class Simulation {
   }
 
   private void expire(Instant until) {
-    while (!timers.isEmpty() && !timers.first().at.isAfter(until)) {
-      windows.expire(timers.first().key, timers.first().at);
+    for (Instant next = nextDeadline();
+        next.isBefore(Instant.MAX) && !next.isAfter(until);
+        next = nextDeadline()) {
+      if (next.equals(watches.nextDeadline())) {
+        watches.expireNext(until.equals(Instant.MAX));
+      } else {
+        windows.expire(timers.first().key, next);
+      }
     }
   }
 

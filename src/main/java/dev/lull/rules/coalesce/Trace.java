@@ -2,6 +2,9 @@ package dev.lull.rules.coalesce;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.rules.watch.Notice;
+import dev.lull.rules.watch.Signal;
+import dev.lull.rules.watch.WatchKey;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,7 +17,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a simulation did: totals for each rule, and the inputs and outputs of the first few keys.
+ * What a simulation did: totals for each rule and watch, and the inputs and outputs of the first
+ * few keys.
  */
 public final class Trace {
 
@@ -22,6 +26,7 @@ public final class Trace {
 
   private final int maxKeys;
   private final Map<String, Totals> totals = new LinkedHashMap<>();
+  private final Map<String, WatchTotals> watchTotals = new LinkedHashMap<>();
   private final Map<UUID, KeyTrace> keys = new LinkedHashMap<>();
   private boolean truncated;
 
@@ -62,19 +67,39 @@ public final class Trace {
     }
   }
 
+  /** The counts of one watch. {@code seen} includes cancels, and {@code fired} repeats. */
+  public record WatchTotals(long seen, long fired, long resolved) {
+    WatchTotals plus(WatchTotals more) {
+      return new WatchTotals(seen + more.seen, fired + more.fired, resolved + more.resolved);
+    }
+  }
+
+  /**
+   * For a watch, the outcome is {@code DROPPED} if the event cancels, and otherwise {@code HELD}.
+   */
   public record Input(Instant at, Outcome outcome, @Nullable String value) {}
 
   public record Span(
       Instant openedAt, Instant closedAt, long count, boolean reverted, boolean cancelled) {}
 
-  public record Output(Instant at, long count, @Nullable String value) {}
+  /**
+   * @param value the result of the rule's {@code value}, or the type that a watch released
+   * @param cause as in {@code source.closed_by}
+   */
+  public record Output(Instant at, long count, @Nullable String value, String cause) {}
 
+  /** One key of a rule or, with no windows, of a watch. */
   public record KeyTrace(
-      String rule, String key, List<Input> inputs, List<Span> windows, List<Output> outputs) {
+      String rule,
+      boolean watch,
+      String key,
+      List<Input> inputs,
+      List<Span> windows,
+      List<Output> outputs) {
 
     /** Whether the trace is at its limit, so that the key may have had more events. */
     public boolean full() {
-      return inputs.size() >= MAX_INPUTS;
+      return Math.max(inputs.size(), outputs.size()) >= MAX_INPUTS;
     }
   }
 
@@ -84,6 +109,10 @@ public final class Trace {
 
   public Map<String, Totals> totals() {
     return totals;
+  }
+
+  public Map<String, WatchTotals> watchTotals() {
+    return watchTotals;
   }
 
   public List<KeyTrace> keys() {
@@ -129,29 +158,46 @@ public final class Trace {
               if (edge.releases()) {
                 String value =
                     key.rule().valueOf(requireNonNull(window.contents().held()), note -> {});
-                trace.outputs.add(new Output(edge.at(), edge.count(), value));
+                trace.outputs.add(
+                    new Output(edge.at(), edge.count(), value, Text.word(edge.closedBy())));
               }
             });
+  }
+
+  void recordSignal(Signal signal, Instant at) {
+    watchTotals.merge(signal.key().watch(), new WatchTotals(1, 0, 0), WatchTotals::plus);
+    Input input = new Input(at, signal.cancels() ? Outcome.DROPPED : Outcome.HELD, null);
+    traceOf(signal.key()).ifPresent(trace -> trace.inputs.add(input));
+  }
+
+  void recordNotice(Notice notice) {
+    int resolved = notice.cause() == Notice.Cause.RESOLVED ? 1 : 0;
+    watchTotals.merge(
+        notice.key().watch(), new WatchTotals(0, 1 - resolved, resolved), WatchTotals::plus);
+    Output output =
+        new Output(notice.at(), notice.state().count(), notice.type(), Text.word(notice.cause()));
+    traceOf(notice.key()).ifPresent(trace -> trace.outputs.add(output));
   }
 
   private Totals totalsOf(String rule) {
     return totals.computeIfAbsent(rule, name -> new Totals());
   }
 
-  private Optional<KeyTrace> traceOf(Arrival key) {
-    if (keys.size() < maxKeys) {
-      keys.computeIfAbsent(
-          key.keyId(),
-          id ->
-              new KeyTrace(
-                  key.ruleName(),
-                  key.key(),
-                  new ArrayList<>(),
-                  new ArrayList<>(),
-                  new ArrayList<>()));
+  private Optional<KeyTrace> traceOf(Arrival arrival) {
+    return traceOf(arrival.keyId(), arrival.ruleName(), false, arrival.key());
+  }
+
+  private Optional<KeyTrace> traceOf(WatchKey key) {
+    return traceOf(key.id(), key.watch(), true, key.key());
+  }
+
+  private Optional<KeyTrace> traceOf(UUID id, String name, boolean watch, String key) {
+    if (keys.size() < maxKeys && !keys.containsKey(id)) {
+      keys.put(
+          id,
+          new KeyTrace(name, watch, key, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
     }
-    Optional<KeyTrace> trace =
-        Optional.ofNullable(keys.get(key.keyId())).filter(kept -> !kept.full());
+    Optional<KeyTrace> trace = Optional.ofNullable(keys.get(id)).filter(kept -> !kept.full());
     truncated |= trace.isEmpty();
     return trace;
   }

@@ -98,6 +98,10 @@ public record StreamConfig(
       for (Rule rule : source.rules.rules()) {
         lines.add("  Rule " + rule.name() + ": " + rule.policy().describe());
       }
+      source
+          .rules
+          .watches()
+          .forEach(watch -> lines.add("  Watch " + watch.name() + ": " + watch.describe()));
     }
     for (Sink sink : sinks) {
       lines.add("Sink %s takes %s: %s".formatted(sink.name, sink.filter, sink.writer.topic()));
@@ -187,6 +191,7 @@ public record StreamConfig(
     Set<String> names = new TreeSet<>(sources.stream().map(Source::name).toList());
     Set<String> rules = new TreeSet<>();
     sources.forEach(source -> source.rules.rules().forEach(rule -> rules.add(rule.name())));
+    sources.forEach(source -> source.rules.watches().forEach(watch -> rules.add(watch.name())));
     Sink sink = new Sink(name, Filter.read(section, names, rules), new RecordWriter(section));
     // This only marks the keys as known. The connection is built from all sections together.
     KafkaConnection.read(section);

@@ -9,6 +9,8 @@ import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Signal;
+import dev.lull.rules.watch.WatchKind;
 import dev.lull.stream.metrics.PartitionCounts;
 import dev.lull.stream.state.KeyId;
 import dev.lull.stream.state.SeenIdStore;
@@ -45,6 +47,7 @@ final class PartitionRouter {
   private final Sequencer sequencer;
   private final SeenIdStore ids;
   private final PartitionWindows windows;
+  private final PartitionWatches watches;
   private final MovedWindows moved;
   private final Outputs outputs;
   private final PartitionCounts counts;
@@ -56,6 +59,7 @@ final class PartitionRouter {
       Sequencer sequencer,
       SeenIdStore ids,
       PartitionWindows windows,
+      PartitionWatches watches,
       MovedWindows moved,
       Outputs outputs,
       PartitionCounts counts) {
@@ -66,6 +70,7 @@ final class PartitionRouter {
     this.sequencer = sequencer;
     this.ids = ids;
     this.windows = windows;
+    this.watches = watches;
     this.moved = moved;
     this.outputs = outputs;
     this.counts = counts;
@@ -100,7 +105,8 @@ final class PartitionRouter {
     String group =
         route instanceof Arrival arrival ? KeyId.groupOf(arrival) : route.event().entityId();
     UUID id = source.dedupeWindow().isZero() ? null : incoming.dedupeId();
-    if (event != null && !fitsInState(route, group)) {
+    List<Signal> signals = source.signals(incoming, counts::note);
+    if (event != null && !fitsInState(route, group, signals)) {
       String reason =
           route instanceof Route.Reject reject
               ? reject.reason()
@@ -112,14 +118,18 @@ final class PartitionRouter {
     List<RepartitionMessage.Hop> hops = new ArrayList<>(2);
     int hash = group == null ? 0 : KeyId.hash(group);
     String rejection = null;
+    int home = group == null ? self % partitioning.count() : partitioning.ofHash(hash);
+    for (int partition : partitionsOnTheWay(source, route, signals)) {
+      // A rejected event has no final hop, but the watches still see it.
+      if (partition != home || route instanceof Route.Reject) {
+        hops.add(new RepartitionMessage.Hop(partition, sequencer.next(partition), false));
+      }
+    }
     if (route instanceof Route.Reject reject) {
       rejection = Text.brief(reject.reason(), Rejections.LONGEST_REASON);
     } else if (event != null) {
-      int home = group == null ? self % partitioning.count() : partitioning.ofHash(hash);
-      for (int partition : otherPartitions(source, route, home)) {
-        hops.add(new RepartitionMessage.Hop(partition, sequencer.next(partition), false));
-      }
       if (hops.isEmpty() && id == null && home == self && sequencer.awaitsNothingFromItself()) {
+        watches.accept(signals, now);
         take(source, route, hash, now);
         return;
       }
@@ -144,18 +154,22 @@ final class PartitionRouter {
     }
   }
 
-  /** The partitions beside the event's own in which it may close or cancel windows. */
-  private Set<Integer> otherPartitions(SourceRules source, Route route, int home) {
+  /** The partitions that have watched keys of an event, or windows that it may close or cancel. */
+  private Set<Integer> partitionsOnTheWay(SourceRules source, Route route, List<Signal> signals) {
     Event event = route.event();
     Set<Integer> partitions = new LinkedHashSet<>();
+    signals.forEach(signal -> partitions.add(partitioning.ofHash(KeyId.of(signal.key()).group())));
     route
         .cancels()
         .forEach(key -> partitions.add(partitioning.ofHash(KeyId.of(key, event).group())));
-    if (source.mayCloseOthers(event)) {
+    if (isAccepted(route) && source.mayCloseOthers(event)) {
       partitions.add(partitioning.of(requireNonNull(event.entityId())));
     }
-    partitions.remove(home);
     return partitions;
+  }
+
+  private static boolean isAccepted(Route route) {
+    return route instanceof Arrival || route instanceof Route.Pass;
   }
 
   /** Handles a message that has reached this partition. */
@@ -234,8 +248,11 @@ final class PartitionRouter {
   private void arrive(
       SourceRules source, Incoming incoming, int group, boolean isFinal, Instant now) {
     Route route = Route.of(incoming, source.rules(), note -> {}).at(now);
+    watches.accept(source.signals(incoming, note -> {}), now);
     if (!isFinal) {
-      windows.closeOlder(source, route, group, now);
+      if (isAccepted(route)) {
+        windows.closeOlder(source, route, group, now);
+      }
       return;
     }
     take(source, route, group, now);
@@ -266,13 +283,23 @@ final class PartitionRouter {
         message.source(), gone -> new SourceRules(gone, Duration.ZERO, List.of()));
   }
 
-  private boolean fitsInState(Route route, @Nullable String group) {
+  private boolean fitsInState(Route route, @Nullable String group, List<Signal> signals) {
     Event event = route.event();
     long names = (long) event.size() - event.data().length() - event.meta().length();
     long others =
         OVERHEAD_BYTES
             + (route instanceof Arrival arrival ? arrival.rule().policy().maxStateBytes() : 0)
             + MAX_BYTES_PER_CHAR * (2 * names + (group == null ? 0 : group.length()));
+    for (Signal signal : signals) {
+      others =
+          Math.max(
+              others,
+              OVERHEAD_BYTES
+                  + MAX_BYTES_PER_CHAR * (long) signal.key().key().length()
+                  + (signal.watch().kind() instanceof WatchKind.Threshold threshold
+                      ? Long.BYTES * threshold.count()
+                      : 0));
+    }
     return others + 3L * event.size() <= stateLimits.room()
         || others + event.data().byteLength() + event.meta().byteLength() <= stateLimits.room();
   }

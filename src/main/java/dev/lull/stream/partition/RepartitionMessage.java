@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the partition that read it
  * @param dedupeId null once it has been checked for being a duplicate
  * @param rule the rule that took it where it was read, for the metrics of a duplicate
- * @param rejection why it is rejected unless it is a duplicate, in which case it has no hops
+ * @param rejection why it is rejected unless it is a duplicate, in which case it has no final hop
  * @param event null if it was dropped or is a duplicate. A duplicate's message still travels, since
  *     its hops wait for its sequence numbers
  * @param group the hash of the group that the origin's rules gave the event
@@ -37,7 +37,7 @@ record RepartitionMessage(
   /**
    * @param number its sequence number among the origin's messages to that partition
    * @param isFinal whether the event is folded or released there. At other hops it only closes
-   *     windows
+   *     windows and is watched
    */
   record Hop(int partition, long number, boolean isFinal) {
 

@@ -12,6 +12,7 @@ import dev.lull.stream.state.KeyRows;
 import dev.lull.stream.state.RuleVersions;
 import dev.lull.stream.state.SeenIdStore;
 import dev.lull.stream.state.Uptime;
+import dev.lull.stream.state.WatchedRows;
 import dev.lull.stream.topics.Layout;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.record.TimestampType;
@@ -54,6 +56,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
   private record Components(
       ProcessorContext<byte[], byte[]> context,
       PartitionWindows windows,
+      PartitionWatches watches,
       PartitionRouter router,
       RuleVersions versions,
       PartitionCounts counts) {}
@@ -85,17 +88,23 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     Outputs outputs = new Outputs(context, config, layout, meters);
     PartitionCounts counts = new PartitionCounts(meters);
     Partitioning partitioning = new Partitioning(layout.partitions());
-    PartitionWindows windows =
-        new PartitionWindows(keys, outputs, counts, group -> partitioning.ofHash(group) == self);
+    IntPredicate ownsGroup = group -> partitioning.ofHash(group) == self;
+    PartitionWindows windows = new PartitionWindows(keys, outputs, counts, ownsGroup);
+    WatchedRows watched =
+        new WatchedRows(
+            store, rules.stream().flatMap(source -> source.watches().stream()).toList(), uptime);
+    PartitionWatches watches = new PartitionWatches(watched, outputs, counts, ownsGroup);
     MovedWindows moved = new MovedWindows(store, keys, windows);
     PartitionRouter router =
-        new PartitionRouter(self, rules, layout, sequencer, ids, windows, moved, outputs, counts);
-    components = new Components(context, windows, router, versions, counts);
+        new PartitionRouter(
+            self, rules, layout, sequencer, ids, windows, watches, moved, outputs, counts);
+    components = new Components(context, windows, watches, router, versions, counts);
     announced = false;
     running.incrementAndGet();
     beforeCommit.run(
         () -> {
           keys.save();
+          watched.save();
           sequencer.save();
         });
     context.schedule(
@@ -111,6 +120,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
         millis -> {
           ids.sweep(Instant.ofEpochMilli(millis));
           keys.sweep(Instant.ofEpochMilli(millis));
+          watched.sweep(Instant.ofEpochMilli(millis));
         });
   }
 
@@ -150,15 +160,16 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     }
   }
 
-  /** Closes some due windows and announces any edit. Returns whether more windows may be due. */
+  /** Passes some due deadlines and applies any edit. Returns whether more deadlines may be due. */
   private boolean catchUp(Instant now) {
     Components ready = requireNonNull(components);
     boolean more = ready.windows.closeSomeDue(now);
     if (!announced) {
       announced = true;
+      ready.watches.start(now);
       ready.router.announceEdits(now);
     }
-    return more;
+    return ready.watches.expireSomeDue(now) || more;
   }
 
   private static ConsumerRecord<byte[], byte[]> asConsumed(

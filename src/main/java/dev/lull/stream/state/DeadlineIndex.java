@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A durable priority queue of a partition's deadlines, since Streams has no timers. Each commit
  * writes its new entries in sorted pages. A page is read when its first entry is due, and deleted
  * after its last. Entries are never removed early and may repeat after a restart, so the caller
- * must check each against its window.
+ * must check each against its key.
  */
 public final class DeadlineIndex {
 
@@ -29,6 +29,7 @@ public final class DeadlineIndex {
   private static final long PAGE_MICROS = 1_000_000;
 
   private final KeyValueStore<Bytes, byte[]> store;
+  private final RowKind kind;
   private final Queue<Entry> unsaved = new PriorityQueue<>();
   private final Queue<Entry> read = new PriorityQueue<>();
   private final Set<Bytes> readPages = new HashSet<>();
@@ -66,7 +67,8 @@ public final class DeadlineIndex {
     }
   }
 
-  DeadlineIndex(KeyValueStore<Bytes, byte[]> store) {
+  DeadlineIndex(KeyValueStore<Bytes, byte[]> store, RowKind kind) {
+    this.kind = kind;
     this.store = store;
   }
 
@@ -113,8 +115,7 @@ public final class DeadlineIndex {
       }
       // A random suffix keeps two pages with the same first deadline apart.
       long distinct = ThreadLocalRandom.current().nextLong();
-      store.put(
-          RowKind.DEADLINES.of(start.micros, start.order, distinct), page.flag(false).toBytes());
+      store.put(kind.of(start.micros, start.order, distinct), page.flag(false).toBytes());
       unread = start.compareTo(unread) < 0 ? start : unread;
     }
   }
@@ -122,7 +123,7 @@ public final class DeadlineIndex {
   /** Reads the first unread page if it is due, and finds where the next begins. */
   private void readPage(long micros) {
     try (KeyValueIterator<Bytes, byte[]> rows =
-        store.range(RowKind.DEADLINES.of(unread.micros, unread.order), RowKind.DEADLINES.last())) {
+        store.range(kind.of(unread.micros, unread.order), kind.last())) {
       unread = Deadline.NEVER;
       for (boolean wanted = true; rows.hasNext(); ) {
         KeyValue<Bytes, byte[]> row = rows.next();

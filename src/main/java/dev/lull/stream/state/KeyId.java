@@ -7,6 +7,7 @@ import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.event.Event;
+import dev.lull.rules.watch.WatchKey;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;
@@ -54,6 +55,15 @@ public record KeyId(int group, UUID id) implements Comparable<KeyId> {
 
   Bytes row() {
     return Bytes.wrap(after(RowKind.KEY.key(LENGTH)).array());
+  }
+
+  /** A watched key is placed by its text, so that one which is an entity lies with its windows. */
+  public static KeyId of(WatchKey key) {
+    return new KeyId(hash(key.key()), key.id());
+  }
+
+  Bytes watchedRow() {
+    return Bytes.wrap(after(RowKind.WATCHED.key(LENGTH)).array());
   }
 
   Bytes partRow(int index) {

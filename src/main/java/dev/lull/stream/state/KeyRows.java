@@ -44,7 +44,7 @@ public final class KeyRows {
       LongSupplier maxCacheBytes) {
     this.store = store;
     this.cache = new KeyRowCache(store, versions, maxCacheBytes);
-    this.deadlines = new DeadlineIndex(store);
+    this.deadlines = new DeadlineIndex(store, RowKind.DEADLINES);
     this.versions = versions;
     this.uptime = uptime;
   }

@@ -25,6 +25,12 @@ public enum RowKind {
   PLACEMENT('l'),
   /** A page of the deadline index. */
   DEADLINES('d'),
+  /** A watched key's state, and the data of its last event. */
+  WATCHED('w'),
+  /** A page of the watched keys' deadline index. */
+  WATCH_DEADLINES('y'),
+  /** A watch that was in the file when the partition last started. */
+  WATCH('a'),
   SEEN_ID('i');
 
   private final byte letter;

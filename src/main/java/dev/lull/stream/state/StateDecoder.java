@@ -92,6 +92,12 @@ public final class StateDecoder {
     return new Event(text(), text(), textOrNull(), instantOrNull(), json(), json());
   }
 
+  byte[] bytes() {
+    byte[] bytes = new byte[smallNumber() - 1];
+    in.get(bytes);
+    return bytes;
+  }
+
   private @Nullable String utf8() {
     int length = smallNumber() - 1;
     if (length < 0) {

@@ -81,10 +81,10 @@ public final class StateEncoder {
   }
 
   private StateEncoder utf8(@Nullable String value) {
-    if (value == null) {
-      return number(0);
-    }
-    byte[] bytes = value.getBytes(UTF_8);
+    return value == null ? number(0) : bytes(value.getBytes(UTF_8));
+  }
+
+  StateEncoder bytes(byte[] bytes) {
     number(bytes.length + 1L).reserve(bytes.length);
     out.put(bytes);
     return this;

@@ -3,6 +3,7 @@ package dev.lull.stream.state;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.watch.WatchState;
 import dev.lull.stream.config.CannotRun;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,6 +86,15 @@ public final class Uptime {
     // Format 1 kept only the total of outages, and no row for each.
     long firstKnown = requireNonNullElse(outages.ceilingKey(downBefore), downMillis);
     Window adjusted = window.pausedFor(Duration.ofMillis(firstKnown - downBefore));
+    for (Outage outage : outages.tailMap(downBefore).values()) {
+      adjusted = adjusted.afterOutage(outage.length, outage.end);
+    }
+    return adjusted;
+  }
+
+  /** The same for a watched key. */
+  WatchState afterOutages(WatchState state, long downBefore) {
+    WatchState adjusted = state;
     for (Outage outage : outages.tailMap(downBefore).values()) {
       adjusted = adjusted.afterOutage(outage.length, outage.end);
     }
