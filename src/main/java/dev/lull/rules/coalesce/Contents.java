@@ -1,6 +1,7 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.event.TraceContext;
 import dev.lull.support.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,7 +52,11 @@ public final class Contents {
                   "seen_at",
                   arrival.time(now))
               : null;
-      return new Part(event.data(), item, arrival.rankedTime(now), arrival.uniqueValue());
+      return new Part(
+          event.data(),
+          item == null ? null : TraceContext.ofMeta(event.meta()).addTo(item),
+          arrival.rankedTime(now),
+          arrival.uniqueValue());
     }
 
     int bytes() {

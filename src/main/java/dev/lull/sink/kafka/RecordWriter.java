@@ -3,6 +3,7 @@ package dev.lull.sink.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.TraceContext;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -16,7 +17,10 @@ import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.json.Json;
 import dev.lull.support.kafka.KafkaConnection;
 import dev.lull.support.kafka.TopicLimits;
+import java.util.List;
 import java.util.function.Function;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the record of an envelope, for the gateway's sink and for {@code lull stream} alike. */
@@ -40,9 +44,17 @@ public final class RecordWriter {
   private final @Nullable Function<Expression.Scope, Json> key;
   private final @Nullable JsonTemplate payload;
 
-  /** A record's key and value. */
+  /** A record's key, value and trace context. */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared, and Kafka takes arrays.
-  public record Written(byte @Nullable [] key, byte[] value) {}
+  public record Written(byte @Nullable [] key, byte[] value, TraceContext trace) {
+
+    public List<Header> headers() {
+      return trace.headers().entrySet().stream()
+          .<Header>map(
+              header -> new RecordHeader(header.getKey(), header.getValue().getBytes(UTF_8)))
+          .toList();
+    }
+  }
 
   public RecordWriter(Section section) {
     this.topic = section.require(TOPIC);
@@ -57,7 +69,7 @@ public final class RecordWriter {
   /** Throws an {@code InvalidInputException} if a template fails or the topic would refuse it. */
   public Written write(Envelope envelope, TopicLimits limits) {
     Written written = fill(envelope);
-    limits.check(written.key, written.value);
+    limits.check(written.key, written.value, written.trace.size());
     return written;
   }
 
@@ -67,7 +79,8 @@ public final class RecordWriter {
     String name = key == null ? envelope.event().entityId() : textOrNull(key.apply(scope));
     return new Written(
         name == null ? null : name.getBytes(UTF_8),
-        (payload == null ? whole : payload.value(scope)).toString().getBytes(UTF_8));
+        (payload == null ? whole : payload.value(scope)).toString().getBytes(UTF_8),
+        TraceContext.ofMeta(envelope.event().meta()));
   }
 
   private static @Nullable String textOrNull(Json value) {

@@ -58,7 +58,10 @@ final class TopicProducer {
       Producer<byte[], byte[]> open = open();
       List<Future<RecordMetadata>> answers = new ArrayList<>(events.size());
       for (RecordWriter.Written record : write(events)) {
-        var answer = open.send(new ProducerRecord<>(writer.topic(), record.key(), record.value()));
+        var answer =
+            open.send(
+                new ProducerRecord<>(
+                    writer.topic(), null, record.key(), record.value(), record.headers()));
         answers.add(answer);
         // A send that cannot reach the topic waits, and only then gives a failed answer.
         if (answer.isDone()) {

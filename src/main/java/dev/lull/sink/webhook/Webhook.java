@@ -1,6 +1,7 @@
 package dev.lull.sink.webhook;
 
 import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.TraceContext;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.Batching;
@@ -151,6 +152,18 @@ public final class Webhook implements Transport {
         batching.isPresent()
             ? Json.of(events.stream().map(Envelope::toJson).toList())
             : events.get(0).toJson();
-    return signer.sign(template.fill(Scope.of(root)), events);
+    return signer.sign(traced(template.fill(Scope.of(root)), events), events);
+  }
+
+  /** Adds the events' trace context, if they all have the same and the sink sets none itself. */
+  private static Request traced(Request request, List<Envelope> events) {
+    TraceContext trace = TraceContext.ofMeta(events.get(0).event().meta());
+    if (!trace.equals(TraceContext.NONE)
+        && !request.headers().containsKey(TraceContext.PARENT)
+        && events.stream()
+            .allMatch(each -> TraceContext.ofMeta(each.event().meta()).equals(trace))) {
+      trace.headers().forEach(request::header);
+    }
+    return request;
   }
 }

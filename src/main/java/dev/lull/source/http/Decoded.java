@@ -2,6 +2,7 @@ package dev.lull.source.http;
 
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.event.TraceContext;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;
 import dev.lull.source.body.BodyFormats;
@@ -22,6 +23,8 @@ final class Decoded {
   private final DropAndRedact dropAndRedact;
   private final int maxSize;
   private final Inbound request;
+  private final TraceContext trace;
+  private final long addedPerEvent;
   private final List<Incoming> events = new ArrayList<>(1);
   private List<String> notes = List.of();
   private @Nullable Draft first;
@@ -30,6 +33,8 @@ final class Decoded {
 
   Decoded(String source, DropAndRedact dropAndRedact, int maxSize, Inbound request) {
     this.request = request;
+    this.trace = TraceContext.ofHeaders(request.head()::headerValues);
+    this.addedPerEvent = ADDED_PER_EVENT + trace.size();
     this.dropAndRedact = dropAndRedact;
     this.source = source;
     this.maxSize = maxSize;
@@ -39,6 +44,7 @@ final class Decoded {
     if (events.size() == BodyFormats.MAX_EVENTS) {
       throw BodyFormats.tooManyEvents();
     }
+    draft.meta = trace.addTo(draft.meta);
     try {
       events.add(dropAndRedact.apply(draft.toIncoming(source)));
     } catch (InvalidInputException e) {
@@ -49,7 +55,7 @@ final class Decoded {
     otherSize += event.size() - event.data().length();
     dataSize += event.data().length();
     // Data is counted apart, since an object without "data" has its type and ids in its data too.
-    if (dataSize > maxSize || otherSize > maxSize + ADDED_PER_EVENT * events.size()) {
+    if (dataSize > maxSize || otherSize > maxSize + addedPerEvent * events.size()) {
       throw Problem.tooLarge(
           "the events come to more than server.max_body (" + maxSize + " bytes) after map");
     }

@@ -15,6 +15,7 @@ import dev.lull.support.text.InvalidInputException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,11 @@ public final class Outputs {
         continue;
       }
       context.forward(
-          new Record<>(record.key(), record.value(), envelope.createdAt().toEpochMilli()),
+          new Record<>(
+              record.key(),
+              record.value(),
+              envelope.createdAt().toEpochMilli(),
+              new RecordHeaders(record.headers())),
           target.node);
       meters.delivered(name, DeliveryOutcome.DELIVERED);
     }

@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpHeader;
@@ -29,6 +30,11 @@ public record Exchange(Request request, Response response, Callback done) implem
   @Override
   public @Nullable String header(String name) {
     return request.getHeaders().get(name);
+  }
+
+  @Override
+  public List<String> headerValues(String name) {
+    return request.getHeaders().getValuesList(name);
   }
 
   @Override

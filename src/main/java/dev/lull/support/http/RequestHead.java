@@ -3,6 +3,7 @@ package dev.lull.support.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.eclipse.jetty.util.UrlEncoded;
@@ -19,6 +20,11 @@ public interface RequestHead {
   @Nullable String rawQuery();
 
   @Nullable String header(String name);
+
+  /** Each value of a header that may be repeated, in order. */
+  default List<String> headerValues(String name) {
+    return Optional.ofNullable(header(name)).stream().toList();
+  }
 
   /** The headers by lower-case name. */
   Map<String, String> headers();

@@ -25,8 +25,8 @@ public record TopicLimits(String topic, int maxBytes, boolean compacted) {
     return maxBytes - OVERHEAD;
   }
 
-  public void check(byte @Nullable [] key, byte[] value) {
-    int size = value.length + (key == null ? 0 : key.length);
+  public void check(byte @Nullable [] key, byte[] value, int headerBytes) {
+    int size = headerBytes + value.length + (key == null ? 0 : key.length);
     if (size > room()) {
       throw new InvalidInputException(
           "a record of %d bytes is too large for topic %s, whose max.message.bytes is %d"

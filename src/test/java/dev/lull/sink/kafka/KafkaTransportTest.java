@@ -1,19 +1,23 @@
 package dev.lull.sink.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.rules.event.Envelope;
+import dev.lull.rules.event.Event;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Outgoing;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.testing.Broker;
 import dev.lull.testing.Ports;
 import dev.lull.testing.TestKafka;
 import dev.lull.testing.Timeline;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -123,6 +127,22 @@ class KafkaTransportTest {
 
     assertThat(attempt.verdict()).isEqualTo(Attempt.Verdict.UNAVAILABLE);
     assertThat(attempt.reason()).contains("did not answer in time");
+  }
+
+  @Test
+  void anEventsTraceContextIsSentAsHeaders() throws Exception {
+    String topic = kafka.newTopic(1);
+    String parent = "00-" + "a1".repeat(16) + "-" + "b2".repeat(8) + "-01";
+    Json meta = Json.object("traceparent", parent, "tracestate", "a=1");
+    Event event = new Event("e", "t", null, null, Json.EMPTY_OBJECT, meta);
+
+    send(
+        transport(kafka.brokers(), topic, ""),
+        List.of(new Envelope(1, 1, "s", Instant.now(), event)));
+
+    assertThat(kafka.read(topic).get(0).headers())
+        .map(header -> header.key() + " " + new String(header.value(), UTF_8))
+        .containsExactly("traceparent " + parent, "tracestate a=1");
   }
 
   private KafkaTransport transport(String brokers, String topic, String more) {
