@@ -8,6 +8,8 @@ import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.Simulation;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Trace;
+import dev.lull.rules.watch.Watch;
+import dev.lull.rules.watch.WatchReader;
 import dev.lull.source.Recording;
 import dev.lull.source.types.Source;
 import dev.lull.support.concurrent.MemoryBudget;
@@ -15,6 +17,7 @@ import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Role;
 import dev.lull.support.http.Problem;
+import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -24,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -52,10 +57,14 @@ class PlaygroundApi {
   private final Pipeline pipeline;
   private final Installation installation;
 
-  record Rules(String yaml) {}
+  /** The source's {@code coalesce} list, and its {@code watch} list. */
+  record Rules(String yaml, String watches) {}
 
-  /** {@code events} is NDJSON or an array; without it, this node's recent arrivals are used. */
-  record Trial(@Nullable String rules, @Nullable String events) {}
+  /**
+   * {@code rules} and {@code watches} are YAML lists; without one, the source's own is used. {@code
+   * events} is NDJSON or an array; without it, this node's recent arrivals are used.
+   */
+  record Trial(@Nullable String rules, @Nullable String watches, @Nullable String events) {}
 
   record RuleTotals(
       String rule,
@@ -69,6 +78,7 @@ class PlaygroundApi {
   record TrialResult(
       List<RuleTotals> totals,
       List<RuleTotals> presentTotals,
+      Map<String, Trace.WatchTotals> watchTotals,
       List<Trace.KeyTrace> keys,
       boolean truncated,
       List<String> notes) {}
@@ -78,18 +88,17 @@ class PlaygroundApi {
     this.installation = installation;
   }
 
-  @Operation(summary = "A source's rules, as YAML")
+  @Operation(summary = "A source's rules and watches, as YAML")
   @Requires(Role.VIEWER)
   @GetMapping("/rules")
   Rules rules(@PathVariable String name) {
-    List<Object> written = new ArrayList<>();
-    rulesOf(name)
-        .rules()
-        .forEach(rule -> written.add(requireNonNull(JsonValues.of(rule.written()))));
-    return new Rules(written.isEmpty() ? "" : YAML.writeValueAsString(written));
+    SourceRules source = rulesOf(name);
+    return new Rules(
+        yaml(source.rules().stream().map(Rule::written)),
+        yaml(source.watches().stream().map(Watch::written)));
   }
 
-  @Operation(summary = "Try rules on recent events; nothing is stored or delivered")
+  @Operation(summary = "Try rules and watches on recent events; nothing is stored or delivered")
   @Requires(Role.VIEWER)
   @PostMapping("/simulate")
   TrialResult simulate(@PathVariable String name, @RequestBody Trial trial) {
@@ -110,12 +119,21 @@ class PlaygroundApi {
             : installation
                 .ruleReader()
                 .read(present.name(), new ConfigFile("rules", trial.rules, Map.of()).root().list());
+    List<Watch> watches =
+        trial.watches == null
+            ? present.watches()
+            : WatchReader.read(
+                present.name(),
+                new ConfigFile("watches", trial.watches, Map.of()).root().list(),
+                tried.stream().map(Rule::name).collect(Collectors.toSet()));
     Consumer<Simulation> sample = sample(present, trial.events);
     Trace before = new Trace(0);
-    run(present.rules(), present, sample, before);
+    run(new SourceRules(present.name(), present.dedupeWindow(), present.rules()), sample, before);
     Trace after = new Trace(MAX_KEYS);
-    List<String> notes = run(tried, present, sample, after);
-    return new TrialResult(totals(after), totals(before), after.keys(), after.truncated(), notes);
+    List<String> notes =
+        run(new SourceRules(present.name(), present.dedupeWindow(), tried, watches), sample, after);
+    return new TrialResult(
+        totals(after), totals(before), after.watchTotals(), after.keys(), after.truncated(), notes);
   }
 
   /** Takes one snapshot of the events, so that both sets of rules are run on the same sample. */
@@ -130,11 +148,8 @@ class PlaygroundApi {
   }
 
   /** Returns the simulation's notes. */
-  private static List<String> run(
-      List<Rule> rules, SourceRules source, Consumer<Simulation> sample, Trace trace) {
-    Simulation simulation =
-        new Simulation(
-            new SourceRules(source.name(), source.dedupeWindow(), rules), trace, envelope -> {});
+  private static List<String> run(SourceRules rules, Consumer<Simulation> sample, Trace trace) {
+    Simulation simulation = new Simulation(rules, trace, envelope -> {});
     sample.accept(simulation);
     simulation.finish();
     return List.copyOf(simulation.notes());
@@ -155,6 +170,11 @@ class PlaygroundApi {
                         counts.reverted(),
                         counts.rejections())));
     return totals;
+  }
+
+  private static String yaml(Stream<Json> entries) {
+    List<Object> values = entries.map(entry -> requireNonNull(JsonValues.of(entry))).toList();
+    return values.isEmpty() ? "" : YAML.writeValueAsString(values);
   }
 
   private SourceRules rulesOf(String name) {

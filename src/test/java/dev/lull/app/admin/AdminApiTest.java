@@ -159,6 +159,13 @@ class AdminApiTest {
                     Json.object("rules", rules.replace("slow", "${file:pom.xml}")).toString())
                 .status())
         .isEqualTo(400);
+    String watch = "{name: w, match: e, strategy: threshold, count: 4, window: 1h, release_as: x}";
+    assertThat(
+            gateway
+                .admin("POST", "/sources/tried/simulate", Json.object("watches", watch).toString())
+                .json()
+                .at("watch_totals", "w"))
+        .hasToString("{\"seen\":4,\"fired\":1,\"resolved\":0}");
     assertThat(gateway.events("source=tried")).isEmpty();
   }
 
