@@ -14,6 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.SpelParseException;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
@@ -75,7 +76,10 @@ public final class Expression {
       this.node = compiler.compile(written);
       Mistakes.refuse(written, vocabulary);
     } catch (ExpressionException | IllegalArgumentException | StackOverflowError e) {
-      String cause = describe(e).contains("'\u00a0'") ? Text.NO_BREAK_SPACE : describe(e);
+      String cause =
+          e instanceof SpelParseException syntax
+              ? ParseErrors.explain(source, syntax)
+              : describe(e);
       throw new InvalidInputException("cannot parse \"" + brief() + "\": " + cause);
     }
     this.names = used.names();

@@ -112,7 +112,15 @@ class ExpressionTest {
           data.x++ => not allowed
           dat.x => did you mean "data"
           `#inpt.x` => there are #input
-          data.x == => cannot parse
+          data.x == => a value is missing after an operator
+          (data.a > 1 => a closing ) is missing
+          data.a.contains('(' => a closing ) is missing
+          data['a' == 1 => a closing ] is missing
+          data.a > 1) => a ) closes nothing
+          data.a == 'x => a closing ' is missing
+          data.a data.b => may be missing at "data.b"
+          data.items.0 => elements as items[0]
+          data.a | data.b => with both characters
           6e => cannot parse
           {1: } => cannot parse
           1e999 => cannot parse
