@@ -177,3 +177,51 @@ COMMENT ON COLUMN pending_events.summary IS 'The running figures of summarize, a
 COMMENT ON COLUMN pending_events.zone IS 'The time zone of not_during.';
 COMMENT ON COLUMN pending_events.waiting_for IS 'limit or not_during, if the window is due and waits until flush_at.';
 COMMENT ON COLUMN remembered_keys.history IS 'The times of the releases that count against limit, and of the last deletion, as JSON.';
+
+-- Watches ----------------------------------------------------------------------------------------
+
+ALTER TABLE sources ADD watches text;
+COMMENT ON COLUMN sources.watches IS 'The watches in force, which every node applies. Null if there are none.';
+
+-- As in pending_events, an event changes no indexed column unless its key fires or is resolved.
+CREATE TABLE watched_keys (
+  id        uuid PRIMARY KEY,
+  version   bigint NOT NULL,
+  wake_at   timestamptz,
+  fired_at  timestamptz,
+  outages   integer NOT NULL,
+  size      integer NOT NULL,
+  source    text NOT NULL,
+  watch     text NOT NULL,
+  key       text NOT NULL,
+  state     bytea NOT NULL,
+  entity_id text,
+  data      json
+) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 1000,
+        autovacuum_analyze_threshold = 1000000, vacuum_truncate = false);
+CREATE INDEX watched_keys_wake ON watched_keys (wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX watched_keys_fired ON watched_keys (fired_at) WHERE fired_at IS NOT NULL;
+COMMENT ON TABLE watched_keys IS 'The keys that watches wait on or have fired for. Change them through the admin API only.';
+COMMENT ON COLUMN watched_keys.id IS 'A hash of source, watch and key.';
+COMMENT ON COLUMN watched_keys.version IS 'Rises with each change of state, and is never used again for the key.';
+COMMENT ON COLUMN watched_keys.wake_at IS 'When the promoter next looks. Never after the deadline, and moved lazily.';
+COMMENT ON COLUMN watched_keys.outages IS 'How many rows of outages the state has allowed for. Later ones are applied when it is read.';
+COMMENT ON COLUMN watched_keys.entity_id IS 'The entity of the key''s last event.';
+COMMENT ON COLUMN watched_keys.data IS 'The data of the key''s last event. Null for an expected key that has never reported.';
+
+CREATE TABLE outages (
+  number   integer PRIMARY KEY,
+  micros   bigint NOT NULL,
+  ended_at timestamptz NOT NULL
+);
+COMMENT ON TABLE outages IS 'Each time that no node ran while keys were watched, numbered from 1. A negative length is a step back of the clock.';
+
+CREATE TABLE watch_event_origins (
+  event_id  text NOT NULL,
+  at        timestamptz NOT NULL,
+  source    text NOT NULL,
+  entity_id text NOT NULL
+);
+CREATE INDEX watch_event_origins_age ON watch_event_origins (at);
+CREATE INDEX watch_event_origins_entity ON watch_event_origins ((left(entity_id, 100) COLLATE "C"));
+COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, where that is not its key, so that an erasure finds it.';

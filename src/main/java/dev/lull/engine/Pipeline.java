@@ -1,5 +1,6 @@
 package dev.lull.engine;
 
+import dev.lull.engine.audit.Act;
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
@@ -13,7 +14,10 @@ import dev.lull.engine.promote.WindowControl;
 import dev.lull.engine.window.Catalog;
 import dev.lull.engine.window.Deadlines;
 import dev.lull.engine.window.Releases;
+import dev.lull.engine.window.StoredWatch;
+import dev.lull.engine.window.WatchRows;
 import dev.lull.engine.window.WindowChanges;
+import dev.lull.engine.window.WritePlan;
 import dev.lull.engine.window.WriteTransaction;
 import dev.lull.engine.write.Claims;
 import dev.lull.engine.write.FailingWindows;
@@ -21,13 +25,18 @@ import dev.lull.engine.write.RulesInForce;
 import dev.lull.engine.write.WriteRunner;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Watch;
+import dev.lull.rules.watch.WatchKey;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.Sql;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -100,6 +109,8 @@ public final class Pipeline implements AutoCloseable {
   public void configure(Collection<SourceRules> sources) {
     rules.configure(sources);
     sources.forEach(meters::register);
+    // An edit may have added expected keys.
+    promoter.expect(Instant.EPOCH);
   }
 
   public void start() {
@@ -123,6 +134,22 @@ public final class Pipeline implements AutoCloseable {
 
   public WindowControl windows() {
     return new WindowControl(database, node, rules, runner);
+  }
+
+  /** Stops watching these keys, releases nothing for them, and returns how many were watched. */
+  public int cancelWatches(Collection<UUID> keyIds, Act act) {
+    return runner.run(
+        (transaction, changes) -> {
+          List<StoredWatch> found = new WatchRows(transaction).ofKeys(keyIds);
+          found.forEach(changes.watches()::cancelByHand);
+          transaction.plan().add(WritePlan.LockMode.EXCLUSIVE, act.statements(found.size()));
+          return found.size();
+        });
+  }
+
+  /** The watch in force that a key belongs to. */
+  public Optional<Watch> watchOf(WatchKey key) {
+    return rules.catalog().watch(key);
   }
 
   /** Changes windows or events in SQL, under the write lock, and has every node drop its caches. */

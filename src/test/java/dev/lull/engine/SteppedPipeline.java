@@ -4,11 +4,14 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
 import dev.lull.engine.ingest.Receipt;
+import dev.lull.engine.watch.Outages;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Envelope;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Watch;
+import dev.lull.rules.watch.WatchState;
 import dev.lull.support.concurrent.Loop;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
@@ -17,13 +20,17 @@ import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Timeline;
+import dev.lull.testing.WatchTimeline;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** A pipeline on real PostgreSQL, with no threads, and a database clock that the test sets. */
 final class SteppedPipeline implements AutoCloseable {
@@ -33,6 +40,7 @@ final class SteppedPipeline implements AutoCloseable {
   final MeterRegistry meters = new SimpleMeterRegistry();
   Pipeline pipeline;
   private SourceRules inlet;
+  private List<Watch> watches = List.of();
   private Instant now = Timeline.ZERO;
 
   SteppedPipeline() {
@@ -45,6 +53,12 @@ final class SteppedPipeline implements AutoCloseable {
     execute("CREATE TABLE test_clock AS SELECT '" + now + "'::timestamptz AS at");
     execute(
         "CREATE OR REPLACE FUNCTION gateway_now() RETURNS timestamptz LANGUAGE sql AS 'SELECT at FROM test_clock'");
+  }
+
+  /** Gives these watches to the nodes that start from now on. */
+  SteppedPipeline watching(String... settings) {
+    watches = Stream.of(settings).map(WatchTimeline::read).toList();
+    return this;
   }
 
   /** Starts a node with this rule, or with none. */
@@ -64,13 +78,14 @@ final class SteppedPipeline implements AutoCloseable {
 
   /** Another node, whose own clock stands still between its heartbeats. */
   Pipeline join(List<Rule> rules) {
-    inlet = new SourceRules("s", Duration.ofSeconds(100), rules);
+    inlet = new SourceRules("s", Duration.ofSeconds(100), rules, watches);
     return new Pipeline(database, new Node(() -> 0), List.of(inlet), meters, Runnable::run);
   }
 
   SteppedPipeline reset(String rule) {
     execute(
-        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates; DELETE FROM seen_ids");
+        "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates; DELETE FROM seen_ids;"
+            + " DELETE FROM watched_keys; DELETE FROM outages; DELETE FROM tallies; UPDATE sources SET watches = NULL");
     return at(0).start(rule);
   }
 
@@ -177,10 +192,19 @@ final class SteppedPipeline implements AutoCloseable {
 
   private Instant nextDeadline() {
     return database.transaction(
-        sql ->
-            sql.first(
-                    "SELECT flush_at FROM pending_events ORDER BY 1",
-                    row -> row.instant("flush_at"))
-                .orElse(Instant.MAX));
+        sql -> {
+          Outages outages = new Outages(sql);
+          return Stream.concat(
+                  sql
+                      .list(
+                          "SELECT flush_at FROM pending_events ORDER BY 1 LIMIT 1",
+                          row -> row.instant("flush_at"))
+                      .stream(),
+                  sql.list("SELECT outages, state FROM watched_keys", outages::stateOf).stream()
+                      .map(WatchState::deadline)
+                      .filter(Objects::nonNull))
+              .min(Comparator.naturalOrder())
+              .orElse(Instant.MAX);
+        });
   }
 }

@@ -19,6 +19,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
   ActivityApi.class,
   PendingApi.class,
   QuarantineApi.class,
+  WatchesApi.class,
   EventsApi.class,
   HistoryApi.class,
   RefusedApi.class,

@@ -45,11 +45,10 @@ class PendingApi {
   private static final Duration LONGEST_CALL = Duration.ofSeconds(5);
 
   /** One damaged payload must not fail the whole list. */
-  private static final String WITH_READABLE_DATA =
+  private static final String READABLE_COLUMNS =
       """
-      (SELECT id, serial, wake_at, source, rule, key, strategy, count, size, first_seen_at, last_seen_at, flush_at,
-              event_type, event_id, entity_id, occurred_at, readable(data) AS data, readable(meta) AS meta
-       FROM pending_events) windows""";
+      id, serial, wake_at, source, rule, key, strategy, count, first_seen_at, last_seen_at, flush_at,
+      event_type, event_id, entity_id, occurred_at, readable(data) AS data, readable(meta) AS meta""";
 
   private static final String WITHOUT_DATA =
       """
@@ -127,7 +126,7 @@ class PendingApi {
     return database.transaction(
         sql ->
             filter
-                .narrow(soonestFirst(WITH_READABLE_DATA, after), sql)
+                .narrow(soonestFirst("pending_events", after).showing(READABLE_COLUMNS), sql)
                 .page(
                     sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
   }

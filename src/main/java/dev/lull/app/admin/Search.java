@@ -25,6 +25,7 @@ final class Search {
   private final Conditions indexed = new Conditions();
   private final Conditions filters = new Conditions();
   private boolean usesOtherIndex;
+  private String shown = "*";
 
   private static final class Conditions {
     final StringJoiner text = new StringJoiner(" AND ").setEmptyValue("true");
@@ -67,6 +68,12 @@ final class Search {
     return this;
   }
 
+  /** The columns to read. They are worked out only for the rows of the page. */
+  Search showing(String columns) {
+    shown = "hit, last_scanned, size, size_before, " + columns;
+    return this;
+  }
+
   Search type(@Nullable String glob) {
     return filter("event_type LIKE ?", glob == null ? null : Patterns.like(glob));
   }
@@ -100,7 +107,7 @@ final class Search {
     List<T> items = new ArrayList<>();
     AtomicReference<@Nullable String> next = new AtomicReference<>();
     sql.forEach(
-        Sql.upToSize(MAX_CHARS, query),
+        "SELECT " + shown + " FROM (" + Sql.upToSize(MAX_CHARS, query) + ") page",
         row -> {
           if (row.flag("hit")) {
             items.add(item.apply(row));

@@ -46,6 +46,7 @@ public final class Main {
     COMMANDS.put("flush", CloseCommand.Flush::new);
     COMMANDS.put("cancel", CloseCommand.Cancel::new);
     COMMANDS.put("quarantine", QuarantineCommand::new);
+    COMMANDS.put("watches", WatchesCommand::new);
     COMMANDS.put("events", EventsCommand::new);
     COMMANDS.put("tail", TailCommand::new);
     COMMANDS.put("rejected", RejectedCommand::new);

@@ -6,6 +6,7 @@ import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
+import dev.lull.rules.watch.WatchKey;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
@@ -57,6 +58,12 @@ public final class Fates {
     counts.put(
         new Fate(fate, key.source(), key.rule(), entityId, id, window.firstSeenAt()),
         window.count());
+  }
+
+  /** Records that a cancel has ended a key's watch. The key takes the place of an entity. */
+  public void watchEnded(WatchKey key, boolean byHand) {
+    String fate = byHand ? "unwatched_by_hand" : "unwatched";
+    counts.put(new Fate(fate, key.source(), key.watch(), key.key(), null, null), 0L);
   }
 
   public void save(StatementBatch writes, Instant now) {

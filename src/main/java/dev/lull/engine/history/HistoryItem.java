@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * One thing that happened to an event, a window, or consecutive events with the same fate.
  *
  * @param fate waiting, released, folded, reverted, cancelled, repeat, late, dropped, rejected or
- *     quarantined; or unknown, where the record is older than history or has been removed
+ *     quarantined; watching, fired or unwatched, of a watched key; or unknown, where the record is
+ *     older than history or has been removed
  * @param detail the same in plain words
  * @param event the id of the event that was released for it
  * @param count how many events it stands for

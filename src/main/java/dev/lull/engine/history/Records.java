@@ -2,6 +2,9 @@ package dev.lull.engine.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.engine.watch.Outages;
+import dev.lull.engine.watch.WatchedKeys;
+import dev.lull.rules.watch.WatchState;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
@@ -58,6 +61,33 @@ final class Records {
         arguments);
   }
 
+  /** The watches that have this key. An empty source means any. */
+  List<HistoryItem> watching(String key, String source) {
+    Outages outages = new Outages(sql);
+    return sql.list(
+        "SELECT source, watch, outages, state, gateway_now() AS now FROM watched_keys WHERE id = ANY (?) AND source = coalesce(nullif(?, ''), source)",
+        row -> {
+          WatchState state = outages.stateOf(row);
+          return new HistoryItem(
+              requireNonNullElse(state.firedAt(), row.instant("now")),
+              row.text("source"),
+              row.text("watch"),
+              state.isFired() ? "fired" : "watching",
+              Wording.watching(row.text("watch"), state),
+              state.timer().firesAt(),
+              null,
+              0,
+              state.firstSeenAt(),
+              state.lastSeenAt(),
+              null,
+              key,
+              null,
+              0);
+        },
+        WatchedKeys.idsOf(sql, key),
+        source);
+  }
+
   List<Found> quarantined(String condition, Object... arguments) {
     return sql.list(
         """
@@ -112,6 +142,7 @@ final class Records {
                   rule,
                   switch (fate) {
                     case "erased" -> "cancelled";
+                    case "unwatched_by_hand" -> "unwatched";
                     case "erased_release" -> "folded";
                     default -> fate;
                   },

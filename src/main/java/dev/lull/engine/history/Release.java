@@ -21,17 +21,31 @@ public record Release(
     boolean endsEntity,
     @Nullable Origin origin) {
 
-  /** The window that it came from. */
+  /** The window that it came from, or the watch. */
   public record Origin(
-      String rule, String closedBy, UUID window, long count, Instant openedAt, Policy policy) {}
+      String rule,
+      String closedBy,
+      @Nullable UUID window,
+      long count,
+      @Nullable Instant openedAt,
+      @Nullable Policy policy) {
+
+    /** A watch consumes nothing, so its event stands for no others. */
+    public static Origin ofWatch(String watch, String cause) {
+      return new Origin(watch, cause, null, 0, null, null);
+    }
+  }
 
   boolean isMerged() {
-    return origin != null && origin.policy.aggregation() == Policy.Aggregation.MERGE;
+    return origin != null
+        && origin.policy != null
+        && origin.policy.aggregation() == Policy.Aggregation.MERGE;
   }
 
   /** Whether it lists its window's events, or has figures over them. */
   boolean isCollected() {
     return origin != null
+        && origin.policy != null
         && (origin.policy.aggregation() == Policy.Aggregation.COLLECT
             || origin.policy.summarize() != null);
   }

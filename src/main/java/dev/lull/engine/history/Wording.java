@@ -2,6 +2,7 @@ package dev.lull.engine.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lull.rules.watch.WatchState;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,10 @@ final class Wording {
   static String released(@Nullable String rule, @Nullable String closedBy, long count) {
     if (rule == null) {
       return "Released at once, since no rule held it.";
+    }
+    if (count == 0) {
+      return "Released by the watch \"%s\" %s."
+          .formatted(rule, noticed(requireNonNullElse(closedBy, "")));
     }
     return "Released by the rule \"%s\"%s %s."
         .formatted(
@@ -38,6 +43,20 @@ final class Wording {
             : "is held back by its " + waitingFor + " until";
     return "Waiting in a window of the rule \"%s\", which has taken %s and %s %s."
         .formatted(rule, events(count), when, flushAt.truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  static String watching(String watch, WatchState state) {
+    Instant due = state.timer().firesAt();
+    Instant at = due == null ? null : due.truncatedTo(ChronoUnit.SECONDS);
+    if (state.isFired()) {
+      return "The watch \"%s\" has fired, and the key is not resolved yet.%s"
+          .formatted(watch, at == null ? "" : " It fires again at " + at + ".");
+    }
+    return "The watch \"%s\" has seen %s, and %s."
+        .formatted(
+            watch,
+            events(state.count()),
+            at == null ? "is below its count" : "is due to fire at " + at);
   }
 
   static String quarantined(String rule, long count, String reason) {
@@ -68,6 +87,9 @@ final class Wording {
       case "cancelled" ->
           "A window of the rule \"%s\" with %s was discarded, by hand or by an event that cancels it."
               .formatted(rule, events);
+      case "unwatched" -> "An event cancelled the watch \"%s\" for this key.".formatted(rule);
+      case "unwatched_by_hand" ->
+          "An operator cancelled the watch \"%s\" for this key.".formatted(rule);
       case "erased" ->
           "A window of the rule \"%s\" with %s was discarded, since it held an erased entity's event."
               .formatted(rule, events);
@@ -86,6 +108,16 @@ final class Wording {
 
   private static String events(long count) {
     return count == 1 ? "1 event" : count + " events";
+  }
+
+  private static String noticed(String cause) {
+    return switch (cause) {
+      case "silence" -> "as no event came in time";
+      case "timeout" -> "as no cancel came in time";
+      case "threshold" -> "as its count was reached";
+      case "repeat" -> "again, as the key was still not resolved";
+      default -> "as the key was resolved";
+    };
   }
 
   private static String because(String closedBy) {

@@ -15,6 +15,8 @@ import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Signal;
+import dev.lull.rules.watch.Watcher;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
@@ -31,6 +33,7 @@ final class Admission {
   private final WriteTransaction transaction;
   private final WindowChanges changes;
   private final Windows windows;
+  private final Watcher watcher;
   private final SeenIds ids;
   private final List<Submission> batch;
   private final List<Rejected> rejected = new ArrayList<>();
@@ -58,6 +61,7 @@ final class Admission {
     this.transaction = transaction;
     this.changes = changes;
     this.windows = new Windows(changes);
+    this.watcher = new Watcher(changes.watches());
     this.ids = new SeenIds(transaction);
     this.batch = batch;
     this.now = transaction.now();
@@ -88,11 +92,15 @@ final class Admission {
     List<Arrival> arrivals = new ArrayList<>();
     List<UUID> dedupeIds = new ArrayList<>();
     List<AffectedKey> affected = new ArrayList<>();
+    List<Signal> signals = new ArrayList<>();
     Set<Entity> entities = new HashSet<>();
     boolean rejects = false;
     for (Submission submission : batch) {
       for (int i = 0; i < submission.events.size(); i++) {
         Incoming incoming = submission.events.get(i);
+        if (!submission.signals.get(i).isEmpty()) {
+          signals.addAll(submission.signals.get(i));
+        }
         if (submission.routes.get(i) instanceof Arrival arrival) {
           arrivals.add(arrival);
         }
@@ -108,10 +116,12 @@ final class Admission {
       }
     }
     Runnable keysRead = changes.load(reads, arrivals, affected, entities);
+    Runnable watchesRead = changes.watches().load(reads, signals);
     // The id of a rejected event is not written, so a wrong prediction would go unnoticed.
     Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Prediction() : idsAreNew);
     transaction.read(reads);
     keysRead.run();
+    watchesRead.run();
     idsRead.run();
   }
 
@@ -122,7 +132,11 @@ final class Admission {
       UUID id = submission.events.get(i).dedupeId();
       Route route = submission.routes.get(i).at(now);
       Outcome outcome;
-      if (id != null && ids.isDuplicate(id, submission.rules.dedupeWindow())) {
+      boolean isDuplicate = id != null && ids.isDuplicate(id, submission.rules.dedupeWindow());
+      if (!isDuplicate) {
+        watch(submission.signals.get(i));
+      }
+      if (isDuplicate) {
         duplicates++;
         outcome = Outcome.DUPLICATE;
       } else if (route instanceof Route.Reject reject) {
@@ -133,6 +147,7 @@ final class Admission {
       } else {
         outcome = accept(submission.rules, route, id);
       }
+      now = now.plus(ArrivalClock.TICK);
       changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
     }
     return new Receipt(
@@ -142,13 +157,17 @@ final class Admission {
         submission.notes);
   }
 
+  private void watch(List<Signal> signals) {
+    for (Signal signal : signals) {
+      watcher.accept(signal, now);
+    }
+  }
+
   private Outcome accept(SourceRules rules, Route route, @Nullable UUID id) {
     Outcome outcome = windows.accept(rules, route, now);
     UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
     if (outcome == Outcome.PASSED) {
       changes.releases().pass(rules, route.event());
-    } else {
-      now = now.plus(ArrivalClock.TICK);
     }
     changes.releases().fates().arrived(rules.name(), route, outcome, window);
     if (id != null) {

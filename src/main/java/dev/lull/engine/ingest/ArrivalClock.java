@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.function.Supplier;
 
 /**
- * Dates the events that join windows, each a microsecond after the last, so that the windows of one
- * batch fall due in the order of arrival. Storing an event takes longer than a microsecond, so
- * these times do not run ahead of the real clock.
+ * Dates events, each a microsecond after the last, so that the windows of one batch fall due in the
+ * order of arrival. Storing an event takes longer than a microsecond, so these times do not run
+ * ahead of the real clock.
  */
 final class ArrivalClock {
 

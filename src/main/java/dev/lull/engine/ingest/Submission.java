@@ -6,6 +6,7 @@ import dev.lull.rules.coalesce.Arrival;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.watch.Signal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +27,10 @@ final class Submission {
   final CompletableFuture<Receipt> receipt = new CompletableFuture<>();
   SourceRules rules;
   List<Route> routes = List.of();
+
+  /** What each event means to the source's watches. */
+  List<List<Signal>> signals = List.of();
+
   List<String> notes = List.of();
 
   private final List<String> decoderNotes;
@@ -61,7 +66,7 @@ final class Submission {
   /** Routes the events again if other rules have come into force since they were routed. */
   @SuppressWarnings("ReferenceEquality") // Rules that stay in force stay the same objects.
   void follow(SourceRules inForce) {
-    boolean edited = inForce.rules() != rules.rules();
+    boolean edited = inForce.rules() != rules.rules() || inForce.watches() != rules.watches();
     rules = inForce;
     if (edited) {
       route();
@@ -82,6 +87,9 @@ final class Submission {
       if (routes.get(i) instanceof Arrival arrival) {
         needs.add(arrival.keyId());
       }
+      for (Signal signal : signals.get(i)) {
+        needs.add(signal.key().id());
+      }
       if (incoming.event().entityId() != null) {
         needs.add(new Entity(source(), incoming.event().entityId()));
       }
@@ -98,7 +106,9 @@ final class Submission {
   private void route() {
     Set<String> distinctNotes = new LinkedHashSet<>(decoderNotes);
     routes = new ArrayList<>(events.size());
+    signals = new ArrayList<>(events.size());
     for (Incoming incoming : events) {
+      signals.add(rules.signals(incoming, distinctNotes::add));
       routes.add(Route.of(incoming, rules.rules(), distinctNotes::add));
     }
     notes = List.copyOf(distinctNotes);

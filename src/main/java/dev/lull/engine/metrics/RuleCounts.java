@@ -15,9 +15,12 @@ public final class RuleCounts {
 
   final Map<RuleName, OfRule> rules = new HashMap<>();
   final List<Duration> promotionLags = new ArrayList<>();
+  final Map<WatchEvents, Integer> notices = new HashMap<>();
 
   /** A rule of a source. Its name is empty for events that no rule took. */
   public record RuleName(String source, String rule) {}
+
+  record WatchEvents(String source, String watch, String cause) {}
 
   static final class OfRule {
     final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
@@ -38,6 +41,12 @@ public final class RuleCounts {
     if (held != null) {
       ofRule.holds.add(held.isNegative() ? Duration.ZERO : held);
     }
+  }
+
+  /** Counts an event that a watch released. */
+  public void noticed(String source, String watch, String cause) {
+    notices.merge(new WatchEvents(source, watch, cause), 1, Integer::sum);
+    released(source, "", null);
   }
 
   public void promoted(Duration lag) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.watch.Notice;
+import dev.lull.rules.watch.Watch;
 import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import io.micrometer.core.instrument.Counter;
@@ -12,6 +14,7 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +46,17 @@ public final class RuleMeters {
   public void register(SourceRules source) {
     metersOf(new RuleCounts.RuleName(source.name(), ""));
     source.rules().forEach(rule -> metersOf(new RuleCounts.RuleName(source.name(), rule.name())));
+    for (Watch watch : source.watches()) {
+      for (Notice.Cause cause :
+          List.of(watch.kind().cause(), Notice.Cause.REPEAT, Notice.Cause.RESOLVED)) {
+        counterOf(new RuleCounts.WatchEvents(source.name(), watch.name(), Text.word(cause)));
+      }
+    }
   }
 
   public void record(RuleCounts counts) {
     counts.promotionLags.forEach(promotionLag::record);
+    counts.notices.forEach((events, count) -> counterOf(events).increment(count));
     counts.rules.forEach(
         (name, ofRule) -> {
           Meters rule = metersOf(name);
@@ -57,6 +67,13 @@ public final class RuleMeters {
             ofRule.holds.forEach(rule.hold::record);
           }
         });
+  }
+
+  private Counter counterOf(RuleCounts.WatchEvents events) {
+    return Counter.builder("lull.watch.events")
+        .description("Events that watches released, by cause.")
+        .tags("source", events.source(), "watch", events.watch(), "cause", events.cause())
+        .register(registry);
   }
 
   private Meters metersOf(RuleCounts.RuleName name) {

@@ -3,8 +3,8 @@ package dev.lull.engine.promote;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.cluster.Node;
-import dev.lull.engine.window.StoredKey;
-import dev.lull.engine.window.WindowReader;
+import dev.lull.engine.window.DeadlineScan;
+import dev.lull.engine.window.Scheduled;
 import dev.lull.engine.write.WriteRunner;
 import dev.lull.support.text.Times;
 import java.time.Duration;
@@ -16,8 +16,8 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Finds the windows that are about to close, and knows when to look again. It hears of the
- * deadlines that this node commits, and polls for those of other nodes.
+ * Finds the windows and watched keys that are about to fall due, and knows when to look again. It
+ * hears of the deadlines that this node commits, and polls for those of other nodes.
  *
  * <p>The index that it reads is on {@code wake_at}, which an event does not move, so that extending
  * a window writes to no index. The scanner postpones the rows that it finds to have woken early.
@@ -52,14 +52,14 @@ final class DeadlineScanner {
   private Instant lastFullScanAt = Instant.EPOCH;
   private Instant nextPollAt = Instant.EPOCH;
 
-  /** Windows in the order of their deadlines, which hold only in this cache epoch. */
-  record Upcoming(Deque<StoredKey> windows, long epoch) {
+  /** Rows in the order of their deadlines, which hold only in this cache epoch. */
+  record Upcoming(Deque<Scheduled> rows, long epoch) {
     static Upcoming none() {
       return new Upcoming(new ArrayDeque<>(), -1);
     }
 
     Instant firstDeadline() {
-      return windows.isEmpty() ? Instant.MAX : windows.element().window().flushAt();
+      return rows.isEmpty() ? Instant.MAX : rows.element().deadline();
     }
   }
 
@@ -95,17 +95,17 @@ final class DeadlineScanner {
   /** Reads the next batch of windows, except those of the given keys. */
   Upcoming scan(Collection<UUID> except) {
     Instant from = startOfScan(node.now());
-    WindowReader.Scan scan =
+    DeadlineScan scan =
         runner.run(
             (transaction, changes) -> {
               Instant until = transaction.now().plus(READ_AHEAD);
-              WindowReader.Scan found = new WindowReader(transaction).scan(from, until, except);
+              DeadlineScan found = DeadlineScan.read(transaction, from, until, except);
               found.wokeEarly().forEach(changes::postpone);
               return found;
             });
     firstWakeOfLastScan = scan.firstWake();
     nextWake.accumulateAndGet(scan.nextWake(), Times::earlier);
-    return new Upcoming(new ArrayDeque<>(scan.closing()), scan.epoch());
+    return new Upcoming(new ArrayDeque<>(scan.due()), scan.epoch());
   }
 
   /** Notes that a scan begins, and returns the earliest {@code wake_at} that it must cover. */

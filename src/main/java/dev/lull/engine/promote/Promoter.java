@@ -3,7 +3,7 @@ package dev.lull.engine.promote;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.promote.DeadlineScanner.Upcoming;
-import dev.lull.engine.window.StoredKey;
+import dev.lull.engine.window.Scheduled;
 import dev.lull.engine.write.Claims;
 import dev.lull.engine.write.FailingWindows;
 import dev.lull.engine.write.RulesInForce;
@@ -18,9 +18,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes windows at their deadlines, in that order and in batches. Only the node that holds the
- * promotion lease does so, or nodes would race for every window. A batch that fails is halved until
- * the window at fault is found, which then goes to the {@link SoloPromoter}.
+ * Closes windows and fires watches at their deadlines, in that order and in batches. Only the node
+ * that holds the promotion lease does so, or nodes would race for every window. A batch that fails
+ * is halved until the window at fault is found, which then goes to the {@link SoloPromoter}.
  */
 public final class Promoter implements AutoCloseable {
 
@@ -132,15 +132,15 @@ public final class Promoter implements AutoCloseable {
   /** Returns how many windows were in the batch. */
   private int closeDue(Instant now) {
     try (Claims.Claim claim = claims.open()) {
-      List<StoredKey> batch = new ArrayList<>();
+      List<Scheduled> batch = new ArrayList<>();
       long chars = 0;
       while (chars < BATCH_CHARS && !upcoming.firstDeadline().isAfter(now)) {
-        StoredKey key = upcoming.windows().remove();
+        Scheduled key = upcoming.rows().remove();
         if (key.isLarge()) {
           solo.add(key, upcoming.epoch());
         } else if (WindowCloser.claim(claim, key)) {
           batch.add(key);
-          chars += key.window().size();
+          chars += key.size();
         } else {
           scanner.expect(now.plus(WHILE_CLAIMED).plus(DeadlineScanner.LEAD));
         }
@@ -152,7 +152,7 @@ public final class Promoter implements AutoCloseable {
     }
   }
 
-  private void closeOrSplit(List<StoredKey> batch) {
+  private void closeOrSplit(List<Scheduled> batch) {
     try {
       closer.close(batch, upcoming.epoch());
     } catch (RuntimeException | VirtualMachineError failure) {
@@ -174,7 +174,7 @@ public final class Promoter implements AutoCloseable {
       return Duration.between(now, next);
     }
     // A backlog of windows that are all claimed must not be scanned in a tight loop.
-    return closed == 0 && upcoming.windows().isEmpty() ? WHILE_CLAIMED : Duration.ZERO;
+    return closed == 0 && upcoming.rows().isEmpty() ? WHILE_CLAIMED : Duration.ZERO;
   }
 
   private boolean isBehind(Instant now) {

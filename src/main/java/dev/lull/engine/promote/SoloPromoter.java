@@ -1,6 +1,7 @@
 package dev.lull.engine.promote;
 
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.window.Scheduled;
 import dev.lull.engine.window.StoredKey;
 import dev.lull.engine.write.Claims;
 import dev.lull.engine.write.FailingWindows;
@@ -35,7 +36,7 @@ final class SoloPromoter {
   private final Runnable wake;
   private final Map<UUID, Waiting> byKey = new LinkedHashMap<>();
 
-  private record Waiting(StoredKey key, long epoch, Instant since, Duration backoff) {
+  private record Waiting(Scheduled key, long epoch, Instant since, Duration backoff) {
     boolean isReady(Instant now) {
       return now.isBefore(since) || !now.isBefore(since.plus(backoff));
     }
@@ -61,7 +62,7 @@ final class SoloPromoter {
     this.wake = wake;
   }
 
-  void add(StoredKey key, long epoch) {
+  void add(Scheduled key, long epoch) {
     put(new Waiting(key, epoch, node.now(), Duration.ZERO));
     wake.run();
   }
@@ -86,7 +87,7 @@ final class SoloPromoter {
   }
 
   private void close(Waiting waiting) {
-    UUID window = waiting.key.windowId();
+
     try {
       closer.close(List.of(waiting.key), waiting.epoch);
     } catch (RuntimeException | VirtualMachineError failure) {
@@ -94,11 +95,17 @@ final class SoloPromoter {
       if (!WriteFailures.canBlameWindow(failure)) {
         throw failure;
       }
-      if (failing.blame(window, failure)) {
+      // A watched key has no quarantine, so it stays here until it works.
+      if (!(waiting.key instanceof StoredKey window)) {
+        throw failure;
+      }
+      if (failing.blame(window.windowId(), failure)) {
         return;
       }
     }
-    failing.forget(window);
+    if (waiting.key instanceof StoredKey window) {
+      failing.forget(window.windowId());
+    }
     remove(waiting);
     // Scans have left this key out, and it may have an open window by now.
     scanner.expect(Instant.EPOCH);
@@ -109,10 +116,10 @@ final class SoloPromoter {
   }
 
   private synchronized void put(Waiting waiting) {
-    byKey.put(waiting.key.key().id(), waiting);
+    byKey.put(waiting.key.id(), waiting);
   }
 
   private synchronized void remove(Waiting waiting) {
-    byKey.remove(waiting.key.key().id());
+    byKey.remove(waiting.key.id());
   }
 }

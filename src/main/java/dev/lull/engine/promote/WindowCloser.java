@@ -1,9 +1,10 @@
 package dev.lull.engine.promote;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.lull.engine.window.Catalog;
+import dev.lull.engine.window.Scheduled;
 import dev.lull.engine.window.StoredKey;
+import dev.lull.engine.window.StoredWatch;
+import dev.lull.engine.window.WatchRows;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WindowReader;
 import dev.lull.engine.window.WriteTransaction;
@@ -13,9 +14,11 @@ import dev.lull.rules.coalesce.Windows;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
-/** The transaction that closes windows at their deadlines. */
+/** The transaction that closes windows, and fires watches, at their deadlines. */
 final class WindowCloser {
 
   private final WriteRunner runner;
@@ -26,56 +29,71 @@ final class WindowCloser {
     this.scanner = scanner;
   }
 
-  /** Claims what closing a window needs. Returns false if another transaction is working on it. */
-  static boolean claim(Claims.Claim claim, StoredKey key) {
-    List<Object> needs =
-        key.isLarge()
-            ? List.of(key.key().id(), Claims.Limited.LARGE_WINDOW)
-            : List.of(key.key().id());
-    if (!claim.tryAdd(needs)) {
+  /** Claims what a row's deadline needs. Returns false if another transaction is working on it. */
+  static boolean claim(Claims.Claim claim, Scheduled row) {
+    if (!claim.tryAdd(
+        row.isLarge() ? List.of(row.id(), Claims.Limited.LARGE_WINDOW) : List.of(row.id()))) {
       return false;
     }
-    // With this claim, the entity's deletion waits for the window to close instead of conflicting.
-    claim.tryAdd(key.entity().stream().toList());
+    if (row instanceof StoredKey window) {
+      // With this claim, the entity's deletion waits for the window instead of conflicting.
+      claim.tryAdd(window.entity().stream().toList());
+    }
     return true;
   }
 
-  /** Closes those of the windows that are still due. They were scanned in this cache epoch. */
-  void close(List<StoredKey> scanned, long epoch) {
+  /** Deals with those of the rows that are still due. They were scanned in this cache epoch. */
+  void close(List<Scheduled> scanned, long epoch) {
     Instant nextDeadline =
         runner.run(
-            (transaction, changes) ->
-                closeDue(current(scanned, epoch, transaction), transaction.now(), changes));
+            (transaction, changes) -> {
+              Instant next = Instant.MAX;
+              for (Scheduled row : current(scanned, epoch, transaction)) {
+                next = Times.earlier(next, expireIfDue(row, transaction.now(), changes));
+              }
+              return next;
+            });
     scanner.expect(nextDeadline);
   }
 
-  private static List<StoredKey> current(
-      List<StoredKey> scanned, long epoch, WriteTransaction transaction) {
+  private static List<Scheduled> current(
+      List<Scheduled> scanned, long epoch, WriteTransaction transaction) {
     Catalog catalog = transaction.catalog();
-    return transaction.mayPredict() && catalog.epoch() == epoch
-        ? scanned.stream().map(catalog.keys()::newerOf).toList()
-        : new WindowReader(transaction)
-            .ofKeys(scanned.stream().map(key -> key.key().id()).toList());
+    if (transaction.mayPredict() && catalog.epoch() == epoch) {
+      return scanned.stream().map(row -> newest(row, catalog)).toList();
+    }
+    List<Scheduled> read = new ArrayList<>();
+    read.addAll(new WindowReader(transaction).ofKeys(idsOf(scanned, StoredKey.class)));
+    read.addAll(new WatchRows(transaction).ofKeys(idsOf(scanned, StoredWatch.class)));
+    read.sort(Scheduled.BY_DEADLINE);
+    return read;
   }
 
-  /**
-   * Returns the earliest deadline of the windows that stay open, because an event has extended them
-   * since the scan or because they must wait.
-   */
-  private static Instant closeDue(List<StoredKey> keys, Instant now, WindowChanges changes) {
-    Windows windows = new Windows(changes);
-    Instant next = Instant.MAX;
-    for (StoredKey key : keys) {
-      Instant deadline = key.window().flushAt();
-      if (deadline.isAfter(now)) {
-        next = Times.earlier(next, deadline);
-      } else {
-        changes.releases().counts().promoted(Duration.between(deadline, now));
-        StoredKey closing = changes.add(key);
-        windows.expire(closing.key(), now);
-        next = Times.earlier(next, requireNonNullElse(closing.flushAt(), Instant.MAX));
-      }
+  /** A row as it was scanned, or as it is cached if this node has changed it since. */
+  private static Scheduled newest(Scheduled row, Catalog catalog) {
+    if (row instanceof StoredWatch scanned) {
+      StoredWatch cached = catalog.watchedKeys().get(row.id());
+      return cached != null && cached.version() > scanned.version() ? cached : scanned;
     }
-    return next;
+    StoredKey cached = catalog.keys().get(row.id());
+    return cached != null && cached.isNewerThan((StoredKey) row) ? cached : row;
+  }
+
+  private static List<UUID> idsOf(List<Scheduled> rows, Class<? extends Scheduled> kind) {
+    return rows.stream().filter(kind::isInstance).map(Scheduled::id).toList();
+  }
+
+  /** Returns the row's next deadline. A window has one if it was extended or must go on waiting. */
+  private static Instant expireIfDue(Scheduled row, Instant now, WindowChanges changes) {
+    if (row.deadline().isAfter(now)) {
+      return row.deadline();
+    }
+    changes.releases().counts().promoted(Duration.between(row.deadline(), now));
+    if (row instanceof StoredWatch watched) {
+      return changes.watches().expire(watched);
+    }
+    StoredKey window = changes.add((StoredKey) row);
+    new Windows(changes).expire(window.key(), now);
+    return window.deadline();
   }
 }

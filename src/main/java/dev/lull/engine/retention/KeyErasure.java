@@ -2,7 +2,7 @@ package dev.lull.engine.retention;
 
 import dev.lull.support.database.Sql;
 
-/** Erases what rules remember of an entity between windows: its keys and their values. */
+/** Erases what rules and watches remember of an entity: its keys and their values. */
 final class KeyErasure {
 
   /**
@@ -39,6 +39,7 @@ final class KeyErasure {
   static void erase(Sql sql, Erasing erasing) {
     erasing.count(
         "remembered values", erasing.erased.statement(sql, FORGET).query(Long.class).single());
+    WatchErasure.erase(sql, erasing);
     // A shared window may go on without the entity, whose event gave it its present value.
     for (String table : WindowErasure.TABLES) {
       erasing.erased.statement(sql, "UPDATE " + table + " SET value = NULL WHERE %s").update();

@@ -108,6 +108,7 @@ public final class Retention {
         Stream.of(
             TRIM_FATES.formatted(kept, BATCH),
             trim("event_summaries", EventSummaries.EMPTY),
+            trim("watch_event_origins", WatchErasure.outdatedOrigins(kept)),
             trim("rejected_events", "created_at < now() - " + kept),
             // Each rule keeps its last row with events, by which the status knows that it has
             // matched.

@@ -2,7 +2,11 @@ package dev.lull.engine.window;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.engine.watch.Outages;
 import dev.lull.rules.coalesce.Policy;
+import dev.lull.rules.watch.Watch;
+import dev.lull.rules.watch.WatchKey;
+import dev.lull.rules.watch.WatchReader;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.Sql;
@@ -15,8 +19,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * What a node caches for one <i>cache epoch</i>: the small tables that every transaction uses, and
@@ -37,7 +43,11 @@ public final class Catalog {
   private final Map<Integer, Policy> policies = new HashMap<>();
 
   private final Set<Integer> newerPolicies = new HashSet<>();
-  private final KeyCache keys = new KeyCache();
+  private final Map<String, List<Watch>> watches = new HashMap<>();
+  private final Set<String> newerSources = new HashSet<>();
+  private final Outages outages;
+  private final KeyCache<StoredKey> keys = new KeyCache<>();
+  private final KeyCache<StoredWatch> watchedKeys = new KeyCache<>();
 
   private record Gateway(long epoch, long erasures, Duration downtime) {}
 
@@ -52,12 +62,12 @@ public final class Catalog {
                     row.number("cache_epoch"),
                     row.number("erasures"),
                     Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS)));
-    batch.forEach(
-        "SELECT id, name FROM sources", row -> sourceIds.put(row.text("name"), row.integer("id")));
+    batch.forEach("SELECT id, name, rules_version, watches FROM sources", this::readSource);
     batch.forEach("SELECT id, version, settings FROM policies", this::readPolicy);
     sql.send(batch);
     policies.forEach((id, policy) -> policyIds.put(policy, id));
     this.gateway = found.get().get(0);
+    this.outages = new Outages(sql);
   }
 
   /** Makes every node drop what it has cached. Call it under the write lock. */
@@ -88,8 +98,34 @@ public final class Catalog {
     return gateway.epoch;
   }
 
-  public KeyCache keys() {
+  public KeyCache<StoredKey> keys() {
     return keys;
+  }
+
+  public KeyCache<StoredWatch> watchedKeys() {
+    return watchedKeys;
+  }
+
+  /** The watch in force that a key belongs to, even if this node does not have its source. */
+  public Optional<Watch> watch(WatchKey key) {
+    if (newerSources.contains(key.source())) {
+      throw upgradeNeeded("a watch");
+    }
+    return watches.getOrDefault(key.source(), List.of()).stream()
+        .filter(watch -> watch.name().equals(key.watch()))
+        .findFirst();
+  }
+
+  Stream<Watch> watches() {
+    return watches.values().stream().flatMap(List::stream);
+  }
+
+  boolean hasWatches() {
+    return !watches.isEmpty();
+  }
+
+  Outages outages() {
+    return outages;
   }
 
   public long erasures() {
@@ -122,6 +158,17 @@ public final class Catalog {
           : new WriteTransaction.NeedsLock();
     }
     return policy;
+  }
+
+  private void readSource(Row row) {
+    String name = row.text("name");
+    String stored = row.textOrNull("watches");
+    sourceIds.put(name, row.integer("id"));
+    if (row.integer("rules_version") > RULES_VERSION) {
+      newerSources.add(name);
+    } else if (stored != null) {
+      watches.put(name, WatchReader.restore(name, stored));
+    }
   }
 
   /** A newer release's policy stands in the way only of the windows that use it. */

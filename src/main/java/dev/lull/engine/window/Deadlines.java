@@ -1,6 +1,7 @@
 package dev.lull.engine.window;
 
 import dev.lull.engine.history.ReleaseTimes;
+import dev.lull.engine.watch.Outages;
 import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowTimer;
@@ -27,6 +28,7 @@ public final class Deadlines {
   /** The gap is the length of an outage or, if negative, how far the clock was set back. */
   public static void after(Duration gap, Sql sql) {
     WriteTransaction.lock(sql);
+    Outages.record(sql, gap);
     shift(gap, sql);
     if (gap.isNegative()) {
       ReleaseTimes.noteSetBack(sql);

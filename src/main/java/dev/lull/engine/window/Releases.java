@@ -8,11 +8,14 @@ import dev.lull.engine.history.EventLog;
 import dev.lull.engine.history.Fates;
 import dev.lull.engine.history.Release;
 import dev.lull.engine.metrics.RuleCounts;
+import dev.lull.engine.watch.WatchEventOrigins;
 import dev.lull.rules.coalesce.Edge;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.event.Event;
+import dev.lull.rules.watch.Notice;
+import dev.lull.rules.watch.WatchKey;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
 import java.time.Duration;
@@ -36,6 +39,7 @@ public final class Releases {
   private final List<Output> outputs = new ArrayList<>();
   private final RuleCounts counts = new RuleCounts();
   private final Fates fates = new Fates();
+  private final WatchEventOrigins origins = new WatchEventOrigins();
   private boolean hasLargeWindow;
   private Consumer<EventLog> announce = log -> {};
 
@@ -88,6 +92,15 @@ public final class Releases {
     }
   }
 
+  /** A watch's event. {@code last} is null if it must be read from the key's row, of this size. */
+  private record Noticed(Notice notice, StoredWatch.@Nullable LastEvent last, int storedSize)
+      implements Output {
+    @Override
+    public int size() {
+      return last == null ? storedSize : last.data().length();
+    }
+  }
+
   Releases(WriteTransaction transaction) {
     this.transaction = transaction;
   }
@@ -121,6 +134,10 @@ public final class Releases {
             key.key, key.windowId(), held == null ? key.entityId : held.entityId(), edge, row));
   }
 
+  void add(Notice notice, StoredWatch.@Nullable LastEvent last, int storedSize) {
+    outputs.add(new Noticed(notice, last, storedSize));
+  }
+
   void addToPlan() {
     for (int start = 0, end = 0; start < outputs.size(); start = end) {
       for (long chars = 0; end < outputs.size() && chars < CHUNK_CHARS; end++) {
@@ -133,14 +150,18 @@ public final class Releases {
     }
     StatementBatch inserts = new StatementBatch();
     fates.save(inserts, transaction.now());
+    origins.save(inserts, transaction.now());
     transaction.plan().add(SHARED, inserts);
   }
 
   private void addToPlan(List<Output> chunk) {
     List<Crossed> stored = new ArrayList<>();
+    List<UUID> watchedToRead = new ArrayList<>();
     for (Output output : chunk) {
       if (output instanceof Crossed crossed && crossed.row != null) {
         stored.add(crossed);
+      } else if (output instanceof Noticed noticed && noticed.last == null) {
+        watchedToRead.add(noticed.notice.key().id());
       }
     }
     List<Crossed> toRead = stored.stream().filter(Crossed::needsPayload).toList();
@@ -158,6 +179,8 @@ public final class Releases {
                             crossed.key.id(), requireNonNull(crossed.row), crossed.hasParts()))
                 .toList());
 
+    Map<UUID, StoredWatch.LastEvent> lastEvents =
+        new WatchRows(transaction).lastEvents(watchedToRead);
     List<Release> releases = new ArrayList<>(chunk.size());
     for (Output output : chunk) {
       if (output instanceof Passed passed) {
@@ -165,6 +188,8 @@ public final class Releases {
             new Release(
                 passed.source, passed.event.entityId(), passed.event, passed.endsEntity, null));
         counts.released(passed.source, "", null);
+      } else if (output instanceof Noticed noticed) {
+        releases.add(release(noticed, lastEvents));
       } else if (output instanceof Crossed crossed && crossed.edge.releases()) {
         releases.add(release(crossed, assemble(crossed, payloads)));
       } else if (output instanceof Crossed crossed && crossed.edge.closing()) {
@@ -189,6 +214,21 @@ public final class Releases {
     } catch (RuntimeException | VirtualMachineError e) {
       throw new WindowFailed(crossed.window, e);
     }
+  }
+
+  private Release release(Noticed noticed, Map<UUID, StoredWatch.LastEvent> read) {
+    WatchKey key = noticed.notice.key();
+    StoredWatch.LastEvent last = noticed.last != null ? noticed.last : read.get(key.id());
+    if (last == null) {
+      // Another transaction has dropped the key since it was read.
+      throw new WriteTransaction.NeedsLock();
+    }
+    Event event = noticed.notice.event(last.data());
+    String cause = Text.word(noticed.notice.cause());
+    counts.noticed(key.source(), key.watch(), cause);
+    origins.add(key.source(), event, last.entityId());
+    return new Release(
+        key.source(), key.key(), event, false, Release.Origin.ofWatch(key.watch(), cause));
   }
 
   private Release release(Crossed crossed, Event event) {

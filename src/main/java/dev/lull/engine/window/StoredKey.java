@@ -1,13 +1,13 @@
 package dev.lull.engine.window;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.engine.history.WindowId;
 import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,11 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One key's state, and what its rows are assumed to hold. A transaction changes only its own copy.
  */
-public final class StoredKey {
-
-  /** The order in which open windows close. */
-  static final Comparator<StoredKey> BY_DEADLINE =
-      Comparator.comparing(key -> key.window().flushAt());
+public final class StoredKey implements Scheduled {
 
   final WindowKey key;
   KeyState state = KeyState.NEW;
@@ -73,13 +69,33 @@ public final class StoredKey {
     return Optional.ofNullable(entityId).map(id -> new Entity(key.source(), id));
   }
 
-  /** Whether the open window is so large that closing it takes a transaction of its own. */
-  public boolean isLarge() {
-    return window().size() > Releases.LARGE_WINDOW;
+  @Override
+  public UUID id() {
+    return key.id();
+  }
+
+  @Override
+  public Instant deadline() {
+    return requireNonNullElse(flushAt(), Instant.MAX);
+  }
+
+  @Override
+  public int size() {
+    return window().size();
+  }
+
+  /** Keys without rows are left out, so that closing many windows does not evict the busy keys. */
+  boolean isWorthCaching() {
+    Window window = state.window();
+    int bytes =
+        4 * key.key().length()
+            + state.history().bytes()
+            + (window == null ? 0 : window.summary().bytes());
+    return (row != null || remembers) && bytes <= KeyCache.MAX_VARIABLE_BYTES;
   }
 
   /** Whether both have a window, and this one is a later window or has taken more events. */
-  boolean isNewerThan(StoredKey other) {
+  public boolean isNewerThan(StoredKey other) {
     return row != null
         && other.row != null
         && (row.serial == other.row.serial

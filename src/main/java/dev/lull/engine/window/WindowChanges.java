@@ -27,7 +27,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that one transaction works on. It loads private copies of them, serves as the rules'
@@ -36,14 +35,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WindowChanges implements WindowStore {
 
-  /** A plan with more changed keys than this is sent in parts. */
-  private static final int SAVE_ROWS = 20_000;
-
   private final WriteTransaction transaction;
-  private final KeyCache cache;
+  private final KeyCache<StoredKey> cache;
   private final WindowReader reader;
   private final WindowWriter writer;
   private final Releases releases;
+  private final WatchChanges watches;
   private final Map<UUID, StoredKey> keys = new LinkedHashMap<>();
   private final List<StoredKey> idleAtFirst = new ArrayList<>();
   private final List<UUID> postponed = new ArrayList<>();
@@ -57,6 +54,11 @@ public final class WindowChanges implements WindowStore {
     this.reader = new WindowReader(transaction);
     this.writer = new WindowWriter(transaction);
     this.releases = new Releases(transaction);
+    this.watches = new WatchChanges(transaction, releases);
+  }
+
+  public WatchChanges watches() {
+    return watches;
   }
 
   public Releases releases() {
@@ -84,7 +86,8 @@ public final class WindowChanges implements WindowStore {
     Supplier<List<StoredKey>> holding =
         entities.isEmpty() ? List::of : reader.holding(reads, wanted);
     return () -> {
-      scorePredictions(toRead.values());
+      cache.score(
+          toRead, read -> read.hasSameRowsAs(new StoredKey(read.key)), StoredKey::hasSameRowsAs);
       keys.putAll(toRead);
       keys.values().stream().filter(key -> key.row == null).forEach(idleAtFirst::add);
       if (!entities.isEmpty()) {
@@ -110,9 +113,13 @@ public final class WindowChanges implements WindowStore {
     return key;
   }
 
-  /** Moves the {@code wake_at} of a window that woke early up to its deadline. */
-  public void postpone(StoredKey key) {
-    postponed.add(key.key.id());
+  /** Moves the {@code wake_at} of a row that woke early up to its deadline. */
+  public void postpone(Scheduled row) {
+    if (row instanceof StoredWatch watched) {
+      watches.postpone(watched);
+    } else {
+      postponed.add(row.id());
+    }
   }
 
   /** The window that the last held event went into. */
@@ -122,7 +129,7 @@ public final class WindowChanges implements WindowStore {
 
   /** The first deadline that was set or brought forward, or {@link Instant#MAX}. */
   public Instant earliestNewDeadline() {
-    return earliestNewDeadline;
+    return Times.earlier(earliestNewDeadline, watches.earliestNewDeadline());
   }
 
   @Override
@@ -191,14 +198,9 @@ public final class WindowChanges implements WindowStore {
     writer.checkIdle(
         idleAtFirst.stream().filter(key -> key.remembers || key.state.window() == null).toList());
     releases.addToPlan();
-    List<StoredKey> changed = keys.values().stream().filter(key -> key.changed).toList();
-    for (int start = 0; start < changed.size(); start += SAVE_ROWS) {
-      if (start > 0) {
-        transaction.sendPart();
-      }
-      writer.save(changed.subList(start, Math.min(changed.size(), start + SAVE_ROWS)));
-    }
+    transaction.inParts(keys.values().stream().filter(key -> key.changed).toList(), writer::save);
     writer.postpone(postponed);
+    watches.addToPlan();
   }
 
   /** Caches the keys as they were committed, without their events. */
@@ -211,25 +213,13 @@ public final class WindowChanges implements WindowStore {
         key.state = key.state.with(window.with(Contents.NONE));
         key.row = new StoredKey.Version(key.serial, window.count());
       }
-      cache.put(key);
+      if (key.isWorthCaching()) {
+        cache.put(key.id(), key);
+      } else {
+        cache.remove(key.id());
+      }
     }
-  }
-
-  /** Tells the cache's predictions whether they would have been right about the keys just read. */
-  private void scorePredictions(Collection<StoredKey> read) {
-    Map<Prediction, Boolean> right = new HashMap<>();
-    for (StoredKey key : read) {
-      StoredKey cached = cache.get(key.key.id());
-      right.merge(
-          predictionFor(cached),
-          key.hasSameRowsAs(cached == null ? new StoredKey(key.key) : cached),
-          Boolean::logicalAnd);
-    }
-    right.forEach(Prediction::record);
-  }
-
-  private Prediction predictionFor(@Nullable StoredKey cached) {
-    return cached == null ? cache.uncachedIsNew : cache.cachedIsCurrent;
+    watches.applyToCache();
   }
 
   private void index(StoredKey key) {
@@ -251,7 +241,7 @@ public final class WindowChanges implements WindowStore {
       return;
     }
     StoredKey cached = cache.get(key.id());
-    if (transaction.mayPredict() && predictionFor(cached).isTrusted()) {
+    if (transaction.mayPredict() && cache.predictionFor(cached).isTrusted()) {
       keys.put(key.id(), cached == null ? blank(key, remembers) : cached.copy());
     } else {
       toRead.put(key.id(), blank(key, remembers));

@@ -18,9 +18,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Row;
 import dev.lull.support.database.StatementBatch;
-import dev.lull.support.text.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -41,15 +39,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads keys' states. Payloads stay in the tables until their windows are about to close. */
 public final class WindowReader {
 
-  /** How many windows a scan reads, and so how many close together. */
-  private static final int SCAN_ROWS = 2000;
-
-  /**
-   * A scan includes held events up to this size. They are stored in their rows, so the scan's size
-   * is bounded, and a damaged TOAST page cannot fail it.
-   */
-  private static final int INLINE_BYTES = 1024;
-
   private static final String STATE =
       """
       id, serial, source, rule, key, policy_id, count, size AS window_size, first_seen_at, last_seen_at, flush_at,
@@ -67,33 +56,16 @@ public final class WindowReader {
         WHERE left(entity_id, 100) COLLATE "C" = left(entity, 100) AND entity_id = entity AND source = of_source
         OFFSET 0) found""";
 
-  private static final String WAKING =
+  private static final String SCANNED =
       """
-      SELECT %s, wake_at, event_type, event_id, occurred_at,
-             CASE WHEN wanted THEN meta END AS meta, CASE WHEN wanted THEN data END AS data
-      FROM pending_events, LATERAL (
-        SELECT flush_at <= ? AND greatest(size, pg_column_size(data) + pg_column_size(meta)) <= %d AS wanted) held
-      WHERE wake_at BETWEEN ? AND ? AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT ?
-      """
-          .formatted(STATE, INLINE_BYTES);
+      %1$s, event_type, event_id, occurred_at,
+      CASE WHEN %2$s THEN meta END AS meta, CASE WHEN %2$s THEN data END AS data"""
+          .formatted(
+              STATE,
+              "flush_at <= span.until AND greatest(size, pg_column_size(data) + pg_column_size(meta)) <= "
+                  + DeadlineScan.INLINE_BYTES);
 
   private final WriteTransaction transaction;
-
-  /**
-   * The windows that wake in a span of time, which ends early if there are too many.
-   *
-   * @param closing those whose deadlines are in the span, in that order
-   * @param wokeEarly those that events have extended beyond it
-   * @param firstWake the earliest {@code wake_at} that was found
-   * @param nextWake when the first window after the span needs attention
-   * @param epoch the cache epoch in which they were read
-   */
-  public record Scan(
-      List<StoredKey> closing,
-      List<StoredKey> wokeEarly,
-      Instant firstWake,
-      Instant nextWake,
-      long epoch) {}
 
   /** The events of a window, as its rows hold them. */
   record Payload(Event held, List<Contents.Part> parts) {}
@@ -102,54 +74,19 @@ public final class WindowReader {
     this.transaction = transaction;
   }
 
-  /** Reads the first windows that wake between two times, except those of the given keys. */
-  public Scan scan(Instant from, Instant until, Collection<UUID> except) {
-    // Summaries are read with their windows, and can be large.
-    int maxRows =
+  /** Summaries are read with their windows, and can be large. */
+  DeadlineScan.Table table() {
+    return new DeadlineScan.Table(
+        "pending_events",
+        SCANNED,
+        row -> row.jsonOrNull("data") == null ? key(row) : withEvents(row, List.of()),
         transaction.catalog().policies().values().stream()
-                .anyMatch(policy -> policy.summarize() != null)
-            ? SCAN_ROWS / 10
-            : SCAN_ROWS;
-    record Waking(StoredKey key, Instant at) {}
-    StatementBatch batch = new StatementBatch();
-    Supplier<List<Waking>> waking =
-        batch.list(
-            WAKING,
-            row ->
-                new Waking(
-                    row.jsonOrNull("data") == null ? key(row) : withEvents(row, List.of()),
-                    row.instant("wake_at")),
-            until,
-            from,
-            until,
-            Columns.ofUuids(except),
-            maxRows);
-    Supplier<List<Instant>> later =
-        batch.list(
-            "SELECT wake_at FROM pending_events WHERE wake_at > ? ORDER BY wake_at LIMIT 1",
-            row -> row.instant("wake_at"),
-            until);
-    transaction.read(batch);
-
-    List<Waking> found = waking.get();
-    boolean isFull = found.size() == maxRows;
-    Instant end = isFull ? found.get(maxRows - 1).at : until;
-    List<StoredKey> keys = found.stream().map(Waking::key).sorted(StoredKey.BY_DEADLINE).toList();
-    int closing = (int) keys.stream().filter(key -> !key.window().flushAt().isAfter(end)).count();
-    Instant nextWake = isFull ? end : later.get().stream().findFirst().orElse(Instant.MAX);
-    return new Scan(
-        keys.subList(0, closing),
-        keys.subList(closing, keys.size()),
-        found.isEmpty() ? until : found.get(0).at,
-        closing == keys.size()
-            ? nextWake
-            : Times.earlier(nextWake, keys.get(closing).window().flushAt()),
-        transaction.catalog().epoch());
+            .anyMatch(policy -> policy.summarize() != null));
   }
 
   /** Reads the open windows of these keys, in the order of their deadlines. */
   public List<StoredKey> ofKeys(Collection<UUID> keyIds) {
-    return read(OF_KEYS, Columns.ofUuids(keyIds)).toList();
+    return keyIds.isEmpty() ? List.of() : read(OF_KEYS, Columns.ofUuids(keyIds)).toList();
   }
 
   /** Reads those of these windows that are still open, in the order of their deadlines. */
@@ -254,7 +191,7 @@ public final class WindowReader {
     StatementBatch batch = new StatementBatch();
     Supplier<List<StoredKey>> found = batch.list(query, this::key, arguments);
     transaction.read(batch);
-    return found.get().stream().sorted(StoredKey.BY_DEADLINE);
+    return found.get().stream().sorted(Scheduled.BY_DEADLINE);
   }
 
   private static void parts(

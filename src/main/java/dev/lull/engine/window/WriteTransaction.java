@@ -5,6 +5,7 @@ import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -17,6 +18,7 @@ import java.util.function.Consumer;
 public final class WriteTransaction {
 
   private static final String BEGIN_WRITE = "SELECT begin_write(?, ?, ?)";
+  private static final int ROWS_PER_PART = 20_000;
 
   /** Where a plan gets its rows from. Each mode is slower than the last, and conflicts less. */
   public enum Mode {
@@ -101,6 +103,16 @@ public final class WriteTransaction {
       batch.update(BEGIN_WRITE, catalog.epoch(), now, plan.lockMode() == WritePlan.LockMode.SHARED);
     }
     sender.accept(batch.then(plan.statements()));
+  }
+
+  /** Plans the writes of many rows, and sends them in parts if there are very many. */
+  <T> void inParts(List<T> rows, Consumer<List<T>> planWrites) {
+    for (int start = 0; start < rows.size(); start += ROWS_PER_PART) {
+      if (start > 0) {
+        sendPart();
+      }
+      planWrites.accept(rows.subList(start, Math.min(rows.size(), start + ROWS_PER_PART)));
+    }
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.lull.engine.write;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.window.Catalog;
@@ -8,6 +9,7 @@ import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.watch.WatchReader;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Row;
@@ -21,6 +23,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +55,11 @@ public final class RulesInForce {
 
   /** A source's rules. Until {@code editedUntil}, windows from before its last edit may be open. */
   private record Version(
-      String stored, SourceRules rules, SourceRules whileEdited, Instant editedUntil) {}
+      String stored,
+      @Nullable String storedWatches,
+      SourceRules rules,
+      SourceRules whileEdited,
+      Instant editedUntil) {}
 
   public RulesInForce(Database database, Node node, Runnable onErasure) {
     this.onErasure = onErasure;
@@ -82,13 +89,13 @@ public final class RulesInForce {
   public synchronized void configure(Collection<SourceRules> sources) {
     Map<String, SourceRules> next = new HashMap<>();
     sources.forEach(source -> next.put(source.name(), source));
-    update(next, "true");
+    update(next, true);
     own = next;
   }
 
   /** Reads the rules and the catalog again, which a node must do in each new cache epoch. */
   public synchronized void refresh() {
-    update(own, ABANDONED);
+    update(own, false);
   }
 
   /** Notices a new cache epoch, and takes over the sources of nodes that are gone. */
@@ -108,14 +115,18 @@ public final class RulesInForce {
     return Duration.ofSeconds(1);
   }
 
-  /** Stores the rules of those sources whose rows meet a condition, and reads everything back. */
-  private void update(Map<String, SourceRules> sources, String condition) {
+  /**
+   * Stores rules and watches, and reads everything back. At a start or a reload that is done for
+   * all the sources, and otherwise only for those of nodes that are gone.
+   */
+  private void update(Map<String, SourceRules> sources, boolean isNewFile) {
     Map<String, Version> versions = new HashMap<>();
     Catalog fresh =
         database.transaction(
             sql -> {
               WriteTransaction.lock(sql);
-              putInForce(sql, takeOver(sql, sources, condition));
+              putInForce(sql, takeOver(sql, sources, isNewFile ? "true" : ABANDONED));
+              WatchesInForce.update(sql, sources, node, isNewFile ? ABANDONED : "false");
               versions.putAll(read(sql, sources));
               return new Catalog(sql);
             });
@@ -194,6 +205,7 @@ public final class RulesInForce {
   private Version version(Row row) {
     String name = row.text("name");
     String stored = row.text("rules");
+    String watches = row.textOrNull("watches");
     Version known = inForce.get(name);
 
     if (row.integer("rules_version") > Catalog.RULES_VERSION) {
@@ -206,10 +218,14 @@ public final class RulesInForce {
             dedupeWindow(row),
             known != null && known.stored.equals(stored)
                 ? known.rules.rules()
-                : RuleReader.restore(name, stored));
+                : RuleReader.restore(name, stored),
+            known != null && Objects.equals(known.storedWatches, watches)
+                ? known.rules.watches()
+                : WatchReader.restore(name, requireNonNullElse(watches, "[]")));
     Instant until = row.instantOrNull("edited_until");
     return new Version(
         stored,
+        watches,
         rules,
         rules.edited(row.instantOrNull("edited_at")),
         until == null ? Instant.MIN : until.plus(PROMOTION_SLACK));

@@ -29,7 +29,7 @@ public final class Columns<T> {
 
   /** The types that the driver must be told to send in binary. */
   static final String ARRAY_TYPES =
-      IntStream.of(Oid.UUID_ARRAY, Oid.TIMESTAMPTZ_ARRAY, Oid.JSON_ARRAY)
+      IntStream.of(Oid.UUID_ARRAY, Oid.TIMESTAMPTZ_ARRAY, Oid.JSON_ARRAY, Oid.BYTEA_ARRAY)
           .mapToObj(String::valueOf)
           .collect(joining(","));
 
@@ -84,6 +84,10 @@ public final class Columns<T> {
 
   public Columns<T> text(Function<T, @Nullable String> column) {
     return add("_text", Oid.TEXT, column, (text, array) -> array.add(Text.storable(text)));
+  }
+
+  public Columns<T> bytes(Function<T, byte @Nullable []> column) {
+    return add("_bytea", Oid.BYTEA, column, (bytes, array) -> array.next(bytes.length).put(bytes));
   }
 
   public Columns<T> json(Function<T, @Nullable Json> column) {

@@ -44,6 +44,10 @@ public final class Row {
     return read(() -> results.getObject(column, UUID.class));
   }
 
+  public byte[] bytes(String column) {
+    return read(() -> results.getBytes(column));
+  }
+
   public Json json(String column) {
     // The driver's own decoding takes five times the size of a text beyond Latin-1.
     byte[] stored = read(() -> results.getBytes(column));

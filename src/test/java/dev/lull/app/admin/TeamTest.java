@@ -52,10 +52,11 @@ class TeamTest {
           GET /audit, GET /events, GET /events/{id}, GET /history, GET /pending, GET /pending/count,
           GET /pending/{id}, GET /quarantined, GET /refused, GET /rejected, GET /seen,
           GET /sinks/{sink}/attempts, GET /sinks/{sink}/dead, GET /sources/{name}/rules,
-          POST /sources/{name}/simulate, GET /stream
+          POST /sources/{name}/simulate, GET /stream, GET /watches
           """,
           "operator",
           """
+          POST /watches/cancel,
           POST /pending/flush, POST /pending/cancel, POST /quarantined/retry, POST /quarantined/discard,
           POST /sinks/{sink}/pause, POST /sinks/{sink}/resume, POST /sinks/{sink}/replay,
           POST /sinks/{sink}/skip, POST /sinks/{sink}/dead/retry, DELETE /sinks/{sink}/dead,
@@ -110,7 +111,7 @@ class TeamTest {
     Map<String, String> described =
         new TreeMap<>(
             Map.of(
-                "GET /stream",
+                "GET /stream, GET /watches",
                 "viewer",
                 "POST /sources/s/events",
                 "operator",
