@@ -111,7 +111,7 @@ class TeamTest {
     Map<String, String> described =
         new TreeMap<>(
             Map.of(
-                "GET /stream, GET /watches",
+                "GET /stream",
                 "viewer",
                 "POST /sources/s/events",
                 "operator",
