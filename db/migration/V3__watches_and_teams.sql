@@ -153,6 +153,7 @@ COMMENT ON COLUMN failed_attempts.request IS 'The start of what was sent, with i
 COMMENT ON COLUMN failed_attempts.answer IS 'The start of the receiver''s answer.';
 COMMENT ON COLUMN failed_attempts.quotes_others IS 'Whether request and answer are those of a list, whose other events have rows without them.';
 
+ALTER TABLE pull_batches ADD leased boolean NOT NULL DEFAULT false;
 ALTER TABLE deliveries ADD leased_by bigint;
 COMMENT ON COLUMN deliveries.leased_by IS 'The pull batch that has it. It then waits as a retry that is due when the lease ends.';
 

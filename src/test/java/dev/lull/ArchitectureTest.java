@@ -76,7 +76,7 @@ class ArchitectureTest {
     keepApart(
         List.of("dev.lull.sink.delivery.."),
         "dev.lull.sink",
-        "dev.lull.sink.[command|kafka|pull|sse|webhook]..",
+        "dev.lull.sink.[command|email|kafka|pull|sse|webhook]..",
         "dev.lull.source..",
         "dev.lull.support.http.client..");
   }
@@ -135,6 +135,7 @@ class ArchitectureTest {
   @CsvSource({
     "com.google.auth.., dev.lull.source.google..",
     "com.github.difflib.., dev.lull.source.google.drive..",
+    "jakarta.mail.., dev.lull.sink.email..",
     "com.hivemq.., dev.lull.source.mqtt..",
     "org.apache.kafka.streams.state.., dev.lull.stream..",
     "com.cronutils.., dev.lull.rules.."

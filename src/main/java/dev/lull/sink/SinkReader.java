@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.sink.command.Command;
 import dev.lull.sink.delivery.Filter;
+import dev.lull.sink.delivery.QueuePolicy;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkType;
 import dev.lull.sink.delivery.Transport;
 import dev.lull.sink.delivery.push.PushSink;
+import dev.lull.sink.email.EmailTransport;
 import dev.lull.sink.kafka.KafkaTransport;
 import dev.lull.sink.pull.PullSink;
 import dev.lull.sink.sse.SseSink;
@@ -41,7 +43,7 @@ public final class SinkReader {
   private record Type(Supplier<Keys> keys, Reader reader) {
     static Type pushing(Supplier<Keys> keys, Function<Section, Transport> transport) {
       return new Type(
-          () -> PushSink.KEYS.and(keys.get()),
+          () -> QueuePolicy.KEYS.and(keys.get()),
           (name, section, access) -> new PushSink(section, transport.apply(section)));
     }
   }
@@ -49,11 +51,21 @@ public final class SinkReader {
   private static final Map<String, Type> TYPES =
       new TreeMap<>(
           Map.of(
-              "webhook", Type.pushing(() -> Webhook.KEYS, Webhook::new),
-              "command", Type.pushing(() -> Command.KEYS, Command::new),
-              "kafka", Type.pushing(() -> KafkaTransport.KEYS, KafkaTransport::new),
-              "http_pull", new Type(() -> PullSink.KEYS, PullSink::new),
-              "sse", new Type(() -> SseSink.KEYS, SseSink::new)));
+              "webhook",
+              Type.pushing(() -> Webhook.KEYS, Webhook::new),
+              "command",
+              Type.pushing(() -> Command.KEYS, Command::new),
+              "kafka",
+              Type.pushing(() -> KafkaTransport.KEYS, KafkaTransport::new),
+              "email",
+              new Type(
+                  () -> QueuePolicy.KEYS.and(EmailTransport.KEYS),
+                  (name, section, access) ->
+                      new PushSink(section, new EmailTransport(name, section))),
+              "http_pull",
+              new Type(() -> PullSink.KEYS, PullSink::new),
+              "sse",
+              new Type(() -> SseSink.KEYS, SseSink::new)));
 
   private static final Key<String> TYPE = Key.of("type", Kind.TEXT, "The kind of sink.");
   private static final Set<String> INBOXCLAW_ONLY = Set.of("win11toast", "folder", "diary");

@@ -1,5 +1,6 @@
 package dev.lull.sink.pull;
 
+import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.http.Problem;
@@ -7,23 +8,26 @@ import dev.lull.support.json.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls that ask for the same thing at the same time, and so share one answer and its memory.
+ * Extracts that ask for the same thing at the same time, and so share one read and its memory.
  * Nothing is reserved until there are events to read.
  */
 final class CallGroup {
 
   private static final Duration LONGEST_WAIT_FOR_MEMORY = Duration.ofSeconds(30);
 
+  final PullCall.Extract extract;
   final List<PullCall> calls;
   private final MemoryBudget budget;
   private final String owner;
   private @Nullable MemoryReservation reservation;
   private long reserved;
 
-  CallGroup(List<PullCall> calls, MemoryBudget budget, String sink) {
+  CallGroup(PullCall.Extract extract, List<PullCall> calls, MemoryBudget budget, String sink) {
+    this.extract = extract;
     this.calls = calls;
     this.budget = budget;
     this.owner = "sink " + sink;
@@ -33,7 +37,7 @@ final class CallGroup {
    * The first events that there is memory for: all of them, or else a small batch. If even that
    * must wait, it gives none, and {@code wake} runs once the wait is over.
    */
-  List<PullBatches.Waiting> reserveFor(List<PullBatches.Waiting> events, Runnable wake) {
+  List<Delivery> reserveFor(List<Delivery> events, Runnable wake) {
     if (reservation != null && !reservation.isGranted()) {
       throw Problem.overloaded();
     }
@@ -55,13 +59,34 @@ final class CallGroup {
     return reservation != null && !reservation.granted().isDone();
   }
 
-  /** Keeps only the memory of the answer's bytes, until the slowest caller has them. */
-  void reply(Json answer) {
+  /** How many events they can take. Callers without a lease all get the same batch. */
+  int mostEvents() {
+    int batches = extract.lease() == null ? 1 : calls.size();
+    return Math.min(extract.limit() * batches, PullCall.MAX_BATCH);
+  }
+
+  /**
+   * Sends the batches, and returns the calls that got none. Only the memory of the answers' bytes
+   * is kept, until the slowest caller has them.
+   */
+  List<PullCall> reply(List<Json> batches) {
     MemoryReservation held = reservation;
-    PullCall.reply(calls, answer, this::releaseMemory);
-    if (held != null) {
-      held.shrinkTo(answer.byteLength());
+    AtomicInteger unsent = new AtomicInteger(batches.size());
+    Runnable sent =
+        () -> {
+          if (unsent.decrementAndGet() == 0) {
+            releaseMemory();
+          }
+        };
+    int served = extract.lease() == null ? calls.size() : batches.size();
+    for (int at = 0; at < batches.size(); at++) {
+      PullCall.reply(
+          extract.lease() == null ? calls : List.of(calls.get(at)), batches.get(at), sent);
     }
+    if (held != null) {
+      held.shrinkTo(batches.stream().mapToLong(Json::byteLength).sum());
+    }
+    return calls.subList(served, calls.size());
   }
 
   void fail(Problem problem) {
@@ -75,7 +100,7 @@ final class CallGroup {
     }
   }
 
-  private MemoryReservation reserve(List<PullBatches.Waiting> events) {
+  private MemoryReservation reserve(List<Delivery> events) {
     releaseMemory();
     reserved = cost(events);
     reservation = budget.reserve(owner, reserved);
@@ -83,18 +108,18 @@ final class CallGroup {
   }
 
   /** The first event, and as many of the next as cost no more than this together with it. */
-  private static List<PullBatches.Waiting> within(long bytes, List<PullBatches.Waiting> events) {
+  private static List<Delivery> within(long bytes, List<Delivery> events) {
     int count = 1;
-    long size = events.get(0).size();
+    long size = events.get(0).event().size();
     while (count < events.size()
-        && MemoryBudget.cost(size + events.get(count).size(), count + 1) <= bytes) {
-      size += events.get(count++).size();
+        && MemoryBudget.cost(size + events.get(count).event().size(), count + 1) <= bytes) {
+      size += events.get(count++).event().size();
     }
     return events.subList(0, count);
   }
 
-  private static long cost(List<PullBatches.Waiting> events) {
+  private static long cost(List<Delivery> events) {
     return MemoryBudget.cost(
-        events.stream().mapToLong(PullBatches.Waiting::size).sum(), events.size());
+        events.stream().mapToLong(delivery -> delivery.event().size()).sum(), events.size());
   }
 }

@@ -5,14 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lull.support.http.Exchange;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.Json;
+import dev.lull.support.text.Text;
 import dev.lull.support.text.Times;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request to a pull sink.
@@ -22,14 +29,25 @@ import org.eclipse.jetty.util.Callback;
 record PullCall(Exchange exchange, Ask ask, long deadline) {
 
   private static final int DEFAULT_BATCH = 1000;
-  private static final int MAX_BATCH = 10_000;
+  static final int MAX_BATCH = 10_000;
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  private static final Duration LONGEST_LEASE = Duration.ofDays(1);
+  private static final int REASON_CHARS = 2000;
 
   sealed interface Ask {}
 
-  record Extract(String types, int limit) implements Ask {}
+  /** With a lease, the batch's events go to this caller alone for that long. */
+  record Extract(String types, int limit, @Nullable Duration lease) implements Ask {
+    boolean takesAllTypes() {
+      return types.equals("*");
+    }
+  }
 
-  record Mark(long batchId) implements Ask {}
+  /** All events of the batch have been processed, but for those that {@code failed}. */
+  record Mark(long batchId, Set<Long> failed, String reason, boolean hasBody) implements Ask {}
+
+  record Extend(long batchId, Duration lease) implements Ask {}
 
   static PullCall extract(Exchange exchange) {
     long size =
@@ -42,15 +60,33 @@ record PullCall(Exchange exchange, Ask ask, long deadline) {
         exchange,
         new Extract(
             exchange.query("event_type").orElse("*"),
-            size == 0 ? DEFAULT_BATCH : (int) Math.min(size, MAX_BATCH)),
+            size == 0 ? DEFAULT_BATCH : (int) Math.min(size, MAX_BATCH),
+            lease(exchange).orElse(null)),
         System.nanoTime() + wait.toNanos());
   }
 
   static PullCall mark(Exchange exchange) {
-    return new PullCall(
-        exchange,
-        new Mark(wholeNumber("batch_id", exchange.query("batch_id").orElse(""))),
-        System.nanoTime());
+    long batchId = batchId(exchange);
+    // Some clients write a list by repeating its parameter, and no failure may be overlooked.
+    Set<Long> failed =
+        Request.extractQueryParameters(exchange.request()).getValuesOrEmpty("failed").stream()
+            .flatMap(ids -> Stream.of(ids.split(",")))
+            .filter(id -> !id.isBlank())
+            .map(id -> wholeNumber("failed", id.strip()))
+            .collect(Collectors.toSet());
+    String reason = Text.brief(exchange.query("reason").orElse(""), REASON_CHARS);
+    boolean hasBody = exchange.request().getLength() > "null".length();
+    return new PullCall(exchange, new Mark(batchId, failed, reason, hasBody), System.nanoTime());
+  }
+
+  static PullCall extend(Exchange exchange) {
+    Duration lease =
+        lease(exchange).orElseThrow(() -> new Problem(400, "say for how long, as in ?lease=30s"));
+    return new PullCall(exchange, new Extend(batchId(exchange), lease), System.nanoTime());
+  }
+
+  boolean wantsLease() {
+    return ask instanceof Extract extract && extract.lease() != null;
   }
 
   /**
@@ -101,6 +137,20 @@ record PullCall(Exchange exchange, Ask ask, long deadline) {
                     }
                   }));
     }
+  }
+
+  private static long batchId(Exchange exchange) {
+    return wholeNumber("batch_id", exchange.query("batch_id").orElse(""));
+  }
+
+  /** An empty value is refused, or a worker whose variable is unset would share its events. */
+  private static Optional<Duration> lease(Exchange exchange) {
+    Optional<Duration> lease =
+        Optional.ofNullable(exchange.query().get("lease")).map(Times::duration);
+    if (lease.filter(time -> time.isZero() || time.compareTo(LONGEST_LEASE) > 0).isPresent()) {
+      throw new Problem(400, "?lease= must be more than zero, and at most a day");
+    }
+    return lease;
   }
 
   private static long wholeNumber(String name, String text) {

@@ -5,7 +5,7 @@ import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.SinkReader;
 import dev.lull.sink.delivery.Filter;
-import dev.lull.sink.delivery.push.PushSink;
+import dev.lull.sink.delivery.QueuePolicy;
 import dev.lull.sink.kafka.RecordWriter;
 import dev.lull.source.DropAndRedact;
 import dev.lull.source.kafka.KafkaSource;
@@ -205,7 +205,7 @@ public record StreamConfig(
     }
     refuseRest(
         section,
-        PushSink.KEYS,
+        QueuePolicy.KEYS,
         "is about the gateway's delivery queue; lull stream has none, and writes an event in the transaction that releases it");
     return sink;
   }

@@ -94,7 +94,8 @@ final class ConcurrencyLimiter {
       }
       Duration gap =
           Times.shorter(
-              sink.retries().gap(Math.max(1, slowDowns), 0), PushStateMachine.LONGEST_SILENCE);
+              sink.policy().retries().gap(Math.max(1, slowDowns), 0),
+              PushStateMachine.LONGEST_SILENCE);
       stayQuietUntil(now.plus(attempt.retryAfter().isZero() ? gap : attempt.retryAfter()));
     }
   }

@@ -28,15 +28,6 @@ final class DueReader {
 
   private static final int MAX_ROWS = 4000;
 
-  /** The heads {@code %s}, each followed by the next rows of its lane, up to a depth in all. */
-  private static final String PREFIXES =
-      """
-      (%s) head, LATERAL (
-        SELECT head.* UNION ALL (
-          SELECT * FROM deliveries WHERE lane = head.lane AND event > head.event AND sink_id + 0 = head.sink_id
-          ORDER BY event LIMIT ? - 1)) d
-      """;
-
   private static final String DUE_HEADS =
       """
       SELECT due.* FROM unnest(?, ?, ?, ?) AS wanted (queue_class, due_at, event, lanes), LATERAL (
@@ -140,13 +131,11 @@ final class DueReader {
             : List::of;
     return () -> {
       laterRetry.get().forEach(this::expectRetryAt);
-      List<LanePrefix> lanes = LanePrefix.group(rows.get(), depth);
+      List<LanePrefix> lanes = LanePrefix.group(rows.get(), depth, maxRows);
       boolean truncated = rows.get().size() > maxRows;
       lookahead.noteRead(truncated ? maxRows : lanes.size());
-      // The row limit may have cut the last lane short, so the next read starts with that lane.
-      List<LanePrefix> whole = truncated ? lanes.subList(0, lanes.size() - 1) : lanes;
-      advance(wanted, whole, truncated);
-      return whole;
+      advance(wanted, lanes, truncated);
+      return lanes;
     };
   }
 
@@ -162,7 +151,7 @@ final class DueReader {
                 queue.sinkId(),
                 queue.time().now(),
                 sink.depth());
-    return () -> LanePrefix.group(rows.get(), sink.depth());
+    return () -> LanePrefix.group(rows.get(), sink.depth(), MAX_ROWS);
   }
 
   /**
@@ -210,6 +199,6 @@ final class DueReader {
   }
 
   private String prefixesOf(String heads) {
-    return Delivery.select(PREFIXES.formatted(heads), sink.supersedes());
+    return LanePrefix.select(heads, sink.policy().supersedes());
   }
 }

@@ -3,6 +3,7 @@ package dev.lull.sink.delivery.push;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.sink.delivery.Attempt;
+import dev.lull.sink.delivery.RetryPolicy;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;

@@ -59,7 +59,7 @@ final class PushWorker implements Queuing {
     this.sink = sink;
     this.backlog = backlog;
     this.loop = context.threads().job("Sink " + backlog.name(), this::runOnce);
-    this.machine = new PushStateMachine(sink.retries());
+    this.machine = new PushStateMachine(sink.policy().retries());
     this.payloads = new Payloads(context.reader(), context.budget());
     this.dispatcher = new Dispatcher(sink, backlog, context, machine, payloads, loop::wake);
     this.lookahead = new Lookahead(sink);
@@ -125,7 +125,7 @@ final class PushWorker implements Queuing {
     record(round, results);
     recordHealth(round);
     List<Delivery> queued = round.queued();
-    noteQueued(queue, queued);
+    noteQueued(queued);
     if (backlog.replayAndExpire(round, dispatcher::holds)) {
       due.expectAll();
     }
@@ -169,14 +169,14 @@ final class PushWorker implements Queuing {
     }
   }
 
-  private void noteQueued(DeliveryQueue queue, List<Delivery> queued) {
+  private void noteQueued(List<Delivery> queued) {
     if (queued.isEmpty()) {
       return;
     }
     machine.eventQueued();
     queued.forEach(delivery -> due.expect(delivery.queueClass()));
-    if (sink.supersedes()) {
-      queue.makeSupersededRetriesDue(queued);
+    if (sink.policy().supersedes()) {
+      // The round has made due the failing heads that these events supersede.
       due.expect(QueueClass.RETRIES);
     }
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.sink.delivery.DeliveryOutcome;
+import dev.lull.sink.delivery.RetryPolicy;
 import dev.lull.sink.delivery.SentRequest;
 import dev.lull.sink.delivery.queue.Backlog;
 import dev.lull.sink.delivery.queue.Delivery;
@@ -17,7 +18,6 @@ import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class Settlement {
   private final PushSink sink;
   private final Backlog.Round round;
   private final SinkClock.Time time;
-  private final Map<DeliveryOutcome, List<Long>> ended = new EnumMap<>(DeliveryOutcome.class);
+  private final Map<Long, DeliveryOutcome> ended = new HashMap<>();
   private final List<DeliveryQueue.Retry> retries = new ArrayList<>();
   private final List<DeliveryQueue.Dead> dead = new ArrayList<>();
   private final List<FailedAttempts.Failure> failures = new ArrayList<>();
@@ -56,7 +56,7 @@ final class Settlement {
   void write() {
     DeliveryQueue queue = round.queue();
     FailedAttempts.record(queue, failures);
-    ended.forEach(queue::end);
+    queue.end(ended);
     queue.giveUpOn(dead);
     queue.reschedule(retries);
   }
@@ -67,9 +67,11 @@ final class Settlement {
 
   void add(Result result) {
     Shipment shipment = result.shipment();
-    shipment.dropped().forEach(this::end);
+    ended.putAll(shipment.dropped());
     if (result.attempt().verdict() == Verdict.DELIVERED) {
-      shipment.deliveries().forEach(delivery -> end(delivery.id(), DeliveryOutcome.DELIVERED));
+      shipment
+          .deliveries()
+          .forEach(delivery -> ended.put(delivery.id(), DeliveryOutcome.DELIVERED));
     } else if (result.kind() != Result.Kind.NOT_SENT) {
       Map<Long, LanePrefix> lanes = new HashMap<>();
       shipment.lanes().forEach(lane -> lanes.put(lane.key(), lane));
@@ -78,10 +80,6 @@ final class Settlement {
         fail(result, blame, requireNonNull(lanes.get(delivery.laneKey())), delivery);
       }
     }
-  }
-
-  private void end(long event, DeliveryOutcome outcome) {
-    ended.computeIfAbsent(outcome, first -> new ArrayList<>()).add(event);
   }
 
   private Blame blame(Result result) {
@@ -109,7 +107,7 @@ final class Settlement {
     Instant failingSince =
         requireNonNullElse(lane.head().failingSince(), result.shipment().startedAt());
     Duration failingFor = Duration.between(failingSince, time.now());
-    RetryPolicy policy = sink.retries();
+    RetryPolicy policy = sink.policy().retries();
     boolean givesUp =
         switch (blame) {
           case EVENT ->

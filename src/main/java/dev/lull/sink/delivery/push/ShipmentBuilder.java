@@ -38,7 +38,7 @@ final class ShipmentBuilder {
     if (full) {
       return false;
     }
-    LanePrefix.Pruned pruned = lane.prune(sink.expiry(), sink.supersedes(), now);
+    LanePrefix.Pruned pruned = lane.prune(sink.policy(), now);
     int before = deliveries.size();
     for (Delivery delivery : pruned.sendable()) {
       if (!add(delivery)) {

@@ -3,8 +3,8 @@ package dev.lull.sink.delivery.queue;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.lull.sink.delivery.DeliveryCounters;
-import dev.lull.sink.delivery.Expiry;
 import dev.lull.sink.delivery.Filter;
+import dev.lull.sink.delivery.QueuePolicy;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.SinkContext;
 import dev.lull.support.concurrent.Loop;
@@ -36,11 +36,12 @@ public final class Backlog {
   /** The first statement of a round. It locks the sink's row, and fails if that has changed. */
   private static final String CHECK =
       """
-      UPDATE sinks SET cursor = ?, clock = greatest(clock, ?), failing_since = ?
+      UPDATE sinks SET cursor = ?, clock = greatest(clock, ?)
       WHERE id = ? AND version = ? AND cursor <= ?
       """;
 
   private final Sink sink;
+  private final QueuePolicy policy;
   private final SinkContext context;
   private final SinkLease lease;
   private final SinkClock clock;
@@ -85,23 +86,23 @@ public final class Backlog {
       return queued;
     }
 
-    public boolean isPaused() {
-      return stored.paused();
-    }
-
     public void setFailingSince(@Nullable Instant since) {
-      failingSince = since;
+      if (!Objects.equals(since, failingSince)) {
+        failingSince = since;
+        queue.batch().update("UPDATE sinks SET failing_since = ? WHERE id = ?", since, stored.id());
+      }
     }
   }
 
-  public Backlog(Sink sink, Expiry expiry, SinkContext context) {
+  public Backlog(Sink sink, QueuePolicy policy, SinkContext context) {
     this.sink = sink;
+    this.policy = policy;
     this.context = context;
     this.lease = new SinkLease(sink.name(), context);
     this.clock = new SinkClock(context.clock());
     this.counters = new DeliveryCounters(sink.name(), context.registry());
     this.replays = new Replays(context);
-    this.sweep = new ExpirySweep(expiry, context.database());
+    this.sweep = new ExpirySweep(policy.expiry(), context.database());
   }
 
   /** Asks for the sink's lease and starts its loop, which is woken whenever it may have work. */
@@ -131,6 +132,11 @@ public final class Backlog {
     return stored.get();
   }
 
+  /** This node's copy of the sink's row, which is read if there is none. */
+  public StoredSink load() {
+    return requireNonNullElseGet(stored.get(), () -> read(context.database()::send));
+  }
+
   /** Makes the next round start by reading the sink's row again. */
   public void invalidate() {
     invalidations.incrementAndGet();
@@ -144,22 +150,15 @@ public final class Backlog {
   }
 
   /**
-   * Makes a round that queues new events, and to which {@code plan} adds the rest. Returns false if
-   * the sink had changed, so that nothing was done.
+   * Makes a round that queues new events, and to which {@code plan} adds the rest. Returns what
+   * {@code plan} gave, or nothing if the sink had changed, so that nothing was done.
    */
-  public boolean round(Consumer<Round> plan) {
-    return commit(
-            () -> read(context.database()::send),
-            round -> {
-              plan.accept(round);
-              return round;
-            })
-        .isPresent();
+  public <T> Optional<T> round(Function<Round, T> plan) {
+    return commit(this::load, plan);
   }
 
   /**
-   * Makes a round that only the holder of the lease may make. Returns what {@code plan} gave, or
-   * nothing if the sink had changed.
+   * Does the same for a round that only the holder of the lease may make.
    *
    * @param loaded called before {@code plan} if the sink's row has been read afresh
    */
@@ -264,6 +263,9 @@ public final class Backlog {
     }
     DeliveryQueue queue = new DeliveryQueue(known.id(), clock.read());
     matches.write(queue);
+    if (policy.supersedes() && !matches.taken().isEmpty()) {
+      queue.makeSupersededRetriesDue(matches.taken());
+    }
     return new Round(queue, known, matches.taken(), cursor);
   }
 
@@ -272,17 +274,10 @@ public final class Backlog {
     StoredSink before = round.stored;
     DeliveryQueue queue = round.queue;
     Instant now = queue.time().now();
-    if (!queue.batch().isEmpty() || !Objects.equals(round.failingSince, before.failingSince())) {
+    if (!queue.batch().isEmpty()) {
       StatementBatch check =
           new StatementBatch()
-              .require(
-                  CHECK,
-                  round.cursor,
-                  now,
-                  round.failingSince,
-                  before.id(),
-                  before.version(),
-                  before.cursor());
+              .require(CHECK, round.cursor, now, before.id(), before.version(), before.cursor());
       context.database().send(check.then(queue.batch()));
       queue.report(counters);
       sweep.expect(now);

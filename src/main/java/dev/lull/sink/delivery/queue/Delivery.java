@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param dueAt null unless it is the head of its lane
  * @param failingSince when its lane first failed since its last success
  * @param requeuedAt when a replay or a retry by hand queued it again
+ * @param leasedBy the pull batch that has it until {@code dueAt}
  * @param outdated whether it is a retried dead letter that a newer event has superseded
  */
 public record Delivery(
@@ -30,6 +31,7 @@ public record Delivery(
     @Nullable Instant dueAt,
     @Nullable Instant failingSince,
     @Nullable Instant requeuedAt,
+    @Nullable Long leasedBy,
     boolean outdated,
     Facts event) {
 
@@ -71,7 +73,7 @@ public record Delivery(
   public static String select(String from, boolean supersedes) {
     return """
         SELECT d.event, d.lane, d.queue_class, d.attempts, coalesce(d.list_limit, %d) AS list_limit, d.due_at,
-               d.failing_since, d.requeued_at, d.size, %s AS outdated, e.source_id, e.entity_id, e.ends_entity,
+               d.failing_since, d.requeued_at, d.leased_by, d.size, %s AS outdated, e.source_id, e.entity_id, e.ends_entity,
                coalesce(e.event_type, '') AS event_type, coalesce(e.created_at, now()) AS created_at,
                e.merged OR e.collected AS aggregated
         FROM %s LEFT JOIN LATERAL (SELECT * FROM events WHERE id = d.event OFFSET 0) e ON true
@@ -89,6 +91,7 @@ public record Delivery(
         row.instantOrNull("due_at"),
         row.instantOrNull("failing_since"),
         row.instantOrNull("requeued_at"),
+        row.numberOrNull("leased_by"),
         row.flag("outdated"),
         new Facts(
             row.integer("source_id"),
@@ -112,7 +115,8 @@ public record Delivery(
             envelope.createdAt(),
             envelope.endsEntity(),
             envelope.aggregated());
-    return new Delivery(entry.id(), lane, queueClass, 0, NO_LIMIT, null, null, null, false, facts);
+    return new Delivery(
+        entry.id(), lane, queueClass, 0, NO_LIMIT, null, null, null, null, false, facts);
   }
 
   /** The lane's id, or the event's if it has no lane. */

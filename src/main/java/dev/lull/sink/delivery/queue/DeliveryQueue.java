@@ -10,8 +10,10 @@ import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -73,10 +75,17 @@ public final class DeliveryQueue {
       UPDATE deliveries d
       SET queue_class = 0, attempts = u.attempts, list_limit = u.list_limit, last_error = coalesce(u.error, last_error),
           due_at = CASE WHEN d.due_at IS NOT NULL THEN u.due_at END,
-          not_before = u.not_before, failing_since = u.failing_since
+          leased_by = NULL, not_before = u.not_before, failing_since = u.failing_since
       FROM unnest(?, ?, ?, ?, ?, ?, ?) AS u (event, attempts, list_limit, error, due_at, not_before, failing_since),
            LATERAL (SELECT ctid FROM deliveries WHERE sink_id = ? AND event = u.event OFFSET 0) found
       WHERE d.ctid = found.ctid
+      """;
+
+  private static final String UNCHANGED =
+      """
+      ? = (SELECT count(*) FROM unnest(?, ?, ?, ?) AS u (event, attempts, leased_by, due_at), LATERAL (
+             SELECT * FROM deliveries WHERE sink_id = ? AND event = u.event OFFSET 0) d
+           WHERE (d.attempts, d.leased_by, d.due_at) IS NOT DISTINCT FROM (u.attempts, u.leased_by, u.due_at))
       """;
 
   private static final String SUPERSEDED_RETRIES_DUE =
@@ -131,7 +140,7 @@ public final class DeliveryQueue {
    * plain "event = ANY" or a join, a plan that was cached while the table was small would read all
    * of the sink's rows.
    */
-  static String isAmong(String table) {
+  public static String isAmong(String table) {
     return """
         ctid = ANY (ARRAY(
           SELECT found.ctid FROM unnest(?) AS wanted (event),
@@ -213,6 +222,44 @@ public final class DeliveryQueue {
     return count;
   }
 
+  /** Does the same for deliveries that end in different ways. */
+  public void end(Map<Long, DeliveryOutcome> outcomes) {
+    Map<DeliveryOutcome, List<Long>> byOutcome = new EnumMap<>(DeliveryOutcome.class);
+    outcomes.forEach(
+        (event, outcome) ->
+            byOutcome.computeIfAbsent(outcome, first -> new ArrayList<>()).add(event));
+    byOutcome.forEach(this::end);
+  }
+
+  /**
+   * Fails the round as a conflict unless these rows are still as they were read. A pull sink needs
+   * this, since every node changes its queue.
+   */
+  public void expectUnchanged(List<Delivery> rows) {
+    if (!rows.isEmpty()) {
+      batch.check(
+          UNCHANGED,
+          rows.size(),
+          Columns.of(rows)
+              .number(Delivery::id)
+              .number(row -> (long) row.attempts())
+              .number(Delivery::leasedBy)
+              .instant(Delivery::dueAt),
+          sinkId);
+    }
+  }
+
+  /** Notes that the sink has been failing since this time, unless it already was. */
+  public void beginFailingSince(Instant time) {
+    batch.update(
+        "UPDATE sinks SET failing_since = ? WHERE id = ? AND failing_since IS NULL", time, sinkId);
+  }
+
+  public void endFailingSince() {
+    batch.update(
+        "UPDATE sinks SET failing_since = NULL WHERE id = ? AND failing_since IS NOT NULL", sinkId);
+  }
+
   /** Makes dead letters of queued events. After the commit, the result says how many there were. */
   public IntSupplier giveUpOn(List<Dead> letters) {
     if (!letters.isEmpty()) {
@@ -255,7 +302,7 @@ public final class DeliveryQueue {
   }
 
   /** Makes each failing head due now if a new event supersedes it, so that the lane moves on. */
-  public void makeSupersededRetriesDue(List<Delivery> newer) {
+  void makeSupersededRetriesDue(List<Delivery> newer) {
     batch.update(
         SUPERSEDED_RETRIES_DUE,
         time.now(),

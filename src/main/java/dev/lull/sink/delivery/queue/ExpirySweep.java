@@ -42,7 +42,10 @@ final class ExpirySweep {
     return next;
   }
 
-  /** Leaves busy lanes alone, since they may be in flight. Returns whether anything expired. */
+  /**
+   * Leaves leased events and busy lanes alone, since they may be in flight. Returns whether
+   * anything expired.
+   */
   boolean sweep(DeliveryQueue queue, LongPredicate isBusyLane) {
     Instant now = queue.time().now();
     if (now.isBefore(next)) {
@@ -54,7 +57,7 @@ final class ExpirySweep {
                 sql.list(
                     """
                     SELECT event, coalesce(d.lane, event) AS key, event_type, coalesce(requeued_at, created_at) AS queued_at
-                    FROM %s WHERE sink_id = ? AND event > ? ORDER BY event LIMIT ?
+                    FROM %s WHERE sink_id = ? AND event > ? AND leased_by IS NULL ORDER BY event LIMIT ?
                     """
                         .formatted(EventLog.joinedTo("deliveries d")),
                     row ->

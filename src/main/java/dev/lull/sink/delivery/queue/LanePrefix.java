@@ -2,6 +2,7 @@ package dev.lull.sink.delivery.queue;
 
 import dev.lull.sink.delivery.DeliveryOutcome;
 import dev.lull.sink.delivery.Expiry;
+import dev.lull.sink.delivery.QueuePolicy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,6 +14,17 @@ import java.util.Set;
 
 /** The first deliveries of one lane, in order. The very first is the lane's head. */
 public final class LanePrefix {
+
+  /** A sink that supersedes reads this far into a lane, to find the newest events. */
+  public static final int SUPERSEDING_DEPTH = 1000;
+
+  private static final String PREFIXES =
+      """
+      (%s) head, LATERAL (
+        SELECT head.* UNION ALL (
+          SELECT * FROM deliveries WHERE lane = head.lane AND event > head.event AND sink_id + 0 = head.sink_id
+          ORDER BY event LIMIT ? - 1)) d
+      """;
 
   private final List<Delivery> deliveries = new ArrayList<>(1);
   private final int depth;
@@ -28,8 +40,19 @@ public final class LanePrefix {
     this.depth = depth;
   }
 
-  /** Groups rows that come lane by lane, with at most {@code depth} of each lane. */
-  public static List<LanePrefix> group(List<Delivery> rows, int depth) {
+  /**
+   * A query for the heads that another query gives, each followed by the next rows of its lane. Its
+   * last parameter is the depth, which is the most rows of one lane.
+   */
+  public static String select(String heads, boolean supersedes) {
+    return Delivery.select(PREFIXES.formatted(heads), supersedes);
+  }
+
+  /**
+   * Groups the rows of that query. More than {@code maxRows} mean that a row limit may have cut the
+   * last lane short, so that lane is left out.
+   */
+  public static List<LanePrefix> group(List<Delivery> rows, int depth, int maxRows) {
     List<LanePrefix> prefixes = new ArrayList<>();
     for (Delivery row : rows) {
       Instant dueAt = row.dueAt();
@@ -38,7 +61,7 @@ public final class LanePrefix {
       }
       prefixes.get(prefixes.size() - 1).deliveries.add(row);
     }
-    return prefixes;
+    return rows.size() > maxRows ? prefixes.subList(0, prefixes.size() - 1) : prefixes;
   }
 
   public Delivery head() {
@@ -76,7 +99,9 @@ public final class LanePrefix {
   }
 
   /** Finds the deliveries that have expired or are superseded. */
-  public Pruned prune(Expiry expiry, boolean supersedes, Instant now) {
+  public Pruned prune(QueuePolicy policy, Instant now) {
+    Expiry expiry = policy.expiry();
+    boolean supersedes = policy.supersedes();
     if (!expiry.isOn() && !supersedes) {
       return new Pruned(deliveries, Map.of());
     }

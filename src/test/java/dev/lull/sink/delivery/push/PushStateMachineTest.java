@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
+import dev.lull.sink.delivery.RetryPolicy;
 import dev.lull.sink.delivery.push.PushStateMachine.ProbeTarget;
 import java.time.Instant;
 import java.util.stream.LongStream;

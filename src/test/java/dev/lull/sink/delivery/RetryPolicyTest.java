@@ -1,4 +1,4 @@
-package dev.lull.sink.delivery.push;
+package dev.lull.sink.delivery;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;

@@ -1,4 +1,4 @@
-package dev.lull.sink.delivery.push;
+package dev.lull.sink.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxAttempts if it is null, an event is tried for three days
  * @param interval if it is null, the gaps between attempts grow
  */
-record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
+public record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
 
   private static final Key<Integer> MAX_RETRIES =
       Key.of(
@@ -40,7 +40,7 @@ record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
   }
 
   /** Whether to give up on an event that has just used up another attempt. */
-  boolean givesUp(int attempts, Duration failingFor) {
+  public boolean givesUp(int attempts, Duration failingFor) {
     return maxAttempts != null ? attempts >= maxAttempts : hasWaitedEnough(failingFor);
   }
 
@@ -48,14 +48,14 @@ record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
    * Whether to give up after a failure that uses up no attempt. The event waits for three days, or
    * for as long as all its attempts could have taken if that is longer.
    */
-  boolean hasWaitedEnough(Duration failingFor) {
+  public boolean hasWaitedEnough(Duration failingFor) {
     return failingFor.compareTo(GIVE_UP_AFTER) >= 0
         && (maxAttempts == null
             || failingFor.dividedBy(requireNonNullElse(interval, GAPS.longest())) >= maxAttempts);
   }
 
   /** The wait after this many attempts. {@code random} is from 0 to 1. */
-  Duration gap(int attempts, double random) {
+  public Duration gap(int attempts, double random) {
     return requireNonNullElse(interval, GAPS.after(attempts, random));
   }
 
@@ -63,7 +63,7 @@ record RetryPolicy(@Nullable Integer maxAttempts, @Nullable Duration interval) {
    * The wait after a failure that uses up no attempt. It is as long as the failures have lasted, so
    * these gaps double too.
    */
-  Duration gap(Duration failingFor, double random) {
+  public Duration gap(Duration failingFor, double random) {
     return requireNonNullElse(
         interval, new Backoff(failingFor.plus(GAPS.first()), GAPS.longest()).after(1, random));
   }
