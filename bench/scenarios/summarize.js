@@ -33,7 +33,7 @@ export async function summarize(stage) {
     const round = () =>
       repeat(names.length, async (index) => {
         const url = gateway.ingestUrl(names[index]);
-        const load = await runWrk({ url, bodies, connections, seconds: stage.scaled(5) });
+        const load = await runWrk({ url, bodies, connections, seconds: stage.scaled(4) });
         acknowledged.push(names[index] === "summarized" ? load.requests * perRequest : 0);
         return (load.requests * perRequest) / load.seconds;
       });

@@ -65,6 +65,19 @@ class StoredOrderTest {
   }
 
   @Test
+  void anEditAlsoCoversAWindowThatLaterHasToWait() {
+    gateway.startAll(
+        rules(
+            "{match: doc.updated, strategy: batch, window: 20, not_during: 00:00-07:00, timezone: UTC}"));
+    send("doc.updated", 1);
+    gateway.at(10).startAll(rules("{match: other, " + HOLD + "}"));
+    gateway.promoteUntil(Timeline.at(200)).at(200);
+    send("doc.updated", 2);
+
+    assertThat(released()).containsExactly("doc.updated 1 edit", "doc.updated 2 null");
+  }
+
+  @Test
   void anEditOfAnotherRuleLeavesAWindowOpen() {
     String kept = "{match: 'doc.*', " + HOLD + "}";
     gateway.startAll(rules(kept));

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.WindowId;
+import dev.lull.engine.window.WindowReader;
 import dev.lull.rules.event.Event;
 import dev.lull.support.config.Role;
 import dev.lull.support.database.Database;
@@ -47,7 +48,7 @@ class PendingApi {
   /** One damaged payload must not fail the whole list. */
   private static final String READABLE_COLUMNS =
       """
-      id, serial, wake_at, source, rule, key, strategy, count, first_seen_at, last_seen_at, flush_at,
+      id, serial, wake_at, source, rule, key, strategy, count, first_seen_at, last_seen_at, flush_at, waiting_for,
       event_type, event_id, entity_id, occurred_at, readable(data) AS data, readable(meta) AS meta""";
 
   private static final String WITHOUT_DATA =
@@ -58,6 +59,10 @@ class PendingApi {
   private final Database database;
   private final Pipeline pipeline;
 
+  /**
+   * @param waitingFor "limit" or "not_during", if the window is due and that keeps it open
+   * @param releases whether it will release an event if no other comes. A list leaves it out
+   */
   record OpenWindow(
       UUID id,
       String source,
@@ -68,6 +73,8 @@ class PendingApi {
       Instant firstSeenAt,
       Instant lastSeenAt,
       Instant flushAt,
+      @Nullable String waitingFor,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean releases,
       String eventId,
       String eventType,
       @Nullable String entityId,
@@ -128,7 +135,10 @@ class PendingApi {
             filter
                 .narrow(soonestFirst("pending_events", after).showing(READABLE_COLUMNS), sql)
                 .page(
-                    sql, limit, row -> window(row, EventColumns.read(row)), PendingApi::cursorOf));
+                    sql,
+                    limit,
+                    row -> window(row, EventColumns.read(row), null),
+                    PendingApi::cursorOf));
   }
 
   @Operation(summary = "Count open windows, and give a bound for flushing or cancelling just those")
@@ -149,15 +159,15 @@ class PendingApi {
   @Requires(Role.VIEWER)
   @GetMapping("/{id}")
   OpenWindow showWindow(@PathVariable UUID id) {
-    Optional<Event> release = pipeline.windows().preview(id);
+    Optional<WindowReader.Preview> release = pipeline.windows().preview(id);
     return release
         .flatMap(
-            event ->
+            preview ->
                 database.transaction(
                     sql ->
                         sql.first(
                             "SELECT * FROM pending_events WHERE " + WindowId.MATCHES,
-                            row -> window(row, event),
+                            row -> window(row, preview.event(), preview.releases()),
                             WindowId.arguments(id))))
         .orElseThrow(
             () -> Problem.notFound("no such window is open; it may have closed meanwhile"));
@@ -238,7 +248,7 @@ class PendingApi {
     return new PageCursor(row.instant("wake_at"), row.uuid("id")).toString();
   }
 
-  private static OpenWindow window(Row row, Event held) {
+  private static OpenWindow window(Row row, Event held, @Nullable Boolean releases) {
     return new OpenWindow(
         WindowId.of(row),
         row.text("source"),
@@ -249,6 +259,8 @@ class PendingApi {
         row.instant("first_seen_at"),
         row.instant("last_seen_at"),
         row.instant("flush_at"),
+        row.textOrNull("waiting_for"),
+        releases,
         held.id(),
         held.type(),
         held.entityId(),

@@ -13,7 +13,6 @@ import dev.lull.engine.write.WriteFailures;
 import dev.lull.engine.write.WriteRunner;
 import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
-import dev.lull.rules.event.Event;
 import dev.lull.support.database.Database;
 import java.time.Instant;
 import java.util.Collection;
@@ -66,7 +65,7 @@ public final class WindowControl {
   }
 
   /** What an open window would release if it closed now. */
-  public Optional<Event> preview(UUID window) {
+  public Optional<WindowReader.Preview> preview(UUID window) {
     return new WindowReader(
             WriteTransaction.optimistic(
                 database, WriteTransaction.Mode.READ, rules.catalog(), node))

@@ -67,6 +67,9 @@ public final class WindowReader {
 
   private final WriteTransaction transaction;
 
+  /** What an open window holds, and whether its deadline would release that. */
+  public record Preview(Event event, boolean releases) {}
+
   /** The events of a window, as its rows hold them. */
   record Payload(Event held, List<Contents.Part> parts) {}
 
@@ -101,7 +104,7 @@ public final class WindowReader {
   }
 
   /** What an open window would release if it closed now. */
-  public Optional<Event> preview(UUID window) {
+  public Optional<Preview> preview(UUID window) {
     try {
       return ofWindows(List.of(window)).stream()
           .findFirst()
@@ -109,10 +112,12 @@ public final class WindowReader {
               key -> {
                 Payload payload =
                     payloadOf(payloads(List.of(key.key.id()), List.of(window)), window);
-                return Coalescer.flush(key.state, transaction.now())
-                    .edge()
-                    .with(Contents.NONE.after(payload.held, payload.parts))
-                    .event();
+                return new Preview(
+                    Coalescer.flush(key.state, transaction.now())
+                        .edge()
+                        .with(Contents.NONE.after(payload.held, payload.parts))
+                        .event(),
+                    Coalescer.wouldRelease(key.state));
               });
     } catch (WriteTransaction.NeedsLock closedMeanwhile) {
       return Optional.empty();

@@ -186,7 +186,10 @@ public final class RulesInForce {
         .forEach(policy -> Catalog.addPolicy(batch, policy));
     batch.update(
         """
-        WITH last AS MATERIALIZED (SELECT source, max(flush_at) AS flush_at FROM pending_events GROUP BY source)
+        WITH last AS MATERIALIZED (
+          SELECT source, max(flush_at + coalesce((settings::json ->> 'longest_wait')::interval, '0')) AS flush_at
+          FROM (SELECT source, policy_id, max(flush_at) AS flush_at FROM pending_events GROUP BY 1, 2) windows
+          JOIN policies ON policies.id = policy_id GROUP BY source)
         UPDATE sources s SET rules = u.rules, rules_version = ?, dedupe_window = u.dedupe_window::interval,
           edited_at = gateway_now(),
           edited_until = CASE WHEN (SELECT sum(change) FROM tallies WHERE counted = 'pending_events' AND subject = s.name) > 0

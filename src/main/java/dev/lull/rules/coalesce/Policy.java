@@ -181,6 +181,13 @@ public record Policy(
     if (notDuring != null) {
       members.put("not_during", notDuring.spans());
     }
+    if (mayWait()) {
+      // This is for SQL, which must know how long a window can stay open past its deadline.
+      members.put(
+          "longest_wait",
+          (limit == null ? Duration.ZERO : limit.per())
+              .plus(notDuring == null ? Duration.ZERO : notDuring.longest()));
+    }
     if (timezone != null) {
       members.put("timezone_setting", timezone);
     }

@@ -3,6 +3,7 @@ package dev.lull.rules.coalesce;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Times;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -55,6 +56,17 @@ public record QuietHours(List<String> spans, BitSet minutes) {
       ZoneOffsetTransition change = zone.getRules().nextTransition(time);
       time = change == null ? end : Times.earlier(end, change.getInstant());
     }
+  }
+
+  /** The longest that a window can have to wait, with two hours more for a clock change. */
+  Duration longest() {
+    int longest = 0;
+    int run = 0;
+    for (int minute = 0; minute < 2 * WEEK; minute++) {
+      run = minutes.get(minute % WEEK) ? run + 1 : 0;
+      longest = Math.max(longest, run);
+    }
+    return Duration.ofMinutes(longest).plusHours(2);
   }
 
   /** A span that passes midnight belongs to the day on which it begins. */

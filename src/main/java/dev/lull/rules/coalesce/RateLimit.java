@@ -6,6 +6,7 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +20,7 @@ public record RateLimit(int count, Duration per) {
       Key.of("per", Kind.POSITIVE_DURATION, "The span of time that they are counted in.")
           .required();
 
-  static final Kind<RateLimit> KIND = Kind.group(Keys.of(COUNT, PER), RateLimit::read);
+  static final Kind<RateLimit> KIND = Kind.group(Keys.of(COUNT, PER)).readBy(RateLimit::read);
 
   /** The first time from now on at which a key with these releases may release. */
   Instant nextAllowed(RecentTimes releases, Instant now) {
@@ -40,7 +41,11 @@ public record RateLimit(int count, Duration per) {
     return count + " per " + Times.format(per);
   }
 
-  private static RateLimit read(Section section) {
+  private static RateLimit read(Setting setting) {
+    if (!setting.isMap()) {
+      throw setting.error("takes a count and a span of time, as in {count: 3, per: 1h}");
+    }
+    Section section = setting.section();
     RateLimit limit = new RateLimit(section.require(COUNT), section.require(PER));
     section.rejectUnknownKeys();
     return limit;

@@ -7,6 +7,7 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Values;
 import dev.lull.support.json.Canonical;
@@ -41,7 +42,8 @@ record Summarizer(Map<String, Formula> formulas) {
                   key("distinct", "The first 1,000 different values of this.")));
 
   static final Kind<Summarizer> KIND =
-      Kind.group(new Keys(List.copyOf(OPERATIONS.values())), Summarizer::formula)
+      Kind.group(new Keys(List.copyOf(OPERATIONS.values())))
+          .readBy(Summarizer::formula)
           .byName()
           .map(Summarizer::of);
 
@@ -109,7 +111,12 @@ record Summarizer(Map<String, Formula> formulas) {
     return new Summarizer(formulas);
   }
 
-  private static Formula formula(Section section) {
+  private static Formula formula(Setting setting) {
+    if (!setting.isMap()) {
+      throw setting.error(
+          "each figure has a name and an operation, as in {total: {sum: data.amount}}");
+    }
+    Section section = setting.section();
     List<Formula> written = new ArrayList<>();
     OPERATIONS.forEach(
         (operation, key) ->

@@ -1,17 +1,14 @@
 package dev.lull.rules.coalesce;
 
-import static dev.lull.support.text.Text.word;
-
 import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonWriter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -132,9 +129,21 @@ public record Summary(List<Figure> figures) {
 
   /** The stored form, which is null for {@link #NONE}. */
   public @Nullable String stored() {
-    return figures.isEmpty()
-        ? null
-        : Json.of(figures.stream().map(Summary::storeFigure).toList()).toString();
+    if (figures.isEmpty()) {
+      return null;
+    }
+    // This runs for each key of each commit, so it builds no values in between.
+    StringBuilder out = new StringBuilder(bytes());
+    for (Figure figure : figures) {
+      JsonWriter.quote(figure.name, out.append(out.isEmpty() ? "[[" : ",["));
+      out.append(",\"").append(figure.operation.name()).append("\",").append(figure.count);
+      out.append(",\"")
+          .append(figure.number)
+          .append("\",[")
+          .append(String.join(",", figure.values));
+      JsonWriter.append(figure.at, out.append("],")).append(']');
+    }
+    return out.append(']').toString();
   }
 
   /** About how many bytes the stored form has. */
@@ -175,21 +184,11 @@ public record Summary(List<Figure> figures) {
     return Json.of(results);
   }
 
-  private static List<@Nullable Object> storeFigure(Figure figure) {
-    return Arrays.asList(
-        figure.name,
-        word(figure.operation),
-        figure.count,
-        figure.number.toString(),
-        figure.jsonValues(),
-        figure.at);
-  }
-
   private static Figure restoreFigure(Json stored) {
     List<Json> fields = stored.elements().toList();
     return new Figure(
         fields.get(0).asText(),
-        Operation.valueOf(fields.get(1).asText().toUpperCase(Locale.ROOT)),
+        Operation.valueOf(fields.get(1).asText()),
         fields.get(2).asLong(),
         new BigDecimal(fields.get(3).asText()),
         fields

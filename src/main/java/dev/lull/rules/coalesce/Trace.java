@@ -149,7 +149,7 @@ public final class Trace {
               if (edge.closing()) {
                 trace.windows.add(
                     new Span(
-                        window.firstSeenAt(),
+                        openedAt(window, trace),
                         edge.at(),
                         window.count(),
                         reverted,
@@ -177,6 +177,13 @@ public final class Trace {
     Output output =
         new Output(notice.at(), notice.state().count(), notice.type(), Text.word(notice.cause()));
     traceOf(notice.key()).ifPresent(trace -> trace.outputs.add(output));
+  }
+
+  /** Under {@code first_and_rest} a window's times leave out the event that opened it. */
+  private static Instant openedAt(Window window, KeyTrace trace) {
+    return window.policy().emit() == Policy.Emit.FIRST_AND_REST && !trace.outputs.isEmpty()
+        ? trace.outputs.get(trace.outputs.size() - 1).at
+        : window.firstSeenAt();
   }
 
   private Totals totalsOf(String rule) {

@@ -73,8 +73,11 @@ public final class WatchedRows {
           }
         },
         (watch, removed) -> {
-          if (owns.test(watch.keyFor(removed))) {
-            put(watch.keyFor(removed), null);
+          WatchKey key = watch.keyFor(removed);
+          WatchState state = owns.test(key) ? state(key) : null;
+          // A key that has reported is watched for that reason, and stays.
+          if (state != null && state.count() == 0) {
+            put(key, null);
           }
         });
   }

@@ -294,6 +294,8 @@ class CoalescerTest {
           strategy: batch, window: 5, summarize: {x: {min: data.n, max: data.n}} | exactly one of
           strategy: batch, window: 5, summarize: {x: {sum: data.n}}, emit: first | cannot go with emit: first
           strategy: batch, window: 5, cancel_on: '*' | would never hold an event
+          strategy: batch, window: 5, limit: 3 | {count: 3, per: 1h}
+          strategy: batch, window: 5, summarize: {sum: data.n} | has a name and an operation
           strategy: batch, window: 5, min_count: 5 | strategy: threshold
           strategy: throttle, window: 5 | batch with emit: first
           strategy: silence, window: 5 | watch list

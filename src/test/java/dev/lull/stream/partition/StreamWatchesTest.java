@@ -90,6 +90,14 @@ class StreamWatchesTest {
   }
 
   @Test
+  void aKeyThatLeavesExpectStaysOnlyIfItHasReported() {
+    SteppedStream stream = new SteppedStream(2, 1, watch(SILENCE + ", expect: [db, files]"), "");
+    stream.at(1).send("{'event_type':'e','entity_id':'db'}").restart(watch(SILENCE), "");
+
+    assertThat(releases(stream.at(30))).containsExactly("11 fired db");
+  }
+
+  @Test
   void removingAWatchDropsItsKeysAlsoIfItComesBack() {
     SteppedStream stream = new SteppedStream(2, 1, watch(SILENCE), "");
     stream

@@ -93,6 +93,10 @@ class ExpressionTest {
           `{#join(data.no, ','), #truncate(data.no, 3), #json(data.no), #time(data.no, 'HH')}` => [null,null,null,null]
           `{#truncate('a😀bc', 2), #truncate('ab', 2), #truncate(data.price, 3)}` => ["a😀","ab","600"]
           `#time('2027-07-01T22:30:00Z', 'EEE d MMM HH:mm', 'Europe/Berlin')` => "Fri 2 Jul 00:30"
+          `{#sum({0.1, null, 0.2}), #sum({}), #sum(data.items.![q]), #mean({1, 2}), #mean({})}` => [0.3,0,6,1.5,null]
+          `{#min({3, null, 1.5}), #max({'a', 'c', 'b'}), #max({}), #min(data.no)}` => [1.5,"c",null,null]
+          `{#distinct({2, 1, null, 2.0, '2'}), #sort({10, null, 9}), #sort(data.tags)[-1]}` => [[2,1,"2"],[9,10],"y"]
+          `{#base64('user:pä'), #base64(data.no)}` => ["dXNlcjpww6Q=",null]
           `#time(data.ms, 'yyyy-MM-dd')` => "2033-05-18"
           """)
   void evaluates(String expression, String json) {
@@ -153,6 +157,9 @@ class ExpressionTest {
       textBlock =
           """
           data.temp > 20 => #number(x)
+          `#sum(data.tags)` => #number(x)
+          `#sort({1, 'a'})` => cannot order
+          `#max(data.temp)` => expected a list
           data.deviceId => not true or false
           data.temp * 2 > 1 => #number(x)
           data.tags.length > 1 => write size()
