@@ -38,6 +38,7 @@ class ExamplesTest {
       Map.of(
           Page.named("google"), "config/examples/drive-edits.yaml",
           Page.named("home-assistant"), "config/examples/door-sensor.yaml",
+          Page.named("postgres"), "docs/postgres.md",
           Page.named("kafka"), "config/examples/kafka-doors.yaml",
           Page.named("http-poll"), "docs/http-poll.md");
 

@@ -30,6 +30,9 @@ final class Gauges {
     SOURCE_UP("Whether a source that fetches is polling or connected."),
     SOURCE_LAST_SUCCESS_SECONDS(
         "The Unix time at which a source last had all that there was; 0 if never."),
+    SOURCE_RETAINED_WAL_BYTES("The log that a source's replication slot holds back."),
+    SOURCE_LAG_BYTES("The log that a source's server has written since the source's position."),
+    SOURCE_ABANDONED_SLOTS("Replication slots of sources that are no longer configured."),
     SINK_BACKLOG("Events that the sink still owes."),
     SINK_OLDEST_SECONDS("Age of the oldest event that the sink owes."),
     DEAD_LETTERS("Dead letters that wait for an operator."),
@@ -118,7 +121,12 @@ final class Gauges {
                   Gauge.SOURCE_LAST_SUCCESS_SECONDS,
                   source,
                   requireNonNullElse(status.lastSuccessAt(), Instant.EPOCH).getEpochSecond());
+              if (status.slot() != null) {
+                set(Gauge.SOURCE_RETAINED_WAL_BYTES, source, status.slot().retainedWalBytes());
+                set(Gauge.SOURCE_LAG_BYTES, source, status.slot().lagBytes());
+              }
             });
+    set(Gauge.SOURCE_ABANDONED_SLOTS, Tags.empty(), AbandonedSlot.list(sql, installation).size());
   }
 
   private void readSinks(Sql sql, Installation installation) {

@@ -53,6 +53,7 @@ class StatusApi {
       List<SinkStatuses.SinkStatus> sinks,
       List<LiveNode> liveNodes,
       List<Difference> differences,
+      List<AbandonedSlot> abandonedSlots,
       List<UnmatchedFinder.Unmatched> unmatched,
       @Nullable DatabaseChange databaseChange) {}
 
@@ -104,6 +105,7 @@ class StatusApi {
                   .map(node -> new LiveNode(node.id(), node.host(), node.startedAt()))
                   .toList(),
               Difference.among(nodes),
+              AbandonedSlot.list(sql, installation),
               unmatched(sql),
               DatabaseChange.recent(sql).orElse(null));
         });

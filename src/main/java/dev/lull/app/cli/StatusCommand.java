@@ -8,6 +8,7 @@ import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;
 
@@ -53,9 +54,19 @@ final class StatusCommand extends ClientCommand {
     printRules(sources);
     sources.forEach(this::printToCopy);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
+    status.at("abandoned_slots").elements().forEach(this::printAbandonedSlot);
     printSinks(status.at("sinks").elements().toList());
     status.at("unmatched").elements().forEach(this::printUnmatched);
     printDifferences(status);
+  }
+
+  private void printAbandonedSlot(Json abandoned) {
+    out()
+        .printf(
+            "The source %1$s is no longer configured, and its replication slot %2$s still holds back WAL at %3$s. \"lull source reset %1$s\" drops it.%n%n",
+            abandoned.at("source").asText(),
+            abandoned.at("slot", "name").asText(),
+            abandoned.at("slot", "server").asText());
   }
 
   private void printUnmatched(Json unmatched) {
@@ -112,6 +123,16 @@ final class StatusCommand extends ClientCommand {
     for (Json source : sources) {
       String name = source.at("name").asText();
       Json fetch = source.at("fetch");
+      Json slot = fetch.at("slot");
+      if (!slot.isNull()) {
+        out()
+            .printf(
+                Locale.ROOT,
+                "%n%s is %,d bytes behind, and its slot holds back %,d bytes of WAL.%n",
+                name,
+                slot.at("lag_bytes").asLong(),
+                slot.at("retained_wal_bytes").asLong());
+      }
       if (!fetch.at("error").isNull()) {
         printAdvice(
             name + " is failing since " + Column.toTheSecond(fetch.at("failing_since")),

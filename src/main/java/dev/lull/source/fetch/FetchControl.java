@@ -52,7 +52,7 @@ public final class FetchControl {
   static boolean reset(Sql sql, String source) {
     return sql.first(
             """
-            UPDATE fetchers SET session = session + 1, resets = resets + 1, settings = NULL,
+            UPDATE fetchers SET session = session + 1, resets = resets + 1, settings = NULL, slot = NULL,
               state = 'starting', next_at = NULL, failing_since = NULL, error = NULL, advice = NULL
             WHERE source = ? RETURNING id
             """,

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param error why it is failing
  * @param advice what to do about that
  * @param warnings newest first
+ * @param slot null unless the source has a replication slot
  */
 public record FetchStatus(
     State state,
@@ -26,11 +28,12 @@ public record FetchStatus(
     @Nullable Instant failingSince,
     @Nullable String error,
     @Nullable String advice,
-    List<Warning> warnings) {
+    List<Warning> warnings,
+    @Nullable SlotStatus slot) {
 
   /** The status of a source that no node has started yet. */
   public static final FetchStatus NEW =
-      new FetchStatus(State.STARTING, null, null, null, null, null, List.of());
+      new FetchStatus(State.STARTING, null, null, null, null, null, List.of(), null);
 
   public enum State {
     /** It is connecting, or making its first poll. */
@@ -59,7 +62,7 @@ public record FetchStatus(
     Map<String, FetchStatus> statuses = new HashMap<>();
     sql.forEach(
         """
-        SELECT id, source, state, last_success_at, next_at, failing_since, error, advice, now() AS now,
+        SELECT id, source, state, last_success_at, next_at, failing_since, error, advice, slot, now() AS now,
                EXISTS (SELECT FROM nodes WHERE id = f.node AND alive_until > clock_timestamp()) AS runs
         FROM fetchers f
         """,
@@ -79,6 +82,7 @@ public record FetchStatus(
         row.instantOrNull("failing_since"),
         row.textOrNull("error"),
         row.textOrNull("advice"),
-        warnings);
+        warnings,
+        Optional.ofNullable(row.jsonOrNull("slot")).map(SlotStatus::read).orElse(null));
   }
 }

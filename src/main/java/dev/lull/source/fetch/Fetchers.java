@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the sources that fetch, each on the node that holds its lease. One loop starts and stops
@@ -36,6 +37,7 @@ public final class Fetchers implements AutoCloseable {
   private final Loop loop = new Loop("fetching", this::runOnce);
   private final Map<String, Lease> leases = new HashMap<>();
   private final Map<String, FetchJob> jobs = new HashMap<>();
+  private final Map<String, Fetcher> lastConfigured = new ConcurrentHashMap<>();
   private final Set<String> pushed = ConcurrentHashMap.newKeySet();
   private volatile Map<String, FetchingSource> sources = Map.of();
   private volatile boolean mustReadRequests;
@@ -62,6 +64,7 @@ public final class Fetchers implements AutoCloseable {
       List<String> names = next.stream().map(FetchingSource::name).toList();
       context.database().run(sql -> FetchControl.register(sql, names));
     }
+    next.forEach(source -> lastConfigured.put(source.name(), source.fetcher()));
     sources = next.stream().collect(Collectors.toMap(FetchingSource::name, Function.identity()));
     refresh();
   }
@@ -109,6 +112,11 @@ public final class Fetchers implements AutoCloseable {
                 });
     refresh();
     return found;
+  }
+
+  /** A source's fetcher as this node last had it, even if it has left the configuration since. */
+  public @Nullable Fetcher lastConfigured(String source) {
+    return lastConfigured.get(source);
   }
 
   /** Lets commits finish and be acknowledged, and then hands the sources to other nodes. */

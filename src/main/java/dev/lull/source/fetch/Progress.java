@@ -104,6 +104,9 @@ public interface Progress {
 
   void withdrawWarning(String subject);
 
+  /** Stages the status of the source's replication slot, for status and metrics. */
+  void reportSlot(SlotStatus slot);
+
   /**
    * Returns once all that was staged is on disk, which is when messages may be acknowledged. The
    * end of a step does this too. Do not catch its exceptions: after one, nobody knows whether the

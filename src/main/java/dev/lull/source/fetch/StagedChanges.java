@@ -34,6 +34,7 @@ final class StagedChanges {
   final Map<String, WarningChange> warnings = new LinkedHashMap<>();
   @Nullable Json cursor;
   @Nullable FetchResult result;
+  @Nullable SlotStatus slot;
   long size;
 
   void add(Incoming event) {
@@ -51,13 +52,17 @@ final class StagedChanges {
   }
 
   boolean isEmpty() {
-    return size == 0 && warnings.isEmpty() && cursor == null && result == null;
+    return size == 0 && warnings.isEmpty() && cursor == null && result == null && slot == null;
   }
 
   /** Adds the statements for all but the events. The source's row must be locked by then. */
   void addTo(StatementBatch batch, int fetcher) {
     if (cursor != null) {
       batch.update("UPDATE fetchers SET cursor = ?::json WHERE id = ?", cursor.toString(), fetcher);
+    }
+    if (slot != null) {
+      batch.update(
+          "UPDATE fetchers SET slot = ?::json WHERE id = ?", slot.toJson().toString(), fetcher);
     }
     if (result != null) {
       result.addTo(batch, fetcher);

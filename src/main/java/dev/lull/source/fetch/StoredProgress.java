@@ -29,6 +29,7 @@ final class StoredProgress implements Progress {
   private final StepMemory memory;
   private Instant nextRejectionWarning = Instant.EPOCH;
   private @Nullable UUID origin;
+  private @Nullable SlotStatus reportedSlot;
   private Json cursor;
   private StagedChanges changes = new StagedChanges();
 
@@ -171,6 +172,14 @@ final class StoredProgress implements Progress {
   @Override
   public void withdrawWarning(String subject) {
     changes.warnings.put(subject, new StagedChanges.WarningChange(subject, "", ""));
+  }
+
+  @Override
+  public void reportSlot(SlotStatus slot) {
+    if (!slot.equals(reportedSlot)) {
+      reportedSlot = slot;
+      changes.slot = slot;
+    }
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.lull.source.kafka.KafkaSource;
 import dev.lull.source.mock.MockFetcher;
 import dev.lull.source.mqtt.MqttFetcher;
 import dev.lull.source.poll.HttpPoll;
+import dev.lull.source.postgres.PostgresSource;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -50,6 +51,11 @@ final class FetcherTypes {
               new Type("mqtt", null, () -> MqttFetcher.KEYS, (name, it) -> new MqttFetcher(it)),
               new Type(
                   "kafka", null, () -> KafkaSource.KEYS, (name, it) -> KafkaSource.read(name, it)),
+              new Type(
+                  "postgres",
+                  null,
+                  () -> PostgresSource.KEYS,
+                  (name, it) -> PostgresSource.read(name, it)),
               new Type("http_poll", null, () -> HttpPoll.KEYS, (name, it) -> new HttpPoll(it)),
               new Type(
                   "home_assistant",

@@ -4,6 +4,7 @@ import dev.lull.support.expression.Escape;
 import dev.lull.support.text.InvalidInputException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,6 +57,21 @@ public record DatabaseAddress(String location, @Nullable String user, @Nullable 
   /** The URL for the driver, without the schema, which a pooler would refuse. */
   public String jdbcUrl() {
     return "jdbc:postgresql://" + parameters().forDriver();
+  }
+
+  /** The login and the settings that all of Lull's connections have. */
+  public Properties driverProperties() {
+    Properties driver = new Properties();
+    Optional.ofNullable(user).ifPresent(name -> driver.setProperty("user", name));
+    Optional.ofNullable(password).ifPresent(secret -> driver.setProperty("password", secret));
+    driver.setProperty("ApplicationName", "lull");
+    driver.setProperty("connectTimeout", "3");
+    driver.setProperty("loginTimeout", "10");
+    driver.setProperty("tcpKeepAlive", "true");
+    driver.setProperty("prepareThreshold", "0");
+    // The detail of an error can quote a payload.
+    driver.setProperty("logServerErrorDetail", "false");
+    return driver;
   }
 
   /** The URL for psql, password included. */

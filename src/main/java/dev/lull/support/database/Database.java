@@ -9,7 +9,6 @@ import dev.lull.support.config.DatabaseAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -79,7 +78,7 @@ public final class Database implements AutoCloseable {
         behindPooler
             ? List.of(READ_COMMITTED, settings, target.incarnation.check())
             : List.of(target.incarnation.check());
-    Properties driver = driverProperties(address);
+    Properties driver = address.driverProperties();
     driver.setProperty("prepareThreshold", behindPooler ? "0" : "1");
     driver.setProperty("socketTimeout", "20");
     driver.setProperty("binaryTransferEnable", Columns.ARRAY_TYPES);
@@ -152,7 +151,7 @@ public final class Database implements AutoCloseable {
   /** One plain connection. Its application name keeps nodes from evicting it as a frozen node's. */
   public static Connection connectAsOperator(DatabaseAddress address) {
     try {
-      Connection connection = source(address, driverProperties(address)).getConnection();
+      Connection connection = source(address, address.driverProperties()).getConnection();
       connection.setClientInfo("ApplicationName", "lull sql");
       return connection;
     } catch (SQLException e) {
@@ -161,7 +160,7 @@ public final class Database implements AutoCloseable {
   }
 
   static Connection connectForMigrations(DatabaseAddress address) throws SQLException {
-    Properties driver = driverProperties(address);
+    Properties driver = address.driverProperties();
     // Flyway tries statements that may fail, and that must not end the one transaction it is given.
     driver.setProperty("autosave", "always");
     driver.setProperty("cleanupSavepoints", "true");
@@ -310,20 +309,5 @@ public final class Database implements AutoCloseable {
 
   private static DataSource source(DatabaseAddress address, Properties driver) {
     return new SimpleDriverDataSource(new Driver(), address.jdbcUrl(), driver);
-  }
-
-  private static Properties driverProperties(DatabaseAddress address) {
-    Properties driver = new Properties();
-    Optional.ofNullable(address.user()).ifPresent(user -> driver.setProperty("user", user));
-    Optional.ofNullable(address.password())
-        .ifPresent(password -> driver.setProperty("password", password));
-    driver.setProperty("ApplicationName", "lull");
-    driver.setProperty("connectTimeout", "3");
-    driver.setProperty("loginTimeout", "10");
-    driver.setProperty("tcpKeepAlive", "true");
-    driver.setProperty("prepareThreshold", "0");
-    // The detail of an error can quote a payload.
-    driver.setProperty("logServerErrorDetail", "false");
-    return driver;
   }
 }

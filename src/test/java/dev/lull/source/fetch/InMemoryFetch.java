@@ -41,6 +41,7 @@ public final class InMemoryFetch implements AutoCloseable {
   private final StepMemory memory = new StepMemory(budget, "test");
   private Fetcher fetcher;
   private Json cursor = Json.NULL;
+  private SlotStatus slot;
   private String origin;
   private List<String> redacted = List.of();
   private Duration skew = Duration.ZERO;
@@ -163,6 +164,16 @@ public final class InMemoryFetch implements AutoCloseable {
 
   public Json cursor() {
     return cursor;
+  }
+
+  /** Puts an earlier cursor back, as a restore of Lull's database does. */
+  public void restoreCursor(Json earlier) {
+    restart();
+    cursor = earlier;
+  }
+
+  public SlotStatus slot() {
+    return slot;
   }
 
   public SortedMap<String, Json> snapshots() {
@@ -297,6 +308,11 @@ public final class InMemoryFetch implements AutoCloseable {
     @Override
     public void withdrawWarning(String subject) {
       changes.add(() -> warnings.remove(subject));
+    }
+
+    @Override
+    public void reportSlot(SlotStatus status) {
+      changes.add(() -> slot = status);
     }
 
     @Override

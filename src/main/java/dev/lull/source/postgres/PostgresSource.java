@@ -1,0 +1,35 @@
+package dev.lull.source.postgres;
+
+import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.config.Key;
+import dev.lull.support.config.Keys;
+import dev.lull.support.config.Kind;
+import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
+
+/** Reads the settings of a {@code postgres} source, and chooses how it fetches. */
+public final class PostgresSource {
+
+  private static final Key<Setting> URL =
+      Key.of(
+              "url",
+              Kind.TEXT.unread(),
+              "A postgres:// or jdbc:postgresql:// URL of the application's database.")
+          .required();
+  private static final Key<String> USER =
+      Key.of("user", Kind.TEXT, "Replaces the user in the URL.");
+  private static final Key<String> PASSWORD =
+      Key.of("password", Kind.SECRET, "Replaces the password in the URL.");
+
+  public static final Keys KEYS = Keys.of(URL, USER, PASSWORD).and(TablesFetcher.KEYS);
+
+  private PostgresSource() {}
+
+  public static PostgresFetcher read(String name, Section section) {
+    String user = section.find(USER).orElse(null);
+    String password = section.find(PASSWORD).orElse(null);
+    DatabaseAddress address =
+        section.require(URL).as(url -> DatabaseAddress.parse(url, user, password));
+    return new TablesFetcher(name, address, section);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.lull.source.postgres;
+
+import dev.lull.support.json.Json;
+import org.postgresql.replication.LogSequenceNumber;
+
+/**
+ * How far the log has been read. The server sends whole transactions only, so one that is too large
+ * for one commit is sent again after a failure, and its first changes are then skipped.
+ *
+ * @param lsn all transactions that committed before this point have been read
+ * @param partLsn the commit of the last transaction of which any change has been read
+ * @param partChanges how many changes of that transaction have been read
+ */
+record ReadPosition(LogSequenceNumber lsn, LogSequenceNumber partLsn, long partChanges) {
+
+  static ReadPosition at(LogSequenceNumber lsn) {
+    return new ReadPosition(lsn, LogSequenceNumber.INVALID_LSN, 0);
+  }
+
+  static ReadPosition read(Json stored) {
+    return new ReadPosition(
+        LogSequenceNumber.valueOf(stored.at("lsn").asText()),
+        LogSequenceNumber.valueOf(stored.at("part_lsn").asText()),
+        stored.at("part_changes").asLong());
+  }
+
+  Json toJson() {
+    return Json.object(
+        "lsn", lsn.asString(), "part_lsn", partLsn.asString(), "part_changes", partChanges);
+  }
+}

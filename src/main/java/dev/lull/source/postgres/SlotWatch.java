@@ -1,0 +1,87 @@
+package dev.lull.source.postgres;
+
+import dev.lull.source.fetch.FetchException;
+import dev.lull.source.fetch.Progress;
+import dev.lull.source.fetch.SlotStatus;
+import java.sql.SQLException;
+import java.time.temporal.ChronoUnit;
+import org.postgresql.replication.LogSequenceNumber;
+
+/** Reports how much log a source's slot holds back, and notices when changes have been lost. */
+final class SlotWatch {
+
+  private final TablesFetcher source;
+  private final Progress progress;
+  private final SourceConnection database;
+
+  SlotWatch(TablesFetcher source, Progress progress, SourceConnection database) {
+    this.source = source;
+    this.progress = progress;
+    this.database = database;
+  }
+
+  /** Stages the slot's status. Fails unless the slot can give every change after the cursor. */
+  void verify(ReplicationCursor cursor) throws SQLException {
+    LogSequenceNumber stored = cursor.position().lsn();
+    String name = "the slot " + cursor.slot();
+    ReplicationSlots.Slot slot =
+        new ReplicationSlots(database)
+            .find(cursor.slot())
+            .orElseThrow(
+                () ->
+                    gap(
+                        cursor,
+                        name
+                            + " is not at "
+                            + source.address
+                            + ", as after a failover, a restore or a change of url"));
+    progress.reportSlot(
+        new SlotStatus(
+            cursor.slot(),
+            ReplicationSlots.server(source.address),
+            slot.retainedBytes(),
+            Math.max(0, slot.endOfLog().asLong() - stored.asLong())));
+    if (slot.isLost()) {
+      throw gap(
+          cursor,
+          name
+              + " is lost: the server has removed log that it needed, as it does past max_slot_wal_keep_size");
+    }
+    if (slot.confirmed().compareTo(stored) > 0) {
+      throw gap(
+          cursor,
+          "%s has been read up to %s, as when Lull's database is restored to an earlier time"
+              .formatted(name, slot.confirmed().asString()));
+    }
+    if (slot.endOfLog().compareTo(stored) < 0) {
+      throw gap(
+          cursor,
+          "the server's log has gone back to "
+              + slot.endOfLog().asString()
+              + ", as after a restore");
+    }
+    if (source.publication.oid(database) != cursor.publication()) {
+      throw gap(cursor, "the publication " + source.publication.name() + " was dropped");
+    }
+  }
+
+  /** The advice for a gap. */
+  String recovery() {
+    String reset = "run \"lull source reset " + source.name + "\"";
+    return source.start == TablesFetcher.Start.SNAPSHOT
+        ? reset + ", which releases a snapshot of the present rows"
+        : reset
+            + " to go on from now; to release the present rows first, set start: snapshot and reload before that";
+  }
+
+  private FetchException gap(ReplicationCursor cursor, String cause) {
+    progress.commit();
+    return new FetchException(
+        "%s, so there is a gap: changes after %s (LSN %s) may be missing"
+            .formatted(
+                cause,
+                cursor.storedAt().truncatedTo(ChronoUnit.SECONDS),
+                cursor.position().lsn().asString()),
+        recovery());
+  }
+}

@@ -1,0 +1,127 @@
+package dev.lull.source.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.ReplicationSlotInfo;
+
+/**
+ * Reads the rows that tables had at one point of the log, in the order of their keys. The rows are
+ * right only if every change before that point has been released, and none after it.
+ */
+final class TableSnapshot {
+
+  /** The point of the log that the rows are from. */
+  final LogSequenceNumber lsn;
+
+  private final SourceConnection database;
+  private final Instant takenAt;
+  private final Deque<SourceTable> unread;
+  private List<String> lastKey;
+  private @Nullable CopyOut rows;
+
+  /**
+   * Joins the snapshot that a new slot has exported.
+   *
+   * @param database a connection for the snapshot alone
+   * @param takenAt a time of the source's clock that is no later than any change after the snapshot
+   */
+  TableSnapshot(
+      SourceConnection database,
+      ReplicationSlotInfo slot,
+      Instant takenAt,
+      List<SourceTable> tables,
+      List<String> lastKey)
+      throws SQLException {
+    this.lsn = slot.getConsistentPoint();
+    this.database = database;
+    this.takenAt = takenAt;
+    this.unread = new ArrayDeque<>(tables);
+    this.lastKey = lastKey;
+    // A table that is rewritten after the snapshot would look empty, so all are locked against
+    // that.
+    database.execute(
+        """
+        BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+        SET TRANSACTION SNAPSHOT %s;
+        SET LOCAL TimeZone = 'UTC';
+        SET LOCAL row_security = off;
+        SET LOCAL statement_timeout = 0;
+        SET LOCAL idle_in_transaction_session_timeout = 0;
+        LOCK %s IN ACCESS SHARE MODE
+        """
+            .formatted(
+                SourceConnection.literal(requireNonNull(slot.getSnapshotName())),
+                tables.stream().map(SourceTable::sql).collect(joining(", "))));
+  }
+
+  List<TableName> unread() {
+    return unread.stream().map(SourceTable::name).toList();
+  }
+
+  List<String> lastKey() {
+    return lastKey;
+  }
+
+  /** Emits the next rows of the first unread table, until the batch is full or the table ends. */
+  void read(RowEvents events, BatchLimit batch) throws SQLException {
+    SourceTable table = unread.element();
+    CopyOut copy = rows != null ? rows : database.driver().getCopyAPI().copyOut(query(table));
+    rows = copy;
+    var source = new RowEvents.RowSource(table.name(), table.key(), takenAt, lsn);
+    String key = "";
+    while (!batch.isFull()) {
+      byte[] line = copy.readFromCopy();
+      if (line == null) {
+        rows = null;
+        unread.remove();
+        lastKey = List.of();
+        return;
+      }
+      // Of all that COPY escapes, only the backslash can occur in this JSON.
+      String text = new String(line, 0, line.length - 1, UTF_8).replace("\\\\", "\\");
+      int tab = text.indexOf('\t');
+      key = text.substring(0, tab);
+      events.emitRead(source, JsonReader.compact(text.substring(tab + 1)));
+      batch.add(line.length);
+    }
+    lastKey = Json.trusted(key).elements().map(Json::asText).toList();
+  }
+
+  void close() {
+    database.close();
+  }
+
+  private String query(SourceTable table) {
+    List<String> key = table.key().stream().map(column -> "t." + TableName.quote(column)).toList();
+    String columns = String.join(", ", key);
+    // A table without a key cannot be resumed, and is read from its start.
+    String where =
+        key.isEmpty() || lastKey.size() != key.size()
+            ? ""
+            : "WHERE (%s) > (%s)"
+                .formatted(
+                    columns,
+                    lastKey.stream().map(SourceConnection::literal).collect(joining(", ")));
+    return """
+        COPY (SELECT to_json(ARRAY[%s]::text[]), translate(to_json(t.*)::text, E'\\n\\r\\t', '   ')
+              FROM %s t %s %s) TO STDOUT
+        """
+        .formatted(
+            key.stream().map(column -> column + "::text").collect(joining(", ")),
+            table.sql(),
+            where,
+            key.isEmpty() ? "" : "ORDER BY " + columns);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.lull.source.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.support.json.Json;
+import dev.lull.testing.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Nothing is lost or repeated when a session ends, and a gap is never silent. */
+@Tag("slow")
+class ResumingTest {
+
+  static List<LogicalPostgres> servers() {
+    return LogicalPostgres.all();
+  }
+
+  private static final String ORDERS = "CREATE TABLE orders (id int PRIMARY KEY, n int DEFAULT 0);";
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aLargeTransactionGoesOnWhereItsLastCommitEnded(LogicalPostgres server) {
+    try (Shop shop = new Shop(server, ORDERS).follow("tables: orders")) {
+      shop.sql("INSERT INTO orders SELECT generate_series(1, 3000)");
+      for (boolean afterStoring : List.of(true, false, true)) {
+        // A session's first step connects, and its first batch has at most 500 rows.
+        if (!shop.fetch.isOpen()) {
+          shop.fetch.step();
+        }
+        shop.fetch.failNextCommit(afterStoring);
+        assertThatThrownBy(() -> shop.fetch.stepUntil(() -> false))
+            .isInstanceOf(InMemoryFetch.CommitFailed.class);
+      }
+      shop.sql("INSERT INTO orders VALUES (3001)");
+      shop.fetch.stepUntil(() -> shop.fetch.committed().size() >= 3001);
+
+      assertThat(shop.fetch.committed())
+          .map(incoming -> (int) incoming.event().data().at("id").asLong())
+          .isEqualTo(IntStream.rangeClosed(1, 3001).boxed().toList());
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aSnapshotThatBreaksOffUnderWritesGoesOnWithNothingOlderAfterNewer(LogicalPostgres server) {
+    int rows = 20_010;
+    try (Shop shop =
+        new Shop(
+            server, ORDERS + "INSERT INTO orders SELECT generate_series(1, %d)".formatted(rows))) {
+      shop.configure("tables: orders, start: snapshot").fetch.step();
+      shop.sql("UPDATE orders SET n = 1 WHERE id IN (1, 20005)");
+      shop.fetch.step();
+      assertThat(shop.fetch.take())
+          .hasSize(20_000)
+          .allMatch(event -> event.data().at("n").asLong() == 0);
+
+      shop.fetch.restart();
+      shop.sql(
+          "UPDATE orders SET n = 2 WHERE id = 20005; DELETE FROM orders WHERE id = 2 OR id > 20006 OR id BETWEEN 20001 AND 20004");
+      shop.fetch.step();
+      shop.sql("UPDATE orders SET n = 3 WHERE id = 20005");
+
+      assertThat(shop.next(15))
+          .filteredOn(event -> !event.matches("orders.deleted orders:200.*"))
+          .containsExactly(
+              "orders.updated orders:1 {'id':1,'n':1}",
+              "orders.updated orders:20005 {'id':20005,'n':1}",
+              "orders.updated orders:20005 {'id':20005,'n':2}",
+              "orders.deleted orders:2 {'id':2}",
+              "orders.read orders:20005 {'id':20005,'n':2}",
+              "orders.read orders:20006 {'id':20006,'n':0}",
+              "orders.updated orders:20005 {'id':20005,'n':3}");
+      assertThat(slots(shop)).hasSize(1);
+    }
+  }
+
+  @Test
+  void aTableThatIsAddedOrReplacedGetsASnapshotAndOneThatLeavesIsUnpublished() {
+    String schema =
+        ORDERS + "CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1)";
+    try (Shop shop =
+        new Shop(LogicalPostgres.embedded(), schema).follow("tables: orders, start: snapshot")) {
+      assertThat(shop.configure("tables: items, start: snapshot").next(1))
+          .containsExactly("items.read items:1 {'id':1}");
+      assertThat(shop.sql("SELECT tablename FROM pg_publication_tables")).containsExactly("items");
+
+      shop.sql(
+          "DROP TABLE items; CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (2)");
+      shop.fetch.advance(Duration.ofSeconds(5));
+
+      assertThat(shop.failure()).contains("was dropped");
+      assertThat(shop.next(1)).containsExactly("items.read items:2 {'id':2}");
+      assertThat(shop.fetch.warnings().get("table items")).contains("missed its changes");
+    }
+  }
+
+  @Test
+  void theSlotAdvancesWhileTheTablesAreIdle() {
+    try (Shop shop = new Shop(LogicalPostgres.embedded(), ORDERS).follow("tables: orders")) {
+      shop.sql("CREATE TABLE other AS SELECT generate_series(1, 1000)");
+      String written = shop.sql("SELECT pg_current_wal_lsn()").get(0);
+      shop.fetch.advance(Duration.ofSeconds(5));
+
+      shop.fetch.step();
+
+      Wait.until(
+          () -> assertThat(slots(shop, "confirmed_flush_lsn >= '" + written + "'")).hasSize(1));
+      assertThat(shop.fetch.slot().retainedWalBytes()).isPositive();
+      assertThat(shop.fetch.committed()).isEmpty();
+    }
+  }
+
+  @Test
+  void aRestoredCursorOrALostSlotIsAFailureUntilAReset() {
+    try (Shop shop = new Shop(LogicalPostgres.embedded(), ORDERS).follow("tables: orders")) {
+      Json backup = shop.fetch.cursor();
+      shop.sql("INSERT INTO orders VALUES (1)");
+      shop.next(1);
+      String stored = shop.fetch.cursor().at("position", "lsn").asText();
+      Wait.until(
+          () -> assertThat(slots(shop, "confirmed_flush_lsn = '" + stored + "'")).hasSize(1));
+
+      shop.fetch.restoreCursor(backup);
+      assertThat(shop.failure())
+          .contains("restored", "gap", "start: snapshot", "lull source reset shop");
+
+      Wait.until(() -> assertThat(slots(shop, "active")).isEmpty());
+      shop.sql("SELECT pg_drop_replication_slot('%s')".formatted(slots(shop).get(0)));
+      assertThat(shop.failure()).contains("failover", "gap: changes after 2");
+      assertThat(slots(shop)).isEmpty();
+
+      shop.fetch.reset();
+      assertThat(shop.configure("tables: orders, start: snapshot").next(1))
+          .containsExactly("orders.read orders:1 {'id':1,'n':0}");
+    }
+  }
+
+  private static List<String> slots(Shop shop) {
+    return slots(shop, "true");
+  }
+
+  private static List<String> slots(Shop shop, String condition) {
+    return shop.sql(
+        "SELECT slot_name FROM pg_replication_slots WHERE database = current_database() AND "
+            + condition);
+  }
+}
