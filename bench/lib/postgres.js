@@ -17,7 +17,7 @@ const SETTINGS = {
 };
 
 /** Starts a throwaway PostgreSQL, which is stopped and deleted at cleanup. */
-export async function startPostgres({ env } = {}) {
+export async function startPostgres({ env, settings } = {}) {
   const binaries = await runCommand({ command: "pg_config", args: ["--bindir"] });
   const folder = await temporaryFolder();
   const owner = await serverOwner();
@@ -32,7 +32,9 @@ export async function startPostgres({ env } = {}) {
   const port = await freePort();
   const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
   const administer = (sql, values) => query(urlOf("postgres"), sql, values);
-  const flags = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `--${name}=${value}`);
+  const flags = Object.entries({ ...SETTINGS, ...settings, port }).map(
+    ([name, value]) => `--${name}=${value}`,
+  );
   await startService({
     name: "PostgreSQL",
     command: join(binaries, "postgres"),

@@ -15,6 +15,7 @@ import { overload } from "./overload.js";
 import { soak } from "./soak.js";
 import { stuck } from "./stuck.js";
 import { createStage } from "./support/stage.js";
+import { bulk, tables } from "./tables.js";
 import { templates } from "./templates.js";
 import { upgrade } from "./upgrade.js";
 
@@ -31,6 +32,8 @@ const SCENARIOS = Object.entries({
   isolation,
   fetching,
   drive,
+  tables,
+  bulk,
   bodies,
   backup,
 }).map(([name, play]) => ({ name, play }));

@@ -226,3 +226,8 @@ CREATE TABLE watch_event_origins (
 CREATE INDEX watch_event_origins_age ON watch_event_origins (at);
 CREATE INDEX watch_event_origins_entity ON watch_event_origins ((left(entity_id, 100) COLLATE "C"));
 COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, where that is not its key, so that an erasure finds it.';
+
+-- Replication slots -------------------------------------------------------------------------------
+
+ALTER TABLE fetchers ADD slot json;
+COMMENT ON COLUMN fetchers.slot IS 'The replication slot that the source has at its server, and how much log that holds back. Only a reset clears it.';

@@ -104,8 +104,11 @@ class PostgresGatewayTest {
 
   @Test
   void onlyAStatusThatHasSettledIsReported() throws IOException {
-    run("status", Files.readString(Path.of("config/examples/settled-status.yaml")).replace("1m", "500ms"));
-    gateway.sql("INSERT INTO orders VALUES (3, 'new'), (4, 'new'); UPDATE orders SET status = 'paid' WHERE id = 3");
+    run(
+        "status",
+        Files.readString(Path.of("config/examples/settled-status.yaml")).replace("1m", "500ms"));
+    gateway.sql(
+        "INSERT INTO orders VALUES (3, 'new'), (4, 'new'); UPDATE orders SET status = 'paid' WHERE id = 3");
     gateway.awaitEvents("source=status", 2);
     gateway.sql(
         """
