@@ -41,7 +41,7 @@ class ApiErrors {
     }
     if (failure instanceof TypeMismatchException mismatch) {
       String wanted =
-          mismatch.getRequiredType() == UUID.class
+          mismatch.getRequiredType() == UUID.class || mismatch.getRequiredType() == List.class
               ? "a window's id, as the list gives it"
               : "a whole number";
       return new Problem(400, mismatch.getPropertyName() + " must be " + wanted);

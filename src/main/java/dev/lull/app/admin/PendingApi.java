@@ -18,6 +18,8 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,6 +41,7 @@ import org.springframework.web.bind.annotation.RestController;
 class PendingApi {
 
   static final int MAX_IDS = 1000;
+  private static final int MAX_LOOKED_UP = 100;
 
   /**
    * A bulk flush or cancel answers with a cursor after this long, so that no proxy times it out.
@@ -121,6 +124,7 @@ class PendingApi {
   @Requires(Role.VIEWER)
   @GetMapping
   Page<OpenWindow> listWindows(
+      @RequestParam("id") @Nullable List<UUID> ids,
       @RequestParam @Nullable String source,
       @RequestParam @Nullable String rule,
       @RequestParam @Nullable String key,
@@ -130,10 +134,14 @@ class PendingApi {
       @RequestParam @Nullable String after,
       @RequestParam(defaultValue = "100") int limit) {
     WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
+    Search search = soonestFirst("pending_events", after).showing(READABLE_COLUMNS);
+    if (ids != null) {
+      lookUp(ids, search);
+    }
     return database.transaction(
         sql ->
             filter
-                .narrow(soonestFirst("pending_events", after).showing(READABLE_COLUMNS), sql)
+                .narrow(search, sql)
                 .page(
                     sql,
                     limit,
@@ -242,6 +250,15 @@ class PendingApi {
     PageCursor start = PageCursor.after(after);
     return new Search(rows, "wake_at, id")
         .within("wake_at >= ? AND (wake_at > ? OR id > ?)", start.time(), start.time(), start.id());
+  }
+
+  private static void lookUp(List<UUID> ids, Search search) {
+    if (ids.isEmpty() || ids.size() > MAX_LOOKED_UP || ids.stream().anyMatch(Objects::isNull)) {
+      throw new InvalidInputException("id must list from 1 to " + MAX_LOOKED_UP + " windows");
+    }
+    search.lookUp(
+        "(" + String.join(" OR ", Collections.nCopies(ids.size(), WindowId.MATCHES)) + ")",
+        ids.stream().map(WindowId::arguments).flatMap(Arrays::stream).toArray());
   }
 
   private static String cursorOf(Row row) {

@@ -9,6 +9,7 @@ import dev.lull.support.json.Json;
 import dev.lull.testing.Client.Answer;
 import dev.lull.testing.TestGateway;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -42,6 +43,17 @@ class PendingApiTest {
   void cancelAll() {
     post("/pending/cancel", "{'matching':{}}");
     assertThat(count("")).isZero();
+  }
+
+  @Test
+  void listsThoseOfSomeIdsThatAreStillOpen() {
+    send("edit.title", 3);
+    List<String> ids = each(gateway.items("/pending"), "id");
+    post("/pending/cancel", "{'ids':['" + ids.get(0) + "']}");
+
+    assertThat(each(gateway.items("/pending?id=" + ids.get(0) + "," + ids.get(1)), "id"))
+        .containsExactly(ids.get(1));
+    assertThat(gateway.admin("GET", "/pending?id=x", "").detail()).contains("a window's id");
   }
 
   @Test
