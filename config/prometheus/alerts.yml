@@ -48,6 +48,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Rule {{ $labels.rule }} of {{ $labels.source }} has windows that cannot be closed; see lull quarantine"
+      # Narrow this to your heartbeats if other watches, such as one on carts, fire in the usual course.
+      - alert: LullWatchFired
+        expr: max by (source, watch) (lull_watched_keys{state="fired"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Watch {{ $labels.watch }} of {{ $labels.source }} has fired keys; see lull watches --state fired"
       - alert: LullNodesDiffer
         expr: max(lull_config_differences) > 0
         for: 30m

@@ -3,6 +3,7 @@ package dev.lull.app.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.watch.WatchedKeys;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.support.database.DatabaseChange;
@@ -18,6 +19,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One reading of the gauges that come from the database, and so are the same on every node. */
 final class Gauges {
@@ -27,7 +29,8 @@ final class Gauges {
     DATABASE_CHANGED_SECONDS("The Unix time of a restore or failover in the last week; 0 if none."),
     OPEN_WINDOWS("Open windows."),
     QUARANTINED_WINDOWS("Windows that could not be closed, and wait for an operator."),
-    SOURCE_UP("Whether a source that fetches is polling or connected."),
+    WATCHED_KEYS("Keys that a watch waits on, or has fired for and not resolved."),
+ SOURCE_UP("Whether a source that fetches is polling or connected."),
     SOURCE_LAST_SUCCESS_SECONDS(
         "The Unix time at which a source last had all that there was; 0 if never."),
     SOURCE_RETAINED_WAL_BYTES("The log that a source's replication slot holds back."),
@@ -87,7 +90,8 @@ final class Gauges {
         Tags.empty(),
         DatabaseChange.recent(sql).map(change -> change.noticedAt().getEpochSecond()).orElse(0L));
     gauges.readWindows(sql, installation);
-    gauges.readSources(sql, installation);
+    gauges.readWatches(sql, installation);
+ gauges.readSources(sql, installation);
     gauges.readSinks(sql, installation);
     gauges.set(Gauge.CONFIG_DIFFERENCES, Tags.empty(), Difference.among(Node.members(sql)).size());
     return gauges;
@@ -108,6 +112,20 @@ final class Gauges {
         .forEach(
             held ->
                 set(Gauge.QUARANTINED_WINDOWS, ofRule(held.source(), held.rule()), held.count()));
+  }
+
+  private void readWatches(Sql sql, Installation installation) {
+    Stream<WatchedKeys.Count> zeros =
+        installation.sources().stream()
+            .flatMap(source -> source.rules().watches().stream())
+            .map(watch -> new WatchedKeys.Count(watch.source(), watch.name(), 0, 0));
+    Stream.concat(zeros, WatchedKeys.counts(sql).stream())
+        .forEach(
+            count -> {
+              Tags watch = Tags.of("source", count.source(), "watch", count.watch());
+              set(Gauge.WATCHED_KEYS, watch.and("state", "waiting"), count.waiting());
+              set(Gauge.WATCHED_KEYS, watch.and("state", "fired"), count.fired());
+            });
   }
 
   private void readSources(Sql sql, Installation installation) {

@@ -7,10 +7,12 @@ import dev.lull.app.admin.RefusalRepository.LastRefusal;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
+import dev.lull.engine.watch.WatchedKeys;
 import dev.lull.engine.window.Quarantine;
 import dev.lull.engine.window.StuckWindow;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.watch.Watch;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.source.fetch.FetchStatus;
 import dev.lull.source.http.Handshake;
@@ -19,6 +21,7 @@ import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseChange;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
+import dev.lull.support.text.Text;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
@@ -67,13 +70,15 @@ class StatusApi {
       String type,
       @Nullable String path,
       List<RuleStatus> rules,
-      @Nullable Instant lastRefusedAt,
+ List<WatchStatus> watches, @Nullable Instant lastRefusedAt,
       List<Handshake.ToCopy> toCopy,
       @Nullable FetchStatus fetch) {}
 
   record RuleStatus(String name, String description, long openWindows) {}
 
-  record LiveNode(UUID id, String host, Instant startedAt) {}
+  record WatchStatus(String name, String strategy, String description, long waiting, long fired) {}
+
+ record LiveNode(UUID id, String host, Instant startedAt) {}
 
   StatusApi(
       Database database, Installation installation, Pipeline pipeline, RefusalRepository refusals) {
@@ -122,7 +127,8 @@ class StatusApi {
 
   private List<SourceStatus> sources(Sql sql, List<Tallies.OpenWindows> open) {
     Map<String, FetchStatus> fetching = installation.fetchStatuses(sql);
-    Map<String, Instant> refused =
+    List<WatchedKeys.Count> watched = WatchedKeys.counts(sql);
+ Map<String, Instant> refused =
         refusals.findLastOfEachSource().stream()
             .collect(toMap(LastRefusal::source, LastRefusal::at));
     return installation.sources().stream()
@@ -133,10 +139,25 @@ class StatusApi {
                     source.type(),
                     source.path(),
                     rules(pipeline.inForce(source.name()), open),
+ watches(pipeline.inForce(source.name()), watched),
                     refused.get(source.name()),
                     source.intake().map(intake -> intake.toCopy(Instant.now())).orElse(List.of()),
                     fetching.get(source.name())))
         .toList();
+  }
+
+  private static List<WatchStatus> watches(SourceRules source, List<WatchedKeys.Count> counts) {
+    List<WatchStatus> watches = new ArrayList<>();
+    for (Watch watch : source.watches()) {
+      WatchedKeys.Count keys =
+          counts.stream()
+              .filter(count -> count.source().equals(source.name()) && count.watch().equals(watch.name()))
+              .findFirst()
+              .orElse(new WatchedKeys.Count(source.name(), watch.name(), 0, 0));
+      watches.add(
+          new WatchStatus(watch.name(), Text.word(watch.kind().cause()), watch.describe(), keys.waiting(), keys.fired()));
+    }
+    return watches;
   }
 
   private static List<RuleStatus> rules(SourceRules source, List<Tallies.OpenWindows> open) {

@@ -52,6 +52,7 @@ final class StatusCommand extends ClientCommand {
     }
     List<Json> sources = status.at("sources").elements().toList();
     printRules(sources);
+ printWatches(sources);
     sources.forEach(this::printToCopy);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
     status.at("abandoned_slots").elements().forEach(this::printAbandonedSlot);
@@ -95,6 +96,18 @@ final class StatusCommand extends ClientCommand {
       }
     }
     rules.print(out(), "No sources.");
+    out().println();
+  }
+
+  private void printWatches(List<Json> sources) {
+    if (sources.stream().allMatch(source -> source.at("watches").elements().findAny().isEmpty())) {
+      return;
+    }
+    Table watches = new Table("SOURCE", "WATCH", "SETTINGS", "WAITING", "FIRED");
+    for (Json source : sources) {
+      source.at("watches").elements().forEach(watch -> watches.add(source.at("name"), watch.at("name"), watch.at("description"), watch.at("waiting"), watch.at("fired")));
+    }
+    watches.print(out(), "No watches.");
     out().println();
   }
 

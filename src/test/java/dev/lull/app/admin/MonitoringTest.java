@@ -34,7 +34,7 @@ class MonitoringTest {
             """
             sources:
               s: {type: mock, interval: 20ms, coalesce: {match: "*", strategy: batch, window: 50ms}}
-              t: {type: http}
+              t: {type: http, watch: {name: w, match: e, strategy: silence, window: 1h, release_as: quiet}}
             sinks:
               inbox: {type: http_pull}
             """)) {
