@@ -30,7 +30,7 @@ final class Gauges {
     OPEN_WINDOWS("Open windows."),
     QUARANTINED_WINDOWS("Windows that could not be closed, and wait for an operator."),
     WATCHED_KEYS("Keys that a watch waits on, or has fired for and not resolved."),
- SOURCE_UP("Whether a source that fetches is polling or connected."),
+    SOURCE_UP("Whether a source that fetches is polling or connected."),
     SOURCE_LAST_SUCCESS_SECONDS(
         "The Unix time at which a source last had all that there was; 0 if never."),
     SOURCE_RETAINED_WAL_BYTES("The log that a source's replication slot holds back."),
@@ -91,7 +91,7 @@ final class Gauges {
         DatabaseChange.recent(sql).map(change -> change.noticedAt().getEpochSecond()).orElse(0L));
     gauges.readWindows(sql, installation);
     gauges.readWatches(sql, installation);
- gauges.readSources(sql, installation);
+    gauges.readSources(sql, installation);
     gauges.readSinks(sql, installation);
     gauges.set(Gauge.CONFIG_DIFFERENCES, Tags.empty(), Difference.among(Node.members(sql)).size());
     return gauges;

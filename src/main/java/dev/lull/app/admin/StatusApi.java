@@ -70,7 +70,8 @@ class StatusApi {
       String type,
       @Nullable String path,
       List<RuleStatus> rules,
- List<WatchStatus> watches, @Nullable Instant lastRefusedAt,
+      List<WatchStatus> watches,
+      @Nullable Instant lastRefusedAt,
       List<Handshake.ToCopy> toCopy,
       @Nullable FetchStatus fetch) {}
 
@@ -78,7 +79,7 @@ class StatusApi {
 
   record WatchStatus(String name, String strategy, String description, long waiting, long fired) {}
 
- record LiveNode(UUID id, String host, Instant startedAt) {}
+  record LiveNode(UUID id, String host, Instant startedAt) {}
 
   StatusApi(
       Database database, Installation installation, Pipeline pipeline, RefusalRepository refusals) {
@@ -128,7 +129,7 @@ class StatusApi {
   private List<SourceStatus> sources(Sql sql, List<Tallies.OpenWindows> open) {
     Map<String, FetchStatus> fetching = installation.fetchStatuses(sql);
     List<WatchedKeys.Count> watched = WatchedKeys.counts(sql);
- Map<String, Instant> refused =
+    Map<String, Instant> refused =
         refusals.findLastOfEachSource().stream()
             .collect(toMap(LastRefusal::source, LastRefusal::at));
     return installation.sources().stream()
@@ -139,7 +140,7 @@ class StatusApi {
                     source.type(),
                     source.path(),
                     rules(pipeline.inForce(source.name()), open),
- watches(pipeline.inForce(source.name()), watched),
+                    watches(pipeline.inForce(source.name()), watched),
                     refused.get(source.name()),
                     source.intake().map(intake -> intake.toCopy(Instant.now())).orElse(List.of()),
                     fetching.get(source.name())))
@@ -151,11 +152,18 @@ class StatusApi {
     for (Watch watch : source.watches()) {
       WatchedKeys.Count keys =
           counts.stream()
-              .filter(count -> count.source().equals(source.name()) && count.watch().equals(watch.name()))
+              .filter(
+                  count ->
+                      count.source().equals(source.name()) && count.watch().equals(watch.name()))
               .findFirst()
               .orElse(new WatchedKeys.Count(source.name(), watch.name(), 0, 0));
       watches.add(
-          new WatchStatus(watch.name(), Text.word(watch.kind().cause()), watch.describe(), keys.waiting(), keys.fired()));
+          new WatchStatus(
+              watch.name(),
+              Text.word(watch.kind().cause()),
+              watch.describe(),
+              keys.waiting(),
+              keys.fired()));
     }
     return watches;
   }

@@ -52,7 +52,7 @@ final class StatusCommand extends ClientCommand {
     }
     List<Json> sources = status.at("sources").elements().toList();
     printRules(sources);
- printWatches(sources);
+    printWatches(sources);
     sources.forEach(this::printToCopy);
     printFetching(sources.stream().filter(source -> !source.at("fetch").isNull()).toList());
     status.at("abandoned_slots").elements().forEach(this::printAbandonedSlot);
@@ -105,7 +105,17 @@ final class StatusCommand extends ClientCommand {
     }
     Table watches = new Table("SOURCE", "WATCH", "SETTINGS", "WAITING", "FIRED");
     for (Json source : sources) {
-      source.at("watches").elements().forEach(watch -> watches.add(source.at("name"), watch.at("name"), watch.at("description"), watch.at("waiting"), watch.at("fired")));
+      source
+          .at("watches")
+          .elements()
+          .forEach(
+              watch ->
+                  watches.add(
+                      source.at("name"),
+                      watch.at("name"),
+                      watch.at("description"),
+                      watch.at("waiting"),
+                      watch.at("fired")));
     }
     watches.print(out(), "No watches.");
     out().println();
