@@ -13,6 +13,7 @@ import { growth } from "./growth.js";
 import { isolation } from "./isolation.js";
 import { overload } from "./overload.js";
 import { soak } from "./soak.js";
+import { stages } from "./stages.js";
 import { stuck } from "./stuck.js";
 import { createStage } from "./support/stage.js";
 import { bulk, tables } from "./tables.js";
@@ -29,6 +30,7 @@ const SCENARIOS = Object.entries({
   overload,
   soak,
   templates,
+  stages,
   isolation,
   fetching,
   drive,

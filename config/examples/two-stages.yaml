@@ -12,8 +12,8 @@ sources:
         value: data.up
         initial: true
   settled:
-    type: http
-    token: ${STAGE_TOKEN}
+    type: stage
+    from: hosts
     coalesce:
       - name: report
         match: host.status
@@ -23,12 +23,6 @@ sources:
         aggregation: collect
 
 sinks:
-  second_stage:
-    type: webhook
-    sources: [hosts] # or it would feed on its own output
-    url: http://127.0.0.1:${LULL_PORT:-8000}/ingest/settled
-    headers:
-      Authorization: Bearer ${STAGE_TOKEN}
   report:
     type: webhook
     sources: [settled]

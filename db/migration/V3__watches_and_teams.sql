@@ -231,3 +231,42 @@ COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, wh
 
 ALTER TABLE fetchers ADD slot json;
 COMMENT ON COLUMN fetchers.slot IS 'The replication slot that the source has at its server, and how much log that holds back. Only a reset clears it.';
+
+-- Stages -----------------------------------------------------------------------------------------
+
+CREATE TABLE stages (
+  name      text PRIMARY KEY,
+  sources   text[] NOT NULL,
+  ever_from text[] NOT NULL,
+  cursor    bigint
+) WITH (fillfactor = 20);
+COMMENT ON TABLE stages IS 'Each source that takes what other sources release.';
+COMMENT ON COLUMN stages.ever_from IS 'Every source that it has ever taken from, so that history and erasure can follow.';
+COMMENT ON COLUMN stages.cursor IS 'It has taken the events up to this id. Null once it has left the configuration.';
+
+CREATE VIEW active_stages AS
+SELECT * FROM stages WHERE cursor IS NOT NULL
+  AND EXISTS (SELECT FROM nodes WHERE configuration -> ('sources.' || name) IS NOT NULL);
+COMMENT ON VIEW active_stages IS 'The stages that a node runs, or ran within the hour for which its row is kept.';
+
+CREATE VIEW stage_times AS
+SELECT name, least(gateway_now(), (
+  SELECT created_at FROM events WHERE id > cursor AND source = ANY (sources) ORDER BY id LIMIT 1)) AS taken_until
+FROM active_stages;
+COMMENT ON VIEW stage_times IS 'The time up to which each stage has taken all releases. Its later deadlines wait.';
+
+CREATE TABLE stage_links (
+  id          uuid PRIMARY KEY,
+  source      text NOT NULL,
+  from_entity uuid NOT NULL,
+  stage       text NOT NULL,
+  to_entity   text NOT NULL,
+  seen_at     timestamptz NOT NULL
+);
+CREATE INDEX stage_links_from ON stage_links (from_entity);
+CREATE INDEX stage_links_seen ON stage_links (seen_at);
+COMMENT ON TABLE stage_links IS 'Where the map of a stage gave an entity''s events another entity, so that history and erasure can follow.';
+COMMENT ON COLUMN stage_links.from_entity IS 'A hash of the entity in its own source.';
+
+ALTER TABLE gateway ADD resumed_at timestamptz NOT NULL DEFAULT 'epoch';
+COMMENT ON COLUMN gateway.resumed_at IS 'When the last outage ended.';

@@ -5,6 +5,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
 import dev.lull.support.expression.Expression;
+import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Times;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -17,6 +18,12 @@ import java.util.function.Consumer;
  * a list, of which the first entry whose {@code when} holds applies.
  */
 public final class Mapping {
+
+  /** What the events of one message may add up to, since a split can copy its body many times. */
+  private static final int MAX_CHARS = 25 << 20;
+
+  /** About what an event's type and ids take. */
+  private static final int CHARS_PER_EVENT = 64;
 
   public static final Key<ZoneId> TIMEZONE =
       Key.of(
@@ -112,6 +119,24 @@ public final class Mapping {
   /** Whether it costs about as much as reading its input. */
   public boolean isCheap() {
     return entries.stream().allMatch(MapEntry::isCheap);
+  }
+
+  /**
+   * Like {@link #apply}, for a source that has no other limit on what a split makes of a message.
+   */
+  public void applyBounded(Draft found, Expression.Scope own, Consumer<Draft> events) {
+    long most = Math.max(MAX_CHARS, 2L * found.body.length());
+    long[] chars = {0};
+    apply(
+        found,
+        own,
+        draft -> {
+          chars[0] += draft.data.length() + draft.meta.length() + CHARS_PER_EVENT;
+          if (chars[0] > most) {
+            throw new InvalidInputException("its events add up to more than 25 MB");
+          }
+          events.accept(draft);
+        });
   }
 
   /** Gives the events in a draft's body. What the map does not set stays as the draft has it. */

@@ -10,6 +10,7 @@ import dev.lull.support.text.Times;
 import java.io.Reader;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /** Recorded events in Lull's format, each of which arrives when it occurred. */
@@ -17,16 +18,24 @@ public final class Recording {
 
   private Recording() {}
 
-  /** Streams NDJSON or an array into a simulation, and reports the count after each event. */
-  public static void play(
-      String source, Reader text, Simulation simulation, LongConsumer progress) {
+  /** Streams NDJSON or an array into a simulation. */
+  public static void play(String source, Reader text, Simulation simulation) {
+    read(text, json -> accept(source, json, simulation), count -> {});
+  }
+
+  public static void accept(String source, Json json, Simulation simulation) {
+    Incoming incoming = LullFormat.draft(json).toIncoming(source);
+    simulation.accept(incoming, arrival(incoming.event(), json));
+  }
+
+  /** Streams NDJSON or an array, and reports the count after each event. */
+  public static void read(Reader text, Consumer<Json> events, LongConsumer progress) {
     AtomicLong count = new AtomicLong();
     JsonReader.forEach(
         text,
         json -> {
           try {
-            Incoming incoming = LullFormat.draft(json).toIncoming(source);
-            simulation.accept(incoming, arrival(incoming.event(), json));
+            events.accept(json);
           } catch (InvalidInputException e) {
             throw e.at("event " + (count.get() + 1));
           }

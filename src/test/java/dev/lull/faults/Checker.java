@@ -48,7 +48,7 @@ final class Checker {
   static List<Released> stored(DatabaseAddress database) {
     return TestPostgres.query(
             database,
-            "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events ORDER BY id")
+            "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events WHERE source = 's' ORDER BY id")
         .stream()
         .map(JsonReader::parse)
         .map(Released::of)

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.lull.faults.FateChecker.Fate;
+import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.EmbeddedPostgres;
 import dev.lull.support.json.Json;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
 import dev.lull.testing.Receiver;
+import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,9 +42,14 @@ class FaultRunIT {
           coalesce:
             - {match: collected, strategy: debounce, window: 100ms, max_wait: 300ms, aggregation: collect, max_count: 50}
             - {match: flapping, strategy: debounce, window: 50ms, max_wait: 200ms, key: entity_id, value: "data %% 4 < 2"}
+        staged:
+          type: stage
+          from: s
+          map: {entity_id: "'staged'", data: body.id}
+          coalesce: [{match: "*", strategy: batch, window: 100ms, key: "", aggregation: collect}]
       sinks:
-        out: {type: webhook, url: "%s", retry_interval: 20ms}
-        lists: {type: webhook, url: "%s", retry_interval: 20ms, batch: {size: 20, wait: 20ms}}
+        out: {type: webhook, sources: [s], url: "%s", retry_interval: 20ms}
+        lists: {type: webhook, sources: [s], url: "%s", retry_interval: 20ms, batch: {size: 20, wait: 20ms}}
       """;
 
   private enum Fault {
@@ -93,6 +100,11 @@ class FaultRunIT {
       assertThat(FateChecker.violations(acknowledged, fates::of, received))
           .as("fates, seed %d", SEED)
           .isEmpty();
+      Wait.until(
+          () ->
+              assertThat(takenByTheStage(EmbeddedPostgres.address(databaseFolder)))
+                  .as("the stage, seed %d", SEED)
+                  .isEqualTo(stored.stream().map(event -> String.valueOf(event.id())).toList()));
       askAboutASample(two, acknowledged, fates);
       assertThat(lists.taken()).anyMatch(list -> list.elements().count() > 1);
       assertThat(
@@ -107,6 +119,16 @@ class FaultRunIT {
     }
   }
 
+  /** The stage collects the id of each release that it takes, so a gap, repeat or swap shows. */
+  private static List<String> takenByTheStage(DatabaseAddress database) {
+    return TestPostgres.query(
+        database,
+        """
+        SELECT taken FROM events, json_array_elements_text(data::json) WITH ORDINALITY AS item (taken, place)
+        WHERE source = 'staged' ORDER BY id, place
+        """);
+  }
+
   /** The gateway's own answers must be those that were checked. */
   private void askAboutASample(
       JarGateway node, Map<String, Long> acknowledged, RecordedFates fates) {
@@ -114,7 +136,7 @@ class FaultRunIT {
     for (long left = EVENTS / 100; left > 0; left--) {
       String entity = entities.get(random.nextInt(entities.size()));
       String id = Resenders.eventId(entity, random.nextLong(acknowledged.get(entity)));
-      assertThat(node.items("/history?event_id=" + id))
+      assertThat(node.items("/history?source=s&event_id=" + id))
           .as("the history of %s, seed %d", id, SEED)
           .map(item -> new Fate(item.at("fate").asText(), item.at("event").or(Json.of(0)).asLong()))
           .isEqualTo(fates.of(id));

@@ -34,7 +34,7 @@ final class RecordedFates {
     forEach(
         database,
         "id, event_id, window_id",
-        "events",
+        "events WHERE source = 's'",
         row -> {
           add(byEventId, row[1], new Fate("released", Long.parseLong(row[0])));
           add(releasesByWindow, row[2], new Release(Long.parseLong(row[0]), row[1]));

@@ -139,8 +139,7 @@ class PlaygroundApi {
   /** Takes one snapshot of the events, so that both sets of rules are run on the same sample. */
   private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
     if (pasted != null && !pasted.isBlank()) {
-      return simulation ->
-          Recording.play(source.name(), new StringReader(pasted), simulation, count -> {});
+      return simulation -> Recording.play(source.name(), new StringReader(pasted), simulation);
     }
     List<RecentArrivals.Arrived> recent = pipeline.recent(source);
     return simulation ->

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.app.server.Config;
 import dev.lull.rules.coalesce.Outcome;
-import dev.lull.rules.coalesce.Simulation;
-import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Trace;
 import dev.lull.rules.event.Envelope;
 import dev.lull.source.Recording;
+import dev.lull.source.stage.SimulatedSources;
+import dev.lull.support.config.ConfigFile;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.io.BufferedReader;
@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.nio.charset.CharacterCodingException;
+import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description =
-        "Replay recorded events through a source's rules and watches, with no database and no waiting.")
+        "Replay recorded events through a source's rules, watches and stages, with no database and no waiting.")
 final class SimulateCommand extends Subcommand {
 
   @Option(
@@ -56,11 +57,26 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public void run() {
-    SourceRules rules = Config.readRules(configFile(), source);
-    Trace trace = new Trace(timeline ? keys : 0);
-    Simulation simulation = new Simulation(rules, trace, this::print);
-    play(simulation);
-    simulation.finish();
+    ConfigFile config = configFile();
+    SimulatedSources sources =
+        new SimulatedSources(
+            Config.readStages(config),
+            source,
+            name -> Config.readRules(config, name),
+            timeline ? keys : 0,
+            this::print);
+    play(sources);
+    List<SimulatedSources.Part> parts = sources.finish();
+    for (SimulatedSources.Part part : parts) {
+      out().flush();
+      if (parts.size() > 1) {
+        terminal().err().println("Source " + part.source() + ":");
+      }
+      report(part.trace(), part.simulation().notes());
+    }
+  }
+
+  private void report(Trace trace, Set<String> notes) {
     if (timeline) {
       trace
           .keys()
@@ -79,10 +95,10 @@ final class SimulateCommand extends Subcommand {
       }
     }
     out().flush();
-    summarize(trace, simulation.notes());
+    summarize(trace, notes);
   }
 
-  private void play(Simulation simulation) {
+  private void play(SimulatedSources sources) {
     // A counter would garble envelopes that are printed to the same terminal.
     boolean showProgress =
         Terminal.isWatched("stderr") && (timeline || !Terminal.isWatched("stdout"));
@@ -94,10 +110,9 @@ final class SimulateCommand extends Subcommand {
       if (text.read() != '\ufeff') {
         text.reset();
       }
-      Recording.play(
-          source,
+      Recording.read(
           text,
-          simulation,
+          sources::accept,
           count -> {
             if (showProgress && count % 20_000 == 0) {
               err.printf("\r%,d events read, %,d released", count, released);

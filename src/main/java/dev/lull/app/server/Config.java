@@ -6,6 +6,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.watch.Watch;
 import dev.lull.sink.SinkReader;
 import dev.lull.sink.delivery.Sink;
+import dev.lull.source.stage.StageGraph;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
 import dev.lull.support.config.ConfigFile;
@@ -78,6 +79,7 @@ public record Config(
     // Only "lull stream" uses it, but a mistake in it should show wherever the file is checked.
     root.find(StreamSettings.KEY);
     root.rejectUnknownKeys();
+    new StageGraph(sourceEntries).checkAll();
     AccessPolicy access = new AccessPolicy(server);
     List<Source> sources = new ArrayList<>();
     sourceEntries.forEach(
@@ -134,6 +136,11 @@ public record Config(
         new RuleReader(
             root.section(RuleReader.DEFAULTS),
             ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+  }
+
+  /** Reads only which sources feed which stages. */
+  public static StageGraph readStages(ConfigFile file) {
+    return new StageGraph(SourceReader.entries(file.root().section()));
   }
 
   /** Another file's tokens, sources and sinks, as they would run under this server and database. */

@@ -18,8 +18,10 @@ import dev.lull.sink.delivery.operator.Journeys;
 import dev.lull.sink.delivery.operator.SinkStatuses;
 import dev.lull.sink.sse.SseSink;
 import dev.lull.source.fetch.Fetchers;
+import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Ingest;
 import dev.lull.source.http.Refusals;
+import dev.lull.source.stage.StageCursors;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceData;
 import dev.lull.support.concurrent.Loop;
@@ -72,7 +74,8 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-    this.dataOwners = List.of(new AuditTrail(), new SinkData(), new SourceData(refusals));
+    this.dataOwners =
+        List.of(new AuditTrail(), new SinkData(), new SourceData(refusals), new StageCursors());
     this.retention =
         new Loop(
             "retention",
@@ -111,7 +114,7 @@ final class Gateway implements Installation, AutoCloseable {
 
   /** Runs this configuration from now on. Both a start and a reload call this. */
   void configure(Config next) {
-    // Sinks come first, so that a new one misses nothing that is released from now on.
+    // Sinks and stages come first, so that a new one misses nothing that is released from now on.
     List<Sink> allSinks = new ArrayList<>(next.sinks());
     // A change of the tokens restarts the stream, which ends those of tokens that are gone.
     allSinks.add(
@@ -120,10 +123,12 @@ final class Gateway implements Installation, AutoCloseable {
             access.requiring(Role.VIEWER),
             next.parts().getOrDefault(Config.TOKENS, "")));
     sinks.configure(allSinks);
+    List<FetchingSource> fetching =
+        next.sources().stream().flatMap(source -> source.fetching().stream()).toList();
+    database.run(sql -> StageCursors.configure(sql, fetching, node.id()));
     pipeline.configure(next.rules());
     routes = routesOf(next);
-    fetchers.configure(
-        next.sources().stream().flatMap(source -> source.fetching().stream()).toList());
+    fetchers.configure(fetching);
     node.announce(next.parts());
     config = next;
   }

@@ -31,6 +31,9 @@ public final class History {
    */
   private static final int MAX_NOTES = 5000;
 
+  /** The most entities of stages that one entity is followed to. */
+  private static final int MAX_PLACES = 20;
+
   private static final String OF_SOURCE = " AND source = coalesce(nullif(?, ''), source)";
   private static final String BY_ENTITY = Sql.indexedEquals("entity_id") + OF_SOURCE;
   private static final String BY_EVENT_ID = Sql.indexedEquals("event_id") + OF_SOURCE;
@@ -87,8 +90,22 @@ public final class History {
         });
   }
 
-  /** An entity's latest events and windows, oldest first. A null source means any. */
+  /**
+   * An entity's latest events and windows, oldest first, with those of the stages that took its
+   * events. A null source means any.
+   */
   public List<HistoryItem> ofEntity(@Nullable String source, String id, int limit) {
+    List<HistoryItem> items =
+        database
+            .transaction(
+                sql -> StageLinks.follow(sql, new StageLinks.Place(source, id), MAX_PLACES))
+            .stream()
+            .flatMap(place -> inSource(place.source(), place.entity(), limit).stream())
+            .toList();
+    return latest(items, limit);
+  }
+
+  private List<HistoryItem> inSource(@Nullable String source, String id, int limit) {
     String only = requireNonNullElse(source, "");
     return database.snapshot(
         sql -> {

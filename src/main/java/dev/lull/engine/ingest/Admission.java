@@ -19,13 +19,13 @@ import dev.lull.rules.watch.Signal;
 import dev.lull.rules.watch.Watcher;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
+import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** Plans a batch of requests: drops duplicates, keeps rejected events, and folds the rest. */
 final class Admission {
@@ -129,12 +129,13 @@ final class Admission {
     int duplicates = 0;
     List<Receipt.Rejection> rejections = new ArrayList<>(0);
     for (int i = 0; i < submission.routes.size(); i++) {
-      UUID id = submission.events.get(i).dedupeId();
+      Incoming incoming = submission.events.get(i);
+      UUID id = incoming.dedupeId();
       Route route = submission.routes.get(i).at(now);
       Outcome outcome;
       boolean isDuplicate = id != null && ids.isDuplicate(id, submission.rules.dedupeWindow());
       if (!isDuplicate) {
-        watch(submission.signals.get(i));
+        watch(submission.signals.get(i), incoming);
       }
       if (isDuplicate) {
         duplicates++;
@@ -145,7 +146,7 @@ final class Admission {
         rejected.add(new Rejected(submission.source(), reject));
         outcome = Outcome.REJECTED;
       } else {
-        outcome = accept(submission.rules, route, id);
+        outcome = accept(submission.rules, route, incoming);
       }
       now = now.plus(ArrivalClock.TICK);
       changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
@@ -157,16 +158,19 @@ final class Admission {
         submission.notes);
   }
 
-  private void watch(List<Signal> signals) {
+  /** Watches wait afresh after an outage, also for what a stage had not yet taken before it. */
+  private void watch(List<Signal> signals, Incoming incoming) {
     for (Signal signal : signals) {
-      watcher.accept(signal, now);
+      Instant resumedAt = Times.earlier(transaction.catalog().resumedAt(), now);
+      watcher.accept(signal, Times.later(incoming.arrival(now), resumedAt));
     }
   }
 
-  private Outcome accept(SourceRules rules, Route route, @Nullable UUID id) {
-    Outcome outcome = windows.accept(rules, route, now);
+  private Outcome accept(SourceRules rules, Route route, Incoming incoming) {
+    UUID id = incoming.dedupeId();
+    Outcome outcome = windows.accept(rules, route, incoming.arrival(now));
     UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
-    if (outcome == Outcome.PASSED) {
+    if (outcome == Outcome.PASSED && !incoming.isStaged()) {
       changes.releases().pass(rules, route.event());
     }
     changes.releases().fates().arrived(rules.name(), route, outcome, window);

@@ -1,19 +1,38 @@
 package dev.lull.engine.retention;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.audit.Act;
+import dev.lull.engine.history.StageLinks;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Spelling;
+import dev.lull.support.text.Text;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Removes an entity's data from every table, in one transaction. */
+/**
+ * Removes an entity's data from every table and from the stages that took it, in one transaction.
+ */
 public final class Eraser {
+
+  private static final String RENAMED =
+      "The stage %s has this entity's events under the entity \"%s\", all of whose data there goes too.";
+
+  /** The events and windows that mention an entity of one source. */
+  private record Search(ErasedEntity erased, EventErasure events, Set<UUID> windows) {
+    static Search of(Sql sql, StageLinks.Place place) {
+      ErasedEntity erased = new ErasedEntity(requireNonNull(place.source()), place.entity());
+      return new Search(
+          erased, EventErasure.search(sql, erased), WindowErasure.search(sql, erased));
+    }
+  }
 
   private final Database database;
   private final Pipeline pipeline;
@@ -35,28 +54,47 @@ public final class Eraser {
           "there has never been a source \"" + source + "\"" + Spelling.suggest(source, known));
     }
     owners.forEach(DataOwner::beforeErasing);
-    ErasedEntity erased = new ErasedEntity(source, entity);
     // These searches are slow, so they run before the write lock is taken.
-    EventErasure events = database.transaction(sql -> EventErasure.search(sql, erased));
-    Set<UUID> windows = database.transaction(sql -> WindowErasure.search(sql, erased));
+    StageLinks.Place start = new StageLinks.Place(source, entity);
+    Map<StageLinks.Place, Search> searches = new HashMap<>();
+    database
+        .transaction(sql -> StageLinks.follow(sql, start, Integer.MAX_VALUE))
+        .forEach(place -> searches.put(place, database.transaction(sql -> Search.of(sql, place))));
     return pipeline.exclusively(
         sql -> {
           sql.takeAsLongAsNeeded();
           sql.execute("SAVEPOINT before_erasing");
-          Erasing erasing = new Erasing(erased, joinedWindows(sql, erased));
-          KeyErasure.erase(sql, erasing);
-          SummaryErasure.erase(sql, erasing);
-          new WindowErasure(sql, erasing).erase(windows);
-          events.takeOut(sql, erasing);
-          owners.forEach(owner -> owner.erase(sql, erasing));
-          EventErasure.delete(sql, erasing);
-          eraseHistory(sql, erasing);
-          act.record(sql, erasing.result().removed().values().stream().mapToLong(n -> n).sum());
+
+          Erasure total = Erasure.NOTHING;
+          for (StageLinks.Place place : StageLinks.follow(sql, start, Integer.MAX_VALUE)) {
+            total =
+                total.plus(
+                    erase(
+                        sql,
+                        searches.computeIfAbsent(place, reachedSince -> Search.of(sql, place))));
+            if (!place.entity().equals(entity)) {
+              total =
+                  total.with(RENAMED.formatted(place.source(), Text.brief(place.entity(), 100)));
+            }
+          }
+          act.record(sql, total.removed().values().stream().mapToLong(n -> n).sum());
           if (dryRun) {
             sql.execute("ROLLBACK TO before_erasing");
           }
-          return erasing.result();
+          return total;
         });
+  }
+
+  private Erasure erase(Sql sql, Search search) {
+    Erasing erasing = new Erasing(search.erased, joinedWindows(sql, search.erased));
+    KeyErasure.erase(sql, erasing);
+    SummaryErasure.erase(sql, erasing);
+    new WindowErasure(sql, erasing).erase(search.windows);
+    search.events.takeOut(sql, erasing);
+    owners.forEach(owner -> owner.erase(sql, erasing));
+    EventErasure.delete(sql, erasing);
+    eraseHistory(sql, erasing);
+    return erasing.result();
   }
 
   private static Map<UUID, Long> joinedWindows(Sql sql, ErasedEntity erased) {

@@ -16,7 +16,7 @@ public final class Erasing {
   private static final List<String> OUT_OF_REACH =
       List.of(
           "What sinks have delivered is with their receivers, and backups keep what they hold.",
-          "Events that only mention this entity are kept, as are those of other sources.",
+          "Events that only mention this entity are kept, as are those of other sources but its stages.",
           "PostgreSQL reuses the space of deleted rows only after its next vacuum.");
 
   /** Why events of other entities must go with this entity's. */

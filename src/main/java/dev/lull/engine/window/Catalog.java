@@ -14,6 +14,7 @@ import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ public final class Catalog {
   private final KeyCache<StoredKey> keys = new KeyCache<>();
   private final KeyCache<StoredWatch> watchedKeys = new KeyCache<>();
 
-  private record Gateway(long epoch, long erasures, Duration downtime) {}
+  private record Gateway(long epoch, long erasures, Duration downtime, Instant resumedAt) {}
 
   /** Reads the tables. The caller holds the write lock. */
   public Catalog(Sql sql) {
@@ -61,7 +62,8 @@ public final class Catalog {
                 new Gateway(
                     row.number("cache_epoch"),
                     row.number("erasures"),
-                    Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS)));
+                    Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS),
+                    row.instant("resumed_at")));
     batch.forEach("SELECT id, name, rules_version, watches FROM sources", this::readSource);
     batch.forEach("SELECT id, version, settings FROM policies", this::readPolicy);
     sql.send(batch);
@@ -134,6 +136,11 @@ public final class Catalog {
 
   public int sourceId(String name) {
     return requireNonNull(sourceIds.get(name), name);
+  }
+
+  /** When the last outage ended. */
+  public Instant resumedAt() {
+    return gateway.resumedAt;
   }
 
   /** The total length of all outages so far. */

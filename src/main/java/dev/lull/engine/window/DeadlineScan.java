@@ -12,10 +12,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The windows and watched keys that wake in a span of time, which ends early if there are too many.
+ * The span of a stage ends at the first release that it has not taken, and never after the present.
  *
  * @param due those whose deadlines are in the span, in that order
  * @param wokeEarly those whose deadlines have moved beyond it
@@ -47,7 +50,12 @@ public record DeadlineScan(
   record Table(
       String name, String columns, Function<Row, Scheduled> reader, boolean hasLargeState) {}
 
-  private record Waking(Scheduled row, Instant at) {}
+  /** A stage's row has the time up to which the stage has taken all releases. */
+  private record Waking(Scheduled row, Instant at, @Nullable Instant takenUntil) {
+    boolean isDueBy(Instant end) {
+      return !row.deadline().isAfter(takenUntil == null ? end : Times.earlier(end, takenUntil));
+    }
+  }
 
   /** One table's rows in the order of {@code wake_at}, and its first {@code wake_at} after them. */
   private record Found(Supplier<List<Waking>> waking, Supplier<List<Instant>> later, int limit) {
@@ -78,14 +86,17 @@ public record DeadlineScan(
             .flatMap(table -> table.waking.get().stream())
             .filter(found -> !found.at.isAfter(end))
             .toList();
-    List<Scheduled> rows = waking.stream().map(Waking::row).sorted(Scheduled.BY_DEADLINE).toList();
-    int due = (int) rows.stream().filter(row -> !row.deadline().isAfter(end)).count();
+    List<Scheduled> wokeEarly = byDeadline(waking, found -> !found.isDueBy(end));
     return new DeadlineScan(
-        rows.subList(0, due),
-        rows.subList(due, rows.size()),
+        byDeadline(waking, found -> found.isDueBy(end)),
+        wokeEarly,
         waking.stream().map(Waking::at).min(Comparator.naturalOrder()).orElse(until),
-        due == rows.size() ? complete : Times.earlier(complete, rows.get(due).deadline()),
+        wokeEarly.isEmpty() ? complete : Times.earlier(complete, wokeEarly.get(0).deadline()),
         transaction.catalog().epoch());
+  }
+
+  private static List<Scheduled> byDeadline(List<Waking> waking, Predicate<Waking> wanted) {
+    return waking.stream().filter(wanted).map(Waking::row).sorted(Scheduled.BY_DEADLINE).toList();
   }
 
   private static Found query(
@@ -94,11 +105,18 @@ public record DeadlineScan(
     return new Found(
         batch.list(
             """
-            SELECT wake_at, %s FROM %s, (SELECT ?::timestamptz AS until) span
-            WHERE wake_at BETWEEN ? AND until AND id NOT IN (SELECT unnest(?)) ORDER BY wake_at LIMIT %d
+            WITH stage AS MATERIALIZED (SELECT * FROM stage_times)
+            SELECT wake_at, taken_until, %s FROM %s, (SELECT ?::timestamptz AS until) span,
+              LATERAL (SELECT (SELECT taken_until FROM stage WHERE stage.name = source)) staged (taken_until)
+            WHERE wake_at BETWEEN ? AND until AND (wake_at > taken_until) IS NOT TRUE AND id NOT IN (SELECT unnest(?))
+            ORDER BY wake_at LIMIT %d
             """
                 .formatted(table.columns, table.name, limit),
-            row -> new Waking(table.reader.apply(row), row.instant("wake_at")),
+            row ->
+                new Waking(
+                    table.reader.apply(row),
+                    row.instant("wake_at"),
+                    row.instantOrNull("taken_until")),
             until,
             from,
             Columns.ofUuids(except)),

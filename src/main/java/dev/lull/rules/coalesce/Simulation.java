@@ -97,6 +97,9 @@ public final class Simulation {
     } else {
       outcome = windows.accept(rules, route, now);
     }
+    if (outcome == Outcome.PASSED && incoming.isStaged()) {
+      outcome = Outcome.DROPPED;
+    }
     trace.recordArrival(route, outcome, route instanceof Arrival arrival ? arrival.time(now) : now);
     if (outcome == Outcome.PASSED) {
       release(route.event(), now, null, null);

@@ -1,5 +1,6 @@
 package dev.lull.rules.event;
 
+import java.time.Instant;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -10,28 +11,53 @@ import org.jspecify.annotations.Nullable;
  * @param rank orders events of equal {@code occurred_at}: the lower happened first
  * @param dropped whether the source's {@code drop_when} holds, so that only history records it
  * @param rejection why the source could not read it, if it could not
+ * @param releasedAt set if a stage has taken it from another source. It then counts as arriving at
+ *     that time, and is not released again unless a rule holds it
  */
 public record Incoming(
-    Event event, @Nullable UUID dedupeId, int rank, boolean dropped, @Nullable String rejection) {
+    Event event,
+    @Nullable UUID dedupeId,
+    int rank,
+    boolean dropped,
+    @Nullable String rejection,
+    @Nullable Instant releasedAt) {
 
   public Incoming(Event event, @Nullable UUID dedupeId) {
-    this(event, dedupeId, 0, false, null);
+    this(event, dedupeId, 0, false, null, null);
   }
 
   public Incoming with(Event other) {
-    return new Incoming(other, dedupeId, rank, dropped, rejection);
+    return new Incoming(other, dedupeId, rank, dropped, rejection, releasedAt);
   }
 
   /** From -999 to 999. */
   public Incoming ranked(int other) {
-    return new Incoming(event, dedupeId, Math.max(-999, Math.min(999, other)), dropped, rejection);
+    return new Incoming(
+        event, dedupeId, Math.max(-999, Math.min(999, other)), dropped, rejection, releasedAt);
   }
 
   public Incoming drop() {
-    return new Incoming(event, dedupeId, rank, true, rejection);
+    return new Incoming(event, dedupeId, rank, true, rejection, releasedAt);
   }
 
   public Incoming reject(String reason) {
-    return new Incoming(event, dedupeId, rank, dropped, reason);
+    return new Incoming(event, dedupeId, rank, dropped, reason, releasedAt);
+  }
+
+  public Incoming withoutDedupe() {
+    return new Incoming(event, null, rank, dropped, rejection, releasedAt);
+  }
+
+  public Incoming releasedAt(Instant at) {
+    return new Incoming(event, dedupeId, rank, dropped, rejection, at);
+  }
+
+  public boolean isStaged() {
+    return releasedAt != null;
+  }
+
+  /** When it counts as arriving, if it is taken in now. */
+  public Instant arrival(Instant now) {
+    return releasedAt != null && releasedAt.isBefore(now) ? releasedAt : now;
   }
 }

@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * Checks what a source has fetched. No sender could correct an invalid draft, so it is kept as a
  * rejected event.
  */
-final class Drafts {
+public final class Drafts {
 
   private Drafts() {}
 
-  static Incoming toIncoming(Draft draft, String source, DropAndRedact dropAndRedact) {
+  public static Incoming toIncoming(Draft draft, String source, DropAndRedact dropAndRedact) {
     try {
       return draft.toIncoming(source);
     } catch (InvalidInputException e) {

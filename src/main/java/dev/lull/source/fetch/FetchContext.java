@@ -9,7 +9,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The parts of a node that its fetching sources use. */
-record FetchContext(Database database, Node node, EventWriter writer) {
+record FetchContext(OwnRecords records, Node node, EventWriter writer) {
+
+  Database database() {
+    return records.database();
+  }
 
   /** Commits events together with a checkpoint. */
   @FunctionalInterface

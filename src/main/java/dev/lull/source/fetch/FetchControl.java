@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.engine.history.EventLog;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
@@ -50,16 +51,22 @@ public final class FetchControl {
 
   /** Starts a source afresh. Returns false if nothing was ever stored under that name. */
   static boolean reset(Sql sql, String source) {
-    return sql.first(
-            """
+    boolean found =
+        sql.first(
+                """
             UPDATE fetchers SET session = session + 1, resets = resets + 1, settings = NULL, slot = NULL,
               state = 'starting', next_at = NULL, failing_since = NULL, error = NULL, advice = NULL
             WHERE source = ? RETURNING id
             """,
-            row -> row.integer("id"),
-            source)
-        .map(id -> forget(sql, id))
-        .isPresent();
+                row -> row.integer("id"),
+                source)
+            .map(id -> forget(sql, id))
+            .isPresent();
+    sql.update(
+        "UPDATE stages SET cursor = ? WHERE name = ? AND cursor IS NOT NULL",
+        EventLog.head(sql),
+        source);
+    return found;
   }
 
   /** Deletes the cursor, snapshots and warnings of a source whose row is locked. */

@@ -47,7 +47,7 @@ public final class Fetchers implements AutoCloseable {
   public Fetchers(Database database, Node node, Pipeline pipeline) {
     this(
         new FetchContext(
-            database,
+            new OwnRecords(database, pipeline.events()),
             node,
             (rules, events, checkpoint) -> pipeline.submit(rules, events, List.of(), checkpoint)),
         Scheduler.unbounded("fetcher"));

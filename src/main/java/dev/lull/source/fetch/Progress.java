@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -113,4 +114,9 @@ public interface Progress {
    * commit happened.
    */
   void commit();
+
+  /** Stages statements of the source's own, which commit together with all the rest. */
+  void commitWith(Checkpoint statements);
+
+  OwnRecords ownRecords();
 }

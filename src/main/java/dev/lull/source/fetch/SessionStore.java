@@ -44,6 +44,10 @@ final class SessionStore {
                 });
   }
 
+  OwnRecords ownRecords() {
+    return context.records();
+  }
+
   Map<String, Json> snapshots(Collection<String> keys) {
     return read(
         "SELECT key, value FROM snapshots WHERE fetcher_id = ? AND key = ANY (?::text[])",

@@ -2,6 +2,7 @@ package dev.lull.source.fetch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
@@ -32,6 +33,7 @@ final class StagedChanges {
   final List<Incoming> events = new ArrayList<>();
   final NavigableMap<String, SnapshotChange> snapshots = new TreeMap<>();
   final Map<String, WarningChange> warnings = new LinkedHashMap<>();
+  final List<Checkpoint> statements = new ArrayList<>();
   @Nullable Json cursor;
   @Nullable FetchResult result;
   @Nullable SlotStatus slot;
@@ -52,7 +54,12 @@ final class StagedChanges {
   }
 
   boolean isEmpty() {
-    return size == 0 && warnings.isEmpty() && cursor == null && result == null && slot == null;
+    return size == 0
+        && warnings.isEmpty()
+        && statements.isEmpty()
+        && cursor == null
+        && result == null
+        && slot == null;
   }
 
   /** Adds the statements for all but the events. The source's row must be locked by then. */
@@ -67,6 +74,7 @@ final class StagedChanges {
     if (result != null) {
       result.addTo(batch, fetcher);
     }
+    statements.forEach(own -> own.addTo(batch));
     addSnapshots(batch, fetcher);
     if (!warnings.isEmpty()) {
       addWarnings(batch, fetcher);

@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -188,6 +189,16 @@ final class StoredProgress implements Progress {
       store.commit(changes);
       changes = new StagedChanges();
     }
+  }
+
+  @Override
+  public void commitWith(Checkpoint statements) {
+    changes.statements.add(statements);
+  }
+
+  @Override
+  public OwnRecords ownRecords() {
+    return store.ownRecords();
   }
 
   void commit(FetchResult result) {

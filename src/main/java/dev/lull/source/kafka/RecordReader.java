@@ -32,9 +32,6 @@ public final class RecordReader {
   static final Key<Mapping> MAP =
       Mapping.key(List.of("key", "headers", "topic", "partition", "offset", "timestamp"));
 
-  /** What the events of one record may add up to, since a split can copy its body many times. */
-  private static final int MAX_CHARS = 25 << 20;
-
   private final String source;
   private final DropAndRedact dropAndRedact;
   private final @Nullable Mapping mapping;
@@ -68,17 +65,7 @@ public final class RecordReader {
                     ? Json.NULL
                     : BodyFormats.message(text(record), type(record)));
     List<Incoming> events = new ArrayList<>(1);
-    long[] chars = {0};
-    map.apply(
-        found,
-        scope(record),
-        draft -> {
-          events.add(draft.toIncoming(source));
-          chars[0] += events.get(events.size() - 1).event().size();
-          if (chars[0] > MAX_CHARS) {
-            throw new InvalidInputException("its events add up to more than 25 MB");
-          }
-        });
+    map.applyBounded(found, scope(record), draft -> events.add(draft.toIncoming(source)));
     return events;
   }
 

@@ -7,12 +7,14 @@ import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.google.calendar.CalendarSource;
 import dev.lull.source.google.drive.DriveSource;
 import dev.lull.source.google.gmail.GmailSource;
+import dev.lull.source.health.HealthSource;
 import dev.lull.source.homeassistant.HomeAssistantFetcher;
 import dev.lull.source.kafka.KafkaSource;
 import dev.lull.source.mock.MockFetcher;
 import dev.lull.source.mqtt.MqttFetcher;
 import dev.lull.source.poll.HttpPoll;
 import dev.lull.source.postgres.PostgresSource;
+import dev.lull.source.stage.Stage;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -56,6 +58,8 @@ final class FetcherTypes {
                   null,
                   () -> PostgresSource.KEYS,
                   (name, it) -> PostgresSource.read(name, it)),
+              new Type(Stage.TYPE, null, () -> Stage.KEYS, (name, it) -> new Stage(name, it)),
+              new Type(HealthSource.TYPE, null, () -> Keys.NONE, (name, it) -> new HealthSource()),
               new Type("http_poll", null, () -> HttpPoll.KEYS, (name, it) -> new HttpPoll(it)),
               new Type(
                   "home_assistant",

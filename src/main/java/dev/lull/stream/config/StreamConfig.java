@@ -127,6 +127,10 @@ public record StreamConfig(
         (name, entry) -> {
           Section section = entry.section();
           String type = section.find(TYPE).orElse(name);
+          if (type.strip().equalsIgnoreCase("stage")) {
+            throw entry.error(
+                "is a stage, which lull stream does not run; have a kafka sink write its sources' events to a topic, and read that topic with a kafka source");
+          }
           if (!type.strip().equalsIgnoreCase("kafka")) {
             throw entry.error(
                 "has type %s, and lull stream runs only kafka sources and sinks; run this one in a gateway that shares a topic with the stream"
@@ -210,10 +214,10 @@ public record StreamConfig(
     return sink;
   }
 
-  /** Refuses the keys that only the gateway has, and then unknown ones. Kafka also has "map". */
+  /** Refuses the keys that only the gateway has, and then unknown ones. Kafka has a map too. */
   private static void refuseRest(Section section, Keys ofGateway, String why) {
     for (Key<?> key : ofGateway.all()) {
-      if (!key.name().equals("map") && section.has(key)) {
+      if (!List.of("map", "timezone").contains(key.name()) && section.has(key)) {
         throw section.error(key, why);
       }
     }

@@ -193,12 +193,50 @@ class RecipesTest {
               status ->
                   recipe.send("hosts", "{'event_type':'host.status','entity_id':" + status + "}"));
       recipe.goQuiet();
-      recipe.gateway.awaitDrained("second_stage");
+      Wait.until(
+          () ->
+              assertThat(Client.each(recipe.gateway.items("/pending?source=settled"), "count"))
+                  .containsExactly("2"));
       recipe.goQuiet();
 
       assertThat(recipe.delivered("report"))
           .singleElement()
           .isIn("{'text':'Changed:\\na\\nc'}", "{'text':'Changed:\\nc\\na'}");
+    }
+  }
+
+  @Test
+  void aCartIsAbandonedUnlessAnotherSourceSaysThatItWasPaid() throws IOException {
+    try (Recipe recipe = new Recipe("abandoned-cart", "2s", Map.of())) {
+      recipe.send(
+          "shop",
+          "{'event_type':'cart.updated','entity_id':'paid','data':{'email':'a@example.com'}}");
+      recipe.send(
+          "payments", "{'event_type':'payment.succeeded','entity_id':'p1','data':{'cart':'paid'}}");
+      recipe.send(
+          "shop",
+          "{'event_type':'cart.updated','entity_id':'left','data':{'email':'b@example.com'}}");
+      recipe.receiver.awaitTaken(1);
+
+      assertThat(recipe.delivered("reminders"))
+          .containsExactly("{'cart':'left','email':'b@example.com'}");
+    }
+  }
+
+  @Test
+  void aSinkThatIsDownIsReportedInTheChat() throws IOException {
+    try (Recipe recipe = new Recipe("sink-is-down")) {
+      recipe.receiver.behave(call -> call.body().contains("order.placed") ? 500 : 200);
+      recipe.send("app", "[{'event_type':'order.placed'},{'event_type':'order.placed'}]");
+      Wait.until(
+          () -> {
+            recipe.gateway.sql(
+                "UPDATE sinks SET failing_since = failing_since - interval '5 seconds'");
+            assertThat(recipe.receiver.taken()).isNotEmpty();
+          });
+
+      assertThat(recipe.delivered("chat"))
+          .containsExactly("{'text':'lull.sink.down: sink:orders'}");
     }
   }
 

@@ -8,6 +8,7 @@ import dev.lull.engine.audit.Act;
 import dev.lull.engine.cluster.Heartbeat;
 import dev.lull.engine.cluster.Lease;
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.history.EventLog;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;
@@ -336,7 +337,11 @@ class FetchersTest {
             refusals.getAndDecrement() > 0
                 ? CompletableFuture.failedFuture(new RejectedExecutionException())
                 : nodeA.writer().submit(rules, events, checkpoint);
-    Fetchers busy = new Fetchers(new FetchContext(database, nodeA.node(), overloaded), scheduler);
+    Fetchers busy =
+        new Fetchers(
+            new FetchContext(
+                new OwnRecords(database, new EventLog(database)), nodeA.node(), overloaded),
+            scheduler);
 
     run(busy, source("v1", counter));
     List<String> whileRunning = List.copyOf(log);
@@ -475,7 +480,7 @@ class FetchersTest {
     pipeline.start();
     pipelines.add(pipeline);
     return new FetchContext(
-        database,
+        new OwnRecords(database, new EventLog(database)),
         node,
         (rules, events, checkpoint) -> pipeline.submit(rules, events, List.of(), checkpoint));
   }

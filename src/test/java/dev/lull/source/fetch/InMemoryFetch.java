@@ -1,5 +1,6 @@
 package dev.lull.source.fetch;
 
+import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
@@ -313,6 +314,16 @@ public final class InMemoryFetch implements AutoCloseable {
     @Override
     public void reportSlot(SlotStatus status) {
       changes.add(() -> slot = status);
+    }
+
+    @Override
+    public void commitWith(Checkpoint statements) {
+      throw new UnsupportedOperationException("there is no database here");
+    }
+
+    @Override
+    public OwnRecords ownRecords() {
+      throw new UnsupportedOperationException("there is no database here");
     }
 
     @Override

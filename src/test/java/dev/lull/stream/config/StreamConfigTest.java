@@ -46,6 +46,7 @@ class StreamConfigTest {
           """
           stream: {application_id: app} | $schema: x | "application_id" is required
           in: {type: kafka | in: {type: github | sources.in: has type github
+          in: {type: kafka | in: {type: stage | sources.in: is a stage, which lull stream does not run
           out: {type: kafka | out: {type: webhook | sinks.out: has type webhook
           topics: in | topics: in, token: t | sources.in.token: is about requests
           topics: in | topics: in, topic: t | sources.in.topic: unknown key

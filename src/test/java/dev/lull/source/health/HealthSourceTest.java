@@ -1,0 +1,73 @@
+package dev.lull.source.health;
+
+import static dev.lull.testing.Client.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.source.poll.FakeApi;
+import dev.lull.testing.Receiver;
+import dev.lull.testing.TestGateway;
+import dev.lull.testing.Wait;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("slow")
+class HealthSourceTest {
+
+  private static final String CONFIG =
+      """
+      sources:
+        app: {type: http}
+        held: {type: http, coalesce: [{name: hold, match: "*", strategy: debounce, window: 1h}]}
+        feed: {type: http_poll, url: "%s"}
+        health: {type: health}
+      sinks:
+        out: {type: webhook, sources: [app], url: "%s", max_retries: 2, retry_interval: 10ms}
+        alerts: {type: webhook, sources: [health], url: "%s", max_retries: 2, retry_interval: 10ms}
+      """;
+
+  @Test
+  void twoNodesReportEachTroubleOnceAndNoneThatTheReportsThemselvesMeet() {
+    try (FakeApi api = new FakeApi();
+        Receiver out = new Receiver().behave(call -> 400);
+        Receiver alerts = new Receiver().behave(call -> 400);
+        TestGateway one =
+            TestGateway.start(CONFIG.formatted(api.url("/"), out.url(), alerts.url()));
+        TestGateway two =
+            one.startAnother(CONFIG.formatted(api.url("/"), out.url(), alerts.url()))) {
+      Wait.until(() -> assertThat(reports(one)).containsExactly("lull.source.failing source:feed"));
+      one.ingest("app", event("k", "\"private\""));
+      one.ingest("held", event("stuck", 1));
+      one.quarantine("stuck");
+      Wait.until(
+          () -> {
+            // This spares the test the seconds for which a sink must have been failing.
+            one.sql("UPDATE sinks SET failing_since = failing_since - interval '5 seconds'");
+            assertThat(reports(one)).contains("lull.sink.down sink:out");
+          });
+
+      out.behave(call -> 200);
+      api.serve("/", "{}");
+      two.ingest("app", event("k", 2));
+      two.admin("POST", "/sources/feed/poll", "");
+
+      Wait.until(
+          () ->
+              assertThat(reports(one))
+                  .containsExactlyInAnyOrder(
+                      "lull.source.failing source:feed",
+                      "lull.sink.dead_letters sink:out",
+                      "lull.window.quarantined source:held",
+                      "lull.sink.down sink:out",
+                      "lull.sink.recovered sink:out",
+                      "lull.source.recovered source:feed"));
+      assertThat(one.events("source=health").toString()).doesNotContain("private", "stuck");
+    }
+  }
+
+  private static List<String> reports(TestGateway gateway) {
+    return gateway.events("source=health").stream()
+        .map(event -> event.at("event_type").asText() + " " + event.at("entity_id").asText())
+        .toList();
+  }
+}

@@ -1,0 +1,187 @@
+package dev.lull.source.stage;
+
+import static dev.lull.testing.Client.each;
+import static dev.lull.testing.Client.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lull.support.database.Database;
+import dev.lull.support.json.Json;
+import dev.lull.testing.TestGateway;
+import dev.lull.testing.Wait;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("slow")
+class StageTest {
+
+  private static final String CONFIG =
+      """
+      sources:
+        a: {type: http}
+        b: {type: http}
+        control: {type: http, coalesce: [{match: "*", strategy: debounce, window: 200ms}]}
+        both:
+          type: stage
+          from: [a, b]
+          coalesce:
+            - {match: counted, strategy: batch, window: 1h, aggregation: collect, max_count: 6}
+            - {match: held, strategy: debounce, window: 1h}
+        renamed:
+          type: stage
+          from: b
+          map: {entity_id: "body.data.cart ?: body.entity_id"}
+          coalesce: [{match: paid, strategy: debounce, window: 1h}]
+          watch: [{name: quiet, match: beat, strategy: silence, window: 1h, release_as: missed}]
+      """;
+
+  private static final TestGateway gateway = TestGateway.start(CONFIG);
+
+  @AfterAll
+  static void stop() {
+    gateway.close();
+  }
+
+  @Test
+  void takesEachReleaseOnceInOrderAndReleasesOnlyWhatItsRulesDo() {
+    send("a", "unmatched", "order", 0);
+    IntStream.range(0, 6)
+        .forEach(
+            n ->
+                gateway.ingest(
+                    n % 2 == 0 ? "a" : "b",
+                    json(
+                        "{'event_type':'counted','entity_id':'order','event_id':%d,'data':%d}",
+                        n / 2, n)));
+
+    assertThat(each(gateway.awaitEvents("source=both&entity_id=order", 1), "data"))
+        .containsExactly("[0,1,2,3,4,5]");
+  }
+
+  @Test
+  void aDeadlineAndRetentionWaitForWhatWasReleasedBeforeIt() {
+    send("a", "held", "late", 1);
+    awaitWindow("both", "late");
+    gateway.sql(
+        """
+        WITH frozen AS (
+          INSERT INTO nodes (id, beats, host, configuration, started_at, seen_at, alive_until)
+          VALUES (gen_random_uuid(), 0, 'frozen', '{}', now(), now(), now() + interval '1 hour') RETURNING id)
+        UPDATE leases SET holder = (SELECT id FROM frozen), epoch = epoch + 1 WHERE job = 'source both'
+        """);
+    send("a", "held", "late", 2);
+    gateway.sql(
+        """
+        SELECT lock_writes();
+        UPDATE gateway SET cache_epoch = cache_epoch + 1;
+        UPDATE pending_events SET (flush_at, wake_at, quiet_at) = (SELECT due, due, due FROM clock_timestamp() due)
+        WHERE entity_id = 'late'
+        """);
+
+    send("control", "any", "later still", 0);
+    gateway.awaitEvents("source=control", 1);
+    assertThat(gateway.events("source=both&entity_id=late")).isEmpty();
+    try (Database database = Database.open(gateway.database())) {
+      assertThat((long) database.transaction(new StageCursors()::readThrough))
+          .isLessThan(gateway.events("entity_id=late").get(1).at("id").asLong());
+    }
+
+    gateway.sql("DELETE FROM nodes WHERE host = 'frozen'");
+    Wait.until(
+        () ->
+            assertThat(each(gateway.items("/pending?entity_id=late"), "count"))
+                .containsExactly("2"));
+    assertThat(gateway.events("source=both&entity_id=late")).isEmpty();
+  }
+
+  @Test
+  void aWatchWaitsAfreshForWhatWasReleasedBeforeAnOutageAndTakenAfterIt() {
+    gateway.sql(
+        """
+        SELECT lock_writes();
+        UPDATE gateway SET cache_epoch = cache_epoch + 1, resumed_at = now();
+        INSERT INTO events (created_at, size, source_id, source, event_type, entity_id, event_id, data, meta)
+        SELECT now() - interval '2 hours', 0, id, name, 'beat', 'host', 'e', '{}', '{}' FROM sources WHERE name = 'b'
+        """);
+    send("b", "paid", "after the outage", 0);
+    awaitWindow("renamed", "after%20the%20outage");
+
+    assertThat(
+            gateway.sql(
+                "SELECT wake_at > now() AND fired_at IS NULL FROM watched_keys WHERE key = 'host'"))
+        .containsExactly("t");
+  }
+
+  @Test
+  void historyAndErasureFollowAnEntityThroughAMap() {
+    send("b", "held", "payment", 0);
+    send("b", "paid", "payment", "{'cart':'cart'}");
+    awaitWindow("both", "payment");
+    awaitWindow("renamed", "cart");
+
+    assertThat(gateway.items("/history?source=b&entity_id=payment"))
+        .map(
+            item ->
+                item.at("source").asText()
+                    + " "
+                    + item.at("entity_id").asText()
+                    + " "
+                    + item.at("fate").asText())
+        .containsExactlyInAnyOrder(
+            "b payment released",
+            "b payment released",
+            "both payment waiting",
+            "renamed cart waiting");
+
+    Json erased =
+        gateway.admin("POST", "/erase", json("{'source':'b','entity_id':'payment'}")).json();
+
+    assertThat(erased.at("others").toString()).contains("renamed", "cart");
+    assertThat(
+            gateway.sql(
+                "SELECT entity_id FROM pending_events WHERE entity_id IN ('payment', 'cart') UNION SELECT to_entity FROM stage_links"))
+        .isEmpty();
+  }
+
+  @Test
+  void aStageBeginsWithWhatIsReleasedAfterItIsAddedEachTime() {
+    String added =
+        CONFIG
+            + "  added: {type: stage, from: a, coalesce: [{match: new, strategy: batch, window: 10ms, aggregation: collect}]}\n";
+    for (int round = 1; round <= 2; round++) {
+      send("a", "new", "added", "'before'");
+      assertThat(gateway.reload(added).status()).isEqualTo(200);
+      send("a", "new", "added", "'after'");
+
+      assertThat(each(gateway.awaitEvents("source=added", round), "data"))
+          .containsOnly("[\"after\"]");
+      gateway.reload(CONFIG);
+    }
+  }
+
+  @Test
+  void aCycleAndAnUnknownSourceAreRefused() {
+    assertThat(
+            gateway
+                .reload("sources: {x: {type: stage, from: y}, y: {type: stage, from: [x]}}")
+                .body())
+        .contains("makes a cycle: x from y from x");
+    assertThat(
+            gateway.reload("sources: {shop: {type: http}, x: {type: stage, from: shopp}}").body())
+        .contains("there is no source", "did you mean");
+  }
+
+  private static void send(String source, String type, String entity, Object data) {
+    gateway.ingest(
+        source,
+        json("{'event_type':'" + type + "','entity_id':'" + entity + "','data':" + data + "}"));
+  }
+
+  private static void awaitWindow(String source, String entity) {
+    Wait.until(
+        () ->
+            assertThat(gateway.items("/pending?source=" + source + "&entity_id=" + entity))
+                .hasSize(1));
+  }
+}
