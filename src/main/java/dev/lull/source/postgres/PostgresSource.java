@@ -6,6 +6,7 @@ import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.config.Setting;
+import java.util.List;
 
 /** Reads the settings of a {@code postgres} source, and chooses how it fetches. */
 public final class PostgresSource {
@@ -21,7 +22,8 @@ public final class PostgresSource {
   private static final Key<String> PASSWORD =
       Key.of("password", Kind.SECRET, "Replaces the password in the URL.");
 
-  public static final Keys KEYS = Keys.of(URL, USER, PASSWORD).and(TablesFetcher.KEYS);
+  public static final Keys KEYS =
+      Keys.of(URL, USER, PASSWORD, OutboxFetcher.OUTBOX).and(TablesFetcher.KEYS);
 
   private PostgresSource() {}
 
@@ -30,6 +32,17 @@ public final class PostgresSource {
     String password = section.find(PASSWORD).orElse(null);
     DatabaseAddress address =
         section.require(URL).as(url -> DatabaseAddress.parse(url, user, password));
-    return new TablesFetcher(name, address, section);
+    if (section.has(TablesFetcher.TABLES) == section.has(OutboxFetcher.OUTBOX)) {
+      throw section.error("needs either tables or outbox, and not both");
+    }
+    if (section.has(TablesFetcher.TABLES)) {
+      return new TablesFetcher(name, address, section);
+    }
+    for (Key<?> key : List.of(TablesFetcher.START, TablesFetcher.MAP)) {
+      if (section.has(key)) {
+        throw section.error(key, "applies only to tables; an outbox's rows are events already");
+      }
+    }
+    return new OutboxFetcher(address, section.require(OutboxFetcher.OUTBOX));
   }
 }

@@ -30,9 +30,7 @@ final class SetupCheck {
       """
       SELECT c.oid, relkind, relispartition, pg_partition_root(c.oid)::text AS root,
              quote_ident(current_user) AS role, row_security_active(c.oid) AS hides_rows,
-             has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AS readable,
-             (SELECT count(*) = 2 FROM pg_class WHERE relnamespace = n.oid
-              AND relname IN ('pending_events', 'remembered_keys')) AS beside_lull
+             has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AS readable
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ? AND relname = ?
       """;
 
@@ -127,10 +125,10 @@ final class SetupCheck {
     return SourceTable.read(database, table, oids.get(0));
   }
 
-  private static long checkAccess(TableName table, ResultSet row) throws SQLException {
+  private long checkAccess(TableName table, ResultSet row) throws SQLException {
     String role = row.getString("role");
     require(
-        !(row.getBoolean("beside_lull") && lullsTables().contains(table.name())),
+        !isLullsOwn(database, table),
         table + " is one of Lull's own tables, whose events would feed on themselves",
         "take it out of tables");
     require(
@@ -191,6 +189,13 @@ final class SetupCheck {
         "the partition " + name + " logs less of an old row than its root promises",
         makeFull);
     return name;
+  }
+
+  static boolean isLullsOwn(SourceConnection connection, TableName table) throws SQLException {
+    String markers =
+        "SELECT tablename FROM pg_tables WHERE schemaname = ? AND tablename IN ('pending_events', 'remembered_keys')";
+    return lullsTables().contains(table.name())
+        && connection.texts(markers, table.schema()).size() == 2;
   }
 
   /** The tables that Lull's migrations create. An application may have others beside them. */

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Two real processes fetch the same numbers in three ways, under seeded faults. The properties
+ * Two real processes fetch the same numbers in four ways, under seeded faults. The properties
  * "faults" and "seed" make the long run of bench/faults out of it.
  */
 class FetchFaultIT {
@@ -34,6 +34,7 @@ class FetchFaultIT {
         mqtt: {url: "%s", topics: numbers, map: {event_id: body, entity_id: body}}
         http_poll: {url: "%s", poll_interval: 20ms, map: {split: body, entity_id: item}}
         home_assistant: {url: "%s", access_token: %s, entity_ids: "sensor.*", dedupe_window: 0s}
+        outbox: {type: postgres, url: "%s", outbox: outbox}
       """;
 
   private enum Fault {
@@ -63,17 +64,23 @@ class FetchFaultIT {
             for (int more = 20 + random.nextInt(20); more > 0; more--) {
               broker.publish("numbers", "" + made);
               home.set("sensor." + made, "on");
+              sql("INSERT INTO outbox (event_type, entity_id) VALUES ('number', " + made + ")");
               api.serve("/", Json.of(IntStream.range(0, ++made).boxed().toList()).toString());
             }
           };
       api.serve("/", "[]");
       String yaml =
-          CONFIG.formatted(broker.url(), api.url("/"), home.url(), FakeHomeAssistant.TOKEN);
+          CONFIG.formatted(
+              broker.url(),
+              api.url("/"),
+              home.url(),
+              FakeHomeAssistant.TOKEN,
+              proxy.address().postgresUrl());
       one.configure(yaml, proxy.address()).start();
       Wait.until(
           () ->
               assertThat(sql("SELECT state FROM fetchers WHERE state IN ('polling', 'connected')"))
-                  .hasSize(3));
+                  .hasSize(4));
       // From here on "one" holds the leases first, and the nodes take turns at being hit.
       two.configure(yaml, proxy.address()).start();
       nodes = List.of(one, two);
@@ -108,7 +115,7 @@ class FetchFaultIT {
 
   private void awaitAllOnce() {
     List<String> expected = IntStream.range(0, made).mapToObj(String::valueOf).toList();
-    for (String source : List.of("mqtt", "http_poll", "home_assistant")) {
+    for (String source : List.of("mqtt", "http_poll", "home_assistant", "outbox")) {
       String query =
           "SELECT replace(entity_id, 'sensor.', '')::int FROM events WHERE source = '%s' ORDER BY %s";
       // While Home Assistant's history is read, other entities go ahead.
