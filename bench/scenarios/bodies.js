@@ -53,6 +53,11 @@ const FORMATS = {
     body: (bytes) =>
       `${filled(`--b\r\nContent-Disposition: form-data; name="t"\r\n\r\n${WORDS.repeat(20)}\r\n`, bytes)}--b--`,
   },
+  CSV: {
+    to: "whole",
+    headers: { "content-type": "text/csv" },
+    body: (bytes) => `id,text\n${filled(`1,"${WORDS.repeat(2)}"\n`, bytes)}`,
+  },
   "Gzipped text": {
     to: "whole",
     headers: { "content-type": "text/plain", "content-encoding": "gzip" },

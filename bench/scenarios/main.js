@@ -15,6 +15,7 @@ import { overload } from "./overload.js";
 import { soak } from "./soak.js";
 import { stages } from "./stages.js";
 import { stuck } from "./stuck.js";
+import { summarize } from "./summarize.js";
 import { createStage } from "./support/stage.js";
 import { bulk, tables } from "./tables.js";
 import { templates } from "./templates.js";
@@ -31,6 +32,7 @@ const SCENARIOS = Object.entries({
   soak,
   templates,
   stages,
+  summarize,
   isolation,
   fetching,
   drive,
