@@ -6,12 +6,14 @@ import dev.lull.sink.delivery.queue.Delivery;
 import dev.lull.sink.delivery.queue.DeliveryQueue;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
+import dev.lull.support.database.Row;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Times;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
@@ -38,12 +41,7 @@ final class PullOutcomes {
 
   private static final String OWED =
       Delivery.select(
-              """
-          pull_batches b, unnest(b.events) AS handed (event),
-          LATERAL (SELECT * FROM deliveries WHERE sink_id = b.sink_id AND event = handed.event OFFSET 0) d
-          """,
-              false)
-          + " WHERE b.id = ANY (?) AND b.sink_id = ?";
+          "(SELECT * FROM deliveries WHERE " + DeliveryQueue.isAmong("deliveries") + ") d", false);
 
   private static final String LEASED =
       "SELECT * FROM deliveries WHERE sink_id = ? AND queue_class = 0 AND leased_by IS NOT NULL AND due_at %s ? ORDER BY due_at LIMIT ?";
@@ -54,8 +52,8 @@ final class PullOutcomes {
   private final Database database;
   private final PullFailures failures;
 
-  /** A stored batch: the ids that it handed out, and those of its events that are still owed. */
-  private record Batch(long id, boolean wasLeased, Set<Long> handedOut, List<Delivery> owed) {}
+  /** A stored batch. It has no events once it has been marked. */
+  private record Batch(long id, boolean wasLeased, Set<Long> events) {}
 
   PullOutcomes(Backlog backlog, Database database, PullFailures failures) {
     this.backlog = backlog;
@@ -65,15 +63,14 @@ final class PullOutcomes {
 
   /** Marks several batches in one commit. Each result gives the answer, or throws its problem. */
   List<Supplier<Json>> mark(List<PullCall.Mark> marks) {
+    Map<Long, Batch> batches = readBatches(marks.stream().map(PullCall.Mark::batchId).toList());
     return commit(
-        marks.stream().map(PullCall.Mark::batchId).toList(),
-        (queue, batches) -> {
-          queue.expectUnchanged(
-              batches.values().stream().flatMap(batch -> batch.owed.stream()).toList());
+        marks.stream().flatMap(mark -> mark.failed().stream()).toList(),
+        (queue, failedRows) -> {
           List<Supplier<Json>> answers = new ArrayList<>();
           for (PullCall.Mark mark : marks) {
             try {
-              answers.add(mark(queue, mark, find(batches, mark.batchId())));
+              answers.add(mark(queue, mark, find(batches, mark.batchId()), failedRows));
             } catch (Problem problem) {
               answers.add(
                   () -> {
@@ -86,10 +83,8 @@ final class PullOutcomes {
   }
 
   Json extend(PullCall.Extend extend) {
-    int extended =
-        commit(
-            List.of(extend.batchId()),
-            (queue, batches) -> extend(queue, extend, find(batches, extend.batchId())));
+    Batch batch = find(readBatches(List.of(extend.batchId())), extend.batchId());
+    int extended = commit(batch.events, (queue, rows) -> extend(queue, extend, rows));
     return Json.object("status", "success", "extended_count", extended);
   }
 
@@ -118,33 +113,28 @@ final class PullOutcomes {
    * An event that another batch has leased meanwhile is left to that one. An event whose lease has
    * merely run out can still be marked as processed, but has already had its failure counted.
    */
-  private Supplier<Json> mark(DeliveryQueue queue, PullCall.Mark mark, Batch batch) {
+  private Supplier<Json> mark(
+      DeliveryQueue queue, PullCall.Mark mark, Batch batch, List<Delivery> failedRows) {
     // If the failures were in a body that is not read, their events would pass for processed.
     if (mark.hasBody() && batch.wasLeased) {
       throw new Problem(400, "give failed and reason in the query string, and send no body");
     }
     // A batch that was marked before has no events left, and marking it again does nothing.
     for (long id : mark.failed()) {
-      if (!batch.handedOut.isEmpty() && !batch.handedOut.contains(id)) {
+      if (!batch.events.isEmpty() && !batch.events.contains(id)) {
         throw new Problem(
             400, "?failed= has " + id + ", which is not the id of an event in this batch");
       }
     }
-    List<Long> processed = new ArrayList<>();
-    List<Delivery> failed = new ArrayList<>();
-    for (Delivery delivery : batch.owed) {
-      boolean isOwn = Objects.equals(delivery.leasedBy(), batch.id);
-      boolean isFree = delivery.leasedBy() == null;
-      if (!mark.failed().contains(delivery.id())) {
-        if (isOwn || isFree) {
-          processed.add(delivery.id());
-        }
-      } else if (isOwn || (isFree && !batch.wasLeased)) {
-        failed.add(delivery);
-      }
-    }
+    List<Long> processed = batch.events.stream().filter(id -> !mark.failed().contains(id)).toList();
+    Long ownLease = batch.wasLeased ? batch.id : null;
+    List<Delivery> failed =
+        failedRows.stream()
+            .filter(row -> mark.failed().contains(row.id()) && batch.events.contains(row.id()))
+            .filter(row -> Objects.equals(row.leasedBy(), ownLease))
+            .toList();
     queue.batch().update("UPDATE pull_batches SET events = '{}' WHERE id = ?", batch.id);
-    IntSupplier marked = queue.end(DeliveryOutcome.DELIVERED, processed);
+    IntSupplier marked = queue.end(DeliveryOutcome.DELIVERED, processed, batch.id);
     if (!processed.isEmpty()) {
       queue.endFailingSince();
     }
@@ -161,20 +151,19 @@ final class PullOutcomes {
                 failed.size());
   }
 
-  private static int extend(DeliveryQueue queue, PullCall.Extend extend, Batch batch) {
+  private static int extend(DeliveryQueue queue, PullCall.Extend extend, List<Delivery> rows) {
     Instant now = queue.time().now();
     List<Delivery> leased =
-        batch.owed.stream()
-            .filter(delivery -> Objects.equals(delivery.leasedBy(), batch.id))
+        rows.stream()
+            .filter(delivery -> Objects.equals(delivery.leasedBy(), extend.batchId()))
             .filter(delivery -> Objects.requireNonNull(delivery.dueAt()).isAfter(now))
             .toList();
     if (leased.isEmpty()) {
       throw new Problem(
-          409, "batch " + batch.id + " has no lease; it may have run out, or been marked");
+          409, "batch " + extend.batchId() + " has no lease; it may have run out, or been marked");
     }
     Instant until =
         Times.later(now.plus(extend.lease()), Objects.requireNonNull(leased.get(0).dueAt()));
-    queue.expectUnchanged(leased);
     queue
         .batch()
         .update(
@@ -187,42 +176,40 @@ final class PullOutcomes {
     return leased.size();
   }
 
-  /** Reads the batches and makes a round, again and again until that commits. */
-  private <T> T commit(List<Long> ids, BiFunction<DeliveryQueue, Map<Long, Batch>, T> plan) {
+  /** Makes a round from these events' rows, again and again until none has changed meanwhile. */
+  private <T> T commit(Collection<Long> events, BiFunction<DeliveryQueue, List<Delivery>, T> plan) {
     Optional<T> committed = Optional.empty();
     while (committed.isEmpty()) {
-      Map<Long, Batch> batches = read(ids);
-      committed = backlog.round(round -> plan.apply(round.queue(), batches));
+      List<Delivery> rows = events.isEmpty() ? List.of() : readRows(events);
+      committed =
+          backlog.round(
+              round -> {
+                round.queue().expectUnchanged(rows);
+                return plan.apply(round.queue(), rows);
+              });
     }
     return committed.get();
   }
 
-  private Map<Long, Batch> read(List<Long> ids) {
-    int sinkId = backlog.load().id();
-    Map<Long, Batch> batches = new HashMap<>();
-    Map<Long, Delivery> owed = new HashMap<>();
+  private List<Delivery> readRows(Collection<Long> events) {
     StatementBatch read = new StatementBatch();
-    read.forEach(
-        OWED,
-        row -> owed.put(row.number("event"), Delivery.read(row)),
-        Columns.ofNumbers(ids),
-        sinkId);
-    read.forEach(
-        BATCHES,
+    Supplier<List<Delivery>> rows =
+        read.list(OWED, Delivery::read, Columns.ofNumbers(events), backlog.load().id());
+    database.send(read);
+    return rows.get();
+  }
+
+  private Map<Long, Batch> readBatches(List<Long> ids) {
+    Map<Long, Batch> batches = new HashMap<>();
+    Consumer<Row> add =
         row -> {
           Batch batch =
               batches.computeIfAbsent(
-                  row.number("id"),
-                  id -> new Batch(id, row.flag("leased"), new HashSet<>(), new ArrayList<>()));
-          Long event = row.numberOrNull("event");
-          if (event != null) {
-            batch.handedOut.add(event);
-            Optional.ofNullable(owed.get(event)).ifPresent(batch.owed::add);
-          }
-        },
-        Columns.ofNumbers(ids),
-        sinkId);
-    database.send(read);
+                  row.number("id"), id -> new Batch(id, row.flag("leased"), new HashSet<>()));
+          Optional.ofNullable(row.numberOrNull("event")).ifPresent(batch.events::add);
+        };
+    database.send(
+        new StatementBatch().forEach(BATCHES, add, Columns.ofNumbers(ids), backlog.load().id()));
     return batches;
   }
 

@@ -43,7 +43,8 @@ public final class DeliveryQueue {
   private static final String END =
       """
       WITH gone AS (
-        DELETE FROM deliveries WHERE %s RETURNING sink_id, event, lane, due_at, failing_since),
+        DELETE FROM deliveries WHERE %s AND (leased_by <> ?::bigint) IS NOT TRUE
+        RETURNING sink_id, event, lane, due_at, failing_since),
       woken AS (
         UPDATE deliveries d SET due_at = ?, failing_since = CASE WHEN ? THEN gone.failing_since END
         FROM gone, LATERAL (
@@ -153,7 +154,7 @@ public final class DeliveryQueue {
   public static long end(Sql sql, int sinkId, Columns<Long> events, String outcome) {
     Instant clock =
         sql.one("SELECT clock FROM sinks WHERE id = ?", row -> row.instant("clock"), sinkId);
-    return sql.number(END, events, sinkId, clock, true, sql.now(), outcome);
+    return sql.number(END, events, sinkId, null, clock, true, sql.now(), outcome);
   }
 
   /** The round's statements, to which the caller may add its own. */
@@ -204,6 +205,12 @@ public final class DeliveryQueue {
 
   /** Ends deliveries. After the commit, the result says how many of them were still owed. */
   public IntSupplier end(DeliveryOutcome outcome, Collection<Long> events) {
+    return end(outcome, events, null);
+  }
+
+  /** Does the same on behalf of a pull batch, which spares the events that another has leased. */
+  public IntSupplier end(
+      DeliveryOutcome outcome, Collection<Long> events, @Nullable Long pullBatch) {
     if (events.isEmpty()) {
       return () -> 0;
     }
@@ -213,6 +220,7 @@ public final class DeliveryQueue {
             row -> row.integer("count"),
             Columns.ofNumbers(events),
             sinkId,
+            pullBatch,
             time.now(),
             outcome != DeliveryOutcome.DELIVERED,
             time.real(),
