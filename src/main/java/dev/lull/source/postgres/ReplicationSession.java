@@ -121,7 +121,9 @@ final class ReplicationSession implements Fetcher.Session {
     }
 
     private void readSnapshot(TableSnapshot rows) throws SQLException {
-      rows.read(events, new BatchLimit(progress, true));
+      BatchLimit batch = new BatchLimit(progress, hasBacklog);
+      rows.read(events, batch);
+      hasBacklog = batch.isFull();
       cursor = cursor.withUnread(rows.unread(), rows.lastKey());
       if (cursor.unread().isEmpty()) {
         rows.close();

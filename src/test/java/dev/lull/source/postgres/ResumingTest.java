@@ -50,33 +50,33 @@ class ResumingTest {
   @ParameterizedTest
   @MethodSource("servers")
   void aSnapshotThatBreaksOffUnderWritesGoesOnWithNothingOlderAfterNewer(LogicalPostgres server) {
-    int rows = 20_010;
+    int rows = 510;
     try (Shop shop =
         new Shop(
             server, ORDERS + "INSERT INTO orders SELECT generate_series(1, %d)".formatted(rows))) {
       shop.configure("tables: orders, start: snapshot").fetch.step();
-      shop.sql("UPDATE orders SET n = 1 WHERE id IN (1, 20005)");
+      shop.sql("UPDATE orders SET n = 1 WHERE id IN (1, 505)");
       shop.fetch.step();
       assertThat(shop.fetch.take())
-          .hasSize(20_000)
+          .hasSize(500)
           .allMatch(event -> event.data().at("n").asLong() == 0);
 
       shop.fetch.restart();
       shop.sql(
-          "UPDATE orders SET n = 2 WHERE id = 20005; DELETE FROM orders WHERE id = 2 OR id > 20006 OR id BETWEEN 20001 AND 20004");
+          "UPDATE orders SET n = 2 WHERE id = 505; DELETE FROM orders WHERE id = 2 OR id > 506 OR id BETWEEN 501 AND 504");
       shop.fetch.step();
-      shop.sql("UPDATE orders SET n = 3 WHERE id = 20005");
+      shop.sql("UPDATE orders SET n = 3 WHERE id = 505");
 
       assertThat(shop.next(15))
-          .filteredOn(event -> !event.matches("orders.deleted orders:200.*"))
+          .filteredOn(event -> !event.matches("orders.deleted orders:5.*"))
           .containsExactly(
               "orders.updated orders:1 {'id':1,'n':1}",
-              "orders.updated orders:20005 {'id':20005,'n':1}",
-              "orders.updated orders:20005 {'id':20005,'n':2}",
+              "orders.updated orders:505 {'id':505,'n':1}",
+              "orders.updated orders:505 {'id':505,'n':2}",
               "orders.deleted orders:2 {'id':2}",
-              "orders.read orders:20005 {'id':20005,'n':2}",
-              "orders.read orders:20006 {'id':20006,'n':0}",
-              "orders.updated orders:20005 {'id':20005,'n':3}");
+              "orders.read orders:505 {'id':505,'n':2}",
+              "orders.read orders:506 {'id':506,'n':0}",
+              "orders.updated orders:505 {'id':505,'n':3}");
       assertThat(slots(shop)).hasSize(1);
     }
   }
@@ -106,12 +106,13 @@ class ResumingTest {
     try (Shop shop = new Shop(LogicalPostgres.embedded(), ORDERS).follow("tables: orders")) {
       shop.sql("CREATE TABLE other AS SELECT generate_series(1, 1000)");
       String written = shop.sql("SELECT pg_current_wal_lsn()").get(0);
-      shop.fetch.advance(Duration.ofSeconds(5));
 
-      shop.fetch.step();
+      shop.fetch.stepUntil(
+          () -> {
+            shop.fetch.advance(Duration.ofSeconds(5));
+            return !slots(shop, "confirmed_flush_lsn >= '" + written + "'").isEmpty();
+          });
 
-      Wait.until(
-          () -> assertThat(slots(shop, "confirmed_flush_lsn >= '" + written + "'")).hasSize(1));
       assertThat(shop.fetch.slot().retainedWalBytes()).isPositive();
       assertThat(shop.fetch.committed()).isEmpty();
     }
