@@ -30,13 +30,13 @@ final class ActivityLog {
       database.run(
           sql ->
               sql.update(
-                  "INSERT INTO activity SELECT now(), * FROM unnest(?, ?, ?, ?, ?)",
+                  "INSERT INTO activity SELECT now(), * FROM unnest(?, ?, ?, ?, ?, ?, ?)",
                   Columns.of(saving.entrySet())
                       .text(rule -> rule.getKey().source())
                       .text(rule -> rule.getKey().rule())
                       .number(rule -> rule.getValue().received())
                       .number(rule -> rule.getValue().released())
-                      .number(rule -> rule.getValue().rejected())));
+                      .number(rule -> rule.getValue().rejected()).number(rule -> rule.getValue().closedIn()).number(rule -> rule.getValue().closedOut())));
     }
     return FLUSH_EVERY;
   }

@@ -9,13 +9,14 @@ interface ActivityRepository extends Repository<ActivityRepository.Step, Void> {
 
   /** One rule's counts in one time step, summed over all nodes. Steps are numbered from 0. */
   record Step(
-      String source, String rule, int number, long received, long released, long rejected) {}
+      String source, String rule, int number, long received, long released, long rejected, long closedIn, long closedOut) {}
 
   /** {@code start} is in seconds since the epoch. */
   @Query(
       """
       SELECT source, rule, floor((date_part('epoch', at) - :start) / :seconds)::int AS number,
-             sum(received) AS received, sum(released) AS released, sum(rejected) AS rejected
+             sum(received) AS received, sum(released) AS released, sum(rejected) AS rejected,
+             sum(closed_in) AS closed_in, sum(closed_out) AS closed_out
       FROM activity WHERE at >= to_timestamp(:start) GROUP BY 1, 2, 3
       """)
   List<Step> sumInSteps(long start, long seconds);

@@ -66,6 +66,16 @@ public final class Fates {
     counts.put(new Fate(fate, key.source(), key.watch(), key.key(), null, null), 0L);
   }
 
+  /** Records that an event of this entity came again. */
+  public void duplicate(String source, String entityId) {
+    counts.merge(new Fate("duplicate", source, null, resendsKey(entityId), null, null), 1L, Long::sum);
+  }
+
+  /** Duplicates are filed under a hash, so that a resend cannot bring an erased entity's id back. */
+  public static String resendsKey(String entityId) {
+    return Text.fingerprint("resends", entityId).toString();
+  }
+
   public void save(StatementBatch writes, Instant now) {
     if (!counts.isEmpty()) {
       writes.update(

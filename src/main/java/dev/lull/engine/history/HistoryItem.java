@@ -1,5 +1,6 @@
 package dev.lull.engine.history;
 
+import java.util.UUID;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param event the id of the event that was released for it
  * @param count how many events it stands for
  * @param since the first of them, if there were several or they were held
+ * @param arrivals how many of the events that were asked for it accounts for. Each is in one item
+ * @param window the id of the open window, while the fate is waiting
  * @param resent how often the event came again, where an event id was asked for
  */
 public record HistoryItem(
@@ -29,7 +32,9 @@ public record HistoryItem(
     @Nullable String eventId,
     @Nullable String entityId,
     @Nullable String eventType,
-    int resent) {
+    int resent,
+    long arrivals,
+    @Nullable UUID window) {
 
   /** An item with no released event and no window behind it. */
   static HistoryItem note(
@@ -41,7 +46,7 @@ public record HistoryItem(
       long count,
       @Nullable Instant since) {
     return new HistoryItem(
-        at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0);
+        at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0, count, null);
   }
 
   /** This window's item, restated for some of the window's events. */
@@ -60,7 +65,7 @@ public record HistoryItem(
         null,
         null,
         null,
-        0);
+        0, events, null);
   }
 
   HistoryItem into(@Nullable Long released) {
@@ -78,7 +83,7 @@ public record HistoryItem(
         eventId,
         entityId,
         eventType,
-        resent);
+        resent, arrivals, window);
   }
 
   HistoryItem ofEntity(String entity) {
@@ -96,7 +101,7 @@ public record HistoryItem(
         eventId,
         entity,
         eventType,
-        resent);
+        resent, arrivals, window);
   }
 
   HistoryItem ofEvent(String id, int resends) {
@@ -118,6 +123,12 @@ public record HistoryItem(
         id,
         entityId,
         eventType,
-        resends);
+        resends, arrivals, window);
+  }
+
+  /** This item, as it accounts for some events that were asked for and that joined a window. */
+  HistoryItem accountingFor(long events, int resends, @Nullable UUID joined) {
+    return new HistoryItem(at, source, rule, fate, detail, flushAt, event, count, since, lastSeenAt, eventId, entityId, eventType,
+        resends, events, fate.equals("waiting") ? joined : null);
   }
 }

@@ -82,7 +82,7 @@ final class Records {
               null,
               key,
               null,
-              0);
+              0, 0, null);
         },
         WatchedKeys.idsOf(sql, key),
         source);
@@ -123,7 +123,7 @@ final class Records {
                 row.text("event_id"),
                 row.textOrNull("entity_id"),
                 row.text("event_type"),
-                0),
+                0, 1, null),
         arguments);
   }
 
@@ -216,7 +216,7 @@ final class Records {
             row.text("event_id"),
             row.textOrNull("entity_id"),
             row.text("event_type"),
-            0),
+            0, 1, null),
         uuidOrNull(row, "window_id"),
         "opened".equals(closedBy));
   }
@@ -237,6 +237,6 @@ final class Records {
         row.text("event_id"),
         row.textOrNull("entity_id"),
         row.text("event_type"),
-        0);
+        0, 1, null);
   }
 }

@@ -80,6 +80,7 @@ final class Wording {
           "The rule \"%s\" dropped %s that repeated the value it knew.".formatted(rule, events);
       case "late" ->
           "The rule \"%s\" dropped %s older than what it had seen.".formatted(rule, events);
+      case "duplicate" -> "The sender sent %s again, which changed nothing.".formatted(events);
       case "dropped" -> "The source's drop_when dropped %s.".formatted(events);
       case "reverted" ->
           "A window of the rule \"%s\" with %s released nothing, since the value ended as it began."

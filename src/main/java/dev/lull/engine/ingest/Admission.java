@@ -140,6 +140,10 @@ final class Admission {
       if (isDuplicate) {
         duplicates++;
         outcome = Outcome.DUPLICATE;
+        String entityId = route.event().entityId();
+        if (entityId != null) {
+          changes.releases().fates().duplicate(submission.source(), entityId);
+        }
       } else if (route instanceof Route.Reject reject) {
         // The event's id is not recorded, so a corrected event can use it.
         rejections.add(new Receipt.Rejection(i, reject.reason()));

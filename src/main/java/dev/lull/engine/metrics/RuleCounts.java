@@ -26,10 +26,22 @@ public final class RuleCounts {
     final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
     final List<Duration> holds = new ArrayList<>();
     int released;
+    long closedIn;
+    long closedOut;
   }
 
   public void received(String source, String rule, Outcome outcome) {
     of(source, rule).outcomes.merge(outcome, 1, Integer::sum);
+    if (outcome != Outcome.HELD && outcome != Outcome.DUPLICATE && outcome != Outcome.REJECTED) {
+      closed(source, rule, 1, outcome == Outcome.PASSED ? 1 : 0);
+    }
+  }
+
+  /** Counts events that wait no longer, and how many events were released for them. */
+  public void closed(String source, String rule, long in, long out) {
+    OfRule ofRule = of(source, rule);
+    ofRule.closedIn += in;
+    ofRule.closedOut += out;
   }
 
   /**
@@ -54,10 +66,10 @@ public final class RuleCounts {
   }
 
   /** How many events went into and came out of one rule. */
-  public record Totals(long received, long released, long rejected) {
+  public record Totals(long received, long released, long rejected, long closedIn, long closedOut) {
     public Totals plus(Totals other) {
       return new Totals(
-          received + other.received, released + other.released, rejected + other.rejected);
+          received + other.received, released + other.released, rejected + other.rejected, closedIn + other.closedIn, closedOut + other.closedOut);
     }
   }
 
@@ -69,7 +81,7 @@ public final class RuleCounts {
                 new Totals(
                     ofRule.outcomes.values().stream().mapToLong(count -> count).sum(),
                     ofRule.released,
-                    ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0))));
+                    ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0), ofRule.closedIn, ofRule.closedOut)));
   }
 
   private OfRule of(String source, String rule) {

@@ -2,6 +2,7 @@ package dev.lull.engine.retention;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lull.engine.history.Fates;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.audit.Act;
 import dev.lull.engine.history.StageLinks;
@@ -119,6 +120,8 @@ public final class Eraser {
                 "UPDATE fates SET entity_id = NULL WHERE window_id IS NOT NULL AND fate <> 'held' AND %s")
             .update());
     erasing.count("history records", erased.statement(sql, "DELETE FROM fates WHERE %s").update());
+    ErasedEntity resends = new ErasedEntity(erased.source(), Fates.resendsKey(erased.entity()));
+    erasing.count("history records", resends.statement(sql, "DELETE FROM fates WHERE %s").update());
     EventSummaries.erase(sql, erased);
   }
 }

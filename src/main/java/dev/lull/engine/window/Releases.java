@@ -1,5 +1,6 @@
 package dev.lull.engine.window;
 
+import dev.lull.rules.coalesce.Policy;
 import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
 import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
 import static java.util.Objects.requireNonNull;
@@ -128,6 +129,10 @@ public final class Releases {
 
   void add(StoredKey key, Edge edge, StoredKey.@Nullable Version row) {
     Event held = edge.window().contents().held();
+    if (edge.closing()) {
+      int onOpening = edge.window().policy().emit() == Policy.Emit.LAST ? 0 : 1;
+      counts.closed(key.key.source(), key.key.rule(), edge.window().count(), onOpening + (edge.releases() ? 1 : 0));
+    }
     hasLargeWindow |= edge.releases() && edge.window().size() > LARGE_WINDOW;
     outputs.add(
         new Crossed(
