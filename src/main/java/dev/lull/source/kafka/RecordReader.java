@@ -1,5 +1,7 @@
 package dev.lull.source.kafka;
 
+import java.util.stream.Stream;
+import dev.lull.rules.event.TraceContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.rules.event.Event;
@@ -49,7 +51,7 @@ public final class RecordReader {
   public List<Incoming> read(ConsumerRecord<byte[], byte[]> record) {
     try {
       return mapping == null
-          ? List.of(LullFormat.draft(JsonReader.parse(text(record))).toIncoming(source))
+          ? List.of(incoming(LullFormat.draft(JsonReader.parse(text(record))), record))
           : map(record, mapping);
     } catch (InvalidInputException e) {
       return List.of(unreadable(record, String.valueOf(e.getMessage())));
@@ -65,8 +67,16 @@ public final class RecordReader {
                     ? Json.NULL
                     : BodyFormats.message(text(record), type(record)));
     List<Incoming> events = new ArrayList<>(1);
-    map.applyBounded(found, scope(record), draft -> events.add(draft.toIncoming(source)));
+    map.applyBounded(found, scope(record), draft -> events.add(incoming(draft, record)));
     return events;
+  }
+
+  private Incoming incoming(Draft draft, ConsumerRecord<byte[], byte[]> record) {
+    // A record may repeat a header, and Kafka's convention is that the last one counts.
+    TraceContext trace = TraceContext.ofHeaders(name -> Stream.ofNullable(record.headers().lastHeader(name))
+        .flatMap(header -> Stream.ofNullable(header.value())).map(value -> new String(value, UTF_8)).toList());
+    draft.meta = trace.addTo(draft.meta);
+    return draft.toIncoming(source);
   }
 
   private static Expression.Scope scope(ConsumerRecord<byte[], byte[]> record) {

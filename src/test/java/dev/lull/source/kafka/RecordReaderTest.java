@@ -1,5 +1,6 @@
 package dev.lull.source.kafka;
 
+import dev.lull.support.json.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,6 +70,17 @@ class RecordReaderTest {
         .isEqualTo("AP8=");
     assertThat(read("redact: data.email", record).get(0).event().data().members())
         .containsOnlyKeys("topic", "partition", "offset");
+  }
+
+  @Test
+  void aTraceparentHeaderGoesIntoMeta() {
+    String parent = "00-" + "a1".repeat(16) + "-" + "b2".repeat(8) + "-01";
+    var record = new ConsumerRecord<byte[], byte[]>("t", 0, 0, null, "{\"event_type\": \"e\"}".getBytes(UTF_8));
+    record.headers().add("traceparent", parent.getBytes(UTF_8)).add("tracestate", null);
+
+    List<Incoming> read = new RecordReader("s", new ConfigFile("test", "{}", Map.of()).root().section()).read(record);
+
+    assertThat(read.get(0).event().meta()).isEqualTo(Json.object("traceparent", parent));
   }
 
   private static List<Incoming> read(String yaml, ConsumerRecord<byte[], byte[]> record) {
