@@ -36,7 +36,9 @@ final class ActivityLog {
                       .text(rule -> rule.getKey().rule())
                       .number(rule -> rule.getValue().received())
                       .number(rule -> rule.getValue().released())
-                      .number(rule -> rule.getValue().rejected()).number(rule -> rule.getValue().closedIn()).number(rule -> rule.getValue().closedOut())));
+                      .number(rule -> rule.getValue().rejected())
+                      .number(rule -> rule.getValue().closedIn())
+                      .number(rule -> rule.getValue().closedOut())));
     }
     return FLUSH_EVERY;
   }

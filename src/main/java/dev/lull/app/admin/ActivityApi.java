@@ -28,13 +28,22 @@ class ActivityApi {
 
   record Activity(Instant from, long stepSeconds, List<Series> series) {}
 
-  /** The rule is empty for events that no rule held. {@code received} includes rejected events and duplicates.
+  /**
+   * The rule is empty for events that no rule held. {@code received} includes rejected events and
+   * duplicates.
    *
-   * @param closedIn the events, over the whole period, of windows that closed and that no window held
+   * @param closedIn the events, over the whole period, of windows that closed and that no window
+   *     held
    * @param closedOut the events that were released for those. Their ratio ignores what still waits
    */
   record Series(
-      String source, String rule, List<Long> received, List<Long> released, List<Long> rejected, long closedIn, long closedOut) {}
+      String source,
+      String rule,
+      List<Long> received,
+      List<Long> released,
+      List<Long> rejected,
+      long closedIn,
+      long closedOut) {}
 
   ActivityApi(Database database, ActivityRepository activity) {
     this.database = database;
@@ -69,7 +78,9 @@ class ActivityApi {
         ofRule.get(0).rule(),
         line(ofRule, Step::received),
         line(ofRule, Step::released),
-        line(ofRule, Step::rejected), ofRule.stream().mapToLong(Step::closedIn).sum(), ofRule.stream().mapToLong(Step::closedOut).sum());
+        line(ofRule, Step::rejected),
+        ofRule.stream().mapToLong(Step::closedIn).sum(),
+        ofRule.stream().mapToLong(Step::closedOut).sum());
   }
 
   private static List<Long> line(List<Step> steps, ToLongFunction<Step> count) {

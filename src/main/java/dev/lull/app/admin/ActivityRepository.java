@@ -9,7 +9,14 @@ interface ActivityRepository extends Repository<ActivityRepository.Step, Void> {
 
   /** One rule's counts in one time step, summed over all nodes. Steps are numbered from 0. */
   record Step(
-      String source, String rule, int number, long received, long released, long rejected, long closedIn, long closedOut) {}
+      String source,
+      String rule,
+      int number,
+      long received,
+      long released,
+      long rejected,
+      long closedIn,
+      long closedOut) {}
 
   /** {@code start} is in seconds since the epoch. */
   @Query(

@@ -4,7 +4,6 @@ import dev.lull.app.admin.AdminAccess;
 import dev.lull.app.admin.Installation;
 import dev.lull.app.admin.MetricsPage;
 import dev.lull.engine.Pipeline;
-import dev.lull.engine.audit.AuditTrail;
 import dev.lull.engine.cluster.Node;
 import dev.lull.engine.history.EventLog;
 import dev.lull.engine.retention.DataOwner;
@@ -74,8 +73,7 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-    this.dataOwners =
-        List.of(new AuditTrail(), new SinkData(), new SourceData(refusals), new StageCursors());
+    this.dataOwners = List.of(new SinkData(), new SourceData(refusals), new StageCursors());
     this.retention =
         new Loop(
             "retention",

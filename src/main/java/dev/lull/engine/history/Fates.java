@@ -68,10 +68,13 @@ public final class Fates {
 
   /** Records that an event of this entity came again. */
   public void duplicate(String source, String entityId) {
-    counts.merge(new Fate("duplicate", source, null, resendsKey(entityId), null, null), 1L, Long::sum);
+    counts.merge(
+        new Fate("duplicate", source, null, resendsKey(entityId), null, null), 1L, Long::sum);
   }
 
-  /** Duplicates are filed under a hash, so that a resend cannot bring an erased entity's id back. */
+  /**
+   * Duplicates are filed under a hash, so that a resend cannot bring an erased entity's id back.
+   */
   public static String resendsKey(String entityId) {
     return Text.fingerprint("resends", entityId).toString();
   }

@@ -1,7 +1,5 @@
 package dev.lull.engine.history;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,10 +75,18 @@ public final class History {
           List<HistoryItem> items = new ArrayList<>();
           for (Seen seen : seen(sql, source, id)) {
             List<Found> own = takeOwn(seen, released);
-            // Under "emit: both" a lone event is released twice, and the first release accounts for it.
-            own.forEach(found -> items.add(found.item().accountingFor(found.equals(own.get(0)) ? 1 : 0, 0, null).ofEvent(id, seen.resent)));
+            // Under "emit: both" a lone event is released twice, and the first release accounts for
+            // it.
+            own.forEach(
+                found ->
+                    items.add(
+                        found
+                            .item()
+                            .accountingFor(found.equals(own.get(0)) ? 1 : 0, 0, null)
+                            .ofEvent(id, seen.resent)));
             if (own.isEmpty()) {
-              items.add(fate(seen, records).accountingFor(1, 0, seen.window).ofEvent(id, seen.resent));
+              items.add(
+                  fate(seen, records).accountingFor(1, 0, seen.window).ofEvent(id, seen.resent));
             }
           }
           // The remaining releases have no seen id: Lull made up their ids, or has forgotten them.
@@ -129,11 +137,20 @@ public final class History {
           }
           List<HistoryItem> items = itemsOf(found, shared, records, limit);
           String resends = Fates.resendsKey(id);
-          records.noted(BY_ENTITY + " ORDER BY at DESC LIMIT " + MAX_NOTES, resends, resends, only).forEach(note -> items.add(note.item()));
+          records
+              .noted(BY_ENTITY + " ORDER BY at DESC LIMIT " + MAX_NOTES, resends, resends, only)
+              .forEach(note -> items.add(note.item()));
           items.addAll(
               records.rejected(BY_ENTITY + " ORDER BY id + 0 DESC LIMIT ?", id, id, only, limit));
           List<HistoryItem> joined = joinEqualNeighbours(latest(items, items.size()));
-          return latest(joined, limit).stream().map(item -> item.fate().equals("duplicate") ? item.accountingFor(0, (int) item.count(), null) : item).map(item -> item.ofEntity(id)).toList();
+          return latest(joined, limit).stream()
+              .map(
+                  item ->
+                      item.fate().equals("duplicate")
+                          ? item.accountingFor(0, (int) item.count(), null)
+                          : item)
+              .map(item -> item.ofEntity(id))
+              .toList();
         });
   }
 
@@ -143,8 +160,13 @@ public final class History {
    *
    * @param shared how many of its events joined each window whose key is not the entity
    */
-  private static List<HistoryItem> itemsOf(List<Found> found, Map<UUID, Long> shared, Records records, int limit) {
-    Set<UUID> opened = found.stream().filter(Found::opensWindow).map(each -> requireNonNull(each.window())).collect(Collectors.toSet());
+  private static List<HistoryItem> itemsOf(
+      List<Found> found, Map<UUID, Long> shared, Records records, int limit) {
+    Set<UUID> opened =
+        found.stream()
+            .filter(Found::opensWindow)
+            .map(each -> requireNonNull(each.window()))
+            .collect(Collectors.toSet());
     Map<UUID, Long> endedElsewhere = new LinkedHashMap<>(shared);
     List<HistoryItem> items = new ArrayList<>();
     for (Found each : found) {
@@ -157,7 +179,8 @@ public final class History {
       } else {
         int first = opened.contains(window) ? 1 : 0;
         // Only under "emit: both" does the count of a closing release include the opening one.
-        boolean countsFirst = !item.fate().equals("released") || String.valueOf(item.eventId()).endsWith(":last");
+        boolean countsFirst =
+            !item.fate().equals("released") || String.valueOf(item.eventId()).endsWith(":last");
         long own = shared.getOrDefault(window, item.count() + (countsFirst ? 0 : first));
         items.add(item.accountingFor(own - first, 0, window));
         endedElsewhere.remove(window);
@@ -166,7 +189,9 @@ public final class History {
     for (UUID window : endedElsewhere.keySet().stream().limit(limit).toList()) {
       long own = requireNonNull(shared.get(window));
       long left = own - (opened.contains(window) ? 1 : 0);
-      records.window(window).filter(end -> left > 0 || end.fate().equals("waiting"))
+      records
+          .window(window)
+          .filter(end -> left > 0 || end.fate().equals("waiting"))
           .ifPresent(end -> items.add(partOf(end, own).accountingFor(left, 0, window)));
     }
     return items;

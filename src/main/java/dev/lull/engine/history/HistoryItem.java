@@ -1,7 +1,7 @@
 package dev.lull.engine.history;
 
-import java.util.UUID;
 import java.time.Instant;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,8 @@ public record HistoryItem(
       long count,
       @Nullable Instant since) {
     return new HistoryItem(
-        at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0, count, null);
+        at, source, rule, fate, detail, null, null, count, since, null, null, null, null, 0, count,
+        null);
   }
 
   /** This window's item, restated for some of the window's events. */
@@ -65,7 +66,9 @@ public record HistoryItem(
         null,
         null,
         null,
-        0, events, null);
+        0,
+        events,
+        null);
   }
 
   HistoryItem into(@Nullable Long released) {
@@ -83,7 +86,9 @@ public record HistoryItem(
         eventId,
         entityId,
         eventType,
-        resent, arrivals, window);
+        resent,
+        arrivals,
+        window);
   }
 
   HistoryItem ofEntity(String entity) {
@@ -101,7 +106,9 @@ public record HistoryItem(
         eventId,
         entity,
         eventType,
-        resent, arrivals, window);
+        resent,
+        arrivals,
+        window);
   }
 
   HistoryItem ofEvent(String id, int resends) {
@@ -123,12 +130,29 @@ public record HistoryItem(
         id,
         entityId,
         eventType,
-        resends, arrivals, window);
+        resends,
+        arrivals,
+        window);
   }
 
   /** This item, as it accounts for some events that were asked for and that joined a window. */
   HistoryItem accountingFor(long events, int resends, @Nullable UUID joined) {
-    return new HistoryItem(at, source, rule, fate, detail, flushAt, event, count, since, lastSeenAt, eventId, entityId, eventType,
-        resends, events, fate.equals("waiting") ? joined : null);
+    return new HistoryItem(
+        at,
+        source,
+        rule,
+        fate,
+        detail,
+        flushAt,
+        event,
+        count,
+        since,
+        lastSeenAt,
+        eventId,
+        entityId,
+        eventType,
+        resends,
+        events,
+        fate.equals("waiting") ? joined : null);
   }
 }

@@ -82,7 +82,9 @@ final class Records {
               null,
               key,
               null,
-              0, 0, null);
+              0,
+              0,
+              null);
         },
         WatchedKeys.idsOf(sql, key),
         source);
@@ -123,7 +125,9 @@ final class Records {
                 row.text("event_id"),
                 row.textOrNull("entity_id"),
                 row.text("event_type"),
-                0, 1, null),
+                0,
+                1,
+                null),
         arguments);
   }
 
@@ -216,7 +220,9 @@ final class Records {
             row.text("event_id"),
             row.textOrNull("entity_id"),
             row.text("event_type"),
-            0, 1, null),
+            0,
+            1,
+            null),
         uuidOrNull(row, "window_id"),
         "opened".equals(closedBy));
   }
@@ -237,6 +243,8 @@ final class Records {
         row.text("event_id"),
         row.textOrNull("entity_id"),
         row.text("event_type"),
-        0, 1, null);
+        0,
+        1,
+        null);
   }
 }

@@ -69,7 +69,11 @@ public final class RuleCounts {
   public record Totals(long received, long released, long rejected, long closedIn, long closedOut) {
     public Totals plus(Totals other) {
       return new Totals(
-          received + other.received, released + other.released, rejected + other.rejected, closedIn + other.closedIn, closedOut + other.closedOut);
+          received + other.received,
+          released + other.released,
+          rejected + other.rejected,
+          closedIn + other.closedIn,
+          closedOut + other.closedOut);
     }
   }
 
@@ -81,7 +85,9 @@ public final class RuleCounts {
                 new Totals(
                     ofRule.outcomes.values().stream().mapToLong(count -> count).sum(),
                     ofRule.released,
-                    ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0), ofRule.closedIn, ofRule.closedOut)));
+                    ofRule.outcomes.getOrDefault(Outcome.REJECTED, 0),
+                    ofRule.closedIn,
+                    ofRule.closedOut)));
   }
 
   private OfRule of(String source, String rule) {

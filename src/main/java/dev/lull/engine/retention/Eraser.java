@@ -2,9 +2,9 @@ package dev.lull.engine.retention;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lull.engine.history.Fates;
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.audit.Act;
+import dev.lull.engine.history.Fates;
 import dev.lull.engine.history.StageLinks;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;

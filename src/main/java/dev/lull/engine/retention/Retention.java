@@ -109,6 +109,9 @@ public final class Retention {
             TRIM_FATES.formatted(kept, BATCH),
             trim("event_summaries", EventSummaries.EMPTY),
             trim("watch_event_origins", WatchErasure.outdatedOrigins(kept)),
+            // The audit trail is kept for over a year, so that a yearly review finds all of its
+            // year.
+            trim("audit", "at < now() - greatest(interval '400 days', " + kept + ")"),
             trim("rejected_events", "created_at < now() - " + kept),
             // Each rule keeps its last row with events, by which the status knows that it has
             // matched.

@@ -1,6 +1,5 @@
 package dev.lull.engine.window;
 
-import dev.lull.rules.coalesce.Policy;
 import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
 import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +10,7 @@ import dev.lull.engine.history.Release;
 import dev.lull.engine.metrics.RuleCounts;
 import dev.lull.engine.watch.WatchEventOrigins;
 import dev.lull.rules.coalesce.Edge;
+import dev.lull.rules.coalesce.Policy;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Window;
 import dev.lull.rules.coalesce.WindowKey;
@@ -131,7 +131,11 @@ public final class Releases {
     Event held = edge.window().contents().held();
     if (edge.closing()) {
       int onOpening = edge.window().policy().emit() == Policy.Emit.LAST ? 0 : 1;
-      counts.closed(key.key.source(), key.key.rule(), edge.window().count(), onOpening + (edge.releases() ? 1 : 0));
+      counts.closed(
+          key.key.source(),
+          key.key.rule(),
+          edge.window().count(),
+          onOpening + (edge.releases() ? 1 : 0));
     }
     hasLargeWindow |= edge.releases() && edge.window().size() > LARGE_WINDOW;
     outputs.add(

@@ -1,11 +1,10 @@
 package dev.lull.source.kafka;
 
-import java.util.stream.Stream;
-import dev.lull.rules.event.TraceContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
+import dev.lull.rules.event.TraceContext;
 import dev.lull.source.Draft;
 import dev.lull.source.DropAndRedact;
 import dev.lull.source.LullFormat;
@@ -24,6 +23,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +73,13 @@ public final class RecordReader {
 
   private Incoming incoming(Draft draft, ConsumerRecord<byte[], byte[]> record) {
     // A record may repeat a header, and Kafka's convention is that the last one counts.
-    TraceContext trace = TraceContext.ofHeaders(name -> Stream.ofNullable(record.headers().lastHeader(name))
-        .flatMap(header -> Stream.ofNullable(header.value())).map(value -> new String(value, UTF_8)).toList());
+    TraceContext trace =
+        TraceContext.ofHeaders(
+            name ->
+                Stream.ofNullable(record.headers().lastHeader(name))
+                    .flatMap(header -> Stream.ofNullable(header.value()))
+                    .map(value -> new String(value, UTF_8))
+                    .toList());
     draft.meta = trace.addTo(draft.meta);
     return draft.toIncoming(source);
   }

@@ -50,13 +50,19 @@ class CountsTest {
     List<Case> cases = IntStream.range(0, RULES).mapToObj(Case::random).toList();
     String sources =
         cases.stream()
-            .map(each -> "  %s: {type: http, coalesce: [{match: '*', %s}]}\n".formatted(each.source, each.rule))
+            .map(
+                each ->
+                    "  %s: {type: http, coalesce: [{match: '*', %s}]}\n"
+                        .formatted(each.source, each.rule))
             .collect(Collectors.joining());
     try (TestGateway gateway = TestGateway.start("sources:\n" + sources)) {
       for (Case each : cases) {
         send(gateway, each, each.events.subList(0, 12));
         String action = each.source.endsWith("0") ? "cancel" : "flush";
-        gateway.admin("POST", "/pending/" + action, Json.object("matching", Json.object("source", each.source)).toString());
+        gateway.admin(
+            "POST",
+            "/pending/" + action,
+            Json.object("matching", Json.object("source", each.source)).toString());
         send(gateway, each, each.events.subList(12, 24));
         send(gateway, each, each.resent);
         checkHistory(gateway, each);
@@ -64,13 +70,17 @@ class CountsTest {
       gateway.flushAll();
       cases.forEach(each -> checkHistory(gateway, each));
 
-      List<Integer> released = cases.stream().map(each -> gateway.events("source=" + each.source).size()).toList();
+      List<Integer> released =
+          cases.stream().map(each -> gateway.events("source=" + each.source).size()).toList();
       Wait.until(
           () -> {
             List<Json> series = gateway.admin("GET", "/activity", "").list("series");
             for (int i = 0; i < cases.size(); i++) {
               Case each = cases.get(i);
-              List<Json> own = series.stream().filter(line -> line.at("source").asText().equals(each.source)).toList();
+              List<Json> own =
+                  series.stream()
+                      .filter(line -> line.at("source").asText().equals(each.source))
+                      .toList();
               assertThat(sum(own, "closed_in")).as("%s", each).isEqualTo(each.events.size());
               assertThat(sum(own, "closed_out")).as("%s", each).isEqualTo((long) released.get(i));
             }
@@ -86,17 +96,32 @@ class CountsTest {
 
       assertThat(sum(items, "arrivals")).as(what).isEqualTo(count(sent.events, entity));
       assertThat(sum(items, "resent")).as(what).isEqualTo(count(sent.resent, entity));
-      assertThat(items).as(what).allMatch(item -> item.at("window").isNull() != item.at("fate").asText().equals("waiting"));
+      assertThat(items)
+          .as(what)
+          .allMatch(
+              item -> item.at("window").isNull() != item.at("fate").asText().equals("waiting"));
     }
   }
 
   private static void send(TestGateway gateway, Case to, List<Event> events) {
     List<Json> body = new ArrayList<>();
     for (Event event : events) {
-      body.add(Json.object("event_id", event.id(), "event_type", event.type(), "entity_id", event.entityId(), "occurred_at", event.occurredAt(), "data", event.data()));
+      body.add(
+          Json.object(
+              "event_id",
+              event.id(),
+              "event_type",
+              event.type(),
+              "entity_id",
+              event.entityId(),
+              "occurred_at",
+              event.occurredAt(),
+              "data",
+              event.data()));
     }
     if (!body.isEmpty()) {
-      assertThat(gateway.ingest(to.source, Json.of(body).toString()).at("rejected")).hasToString("[]");
+      assertThat(gateway.ingest(to.source, Json.of(body).toString()).at("rejected"))
+          .hasToString("[]");
     }
   }
 

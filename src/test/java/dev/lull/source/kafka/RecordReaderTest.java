@@ -1,12 +1,12 @@
 package dev.lull.source.kafka;
 
-import dev.lull.support.json.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import java.util.List;
 import java.util.Map;
@@ -75,10 +75,13 @@ class RecordReaderTest {
   @Test
   void aTraceparentHeaderGoesIntoMeta() {
     String parent = "00-" + "a1".repeat(16) + "-" + "b2".repeat(8) + "-01";
-    var record = new ConsumerRecord<byte[], byte[]>("t", 0, 0, null, "{\"event_type\": \"e\"}".getBytes(UTF_8));
+    var record =
+        new ConsumerRecord<byte[], byte[]>(
+            "t", 0, 0, null, "{\"event_type\": \"e\"}".getBytes(UTF_8));
     record.headers().add("traceparent", parent.getBytes(UTF_8)).add("tracestate", null);
 
-    List<Incoming> read = new RecordReader("s", new ConfigFile("test", "{}", Map.of()).root().section()).read(record);
+    List<Incoming> read =
+        new RecordReader("s", new ConfigFile("test", "{}", Map.of()).root().section()).read(record);
 
     assertThat(read.get(0).event().meta()).isEqualTo(Json.object("traceparent", parent));
   }
