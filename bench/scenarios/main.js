@@ -20,6 +20,7 @@ import { createStage } from "./support/stage.js";
 import { bulk, tables } from "./tables.js";
 import { templates } from "./templates.js";
 import { upgrade } from "./upgrade.js";
+import { workers } from "./workers.js";
 
 const SCENARIOS = Object.entries({
   growth,
@@ -39,6 +40,7 @@ const SCENARIOS = Object.entries({
   tables,
   bulk,
   bodies,
+  workers,
   backup,
 }).map(([name, play]) => ({ name, play }));
 
