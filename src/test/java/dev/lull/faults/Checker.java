@@ -44,11 +44,11 @@ final class Checker {
     return value.isArray() ? value.elements() : Stream.of(value);
   }
 
-  /** The released events in a database, in order of id. */
+  /** The events that the senders' source and the polling one have released, in order of id. */
   static List<Released> stored(DatabaseAddress database) {
     return TestPostgres.query(
             database,
-            "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events WHERE source = 's' ORDER BY id")
+            "SELECT json_build_object('id', id, 'entity_id', entity_id, 'data', data, 'meta', meta) FROM events WHERE source IN ('s', 'polled') ORDER BY id")
         .stream()
         .map(JsonReader::parse)
         .map(Released::of)
