@@ -72,14 +72,13 @@ public final class Pipeline implements AutoCloseable {
   final Promoter promoter;
 
   /**
-   * Deals with an outage before anything else can happen, and puts these sources' rules in force.
+   * Deals with an outage before anything else can happen. It takes events once it is {@linkplain #configure configured}.
    *
    * @param answering completes receipts, so that the next batch can start meanwhile
    */
   public Pipeline(
       Database database,
       Node node,
-      Collection<SourceRules> sources,
       MeterRegistry registry,
       Executor answering) {
     // Sinks and operators cannot use up the connections of ingest and of the heartbeat.
@@ -102,10 +101,10 @@ public final class Pipeline implements AutoCloseable {
             new Loop("watching the rules", rules::watchOnce),
             new Loop("the activity log", () -> activity.flushOnce(database)));
     heartbeat.runOnce();
-    configure(sources);
+ rules.refresh();
   }
 
-  /** Puts these rules in force, on every node. Open windows carry on. */
+  /** Puts these rules in force, on every node. Open windows carry on. A source that is left out loses its watches. */
   public void configure(Collection<SourceRules> sources) {
     rules.configure(sources);
     sources.forEach(meters::register);

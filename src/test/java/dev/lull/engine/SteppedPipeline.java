@@ -79,7 +79,9 @@ final class SteppedPipeline implements AutoCloseable {
   /** Another node, whose own clock stands still between its heartbeats. */
   Pipeline join(List<Rule> rules) {
     inlet = new SourceRules("s", Duration.ofSeconds(100), rules, watches);
-    return new Pipeline(database, new Node(() -> 0), List.of(inlet), meters, Runnable::run);
+    Pipeline node = new Pipeline(database, new Node(() -> 0), meters, Runnable::run);
+ node.configure(List.of(inlet));
+ return node;
   }
 
   SteppedPipeline reset(String rule) {

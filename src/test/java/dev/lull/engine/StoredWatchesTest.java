@@ -2,6 +2,7 @@ package dev.lull.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.engine.cluster.Node;
 import dev.lull.engine.watch.WatchedKeys;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Envelope;
@@ -116,6 +117,18 @@ class StoredWatchesTest {
 
     assertThat(finish()).isEqualTo("10:fired(0)x1 15:fired(0)x1");
     assertThat(counts()).isEmpty();
+  }
+
+  @Test
+  void keysOutlastTheNewPipelineThatANodeBuildsAfterAFailover() {
+    start(SILENCE);
+    play("0:e");
+    Node node = new Node(() -> 0);
+    gateway.execute("UPDATE sources SET rules_node = '" + node.id() + "'");
+
+    new Pipeline(gateway.database, node, gateway.meters, Runnable::run).close();
+
+    assertThat(finish()).isEqualTo("10:fired(0)x1");
   }
 
   @Test

@@ -38,7 +38,7 @@ public final class RulesInForce {
   private static final Duration PROMOTION_SLACK = Duration.ofMinutes(1);
 
   /** A condition that the node which stored a source's rules is gone. */
-  private static final String ABANDONED =
+  static final String ABANDONED =
       "NOT EXISTS (SELECT FROM nodes WHERE id = rules_node AND alive_until > gateway_now())";
 
   private static final String COLUMNS =
@@ -126,7 +126,7 @@ public final class RulesInForce {
             sql -> {
               WriteTransaction.lock(sql);
               putInForce(sql, takeOver(sql, sources, isNewFile ? "true" : ABANDONED));
-              WatchesInForce.update(sql, sources, node, isNewFile ? ABANDONED : "false");
+              WatchesInForce.update(sql, sources, node, isNewFile);
               versions.putAll(read(sql, sources));
               return new Catalog(sql);
             });

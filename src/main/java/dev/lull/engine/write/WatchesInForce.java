@@ -27,16 +27,15 @@ final class WatchesInForce {
   }
 
   /**
-   * Puts watches in force for this node's rows of {@code sources}, and for those that meet a
-   * condition. A source that is not among the configured ones has left the file, and loses its
-   * watches.
+   * Puts watches in force for the sources that are this node's. Only at a start or a reload does
+   * it drop those of sources that have left the file, and that no other live node has.
    */
-  static void update(Sql sql, Map<String, SourceRules> configured, Node node, String orCondition) {
+  static void update(Sql sql, Map<String, SourceRules> configured, Node node, boolean isNewFile) {
     record Stored(String source, @Nullable String text, boolean isReadable) {}
     List<Stored> rows =
         sql.list(
             "SELECT name, watches, rules_version FROM sources WHERE rules_node = ? OR "
-                + orCondition,
+                + (isNewFile ? RulesInForce.ABANDONED : "false"),
             row ->
                 new Stored(
                     row.text("name"),
@@ -46,7 +45,7 @@ final class WatchesInForce {
     for (Stored row : rows) {
       SourceRules source = configured.get(row.source);
       List<Watch> watches = source == null ? List.of() : source.watches();
-      if (!Objects.equals(row.text, text(watches))) {
+      if ((source != null || isNewFile) && !Objects.equals(row.text, text(watches))) {
         List<Watch> former =
             row.text != null && row.isReadable
                 ? WatchReader.restore(row.source, row.text)

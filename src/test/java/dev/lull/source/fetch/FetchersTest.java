@@ -476,7 +476,8 @@ class FetchersTest {
   private static FetchContext startNode() {
     Node node = new Node();
     Pipeline pipeline =
-        new Pipeline(database, node, List.of(RULES), new SimpleMeterRegistry(), Runnable::run);
+        new Pipeline(database, node, new SimpleMeterRegistry(), Runnable::run);
+ pipeline.configure(List.of(RULES));
     pipeline.start();
     pipelines.add(pipeline);
     return new FetchContext(
