@@ -20,6 +20,7 @@ import { createStage } from "./support/stage.js";
 import { bulk, tables } from "./tables.js";
 import { templates } from "./templates.js";
 import { upgrade } from "./upgrade.js";
+import { watches } from "./watches.js";
 import { workers } from "./workers.js";
 
 const SCENARIOS = Object.entries({
@@ -42,6 +43,7 @@ const SCENARIOS = Object.entries({
   bodies,
   workers,
   backup,
+  watches,
 }).map(([name, play]) => ({ name, play }));
 
 const USAGE = `Usage: bench/scenario NAME... [options]

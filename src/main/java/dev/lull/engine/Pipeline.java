@@ -72,15 +72,12 @@ public final class Pipeline implements AutoCloseable {
   final Promoter promoter;
 
   /**
-   * Deals with an outage before anything else can happen. It takes events once it is {@linkplain #configure configured}.
+   * Deals with an outage before anything else can happen. It takes events once it is {@linkplain
+   * #configure configured}.
    *
    * @param answering completes receipts, so that the next batch can start meanwhile
    */
-  public Pipeline(
-      Database database,
-      Node node,
-      MeterRegistry registry,
-      Executor answering) {
+  public Pipeline(Database database, Node node, MeterRegistry registry, Executor answering) {
     // Sinks and operators cannot use up the connections of ingest and of the heartbeat.
     this.forWrites = database.reserve(GroupCommitter.WRITERS + OTHER_WRITERS);
     this.forHeartbeat = database.reserve(1);
@@ -101,10 +98,13 @@ public final class Pipeline implements AutoCloseable {
             new Loop("watching the rules", rules::watchOnce),
             new Loop("the activity log", () -> activity.flushOnce(database)));
     heartbeat.runOnce();
- rules.refresh();
+    rules.refresh();
   }
 
-  /** Puts these rules in force, on every node. Open windows carry on. A source that is left out loses its watches. */
+  /**
+   * Puts these rules in force, on every node. Open windows carry on. A source that is left out
+   * loses its watches.
+   */
   public void configure(Collection<SourceRules> sources) {
     rules.configure(sources);
     sources.forEach(meters::register);

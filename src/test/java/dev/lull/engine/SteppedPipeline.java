@@ -80,8 +80,8 @@ final class SteppedPipeline implements AutoCloseable {
   Pipeline join(List<Rule> rules) {
     inlet = new SourceRules("s", Duration.ofSeconds(100), rules, watches);
     Pipeline node = new Pipeline(database, new Node(() -> 0), meters, Runnable::run);
- node.configure(List.of(inlet));
- return node;
+    node.configure(List.of(inlet));
+    return node;
   }
 
   SteppedPipeline reset(String rule) {

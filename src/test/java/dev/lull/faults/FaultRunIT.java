@@ -39,6 +39,7 @@ class FaultRunIT {
         s:
           type: http
           drop_when: event_type == 'dropped'
+          watch: %s
           coalesce:
             - {match: collected, strategy: debounce, window: 100ms, max_wait: 300ms, aggregation: collect, max_count: 50}
             - {match: flapping, strategy: debounce, window: 50ms, max_wait: 200ms, key: entity_id, value: "data %% 4 < 2"}
@@ -83,6 +84,7 @@ class FaultRunIT {
         Wait.until(() -> assertThat(senders.total()).isGreaterThan(before + EVENTS / FAULTS / 2));
       }
       Map<String, Long> acknowledged = senders.finishAt(EVENTS);
+      WatchChecker.awaitAllFired(one);
       Wait.until(() -> assertThat(one.items("/pending")).isEmpty());
       one.awaitDrained("out");
       one.awaitDrained("lists");
@@ -97,7 +99,10 @@ class FaultRunIT {
           .as("lists, seed %d", SEED)
           .isEmpty();
       RecordedFates fates = new RecordedFates(EmbeddedPostgres.address(databaseFolder));
-      assertThat(FateChecker.violations(acknowledged, fates::of, received))
+      WatchChecker.check(acknowledged, EmbeddedPostgres.address(databaseFolder));
+      List<Checker.Released> ofEvents =
+          received.stream().filter(released -> !WatchChecker.isOfAWatch(released)).toList();
+      assertThat(FateChecker.violations(acknowledged, fates::of, ofEvents))
           .as("fates, seed %d", SEED)
           .isEmpty();
       Wait.until(
@@ -146,7 +151,8 @@ class FaultRunIT {
   private JarGateway node(String name, Receiver receiver, Receiver lists, DatabaseProxy proxy)
       throws IOException {
     return new JarGateway(folder.resolve(name), "-Xmx256m", "-XX:TieredStopAtLevel=1")
-        .configure(CONFIG.formatted(receiver.url(), lists.url()), proxy.address());
+        .configure(
+            CONFIG.formatted(WatchChecker.WATCHES, receiver.url(), lists.url()), proxy.address());
   }
 
   /** Each kind equally often, in a random order. */

@@ -65,7 +65,7 @@ final class Gateway implements Installation, AutoCloseable {
     this.access = access;
     this.node = node;
     this.answering = answering;
-    this.pipeline = new Pipeline(database, node,  registry, answering);
+    this.pipeline = new Pipeline(database, node, registry, answering);
     this.sinks = new Sinks(new SinkContext(database, node, pipeline.events(), registry));
     this.refusals = new Refusals(database);
     this.fetchers = new Fetchers(database, node, pipeline);

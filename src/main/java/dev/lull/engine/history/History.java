@@ -142,6 +142,7 @@ public final class History {
               .forEach(note -> items.add(note.item()));
           items.addAll(
               records.rejected(BY_ENTITY + " ORDER BY id + 0 DESC LIMIT ?", id, id, only, limit));
+          items.addAll(records.watching(id, only));
           List<HistoryItem> joined = joinEqualNeighbours(latest(items, items.size()));
           return latest(joined, limit).stream()
               .map(
@@ -303,8 +304,10 @@ public final class History {
   private static List<HistoryItem> latest(List<HistoryItem> items, int limit) {
     return items.stream()
         .sorted(
-            // An open window sorts last, since it will end after all the rest.
-            Comparator.comparing((HistoryItem item) -> item.fate().equals("waiting"))
+            // An open window or a watched key sorts last, since it will end after all the rest.
+            Comparator.comparing(
+                    (HistoryItem item) ->
+                        List.of("waiting", "watching", "fired").contains(item.fate()))
                 .thenComparing(HistoryItem::at)
                 // Within one transaction, releases sort before what was dropped or held.
                 .thenComparingLong(

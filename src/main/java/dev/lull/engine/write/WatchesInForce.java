@@ -27,8 +27,8 @@ final class WatchesInForce {
   }
 
   /**
-   * Puts watches in force for the sources that are this node's. Only at a start or a reload does
-   * it drop those of sources that have left the file, and that no other live node has.
+   * Puts watches in force for the sources that are this node's. Only at a start or a reload does it
+   * drop those of sources that have left the file, and that no other live node has.
    */
   static void update(Sql sql, Map<String, SourceRules> configured, Node node, boolean isNewFile) {
     record Stored(String source, @Nullable String text, boolean isReadable) {}

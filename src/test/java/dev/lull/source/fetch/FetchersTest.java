@@ -475,9 +475,8 @@ class FetchersTest {
 
   private static FetchContext startNode() {
     Node node = new Node();
-    Pipeline pipeline =
-        new Pipeline(database, node, new SimpleMeterRegistry(), Runnable::run);
- pipeline.configure(List.of(RULES));
+    Pipeline pipeline = new Pipeline(database, node, new SimpleMeterRegistry(), Runnable::run);
+    pipeline.configure(List.of(RULES));
     pipeline.start();
     pipelines.add(pipeline);
     return new FetchContext(
