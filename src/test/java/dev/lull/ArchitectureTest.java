@@ -106,6 +106,9 @@ class ArchitectureTest {
             "dev.lull.sink.pull",
             "dev.lull.sink.sse",
             "dev.lull.source.fetch",
+            // These two have no protocol: what they read is the gateway's own database.
+            "dev.lull.source.stage",
+            "dev.lull.source.health",
             "dev.lull.source.types",
             "dev.lull.source.http",
             "dev.lull.source.sender",
