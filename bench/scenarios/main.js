@@ -11,6 +11,7 @@ import { fetching } from "./fetching.js";
 import { footprint } from "./footprint.js";
 import { growth } from "./growth.js";
 import { isolation } from "./isolation.js";
+import { outbox } from "./outbox.js";
 import { overload } from "./overload.js";
 import { soak } from "./soak.js";
 import { stages } from "./stages.js";
@@ -43,6 +44,7 @@ const SCENARIOS = Object.entries({
   bodies,
   workers,
   backup,
+  outbox,
   watches,
 }).map(([name, play]) => ({ name, play }));
 
