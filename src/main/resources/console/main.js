@@ -1,7 +1,10 @@
-import { onRefused, session } from "./lib/api.js";
+import { onRefused } from "./lib/api.js";
 import { h } from "./lib/dom.js";
+import { followPointer } from "./lib/pointer.js";
 import { currentRoute } from "./lib/route.js";
-import { followStatus } from "./lib/status.js";
+import { mayOpen, session } from "./lib/session.js";
+import { followStatus, onStatus } from "./lib/status.js";
+import { auditPage } from "./pages/audit.js";
 import { deadLettersPage } from "./pages/dead-letters.js";
 import { rejectedPage, releasedPage } from "./pages/events.js";
 import { findPage } from "./pages/find.js";
@@ -15,6 +18,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { sinkPage } from "./pages/sink.js";
 import { sinksPage } from "./pages/sinks.js";
 import { sourcesPage } from "./pages/sources.js";
+import { watchesPage } from "./pages/watches.js";
 import { windowsPage } from "./pages/windows.js";
 import { pressButtonsOnce } from "./parts/actions.js";
 import { empty, heading } from "./parts/blocks.js";
@@ -30,6 +34,7 @@ const PAGES = new Map([
   ["sources", ["sources", sourcesPage]],
   ["windows", ["windows", windowsPage]],
   ["quarantined", ["windows", quarantinedPage]],
+  ["watches", ["watches", watchesPage]],
   ["live", ["live", livePage]],
   ["released", ["live", releasedPage]],
   ["rejected", ["live", rejectedPage]],
@@ -38,10 +43,20 @@ const PAGES = new Map([
   ["sink", ["sinks", sinkPage]],
   ["dead", ["sinks", deadLettersPage]],
   ["playground", ["playground", playgroundPage]],
+  ["audit", ["audit", auditPage]],
 ]);
 
 /** @type {Page} */
 const missingPage = () => [heading("No such page"), empty("The console has nothing here.")];
+
+/** @type {Page} */
+const forbiddenPage = () => [
+  heading("Not for this role"),
+  empty(
+    "A monitor sees status and counts",
+    "This page shows events, so it needs a viewer's token.",
+  ),
+];
 
 let signedIn = new AbortController();
 
@@ -68,14 +83,22 @@ async function enter() {
     visit = new AbortController();
     const { path, query } = currentRoute();
     const [section, page] = PAGES.get(path) ?? [path, missingPage];
-    frame.show(section, h("div", { class: "page" }, page(query, visit.signal)));
+    const allowed = mayOpen(path) || page === missingPage ? page : forbiddenPage;
+    frame.show(section, h("div", { class: "page" }, allowed(query, visit.signal)));
   };
   signal.addEventListener("abort", () => visit.abort());
   addEventListener("hashchange", navigate, { signal });
-  navigate();
+  // The page is drawn now, and again if a reload of the gateway gives the token another role.
+  let role = "";
+  onStatus(signal, () => {
+    if (role === session.caller.role) return;
+    role = session.caller.role;
+    navigate();
+  });
 }
 
 pressButtonsOnce();
+followPointer();
 onRefused(() => signOut("The gateway no longer accepts that token. Sign in again."));
 if (session.token() === null) {
   signOut();

@@ -1,19 +1,13 @@
 import { parseAnswer } from "./json.js";
 import { queryString } from "./route.js";
+import { session } from "./session.js";
 
 /** @import { Query } from "./types.js" */
 /** @typedef {{query?: Query, body?: object, signal?: AbortSignal, token?: string}} Options */
 
-const TOKEN_KEY = "lull.token";
+// The address is relative to the page, so that the console works under any path prefix.
+const API = "api";
 const TIMEOUT_MS = 30_000;
-
-// The token is not a cookie, so the browser never sends it by itself and no other site can use it.
-export const session = {
-  token: () => sessionStorage.getItem(TOKEN_KEY),
-  /** @param {string} token */
-  begin: (token) => sessionStorage.setItem(TOKEN_KEY, token),
-  end: () => sessionStorage.clear(),
-};
 
 export class ApiError extends Error {
   /** @param {number} status 0 if there was no answer @param {string} detail */
@@ -34,7 +28,7 @@ export function onRefused(listener) {
 export async function request(method, path, { query, body, signal, token }) {
   const headers = new Headers({ Authorization: `Bearer ${token ?? session.token()}` });
   if (body) headers.set("Content-Type", "application/json");
-  const response = await fetch(`/api${path}${queryString(query)}`, {
+  const response = await fetch(`${API}${path}${queryString(query)}`, {
     method,
     headers,
     signal,

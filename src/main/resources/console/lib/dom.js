@@ -1,3 +1,5 @@
+import { keepRowUnderPointer } from "./pointer.js";
+
 /** @typedef {Node | string | number | null | undefined | false} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | EventListener>} Attributes */
@@ -27,7 +29,7 @@ export function svg(tag, attributes = {}, ...children) {
  */
 export function update(parent, ...children) {
   const focused = document.activeElement;
-  patchChildren(parent, nodes(children));
+  keepRowUnderPointer(() => patchChildren(parent, nodes(children)));
   // If the focused element has gone, keyboard navigation would restart at the top of the page.
   if (focused && !focused.isConnected) {
     parent.tabIndex = -1;
@@ -55,9 +57,8 @@ function patchChildren(parent, wanted) {
 function patch(old, fresh) {
   if (!old || old === fresh) return fresh;
   if (old instanceof Element && fresh instanceof Element) {
-    // Inline styles are set by scripts after drawing, so a fresh node's lack of one is ignored.
     for (const name of old.getAttributeNames()) {
-      if (name !== "style" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+      if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     }
     for (const { name, value } of fresh.attributes) {
       if (old.getAttribute(name) !== value) old.setAttribute(name, value);

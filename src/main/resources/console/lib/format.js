@@ -4,6 +4,12 @@ const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 const TIME = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
 const CLOCK = new Intl.DateTimeFormat("en", TIME);
 const DATED = new Intl.DateTimeFormat("en", { ...TIME, month: "short", day: "numeric" });
+const WITH_YEAR = new Intl.DateTimeFormat("en", {
+  ...TIME,
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+});
 
 /** @param {number} value */
 export const number = (value) => WHOLE.format(value);
@@ -27,15 +33,24 @@ export const sentence = (clause) =>
 /** @param {number} millis */
 export const clock = (millis) => CLOCK.format(millis);
 
-/** The time of day, with the date unless it is today. @param {number} millis */
+/** The time of day, with the date and the year unless they are today's. @param {number} millis */
 export function moment(millis) {
-  const today = new Date(millis).toDateString() === new Date().toDateString();
-  return (today ? CLOCK : DATED).format(millis);
+  const date = new Date(millis);
+  const now = new Date();
+  if (date.getFullYear() !== now.getFullYear()) return WITH_YEAR.format(millis);
+  return (date.toDateString() === now.toDateString() ? CLOCK : DATED).format(millis);
+}
+
+/** @param {number} count */
+export function bytes(count) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, count)) / 10));
+  return `${Number((count / 1024 ** power).toFixed(1))} ${["B", "KB", "MB", "GB", "TB"][power]}`;
 }
 
 /** @param {number} seconds */
 export function duration(seconds) {
-  if (seconds < 1) return `${Math.max(0, Math.round(seconds * 1000))}ms`;
+  if (seconds <= 0) return "0s";
+  if (seconds < 1) return `${Math.round(seconds * 1000)}ms`;
   if (seconds < 10) return `${Number(seconds.toFixed(1))}s`;
   const whole = Math.round(seconds);
   if (whole < 60) return `${whole}s`;

@@ -1,7 +1,8 @@
 import { call, messageOf } from "./api.js";
+import { session } from "./session.js";
 import { repeat } from "./timers.js";
 
-/** @import { Status } from "./types.js" */
+/** @import { Caller, Status } from "./types.js" */
 
 export const REFRESH_MS = 2000;
 
@@ -27,6 +28,8 @@ export let status = {
   live_nodes: [],
   differences: [],
   unmatched: [],
+  database_change: null,
+  abandoned_slots: [],
 };
 
 /** Why the status could not be refreshed, if so. @type {string | null} */
@@ -39,11 +42,16 @@ export function serverNow() {
 
 export async function refreshStatus() {
   const requestNumber = ++lastRequested;
-  /** @type {Status} */
-  const fresh = await call("GET", "/status", { signal: AbortSignal.timeout(STATUS_TIMEOUT_MS) });
+  const signal = AbortSignal.timeout(STATUS_TIMEOUT_MS);
+  /** @type {[Status, Caller]} */
+  const [fresh, caller] = await Promise.all([
+    call("GET", "/status", { signal }),
+    call("GET", "/me", { signal }),
+  ]);
   if (requestNumber < lastApplied) return;
   lastApplied = requestNumber;
   status = fresh;
+  session.caller = caller;
   connectionError = null;
   clockOffset += Date.parse(fresh.now) - serverNow();
   changes.dispatchEvent(new Event("change"));

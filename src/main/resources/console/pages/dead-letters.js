@@ -1,13 +1,16 @@
 import { call, deleteAll, sinkPath } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { h, update } from "../lib/dom.js";
 import { brief, counted, number } from "../lib/format.js";
-import { refreshStatus, status } from "../lib/status.js";
+import { onStatus, refreshStatus, status } from "../lib/status.js";
 import { action, ask } from "../parts/actions.js";
-import { empty, heading, identifier, reason, time, twoLines } from "../parts/blocks.js";
+import { answerOf } from "../parts/attempts.js";
+import { empty, heading, identifier, time, twoLines } from "../parts/blocks.js";
+import { confirmCounted } from "../parts/bulk.js";
 import { journeyLink } from "../parts/event-layouts.js";
 import { pagedList } from "../parts/paged-list.js";
+import { whyNotSending } from "../parts/sink-badges.js";
 
-/** @import { DeadLetter, Page } from "../lib/types.js" */
+/** @import { DeadLetter, Page, Query } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
 
 /** @type {Page} */
@@ -15,30 +18,38 @@ export function deadLettersPage(query, signal) {
   const sink = query.get("sink") ?? "";
   const path = `${sinkPath(sink)}/dead`;
 
-  async function all() {
-    await refreshStatus();
-    const count = status.sinks.find((each) => each.name === sink)?.dead_letters ?? 0;
-    return counted(count, "dead letter");
-  }
+  const rows = { path, noun: "dead letter" };
+  const loss = `Only a replay could still deliver to ${sink}.`;
 
-  /** @param {number} [event] all, if left out */
-  async function retry(event) {
-    const confirm = async () =>
-      ask(`Retry ${await all()}?`, "They arrive out of order.", "Retry", "primary");
-    if (event === undefined && !(await confirm())) return;
+  /** @param {Query} query which dead letters */
+  async function retry(query) {
     /** @type {{count: number}} */
-    const { count } = await call("POST", `${path}/retry`, { query: { event } });
-    await list.reload();
-    return `Queued ${counted(count, "dead letter")} again.`;
+    const { count } = await call("POST", `${path}/retry`, { query });
+    await Promise.all([list.reload(), refreshStatus()]);
+    return `Queued ${counted(count, "dead letter")} again. ${whyNotSending(sink) ?? ""}`;
   }
 
-  /** @param {number} [event] all, if left out */
-  async function discard(event) {
-    const question = event === undefined ? `Discard ${await all()}?` : `Discard event #${event}?`;
-    if (!(await ask(question, `Only a replay could still deliver to ${sink}.`, "Discard"))) return;
-    const count = await deleteAll(path, { event });
-    await list.reload();
+  /** @param {Query} query which dead letters */
+  async function discard(query) {
+    const count = await deleteAll(path, query);
+    await Promise.all([list.reload(), refreshStatus()]);
     return `Discarded ${counted(count, "dead letter")}.`;
+  }
+
+  async function retryAll() {
+    const effect = whyNotSending(sink) ?? "They arrive out of order.";
+    const bound = await confirmCounted(rows, { verb: "Retry", effect, style: "primary" });
+    return bound && retry({ bound });
+  }
+
+  async function discardAll() {
+    const bound = await confirmCounted(rows, { verb: "Discard", effect: loss });
+    return bound && discard({ bound });
+  }
+
+  /** @param {number} event */
+  async function discardOne(event) {
+    if (await ask(`Discard event #${event}?`, loss, "Discard")) return discard({ event });
   }
 
   /** @returns {Layout<DeadLetter>} */
@@ -52,12 +63,16 @@ export function deadLettersPage(query, signal) {
       ],
       ["Gave up", (letter) => time(letter.died_at), "tight"],
       ["Attempts", (letter) => number(letter.attempts), "number"],
-      ["Last error", (letter) => reason(letter.last_error)],
+      [
+        "Last error",
+        ({ last_error, request }) =>
+          answerOf({ status: null, reason: last_error, answer: null, request }),
+      ],
       [
         "Actions",
         ({ event }) => [
-          action("Retry", () => retry(event.id)),
-          action("Discard", () => discard(event.id), "risky"),
+          action("operator", "Retry", () => retry({ event: event.id })),
+          action("operator", "Discard", () => discardOne(event.id), "risky"),
         ],
         "actions",
       ],
@@ -67,17 +82,19 @@ export function deadLettersPage(query, signal) {
     empty("No dead letters", "An event waits here once its attempts have run out.");
   const list = pagedList({ path, layout, none, live: true }, signal);
 
-  return [
-    heading(
-      `Dead letters of ${sink}`,
-      "A retried event arrives out of order.",
-      h(
-        "div",
-        { class: "actions" },
-        action("Retry all", () => retry(), "primary"),
-        action("Discard all", () => discard(), "risky"),
-      ),
+  const actions = h("div", { class: "actions" });
+  onStatus(signal, () =>
+    update(
+      actions,
+      status.sinks.some((each) => each.name === sink && each.dead_letters > 0) && [
+        action("operator", "Retry all", retryAll, "primary"),
+        action("operator", "Discard all", discardAll, "risky"),
+      ],
     ),
+  );
+
+  return [
+    heading(`Dead letters of ${sink}`, "A retried event arrives out of order.", actions),
     h("div", { class: "card" }, list.element),
   ];
 }

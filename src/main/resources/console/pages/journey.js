@@ -19,9 +19,9 @@ import {
   time,
 } from "../parts/blocks.js";
 import { coalescing } from "../parts/event-layouts.js";
-import { followHistory, HISTORY } from "../parts/history.js";
+import { fetchHistory, HISTORY } from "../parts/history.js";
 import { identity, payload } from "../parts/payload.js";
-import { sinkLink } from "../parts/sink-badges.js";
+import { sinkLink, whyNotSending } from "../parts/sink-badges.js";
 import { steadyTable } from "../parts/steady-table.js";
 
 /** @import { Envelope, Journey, Page, DeliveryState } from "../lib/types.js" */
@@ -31,6 +31,7 @@ import { steadyTable } from "../parts/steady-table.js";
 /** @type {Record<string, [tone: Tone, meaning: string]>} */
 const STAGES = {
   queued: ["warn", "Waits to be sent, perhaps behind an earlier event of its entity."],
+  leased: ["warn", "A worker has it."],
   retrying: ["warn", "Failed, and will be tried again."],
   delivered: ["good", "The sink took it."],
   dead: ["bad", "Given up on, until it is retried."],
@@ -56,6 +57,11 @@ const CLOSINGS = {
   flush_on: "an event of a flush_on type came",
   edit: "the rule was edited",
   hand: "an operator flushed it",
+  silence: "its key went silent",
+  timeout: "its time ran out",
+  threshold: "its key reached the threshold",
+  repeat: "its key had stayed fired",
+  resolved: "its key recovered",
 };
 
 /** @param {number} id @returns {Layout<DeliveryState>} */
@@ -112,7 +118,7 @@ function eventDetails(event, sinks, signal) {
   const steps = h(
     "ol",
     { class: "steps" },
-    step("First seen", firstSeen, "opened the window"),
+    step("First seen", firstSeen, "the first event"),
     step("Last seen", lastSeen, `${counted(count, "event")} in all`),
     !firstSeen && step("Occurred", event.occurred_at, "by the sender's clock"),
     step("Released", event.created_at, lastSeen ? `${since(lastSeen)} later` : "as a single event"),
@@ -121,7 +127,7 @@ function eventDetails(event, sinks, signal) {
   const { name, rule, closed_by } = event.source;
   /** @type {[string, string][]} */
   const releasedBy = rule
-    ? [["Released by", `Rule ${rule}: ${CLOSINGS[closed_by ?? ""] ?? closed_by}`]]
+    ? [["Released by", `${rule}: ${CLOSINGS[closed_by ?? ""] ?? closed_by}`]]
     : [];
   const about = facts([["Source", name], ...releasedBy, ...identity(event)]);
   const more =
@@ -147,21 +153,28 @@ function eventDetails(event, sinks, signal) {
 /** @param {Envelope} event @param {AbortSignal} signal */
 function history({ source, event_id }, signal) {
   const list = steadyTable(HISTORY, signal);
-  followHistory(
-    { source: source.name, event_id },
-    signal,
-    (items) => list.show(items, () => nothing("Nothing more is recorded under its id.")),
-    (error) => list.show([], () => failure(error)),
+  repeat(REFRESH_MS, signal, () =>
+    fetchHistory({ source: source.name, event_id }, signal).then(
+      (items) => list.show(items, () => nothing("Nothing more is recorded under its id.")),
+      (error) => list.show([], () => failure(error)),
+    ),
   );
   return list.element;
 }
 
+/** @param {string} state */
+const isOwed = (state) => state === "retrying" || state === "queued";
+
 /** @param {DeliveryState} delivery */
 function detail(delivery) {
   const { sink, state, attempts, next_attempt_at, last_error, failed_attempts } = delivery;
+  const stopped = isOwed(state) && whyNotSending(sink);
   return [
-    delivery.reason ? sentence(delivery.reason) : STAGES[state]?.[1],
-    state === "retrying" && next_attempt_at && [" Next at ", time(next_attempt_at), "."],
+    stopped || (delivery.reason ? sentence(delivery.reason) : STAGES[state]?.[1]),
+    !stopped &&
+      state === "retrying" &&
+      next_attempt_at && [" Next at ", time(next_attempt_at), "."],
+    state === "leased" && next_attempt_at && [" Its lease ends at ", time(next_attempt_at), "."],
     state === "dead" && [" ", h("a", { href: href("dead", { sink }) }, "See dead letters")],
     failed_attempts.length > 0
       ? failedAttempts(failed_attempts)
@@ -177,5 +190,5 @@ function skipButton(event, { sink, state }) {
     await call("POST", `${sinkPath(sink)}/skip`, { query: { event } });
     return `Event #${event} is now a dead letter.`;
   }
-  return (state === "retrying" || state === "queued") && action("Skip", skip, "risky");
+  return isOwed(state) && action("operator", "Skip", skip, "risky");
 }

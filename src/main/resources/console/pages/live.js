@@ -18,7 +18,7 @@ const MAX_LAG = 5000;
 export function livePage(_query, signal) {
   const state = h("span", { role: "status" }, badge("Connecting", "plain"));
   const gap = h("small");
-  const list = steadyTable(releasedLayout(), signal, { marksGone: false });
+  const list = steadyTable(releasedLayout(), signal);
   const toggle = h("button", { type: "button", onclick: pauseOrResume }, "Pause");
   /** @type {string[]} Events are parsed only when drawn. On a busy gateway most never are. */
   let arrived = [];

@@ -45,7 +45,7 @@ export function nodesPage(_query, signal) {
     );
   });
   return [
-    heading("Nodes", "The processes that share this database."),
+    heading("Nodes", `The processes that share this database. This one is Lull ${status.version}.`),
     card("Live nodes", nodes),
     card("Differences", differences),
   ];

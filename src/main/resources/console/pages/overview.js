@@ -2,13 +2,14 @@ import { call } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { counted, duration, number, reduction, sum } from "../lib/format.js";
 import { href } from "../lib/route.js";
+import { mayOpen } from "../lib/session.js";
 import { onStatus, REFRESH_MS, status } from "../lib/status.js";
 import { repeat } from "../lib/timers.js";
 import { activityChart } from "../parts/activity-chart.js";
-import { empty, failure, figure, heading, legend, tabs } from "../parts/blocks.js";
+import { empty, failure, figure, heading, legend, link, tabs } from "../parts/blocks.js";
 import { concerns } from "../parts/concerns.js";
 import { findBox } from "../parts/forms.js";
-import { deadLettersLink, sinkLink, stateBadge } from "../parts/sink-badges.js";
+import { deadLettersLink, sinkLink, sinkTarget, stateBadge } from "../parts/sink-badges.js";
 
 /** @import { Activity, Page, Rule, Series, Sink, Source } from "../lib/types.js" */
 
@@ -57,7 +58,7 @@ export function overviewPage(query, signal) {
     ["rejected", "Rejected"],
   ]);
   return [
-    heading("Overview", null, findBox(""), ranges),
+    heading("Overview", null, mayOpen("find") && findBox(""), ranges),
     concernList,
     figures,
     h(
@@ -73,28 +74,23 @@ export function overviewPage(query, signal) {
 function headlines({ series }, minutes) {
   const received = sum(series.flatMap((line) => line.received));
   const released = sum(series.flatMap((line) => line.released));
-  const rejected = sum(series.flatMap((line) => line.rejected));
   const dead = sum(status.sinks.map((sink) => sink.dead_letters));
   const backlog = sum(status.sinks.map((sink) => sink.backlog));
   return [
     figure("Events in", number(received), `in the last ${minutes} minutes`),
     figure("Events out", number(released), `in the last ${minutes} minutes`),
-    figure(
-      "Reduction",
-      saving(received - rejected, released, status.open_windows),
-      rejected > 0 ? `not counting ${number(rejected)} rejected` : "fewer out than in",
-    ),
+    figure("Reduction", saving(series), "not counting what waits or was rejected"),
     figure("Open windows", number(status.open_windows), "holding events now"),
     figure("Backlog", number(backlog), `and ${counted(dead, "dead letter")}`),
   ];
 }
 
-/**
- * Events that still wait are not saved, so there is no figure until a window has closed.
- * @param {number} received @param {number} released @param {number} openWindows
- */
-function saving(received, released, openWindows) {
-  return released === 0 && openWindows > 0 ? "–" : reduction(received, released);
+/** Events that still wait may yet come out, so only closed windows count. @param {Series[]} series */
+function saving(series) {
+  return reduction(
+    sum(series.map((line) => line.closed_in)),
+    sum(series.map((line) => line.closed_out)),
+  );
 }
 
 /** @param {Source} source @param {Activity} activity */
@@ -113,7 +109,7 @@ function ruleCard(source, rule, series, activity) {
   const received = sum(series?.received ?? []);
   const released = sum(series?.released ?? []);
   const rejected = sum(series?.rejected ?? []);
-  const windows = href("windows", { source: source.name, rule: rule.name });
+  const own = { source: source.name, rule: rule.name };
   return h(
     "article",
     { class: "card rule", "data-key": `${source.name}/${rule.name}` },
@@ -124,15 +120,11 @@ function ruleCard(source, rule, series, activity) {
         "div",
         {},
         h("h3", {}, rule.name || "No rule"),
-        h("small", {}, `${source.name} · ${rule.description}`),
+        h("small", {}, [source.name, rule.description].filter(Boolean).join(" · ")),
       ),
       series &&
-        h(
-          "div",
-          { class: "saving" },
-          h("strong", {}, saving(received - rejected, released, rule.open_windows)),
-          h("small", {}, "fewer"),
-        ),
+        series.closed_in > 0 &&
+        h("div", { class: "saving" }, h("strong", {}, saving([series])), h("small", {}, "fewer")),
     ),
     series
       ? activityChart(series, activity)
@@ -152,14 +144,10 @@ function ruleCard(source, rule, series, activity) {
         " out",
         rejected > 0 && [
           ", ",
-          h(
-            "a",
-            { class: "alarm", href: href("rejected", { source: source.name }) },
-            `${number(rejected)} rejected`,
-          ),
+          link("rejected", { source: source.name }, `${number(rejected)} rejected`, "alarm"),
         ],
       ),
-      rule.name && h("a", { href: windows }, counted(rule.open_windows, "open window")),
+      rule.name && link("windows", own, counted(rule.open_windows, "open window")),
     ),
   );
 }
@@ -172,7 +160,7 @@ function sinkHealth(sink) {
     "li",
     { "data-key": sink.name },
     h("div", { class: "between" }, sinkLink(sink.name), stateBadge(sink)),
-    h("small", {}, `${sink.type ?? "not configured"} · ${sink.backlog > 0 ? waiting : idle}`),
+    h("small", {}, `${sink.type ?? sinkTarget(sink)} · ${sink.backlog > 0 ? waiting : idle}`),
     deadLettersLink(sink),
   );
 }

@@ -1,15 +1,17 @@
 import { call } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { h, update } from "../lib/dom.js";
 import { brief, counted, number } from "../lib/format.js";
-import { refreshStatus, status } from "../lib/status.js";
+import { onStatus, refreshStatus, status } from "../lib/status.js";
 import { action, ask } from "../parts/actions.js";
 import { empty, identifier, reason, time, twoLines } from "../parts/blocks.js";
+import { confirmCounted } from "../parts/bulk.js";
 import { pagedList } from "../parts/paged-list.js";
 import { windowsHeading } from "./windows.js";
 
 /** @import { Page, Quarantined } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
 
+const ROWS = { path: "/quarantined", noun: "window" };
 const LOSS = "No sink will get the events that are held.";
 
 /** @type {Page} */
@@ -22,20 +24,15 @@ export function quarantinedPage(_query, signal) {
     return `${how === "retry" ? "Retried" : "Discarded"} ${counted(count, "window")}.`;
   }
 
-  async function all() {
-    await refreshStatus();
-    return counted(status.quarantined_windows, "window");
-  }
-
   async function retryAll() {
     const effect = "One that still cannot be closed comes back here.";
-    if (await ask(`Retry ${await all()}?`, effect, "Retry", "primary"))
-      return settle("retry", { all: true });
+    const bound = await confirmCounted(ROWS, { verb: "Retry", effect, style: "primary" });
+    return bound && settle("retry", { all: true, bound });
   }
 
   async function discardAll() {
-    if (await ask(`Discard ${await all()}?`, LOSS, "Discard events"))
-      return settle("discard", { all: true });
+    const bound = await confirmCounted(ROWS, { verb: "Discard", effect: LOSS });
+    return bound && settle("discard", { all: true, bound });
   }
 
   /** @param {Quarantined} window */
@@ -56,8 +53,8 @@ export function quarantinedPage(_query, signal) {
       [
         "Actions",
         (window) => [
-          action("Retry", () => settle("retry", { ids: [window.id] })),
-          action("Discard", () => discard(window), "risky"),
+          action("operator", "Retry", () => settle("retry", { ids: [window.id] })),
+          action("operator", "Discard", () => discard(window), "risky"),
         ],
         "actions",
       ],
@@ -67,14 +64,20 @@ export function quarantinedPage(_query, signal) {
     empty("No quarantined windows", "A window waits here, whole, if it cannot be closed.");
   const list = pagedList({ path: "/quarantined", layout, none, live: true }, signal);
 
+  const actions = h("div", { class: "actions" });
+  onStatus(signal, () =>
+    update(
+      actions,
+      status.quarantined_windows > 0 && [
+        action("operator", "Retry all", retryAll),
+        action("operator", "Discard all", discardAll, "risky"),
+      ],
+    ),
+  );
+
   return [
     windowsHeading("quarantined", "Windows that could not be closed. All others carry on."),
-    h(
-      "div",
-      { class: "actions" },
-      action("Retry all", retryAll),
-      action("Discard all", discardAll, "risky"),
-    ),
+    actions,
     h("div", { class: "card" }, list.element),
   ];
 }

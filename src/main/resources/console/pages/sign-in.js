@@ -1,5 +1,6 @@
-import { ApiError, call, session } from "../lib/api.js";
+import { ApiError, call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { session } from "../lib/session.js";
 import { failure } from "../parts/blocks.js";
 import { field, form, input } from "../parts/forms.js";
 import { brand } from "../parts/shell.js";
@@ -19,7 +20,7 @@ export function signInPage(enter, message) {
   async function submit() {
     const token = box.value.trim();
     try {
-      await call("GET", "/status", { token });
+      await call("GET", "/me", { token });
     } catch (error) {
       // A TypeError means that the token has characters which a header cannot carry.
       const refused = error instanceof ApiError ? error.status === 401 : error instanceof TypeError;
@@ -41,14 +42,15 @@ export function signInPage(enter, message) {
       submit,
       brand(),
       h("h1", {}, "Sign in to the console"),
-      field("Admin token", box),
+      field("Token", box),
       errorBox,
       h("button", { type: "submit", class: "primary" }, "Sign in"),
       h(
         "p",
         { class: "muted" },
-        ["The token is ", h("code", {}, "server.admin_token"), " in the configuration. "],
-        ["If that is not set, it is in the ", h("code", {}, "admin-token"), " file "],
+        ["Use your token from ", h("code", {}, "server.tokens"), ", or "],
+        [h("code", {}, "server.admin_token"), ". If neither is set, the token is in the "],
+        [h("code", {}, "admin-token"), " file "],
         "that the start-up log names. The console keeps the token for this tab only.",
       ),
     ),

@@ -1,13 +1,14 @@
 import { sinkPath } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { duration, number } from "../lib/format.js";
+import { may } from "../lib/session.js";
 import { onStatus, status } from "../lib/status.js";
 import { answerOf, attemptTime } from "../parts/attempts.js";
 import { badge, card, facts, heading, nothing, time } from "../parts/blocks.js";
 import { journeyLink } from "../parts/event-layouts.js";
 import { pagedList } from "../parts/paged-list.js";
 import { sinkActions } from "../parts/sink-actions.js";
-import { deadLettersLink, sinkState } from "../parts/sink-badges.js";
+import { deadLettersLink, sinkState, sinkTarget } from "../parts/sink-badges.js";
 
 /** @import { Page, RecentAttempt, Sink } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
@@ -15,6 +16,7 @@ import { deadLettersLink, sinkState } from "../parts/sink-badges.js";
 /** @returns {Layout<RecentAttempt>} */
 const attemptsLayout = () => ({
   key: (attempt) => `${attempt.at} ${attempt.event}`,
+  immutable: true,
   columns: [
     ["At", (attempt) => time(attempt.at), "tight"],
     [
@@ -55,7 +57,7 @@ export function sinkPage(query, signal) {
   return [
     heading(`Sink ${name}`, null, actions),
     card("State", about),
-    queues && card("Recent attempts", attempts()),
+    queues && may("viewer") && card("Recent attempts", attempts()),
   ];
 }
 
@@ -64,8 +66,8 @@ function summary(sink) {
   const oldest = sink.backlog > 0 && `, the oldest for ${duration(sink.oldest_seconds)}`;
   return facts([
     ["State", sinkState(sink)],
-    ["Target", sink.type ? `${sink.type} · ${sink.target}` : "not in the configuration"],
-    ["Takes", h("code", {}, sink.filter)],
+    ["Target", sinkTarget(sink)],
+    ["Takes", h("code", {}, sink.filter ?? "–")],
     ["Backlog", sink.queues ? [`${number(sink.backlog)} waiting`, oldest] : "none: it streams"],
     ["Dead letters", deadLettersLink(sink) || "none"],
   ]);

@@ -3,7 +3,7 @@ import { duration, number } from "../lib/format.js";
 import { onStatus, status } from "../lib/status.js";
 import { empty, heading, twoLines } from "../parts/blocks.js";
 import { sinkActions } from "../parts/sink-actions.js";
-import { deadLettersLink, sinkLink, sinkState } from "../parts/sink-badges.js";
+import { deadLettersLink, sinkLink, sinkState, sinkTarget } from "../parts/sink-badges.js";
 import { steadyTable } from "../parts/steady-table.js";
 
 /** @import { Page, Sink } from "../lib/types.js" */
@@ -13,12 +13,8 @@ import { steadyTable } from "../parts/steady-table.js";
 const SINKS = {
   key: (sink) => sink.name,
   columns: [
-    [
-      "Sink",
-      ({ name, type, target }) =>
-        twoLines(sinkLink(name), type ? `${type} · ${target}` : "not in the configuration"),
-    ],
-    ["Takes", (sink) => h("code", {}, sink.filter)],
+    ["Sink", (sink) => twoLines(sinkLink(sink.name), sinkTarget(sink))],
+    ["Takes", (sink) => h("code", {}, sink.filter ?? "–")],
     ["State", sinkState],
     ["Backlog", (sink) => (sink.queues ? number(sink.backlog) : "–"), "number"],
     ["Oldest", (sink) => (sink.backlog > 0 ? duration(sink.oldest_seconds) : "–"), "number"],
@@ -33,7 +29,7 @@ export function sinksPage(_query, signal) {
   const none = () => empty("No sinks", "Add one under sinks in the configuration.");
   onStatus(signal, () => list.show(status.sinks, none));
   return [
-    heading("Sinks", "Where released events go. Open one to see its recent attempts."),
+    heading("Sinks", "Where released events go. Open one to see more."),
     h("div", { class: "card" }, list.element),
   ];
 }

@@ -1,14 +1,25 @@
 import { call } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { brief } from "../lib/format.js";
-import { href } from "../lib/route.js";
+import { h, update } from "../lib/dom.js";
+import { brief, bytes, sentence } from "../lib/format.js";
+import { may } from "../lib/session.js";
 import { onStatus, refreshStatus, status } from "../lib/status.js";
 import { action, ask } from "../parts/actions.js";
-import { badge, card, empty, heading, nothing, reason, time, twoLines } from "../parts/blocks.js";
+import {
+  badge,
+  card,
+  empty,
+  heading,
+  link,
+  longText,
+  nothing,
+  reason,
+  time,
+  twoLines,
+} from "../parts/blocks.js";
 import { pagedList } from "../parts/paged-list.js";
 import { steadyTable } from "../parts/steady-table.js";
 
-/** @import { Page, Refusal, Source, Warning } from "../lib/types.js" */
+/** @import { AbandonedSlot, Page, Refusal, ReplicationSlot, Source, Warning } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
 
 const TONES = /** @type {const} */ ({
@@ -41,7 +52,7 @@ const WARNINGS = {
   columns: [
     ["At", (warning) => time(warning.at), "tight"],
     ["Source", (warning) => warning.source],
-    ["What happened", (warning) => brief(warning.what, 300)],
+    ["What happened", (warning) => longText(warning.what ?? "–")],
     ["What to do", (warning) => warning.advice],
   ],
 };
@@ -49,22 +60,24 @@ const WARNINGS = {
 /** @returns {Layout<Refusal>} */
 const refusalsLayout = () => ({
   key: ({ source, at }) => `${source} ${at}`,
+  immutable: true,
   columns: [
     ["At", (refusal) => time(refusal.at), "tight"],
     ["Source", (refusal) => refusal.source ?? h("span", { class: "muted" }, "none")],
     ["Answer", (refusal) => `${refusal.status} to ${brief(refusal.method, 20)}`, "tight"],
     ["Reason", (refusal) => reason(refusal.reason)],
-    ["Body", ({ body }) => (body ? h("code", {}, brief(body, 300)) : "–")],
+    ["Body", ({ body }) => (body ? h("code", {}, longText(body)) : "–")],
   ],
 });
 
 /** @type {Page} */
 export function sourcesPage(query, signal) {
-  const source = query.get("source");
   const sources = steadyTable(SOURCES, signal);
   const warnings = steadyTable(WARNINGS, signal);
   const warned = card("Warnings of sources that fetch", warnings.element);
+  const abandoned = h("div", { class: "concerns" });
   onStatus(signal, () => {
+    update(abandoned, status.abandoned_slots.map(abandonedSlot));
     const all = status.sources.flatMap(({ name, fetch }) =>
       (fetch?.warnings ?? []).map((warning) => ({ ...warning, source: name })),
     );
@@ -72,28 +85,47 @@ export function sourcesPage(query, signal) {
     warnings.show(all, () => nothing("None."));
     warned.hidden = all.length === 0;
   });
-  const refusals = pagedList(
-    {
-      path: "/refused",
-      query: { source },
-      layout: refusalsLayout,
-      none: () => nothing("No request was refused."),
-      live: true,
-      size: 20,
-    },
-    signal,
-  );
   return [
     heading("Sources", "Where events come from, and the requests that were turned away."),
+    abandoned,
     h("div", { class: "card" }, sources.element),
     warned,
-    card(
-      source ? `Refused requests of ${source}` : "Refused requests",
-      refusals.element,
-      source &&
-        h("p", { class: "pager" }, h("a", { href: href("sources") }, "Show every source's")),
-    ),
+    may("viewer") && refusals(query.get("source"), signal),
   ];
+}
+
+/** @param {string | null} source @param {AbortSignal} signal */
+function refusals(source, signal) {
+  const none = () => nothing("No request was refused.");
+  const list = pagedList(
+    { path: "/refused", query: { source }, layout: refusalsLayout, none, live: true, size: 20 },
+    signal,
+  );
+  return card(
+    source ? `Refused requests of ${source}` : "Refused requests",
+    list.element,
+    source && h("p", { class: "pager" }, link("sources", {}, "Show every source's")),
+  );
+}
+
+/** How far a PostgreSQL source is behind its server. @param {ReplicationSlot} slot */
+function slotFigures({ lag_bytes, retained_wal_bytes }) {
+  return h(
+    "small",
+    {},
+    `${bytes(lag_bytes)} behind, holding back ${bytes(retained_wal_bytes)} of WAL`,
+  );
+}
+
+/** @param {AbandonedSlot} abandoned */
+function abandonedSlot({ source, slot }) {
+  const loss = `This drops the replication slot ${slot.name}, so the changes that it holds are never released.`;
+  return h(
+    "div",
+    { class: "failure toolbar", "data-key": source },
+    `The source ${source} has left the file, but its slot still holds back ${bytes(slot.retained_wal_bytes)} of WAL.`,
+    resetButton(source, loss),
+  );
 }
 
 /** @param {Source} source */
@@ -102,6 +134,7 @@ function state({ fetch }) {
   return [
     badge(fetch.state, TONES[fetch.state]),
     fetch.failing_since && h("small", {}, " since ", time(fetch.failing_since)),
+    fetch.slot && h("div", {}, slotFigures(fetch.slot)),
     reason(fetch.error),
     fetch.advice && h("div", { class: "reason" }, `What to do: ${fetch.advice}.`),
   ];
@@ -116,7 +149,7 @@ function toCopy(source) {
 
 /** @param {Source} source */
 function lastRefusal({ name, last_refused_at: at }) {
-  return at ? h("a", { class: "alarm", href: href("sources", { source: name }) }, time(at)) : "–";
+  return at ? link("sources", { source: name }, time(at), "alarm") : "–";
 }
 
 /** @param {string | null | undefined} instant @param {string} otherwise */
@@ -124,22 +157,26 @@ const timeOr = (instant, otherwise) => (instant ? time(instant) : otherwise);
 
 /** @param {Source} source */
 function actions({ name, fetch }) {
-  /** @param {"poll" | "reset"} how @param {string} done */
-  async function control(how, done) {
-    await call("POST", `/sources/${encodeURIComponent(name)}/${how}`);
-    await refreshStatus();
-    return done;
-  }
+  const loss =
+    "It forgets its cursor and snapshots, and starts as on its first run. Changes since its last success may never be released.";
+  const poll = () => control(name, "poll", `Asked ${name} to poll now.`);
+  return fetch && [action("operator", "Poll now", poll), resetButton(name, loss)];
+}
+
+/** @param {string} source @param {string} loss */
+function resetButton(source, loss) {
   async function reset() {
-    const loss =
-      "It forgets its cursor and snapshots, and starts as on its first run. Changes since its last success may never be released.";
-    if (await ask(`Reset ${name}?`, loss, "Reset source"))
-      return control("reset", `Source ${name} reset.`);
+    if (await ask(`Reset ${source}?`, loss, "Reset source")) {
+      return control(source, "reset", `Source ${source} reset.`);
+    }
   }
-  return (
-    fetch && [
-      action("Poll now", () => control("poll", `Asked ${name} to poll now.`)),
-      action("Reset", reset, "risky"),
-    ]
-  );
+  return action("admin", "Reset", reset, "risky");
+}
+
+/** @param {string} source @param {"poll" | "reset"} how @param {string} done */
+async function control(source, how, done) {
+  /** @type {{note?: string | null}} */
+  const { note } = await call("POST", `/sources/${encodeURIComponent(source)}/${how}`);
+  await refreshStatus();
+  return note ? `${done} ${sentence(note)}` : done;
 }

@@ -3,13 +3,14 @@ import { h, update } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { onStatus, status } from "../lib/status.js";
-import { action, ask } from "../parts/actions.js";
-import { empty, heading, tabs } from "../parts/blocks.js";
+import { action } from "../parts/actions.js";
+import { empty, heading, tabs, time } from "../parts/blocks.js";
+import { confirmCounted } from "../parts/bulk.js";
 import { eventFilters, filterBar } from "../parts/forms.js";
 import { windowList } from "../parts/window-list.js";
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Page, Query } from "../lib/types.js" */
+/** @import { Page, Query, StuckWindow } from "../lib/types.js" */
 
 const VIEWS = { windows: "Open", quarantined: "Quarantined" };
 
@@ -18,7 +19,7 @@ const CLOSINGS = /** @type {const} */ ({
     verb: "Flush",
     done: "Flushed",
     style: "primary",
-    effect: "What they hold is released now.",
+    effect: "They close now, and release what they would have at their deadlines.",
   },
   cancel: {
     verb: "Cancel",
@@ -51,43 +52,51 @@ export function windowsPage(query, signal) {
       : empty("No open windows", "A window opens when a rule holds an event back.");
   const list = windowList(filters.query, none, signal);
   const lead = h("span");
-  onStatus(signal, () =>
-    update(
-      lead,
-      `${counted(status.open_windows, "window")} in all. Flush releases one now; cancel discards it.`,
-    ),
-  );
   /** @param {keyof typeof CLOSINGS} how @param {string} [style] */
   const forAll = (how, style) =>
     action(
+      "operator",
       `${CLOSINGS[how].verb} all${filters.filtered ? " that match" : ""}`,
-      () => closeAll(how, filters.query).finally(list.reload),
+      () => closeAll(how, filters.apply()).finally(list.reload),
       style,
     );
+  const actions = h("div", { class: "actions" });
+  const stuck = h("div", { class: "concerns" });
+  onStatus(signal, () => {
+    const total = status.open_windows;
+    update(lead, `${counted(total, "window")} in all.`);
+    update(actions, total > 0 && [forAll("flush"), forAll("cancel", "risky")]);
+    update(stuck, status.stuck_windows.map(stuckWindow));
+  });
   return [
     windowsHeading("windows", lead),
+    stuck,
     filters.element,
-    h("div", { class: "actions" }, forAll("flush"), forAll("cancel", "risky")),
+    actions,
     h("div", { class: "card" }, list.element),
   ];
 }
 
-/** @param {keyof typeof CLOSINGS} how @param {Query} matching */
-async function closeAll(how, matching) {
-  const { verb, done, style, effect } = CLOSINGS[how];
-  /** @type {{count: number}} */
-  const found = await call("GET", "/pending/count", { query: matching });
-  if (found.count === 0) return "No open window matches.";
-  const windows = counted(found.count, "window");
-  if (!(await ask(`${verb} ${windows}?`, effect, `${verb} ${windows}`, style))) return;
+/** @param {StuckWindow} window */
+function stuckWindow({ id, source, rule, since, reason }) {
+  const text = [`A window of ${source} · ${rule} is stuck since `, time(since), `: ${reason}`];
+  return h("p", { class: "failure", "data-key": id }, text);
+}
+
+/** @param {keyof typeof CLOSINGS} how @param {{query: Query, words: string}} filter */
+async function closeAll(how, { query, words }) {
+  const scope = words ? `These are the windows with ${words}.` : "These are all open windows.";
+  const rows = { path: "/pending", query, noun: "window", scope };
+  const bound = await confirmCounted(rows, CLOSINGS[how]);
+  if (!bound) return;
   let total = 0;
   /** @type {string | undefined} */
   let after;
   do {
     /** @type {{count: number, next?: string}} */
-    const part = await call("POST", `/pending/${how}`, { body: { matching, after } });
+    const part = await call("POST", `/pending/${how}`, { body: { matching: query, bound, after } });
     total += part.count;
     after = part.next;
   } while (after);
-  return `${done} ${counted(total, "window")}.`;
+  return `${CLOSINGS[how].done} ${counted(total, "window")}.`;
 }

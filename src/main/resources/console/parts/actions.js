@@ -1,7 +1,9 @@
 import { messageOf } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { h, update } from "../lib/dom.js";
+import { may } from "../lib/session.js";
 
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Role } from "../lib/types.js" */
 
 const NOTICE_MS = 6000;
 
@@ -19,9 +21,12 @@ const busy = new WeakSet();
 
 /**
  * A button that runs `work`, ignores clicks meanwhile, and shows the text or error that results.
- * @param {string} label @param {() => Promise<string | undefined>} work @param {string} [style]
+ * A caller below `role` gets no button.
+ * @param {Role} role @param {string} label @param {() => Promise<string | undefined>} work
+ * @param {string} [style]
  */
-export function action(label, work, style) {
+export function action(role, label, work, style) {
+  if (!may(role)) return null;
   /** @param {Event} event */
   const onclick = async (event) => {
     const button = event.currentTarget;
@@ -45,7 +50,11 @@ export function action(label, work, style) {
 export function pressButtonsOnce() {
   /** @param {Event} event @param {boolean} repeated */
   const drop = (event, repeated) => {
-    if (repeated && event.target instanceof Element && event.target.closest("button")) {
+    if (
+      repeated &&
+      event.target instanceof Element &&
+      event.target.closest("button:not([data-repeats])")
+    ) {
       event.preventDefault();
       event.stopPropagation();
     }
@@ -56,16 +65,30 @@ export function pressButtonsOnce() {
 }
 
 /**
- * Shows a modal dialog, and tells whether it was confirmed.
+ * Shows a modal dialog, and tells whether it was confirmed. If `submit` fails, the dialog shows why
+ * and stays open, with what was entered.
  * @param {string} title @param {Child} content
- * @param {{confirm?: string, dismiss?: string, style?: string}} [buttons]
+ * @param {{confirm?: string, dismiss?: string, style?: string,
+ *   submit?: () => Promise<void>}} [options]
  * @returns {Promise<boolean>}
  */
-export function dialog(title, content, { confirm, dismiss = "Close", style = "danger" } = {}) {
+export function dialog(title, content, options = {}) {
+  const { confirm, dismiss = "Close", style = "danger", submit } = options;
+  const errorBox = h("div", { class: "failure", role: "alert", hidden: true });
   /** @param {Event} event */
-  const onsubmit = (event) => {
+  const onsubmit = async (event) => {
     event.preventDefault();
-    box.close("confirmed");
+    if (busy.has(form)) return;
+    busy.add(form);
+    try {
+      await submit?.();
+      box.close("confirmed");
+    } catch (error) {
+      update(errorBox, messageOf(error));
+      errorBox.hidden = false;
+    } finally {
+      busy.delete(form);
+    }
   };
   const buttons = h(
     "div",
@@ -73,7 +96,7 @@ export function dialog(title, content, { confirm, dismiss = "Close", style = "da
     h("button", { type: "button", onclick: () => box.close() }, dismiss),
     confirm && h("button", { type: "submit", class: style }, confirm),
   );
-  const form = h("form", { onsubmit }, h("h2", {}, title), content, buttons);
+  const form = h("form", { onsubmit }, h("h2", {}, title), content, errorBox, buttons);
   const box = h("dialog", { "aria-label": title }, form);
   document.body.append(box);
   box.showModal();
@@ -85,7 +108,7 @@ export function dialog(title, content, { confirm, dismiss = "Close", style = "da
   });
 }
 
-/** @param {string} question @param {string} consequence @param {string} confirm
+/** @param {string} question @param {Child} consequence @param {string} confirm
  * @param {"danger" | "primary"} [style] */
 export function ask(question, consequence, confirm, style = "danger") {
   const dismiss = style === "danger" ? "Keep" : "Not now";

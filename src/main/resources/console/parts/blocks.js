@@ -1,9 +1,15 @@
 import { messageOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { brief, moment } from "../lib/format.js";
+import { href } from "../lib/route.js";
+import { mayOpen } from "../lib/session.js";
+import { dialog } from "./actions.js";
 
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Query } from "../lib/types.js" */
 /** @typedef {"good" | "warn" | "bad" | "plain"} Tone */
+
+const BRIEF_LENGTH = 140;
 
 /** @param {string} title @param {Child} [lead] @param {...Child} tools */
 export function heading(title, lead, ...tools) {
@@ -61,9 +67,33 @@ export function identifier(text) {
   return text ? h("code", {}, brief(text, 120)) : h("span", { class: "muted" }, "none");
 }
 
+/** A link to a page, or only its text for a role that may not open the page.
+ * @param {string} page @param {Query} query @param {Child} text @param {string} [style] */
+export function link(page, query, text, style) {
+  return mayOpen(page)
+    ? h("a", { class: style, href: href(page, query) }, text)
+    : h("span", { class: style }, text);
+}
+
+/** A small button that shows more in a dialog.
+ * @param {string} label @param {string} title @param {() => Child} content */
+export function more(label, title, content) {
+  const onclick = () => dialog(title, content());
+  return h("button", { type: "button", class: "more", onclick }, label);
+}
+
+/** @param {string} text */
+export const verbatim = (text) => h("pre", { class: "payload", tabindex: 0 }, text);
+
+/** The start of a text of any length, with a button for the rest. @param {string} text */
+export function longText(text) {
+  const isCut = text.length > BRIEF_LENGTH;
+  return [brief(text, BRIEF_LENGTH), isCut && more("Show all", "In full", () => verbatim(text))];
+}
+
 /** An error, which may be a whole page of somebody's HTML. @param {string | null} text */
 export function reason(text) {
-  return text && h("div", { class: "alarm reason", title: brief(text, 2000) }, brief(text, 300));
+  return text && h("div", { class: "alarm reason" }, longText(text));
 }
 
 /** @param {string} instant */

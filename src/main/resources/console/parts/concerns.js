@@ -1,41 +1,56 @@
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
-import { href } from "../lib/route.js";
-import { status } from "../lib/status.js";
+import { counted, sum } from "../lib/format.js";
+import { serverNow, status } from "../lib/status.js";
+import { link } from "./blocks.js";
+
+/** How long a refused request stays a concern. */
+const REFUSAL_MS = 10 * 60_000;
 
 /** What needs an operator, each with a link to the page that says more. */
 export function concerns() {
-  const failingSources = status.sources.filter((source) => source.fetch?.state === "failing");
-  const failingSinks = status.sinks.filter((sink) => sink.state === "failing");
-  const withDead = status.sinks.filter((sink) => sink.dead_letters > 0);
-  /** @type {[count: number, noun: string, state: string, page: string][]} */
-  const all = [
-    [failingSources.length, "source", "failing", "sources"],
-    [failingSinks.length, "sink", "failing", "sinks"],
-    [withDead.length, "sink", "with dead letters", "sinks"],
-    [status.quarantined_windows, "window", "quarantined", "quarantined"],
-    [status.stuck_windows.length, "window", "stuck", "windows"],
-    [status.differences.length, "difference", "between nodes", "nodes"],
-  ];
-  const unmatched = status.unmatched.map(({ kind, name, source }) =>
-    h(
-      "a",
-      {
-        class: "note",
-        href: source ? href("playground", { source }) : href("sink", { name }),
-        "data-key": `${source} ${name}`,
-      },
-      `The ${kind} ${name}${source ? ` of ${source}` : ""} has matched nothing`,
-    ),
+  const { sources, sinks, database_change } = status;
+  const failingSources = sources.filter((source) => source.fetch?.state === "failing");
+  const refusing = sources.filter(
+    ({ last_refused_at: at }) => at && serverNow() - Date.parse(at) < REFUSAL_MS,
   );
-  return all
-    .filter(([count]) => count > 0)
-    .map(([count, noun, state, page]) =>
+  /** @param {string} state */
+  const sinksThatAre = (state) => sinks.filter((sink) => sink.state === state).length;
+  const withDead = sinks.filter((sink) => sink.dead_letters > 0);
+  const fired = sum(sources.flatMap((source) => source.watches.map((watch) => watch.fired)));
+  /** @type {[count: number, noun: string, state: string, page: string, style: string][]} */
+  const counts = [
+    [failingSources.length, "source", "failing", "sources", "failure"],
+    [refusing.length, "source", "refused requests in the last 10 minutes", "sources", "failure"],
+    [sinksThatAre("failing"), "sink", "failing", "sinks", "failure"],
+    [withDead.length, "sink", "with dead letters", "sinks", "failure"],
+    [status.quarantined_windows, "window", "quarantined", "quarantined", "failure"],
+    [status.stuck_windows.length, "window", "stuck", "windows", "failure"],
+    [status.abandoned_slots.length, "replication slot", "abandoned", "sources", "failure"],
+    [status.differences.length, "difference", "between nodes", "nodes", "failure"],
+    [fired, "watched key", "fired", "watches", "note"],
+    [sinksThatAre("paused"), "sink", "paused", "sinks", "note"],
+  ];
+  return [
+    database_change &&
       h(
-        "a",
-        { class: "failure", href: href(page), "data-key": `${page} ${state}` },
-        `${counted(count, noun)} ${state}`,
+        "p",
+        { class: "failure" },
+        database_change.message ?? `The database had a ${database_change.kind}.`,
       ),
-    )
-    .concat(unmatched);
+    ...counts
+      .filter(([count]) => count > 0)
+      .map(([count, noun, state, page, style]) =>
+        link(page, {}, `${counted(count, noun)} ${state}`, style),
+      ),
+    ...status.unmatched.map(({ kind, name, source }) =>
+      source
+        ? link(
+            "playground",
+            { source },
+            `The ${kind} ${name} of ${source} has matched nothing`,
+            "note",
+          )
+        : link("sink", { name }, `The ${kind} ${name} has matched nothing`, "note"),
+    ),
+  ];
 }

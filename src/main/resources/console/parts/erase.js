@@ -28,5 +28,5 @@ export function eraseButton(source, entity) {
     return `Erased ${counted(sum(Object.values((await send(false)).removed)), "record")}.`;
   }
 
-  return action(`Erase from ${source}`, erase, "risky");
+  return action("admin", `Erase from ${source}`, erase, "risky");
 }

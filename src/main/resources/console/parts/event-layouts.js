@@ -7,16 +7,22 @@ import { showEvent } from "./payload.js";
 /** @import { Envelope, Rejected } from "../lib/types.js" */
 /** @import { Layout } from "./table.js" */
 
+const BY_A_WATCH = ["silence", "timeout", "threshold", "repeat", "resolved"];
+
 /**
- * What an event stands for. Senders can write to `meta` too, so nothing in it is taken on trust.
+ * What an event stands for. Senders can write to `meta` too, so it counts only where a rule released
+ * the event, and its values are checked.
  * @param {Envelope} event
  */
 export function coalescing(event) {
-  const meta = JSON.parse(event.meta);
+  const meta = event.source.rule ? JSON.parse(event.meta) : null;
+  const count = BY_A_WATCH.includes(event.source.closed_by ?? "")
+    ? meta?.count
+    : meta?.coalesced_count;
   /** @param {unknown} value */
   const instant = (value) => (typeof value === "string" && Date.parse(value) ? value : null);
   return {
-    count: Number.isSafeInteger(meta?.coalesced_count) ? Number(meta.coalesced_count) : 1,
+    count: Number.isSafeInteger(count) ? Number(count) : 1,
     firstSeen: instant(meta?.first_seen_at),
     lastSeen: instant(meta?.last_seen_at),
   };
@@ -30,6 +36,7 @@ export function journeyLink(id) {
 /** @returns {Layout<Envelope>} */
 export const releasedLayout = () => ({
   key: (event) => event.id,
+  immutable: true,
   columns: [
     ["Event", (event) => journeyLink(event.id), "tight"],
     ["Released", (event) => time(event.created_at), "tight"],
@@ -44,6 +51,7 @@ export const releasedLayout = () => ({
 /** @returns {Layout<Rejected>} */
 export const rejectedLayout = () => ({
   key: (event) => event.id,
+  immutable: true,
   columns: [
     ["Rejected", (event) => time(event.created_at), "tight"],
     ["Rule", (event) => twoLines(event.rule, event.source)],

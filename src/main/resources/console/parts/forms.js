@@ -1,4 +1,5 @@
 import { h } from "../lib/dom.js";
+import { brief } from "../lib/format.js";
 import { go, href } from "../lib/route.js";
 import { status } from "../lib/status.js";
 
@@ -46,7 +47,7 @@ export function instant(local) {
 }
 
 /** An instant as a datetime-local field shows it. @param {string} text */
-function localTime(text) {
+export function localTime(text) {
   const time = new Date(text);
   if (Number.isNaN(time.getTime())) return "";
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
@@ -70,23 +71,44 @@ export function filterBar(path, current, filters) {
   /** @type {Record<string, string>} */
   const query = {};
   const controls = filters.map(({ name, label, hint, isTime, choices }) => {
-    const value = current.get(name) ?? "";
+    const value = current.get(name)?.trim() ?? "";
     if (value) query[name] = isTime ? instant(value) : value;
     if (choices) return { label, control: select(name, ["", ...choices], value) };
     const kind = isTime ? { type: "datetime-local", step: 1, value: localTime(value) } : { value };
     return { label, isTime, control: input({ name, placeholder: hint, ...kind }) };
   });
-  const entered = () =>
-    controls.map(({ control: { name, value }, isTime }) => [name, isTime ? instant(value) : value]);
   const filtered = Object.keys(query).length > 0;
+  /** The fields that have a value, as they stand on the screen. */
+  const entered = () =>
+    controls
+      .map(({ label, control, isTime }) => {
+        const value = control.value.trim();
+        return { label, name: control.name, value: isTime ? instant(value) : value };
+      })
+      .filter(({ value }) => value);
+  const enteredQuery = () => Object.fromEntries(entered().map(({ name, value }) => [name, value]));
   const element = form(
     { class: "filters", role: "search" },
-    () => go(path, Object.fromEntries(entered())),
+    () => go(path, enteredQuery()),
     controls.map(({ label, control }) => field(label, control)),
     h("button", { type: "submit", class: "primary" }, "Filter"),
     filtered && h("a", { class: "clear", href: href(path) }, "Clear"),
   );
-  return { element, query, filtered };
+  return {
+    element,
+    query,
+    filtered,
+
+    /** Applies what has been typed but not yet submitted, and gives it as a query and in words. */
+    apply() {
+      const typed = enteredQuery();
+      if (href(path, typed) !== href(path, query)) go(path, typed);
+      const words = entered().map(
+        ({ label, value }) => `${label.toLowerCase()} “${brief(value, 120)}”`,
+      );
+      return { query: typed, words: words.join(", ") };
+    },
+  };
 }
 
 /** @param {string} id */
@@ -96,8 +118,8 @@ export function findBox(id) {
     name: "id",
     value: id,
     required: true,
-    placeholder: "Entity id or event id",
-    "aria-label": "Entity id or event id",
+    placeholder: "Entity id, event id or #number",
+    "aria-label": "Entity id, event id or #number",
   });
   return form(
     { class: "find", role: "search" },

@@ -1,9 +1,8 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { brief, counted, number, sentence, sum } from "../lib/format.js";
-import { REFRESH_MS, status } from "../lib/status.js";
-import { repeat } from "../lib/timers.js";
-import { badge, time, twoLines } from "./blocks.js";
+import { serverNow } from "../lib/status.js";
+import { badge, longText, time, twoLines } from "./blocks.js";
 import { journeyLink } from "./event-layouts.js";
 
 /** @import { HistoryItem, Listing, Query } from "../lib/types.js" */
@@ -15,42 +14,37 @@ import { journeyLink } from "./event-layouts.js";
 export const HISTORY_LIMIT = 100;
 
 /** @type {Record<string, Tone>} */
-const TONES = { released: "good", waiting: "warn", rejected: "bad", quarantined: "bad" };
-const NEVER_HELD = ["repeat", "late", "dropped", "rejected", "unknown"];
+const TONES = {
+  released: "good",
+  waiting: "warn",
+  watching: "warn",
+  fired: "bad",
+  rejected: "bad",
+  quarantined: "bad",
+};
+const STILL_WATCHED = ["watching", "fired"];
+const NEVER_HELD = ["repeat", "late", "dropped", "rejected", "duplicate", "unknown"];
 
 /** @type {Layout<HistoryItem>} */
 export const HISTORY = {
-  key: (item) => [item.since ?? item.at, item.source, item.rule, item.fate, item.event].join(),
+  // The key leaves out the fate, so that a window which closes changes in its own row.
+  key: (item) => [item.since ?? item.at, item.source, item.rule].join(),
   columns: [
     ["At", (item) => time(item.at), "tight"],
     ["Fate", ({ fate }) => badge(fate, TONES[fate] ?? "plain"), "tight"],
     ["Rule", (item) => twoLines(item.rule || "No rule", item.source)],
-    ["Events", (item) => number(item.count), "number"],
-    ["What happened", (item) => h("div", { class: "reason" }, sentence(brief(item.detail, 600)))],
+    ["Events", (item) => eventCount(item), "number"],
+    ["What happened", (item) => h("div", { class: "reason" }, longText(sentence(item.detail)))],
     ["Outcome", outcome, "tight"],
   ],
 };
 
-/**
- * Polls a history, because the fate of an event that waits will change.
- * @param {Query} about @param {AbortSignal} signal
- * @param {(items: HistoryItem[]) => void} show @param {(error: unknown) => void} fail called only until the first success
- */
-export function followHistory(about, signal, show, fail) {
-  let shown = false;
-  repeat(REFRESH_MS, signal, async () => {
-    try {
-      /** @type {Listing<HistoryItem>} */
-      const { items } = await call("GET", "/history", {
-        query: { ...about, limit: HISTORY_LIMIT },
-        signal,
-      });
-      shown = true;
-      show(items);
-    } catch (error) {
-      if (!shown) fail(error);
-    }
-  });
+/** @param {Query} about @param {AbortSignal} signal */
+export async function fetchHistory(about, signal) {
+  const query = { limit: HISTORY_LIMIT, ...about };
+  /** @type {Listing<HistoryItem>} */
+  const { items } = await call("GET", "/history", { query, signal });
+  return items;
 }
 
 /** An entity's history, as a track for each rule. @param {HistoryItem[]} items */
@@ -63,21 +57,32 @@ export function tracks(items) {
 function track(title, items) {
   const released = items.filter((item) => item.fate === "released");
   const held = items.filter((item) => item.since && item.rule && !NEVER_HELD.includes(item.fate));
+  const arrivals = sum(items.map((item) => item.arrivals));
+  const resent = sum(items.map((item) => item.resent));
+  const counts = [
+    arrivals > 0 && `${counted(arrivals, "event")} in, ${number(released.length)} out`,
+    // A watch consumes no event, so its track has only what it released.
+    arrivals === 0 && released.length > 0 && `${counted(released.length, "event")} out`,
+    ...items.filter((item) => STILL_WATCHED.includes(item.fate)).map((item) => item.fate),
+    resent > 0 && `${number(resent)} sent again`,
+  ];
   return {
     title,
-    note: `${counted(sum(items.map((item) => item.count)), "event")} in, ${number(released.length)} out`,
+    note: counts.filter(Boolean).join(", "),
     // History records only the first and the last arrival of each group of events.
-    inputs: items.flatMap(({ since, last_seen_at, at, fate }) =>
-      [since ?? at, last_seen_at ?? since ?? at].map((arrival) => ({
-        at: arrival,
-        outcome: NEVER_HELD.includes(fate) ? fate : "held",
-        value: null,
-      })),
-    ),
+    inputs: items
+      .filter((item) => item.count > 0 || item.resent > 0 || item.last_seen_at)
+      .flatMap(({ since, last_seen_at, at, fate }) =>
+        [since ?? at, last_seen_at ?? since ?? at].map((arrival) => ({
+          at: arrival,
+          outcome: NEVER_HELD.includes(fate) ? fate : "held",
+          value: null,
+        })),
+      ),
     windows: held.map((item) => ({
       opened_at: item.since ?? item.at,
       // An open window is drawn up to now, or a far deadline would squeeze all else into a dot.
-      closed_at: item.flush_at ? status.now : item.at,
+      closed_at: item.flush_at ? new Date(serverNow()).toISOString() : item.at,
       count: item.count,
       reverted: item.fate === "reverted" || item.fate === "cancelled",
     })),
@@ -86,7 +91,14 @@ function track(title, items) {
 }
 
 /** @param {HistoryItem} item */
-function outcome({ event, flush_at }) {
-  if (event) return journeyLink(event);
-  return flush_at ? ["closes ", time(flush_at)] : "–";
+function outcome({ event, event_type, fate, flush_at }) {
+  if (event)
+    return twoLines(journeyLink(event), fate === "released" && brief(event_type ?? "", 30));
+  if (!flush_at) return "–";
+  return [STILL_WATCHED.includes(fate) ? "fires " : "closes ", time(flush_at)];
+}
+
+/** @param {HistoryItem} item */
+function eventCount({ count, resent }) {
+  return count || resent ? number(count || resent) : "–";
 }

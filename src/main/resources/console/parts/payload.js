@@ -33,9 +33,14 @@ export function identity(event) {
   ];
 }
 
-/** Shows an event that was not released, and so has no page of its own. @param {string} title @param {Held} event */
-export function showEvent(title, event) {
-  return dialog(title, [facts(identity(event)), ...payload(event.data)]);
+/** Shows an event that was not released, and so has no page of its own.
+ * @param {string} title @param {Held} event @param {string} [note] */
+export function showEvent(title, event, note) {
+  return dialog(title, [
+    note && h("p", { class: "note" }, note),
+    facts(identity(event)),
+    ...payload(event.data),
+  ]);
 }
 
 /** @param {RawJson} json */

@@ -1,6 +1,8 @@
 import { h, update } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { releaseRow } from "../lib/pointer.js";
 import { href } from "../lib/route.js";
+import { mayOpen, session } from "../lib/session.js";
 import { status } from "../lib/status.js";
 import { notices } from "./actions.js";
 import { badge, empty } from "./blocks.js";
@@ -8,14 +10,16 @@ import { badge, empty } from "./blocks.js";
 const SECTIONS = new Map([
   ["", "Overview"],
   ["sources", "Sources"],
-  ["windows", "Open windows"],
+  ["windows", "Windows"],
+  ["watches", "Watches"],
   ["live", "Events"],
   ["sinks", "Sinks"],
   ["playground", "Playground"],
+  ["audit", "Audit"],
 ]);
 
 export function brand() {
-  return h("span", { class: "brand" }, h("img", { src: "/console/icon.svg", alt: "" }), "Lull");
+  return h("span", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "" }), "Lull");
 }
 
 /** The header, banner and notices around every page. @param {() => void} signOut */
@@ -30,11 +34,14 @@ export function shell(signOut) {
 
     /** @param {string} section @param {HTMLElement} page */
     show(section, page) {
-      const links = [...SECTIONS].map(([path, name]) =>
-        h("a", { href: href(path), "aria-current": path === section && "page" }, name),
-      );
+      const links = [...SECTIONS]
+        .filter(([path]) => mayOpen(path))
+        .map(([path, name]) =>
+          h("a", { href: href(path), "aria-current": path === section && "page" }, name),
+        );
       update(nav, links);
       document.querySelector("dialog")?.close();
+      releaseRow();
       main.replaceChildren(page);
       scrollTo(0, 0);
       // Screen readers notice no change of page unless the focus moves.
@@ -51,12 +58,15 @@ export function shell(signOut) {
       );
       update(
         connection,
-        connectionError
-          ? badge("Not connected", "bad")
-          : [h("small", {}, status.version), nodesLink()],
+        connectionError ? badge("Not connected", "bad") : [callerName(), nodesLink()],
       );
     },
   };
+}
+
+function callerName() {
+  const { name, role } = session.caller;
+  return h("small", {}, name === role ? name : `${name} · ${role}`);
 }
 
 function nodesLink() {

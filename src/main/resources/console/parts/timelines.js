@@ -47,7 +47,7 @@ function track({ title, note, inputs, windows, outputs }, scale) {
     svg(
       "rect",
       {
-        class: window.reverted ? "reverted" : "window",
+        class: window.reverted || window.cancelled ? "reverted" : "window",
         x: `${scale(window.opened_at)}%`,
         width: `${Math.max(0, scale(window.closed_at) - scale(window.opened_at))}%`,
         y: 6,

@@ -16,6 +16,7 @@ import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.config.Role;
+import dev.lull.support.config.Setting;
 import dev.lull.support.http.Problem;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
@@ -74,14 +75,22 @@ class PlaygroundApi {
       long reverted,
       Map<String, Long> rejections) {}
 
-  /** {@code presentTotals} are the results of the configured rules on the same events. */
+  /**
+   * The fields that start with {@code present} are of the configured rules, on the same events.
+   *
+   * @param unfinished how many windows were still open when the sample ended
+   */
   record TrialResult(
       List<RuleTotals> totals,
       List<RuleTotals> presentTotals,
+      long unfinished,
+      long presentUnfinished,
       Map<String, Trace.WatchTotals> watchTotals,
       List<Trace.KeyTrace> keys,
       boolean truncated,
       List<String> notes) {}
+
+  private record Ending(long unfinished, List<String> notes) {}
 
   PlaygroundApi(Pipeline pipeline, Installation installation) {
     this.pipeline = pipeline;
@@ -112,28 +121,57 @@ class PlaygroundApi {
   }
 
   private TrialResult compare(SourceRules present, Trial trial) {
-    // The rules are read without variables or files, so that they cannot reveal a secret.
     List<Rule> tried =
         trial.rules == null
             ? present.rules()
             : installation
                 .ruleReader()
-                .read(present.name(), new ConfigFile("rules", trial.rules, Map.of()).root().list());
+                .read(present.name(), entries("rules", trial.rules, "coalesce"));
     List<Watch> watches =
         trial.watches == null
             ? present.watches()
             : WatchReader.read(
                 present.name(),
-                new ConfigFile("watches", trial.watches, Map.of()).root().list(),
+                entries("watches", trial.watches, "watch"),
                 tried.stream().map(Rule::name).collect(Collectors.toSet()));
     Consumer<Simulation> sample = sample(present, trial.events);
     Trace before = new Trace(0);
-    run(new SourceRules(present.name(), present.dedupeWindow(), present.rules()), sample, before);
+    Ending presentEnding =
+        run(
+            new SourceRules(present.name(), present.dedupeWindow(), present.rules()),
+            sample,
+            before);
     Trace after = new Trace(MAX_KEYS);
-    List<String> notes =
+    Ending ending =
         run(new SourceRules(present.name(), present.dedupeWindow(), tried, watches), sample, after);
     return new TrialResult(
-        totals(after), totals(before), after.watchTotals(), after.keys(), after.truncated(), notes);
+        totals(after),
+        totals(before),
+        ending.unfinished,
+        presentEnding.unfinished,
+        after.watchTotals(),
+        after.keys(),
+        after.truncated(),
+        ending.notes);
+  }
+
+  /**
+   * Reads a YAML list, which may have been pasted with the key that it has in the file. It is read
+   * without variables or files, so that it cannot reveal a secret.
+   */
+  private static List<Setting> entries(String name, String yaml, String key) {
+    Setting root = new ConfigFile(name, yaml, Map.of()).root();
+    Map<String, Setting> keys = root.isMap() ? root.entries() : Map.of();
+    if (!keys.containsKey(key)) {
+      return root.list();
+    }
+    keys.forEach(
+        (other, value) -> {
+          if (!other.equals(key)) {
+            throw value.error("leave this out; only the " + key + " list is tried here");
+          }
+        });
+    return requireNonNull(keys.get(key)).list();
   }
 
   /** Takes one snapshot of the events, so that both sets of rules are run on the same sample. */
@@ -146,12 +184,12 @@ class PlaygroundApi {
         recent.forEach(arrived -> simulation.accept(arrived.incoming(), arrived.at()));
   }
 
-  /** Returns the simulation's notes. */
-  private static List<String> run(SourceRules rules, Consumer<Simulation> sample, Trace trace) {
+  private static Ending run(SourceRules rules, Consumer<Simulation> sample, Trace trace) {
     Simulation simulation = new Simulation(rules, trace, envelope -> {});
     sample.accept(simulation);
+    long unfinished = simulation.openWindows();
     simulation.finish();
-    return List.copyOf(simulation.notes());
+    return new Ending(unfinished, List.copyOf(simulation.notes()));
   }
 
   private static List<RuleTotals> totals(Trace trace) {

@@ -55,9 +55,15 @@ final class EventsCommand extends ListCommand {
       Column.of("SOURCE", "source", "name"),
       Column.of("TYPE", "event_type"),
       Column.of("ENTITY", "entity_id"),
-      new Column("COUNT", event -> event.at("meta", "coalesced_count").or(Json.of(1))),
+      new Column("COUNT", EventsCommand::count),
       Column.of("DATA", "data")
     };
+  }
+
+  /** A sender can write to {@code meta} too, so its count is believed only behind a rule. */
+  private static Json count(Json event) {
+    Json counted = event.at("meta", "coalesced_count");
+    return event.at("source", "rule").isNull() || counted.isNull() ? Json.of(1) : counted;
   }
 
   private void show(Json journey) {

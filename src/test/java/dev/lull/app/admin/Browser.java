@@ -128,6 +128,14 @@ final class Browser implements AutoCloseable {
     retrying(() -> new Actions(driver).moveToElement(driver.findElement(control(label))).perform());
   }
 
+  void pointAtFirst(String selector) {
+    retrying(
+        () ->
+            new Actions(driver)
+                .moveToElement(driver.findElement(By.cssSelector(selector)))
+                .perform());
+  }
+
   void pointAway() {
     new Actions(driver).moveToLocation(0, 0).perform();
   }

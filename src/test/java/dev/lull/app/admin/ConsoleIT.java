@@ -7,7 +7,6 @@ import static dev.lull.testing.Client.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.Wait;
 import java.time.Instant;
@@ -16,79 +15,11 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** The console in a real browser. The tests share a gateway, so each has its own entities. */
-class ConsoleIT {
-
-  private static final String CONFIG =
-      """
-      sources:
-        plain: {type: http}
-        held:
-          type: http
-          coalesce:
-            - {name: edits, match: e, strategy: debounce, window: 1h}
-            - {name: keyed, match: keyless, strategy: debounce, window: 1h, key: data.absent}
-        charted:
-          type: http
-          coalesce:
-            - {name: tens, match: e, strategy: batch, window: 1h, max_count: 10, key: entity_id}
-        tried:
-          type: http
-          coalesce:
-            - {name: slow, match: e, strategy: debounce, window: 1h}
-        listed:
-          type: http
-          coalesce: {match: e, strategy: debounce, window: 1h}
-        bulk:
-          type: http
-          coalesce: {match: e, strategy: batch, window: 1h, aggregation: collect}
-        ticking: {type: mock, interval: 1h}
-        orders: {type: http}
-        invoices: {type: http}
-      sinks:
-        shipping: {type: webhook, url: "%1$s", sources: [orders], max_retries: 1}
-        billing: {type: webhook, url: "%1$s", sources: [invoices]}
-      """;
-
-  @AutoClose private static Browser browser;
-  @AutoClose private static Receiver receiver;
-  @AutoClose private static TestGateway gateway;
-
-  @BeforeAll
-  static void start() {
-    browser = new Browser();
-    receiver = new Receiver();
-    gateway = TestGateway.start(CONFIG.formatted(receiver.url()));
-    browser.hurryRefreshes();
-  }
-
-  /** Each test starts signed in, with a healthy receiver, whatever the one before it left. */
-  @BeforeEach
-  void reset() {
-    receiver.behave(call -> 200);
-    gateway.admin("POST", "/sinks/billing/resume", "");
-    browser.setTimeZone("");
-    browser.setWidth(0);
-    // Loading the console afresh is slow, so one that is signed in to this gateway is kept.
-    String signedIn =
-        "location.origin === '%s' && document.querySelector('header') && sessionStorage.length === 1 && sessionStorage['lull.token']";
-    if (!ADMIN_TOKEN.equals(browser.evaluate(signedIn.formatted(gateway.url())))) {
-      keepToken(ADMIN_TOKEN);
-    }
-    browser.takeLog();
-  }
-
-  @AfterEach
-  void browserLoggedNothing() {
-    assertThat(browser.takeLog()).isEmpty();
-  }
+/** Each page of the console does its job. */
+class ConsoleIT extends ConsoleFixture {
 
   @Test
   void onlyTheRightTokenSignsIn() {
@@ -224,7 +155,7 @@ class ConsoleIT {
     browser.click("1 window quarantined");
     browser.awaitText("tbody", "aside", "out of memory");
     browser.click("Retry all");
-    browser.answer("Retry");
+    browser.answer("Retry 1 window");
 
     browser.awaitText(".notices", "Retried 1 window.");
     gateway.awaitEvents("entity_id=aside", 1);
@@ -299,6 +230,8 @@ class ConsoleIT {
             LocalDateTime.parse(
                 (String) browser.evaluate("document.querySelector('[name=since]').value")))
         .isEqualTo(LocalDateTime.ofInstant(since, ZoneId.of("America/Denver")));
+    // The page's date formats keep the zone that it was loaded in.
+    keepToken(ADMIN_TOKEN);
   }
 
   @Test
@@ -335,7 +268,7 @@ class ConsoleIT {
 
   @Test
   void theLiveViewSaysSoWhenTheGatewayStops() {
-    try (TestGateway other = gateway.startAnother(CONFIG.formatted(receiver.url()))) {
+    try (TestGateway other = gateway.startAnother(config())) {
       browser.open(other.url() + "/#/live");
       browser.type("token", ADMIN_TOKEN + "\n");
       browser.awaitText(".toolbar", "Live");
@@ -359,6 +292,8 @@ class ConsoleIT {
         List.of(
             "",
             "windows",
+            "watches",
+            "audit",
             "live",
             "released",
             "rejected",
@@ -389,7 +324,7 @@ class ConsoleIT {
     Wait.until(() -> assertThat(delivered("wanted")).isEqualTo(1));
     browser.click("Discard all");
     browser.awaitText("dialog", "Discard 1 dead letter?");
-    browser.answer("Discard");
+    browser.answer("Discard 1 dead letter");
 
     browser.awaitText("main", "No dead letters");
     browser.awaitText(".notices", "Discarded 1 dead letter.");
@@ -425,7 +360,7 @@ class ConsoleIT {
     browser.awaitText(".timelines", "6 in, 3 out");
 
     visit("playground?source=tried");
-    browser.awaitText(".report", "6 events", "6 → 3");
+    browser.awaitText(".report", "Events in\n6", "6 → 3");
     browser.click("Copy");
     browser.awaitText(".notices", "Copied");
 
@@ -438,6 +373,25 @@ class ConsoleIT {
     browser.click("Simulate");
     browser.awaitText("#error", "Line 2", "debounce");
     assertThat(browser.takeLog()).singleElement().asString().contains("400");
+  }
+
+  @Test
+  void watchesShowWhatIsSilentAndHowItCameToBe() {
+    gateway.ingest("jobs", event("mute", 0.05) + event("lively", 3600));
+    visit("watches");
+    browser.awaitText("[data-key='jobs/nightly']", "1 silent", "1 key waiting");
+    browser.awaitText("[aria-label=Waiting] tbody", "lively", "in 59m");
+
+    browser.click("mute");
+    browser.awaitText("[aria-label=Timeline]", "jobs · nightly\n1 event out");
+    browser.awaitText("[aria-label=History]", "job.missed");
+    visit("playground?source=jobs");
+    browser.awaitText("[aria-label='By watch'] tbody", "nightly", "2");
+
+    visit("watches?key=mute");
+    browser.click("Cancel");
+    browser.answer("Stop watching");
+    browser.awaitText("[data-key='jobs/nightly']", "None silent");
   }
 
   @Test
@@ -486,29 +440,9 @@ class ConsoleIT {
         """);
   }
 
-  /** Stores the token from a page that runs no script, so that no refresh can race with it. */
-  private static void keepToken(String token) {
-    browser.open(gateway.url() + "/console/icon.svg");
-    browser.evaluate(
-        "sessionStorage.clear(), sessionStorage.setItem('lull.token', '%s')".formatted(token));
-  }
-
   private static void signIn() {
     browser.type("token", ADMIN_TOKEN + "\n");
     browser.awaitText("header", "Overview");
-  }
-
-  /** Returns once the page that was shown has gone, so that no step can act on it. */
-  private static void visit(String route) {
-    browser.pointAway();
-    browser.evaluate("document.querySelector('main')?.replaceChildren()");
-    browser.evaluate("history.replaceState(null, '', '#left')");
-    browser.open(gateway.url() + "/#/" + route);
-    browser.awaitCount("h1", 1);
-  }
-
-  private static String events(String entity, int count) {
-    return IntStream.rangeClosed(1, count).mapToObj(n -> event(entity, n)).collect(joining("\n"));
   }
 
   private static long delivered(String entity) {
