@@ -118,6 +118,7 @@ final class Admission {
     Runnable keysRead = changes.load(reads, arrivals, affected, entities);
     Runnable watchesRead = changes.watches().load(reads, signals);
     // The id of a rejected event is not written, so a wrong prediction would go unnoticed.
+    // A new Prediction is not trusted yet, which forces a read.
     Runnable idsRead = ids.load(reads, dedupeIds, rejects ? new Prediction() : idsAreNew);
     transaction.read(reads);
     keysRead.run();

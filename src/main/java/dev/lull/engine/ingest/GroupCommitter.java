@@ -72,8 +72,8 @@ public final class GroupCommitter implements AutoCloseable {
   }
 
   /** See {@link SubmissionQueue#afterPromotion}. */
-  public void afterPromotion(int backlogRate) {
-    queue.afterPromotion(backlogRate);
+  public void afterPromotion(int closedWhileBehind) {
+    queue.afterPromotion(closedWhileBehind);
   }
 
   /** Commits one batch if it is time, and returns how long there is nothing to do. */

@@ -150,8 +150,9 @@ final class SubmissionQueue {
    * through a backlog, ingest takes half as many events as it closes windows, so that no flood
    * outruns it.
    */
-  synchronized void afterPromotion(int backlogRate) {
-    allowance = backlogRate > 0 ? Math.max(LEAST_ALLOWANCE, backlogRate / 2) : Long.MAX_VALUE;
+  synchronized void afterPromotion(int closedWhileBehind) {
+    allowance =
+        closedWhileBehind > 0 ? Math.max(LEAST_ALLOWANCE, closedWhileBehind / 2) : Long.MAX_VALUE;
     wakeIfWaiting();
   }
 

@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicReference;
  * Finds the windows and watched keys that are about to fall due, and knows when to look again. It
  * hears of the deadlines that this node commits, and polls for those of other nodes.
  *
- * <p>The index that it reads is on {@code wake_at}, which an event does not move, so that extending
- * a window writes to no index. The scanner postpones the rows that it finds to have woken early.
- * Only {@link #expect} may be called from another thread than the promoter's.
+ * <p>The index that it reads is on {@code wake_at}, which an event does not postpone, so that
+ * extending a window writes to no index. The scanner postpones the rows that it finds to have woken
+ * early. Only {@link #expect} may be called from another thread than the promoter's.
  */
 final class DeadlineScanner {
 

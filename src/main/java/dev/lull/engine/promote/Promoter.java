@@ -49,8 +49,8 @@ public final class Promoter implements AutoCloseable {
 
   /** Hears of each step, after the step has given up its claims. */
   public interface Progress {
-    /** The backlog rate is how many windows the step closed if promotion is behind, or else 0. */
-    void stepped(int backlogRate);
+    /** Gives how many windows the step closed if promotion is behind, and 0 if it is not. */
+    void stepped(int closedWhileBehind);
   }
 
   public Promoter(

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * Adds the writes of keys' states to a plan, with one statement for each kind of change. Each
  * statement conflicts unless its rows are as the keys' versions say.
  *
- * <p>No statement waits for a locked row; it conflicts at once. So two nodes cannot deadlock, and a
- * row that someone has left locked does not keep the write lock from everybody else.
+ * <p>No statement waits for a locked window; it conflicts at once. So two nodes cannot deadlock,
+ * and a row that someone has left locked does not keep the write lock from everybody else.
  */
 final class WindowWriter {
 

@@ -62,7 +62,7 @@ public final class FailingWindows {
       }
       return true;
     } catch (DatabaseException e) {
-      if (!e.mayBeOfBadRows()) {
+      if (!e.mayBeBadRows()) {
         throw e;
       }
       return false;

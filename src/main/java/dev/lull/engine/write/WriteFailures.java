@@ -30,10 +30,13 @@ public final class WriteFailures {
   /** Whether a single window can be the cause, so that the others would close without it. */
   public static boolean canBlameWindow(Throwable failure) {
     return !(failure instanceof DatabaseException refusal
-        && (refusal.isUnavailable() || refusal.isOfTheStatement()));
+        && (refusal.isUnavailable() || refusal.isSqlOrPermissionError()));
   }
 
-  /** Whether the rows were not as planned. Under the write lock, that means a foreign row lock. */
+  /**
+   * Whether the rows were not as planned. Under the write lock, that means that another session has
+   * locked one of them.
+   */
   static boolean isConflict(Throwable failure) {
     return failure instanceof DatabaseException refusal && refusal.isConflict();
   }

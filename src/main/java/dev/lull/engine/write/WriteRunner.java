@@ -113,7 +113,7 @@ public final class WriteRunner {
                     sql -> commit(plan(WriteTransaction.locked(sql, catalog, node))))
                 : commit(plan(WriteTransaction.optimistic(database, mode, catalog, node))));
       } catch (DatabaseException e) {
-        throw !sent && e.mayBeOfTheRows() ? new WriteFailures.UnreadableRows(e) : e;
+        throw !sent && e.mayBeBadOrSlowRows() ? new WriteFailures.UnreadableRows(e) : e;
       } catch (RuntimeException | VirtualMachineError e) {
         // Once the plan has been sent, only the server can say that it was rolled back.
         if (sent) {

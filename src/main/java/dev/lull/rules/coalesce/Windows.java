@@ -120,8 +120,8 @@ public final class Windows {
   }
 
   /**
-   * In event time, a cancel that is older than the key's newest event does not undo that. The
-   * millisecond allows for ranks.
+   * In event time, a cancel that is older than the key's newest event does not undo that. A rank
+   * adds microseconds to the newest event's time, so a millisecond's difference is tolerated.
    */
   private void cancelFor(WindowKey key, Event cancel, Instant now) {
     KeyState state = store.state(key);

@@ -134,7 +134,7 @@ public final class EventReader {
 
   /** A corrupt row, or one too large for the heap, is an event's fault. An outage is not. */
   private static void rethrowIfUnavailable(Throwable failure) {
-    if (failure instanceof DatabaseException e && e.isUnavailable() && !e.mayBeOfBadRows()) {
+    if (failure instanceof DatabaseException e && e.isUnavailable() && !e.mayBeBadRows()) {
       throw e;
     }
   }

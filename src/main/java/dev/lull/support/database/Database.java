@@ -123,7 +123,7 @@ public final class Database implements AutoCloseable {
       send(new StatementBatch());
       return false;
     } catch (DatabaseException e) {
-      if (e.isOfChangedDatabase()) {
+      if (e.isChangedDatabase()) {
         return true;
       }
       throw e;

@@ -40,7 +40,7 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
 
   /** Whether the database cannot serve now. If it can, the transaction is certainly rolled back. */
   public boolean isUnavailable() {
-    return isOfChangedDatabase() || UNAVAILABLE.stream().anyMatch(state::startsWith);
+    return isChangedDatabase() || UNAVAILABLE.stream().anyMatch(state::startsWith);
   }
 
   /** Whether the rows differed from what a write expected. The transaction is rolled back. */
@@ -49,21 +49,21 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
   }
 
   /** Whether oversized or damaged rows may be the cause. A server that is merely busy never is. */
-  public boolean mayBeOfBadRows() {
+  public boolean mayBeBadRows() {
     return Stream.of("53200", "XX000", "XX001").anyMatch(state::startsWith);
   }
 
   /** Whether oversized or damaged rows may be the cause, or rows that take too long to read. */
-  public boolean mayBeOfTheRows() {
-    return mayBeOfBadRows() || TIMEOUTS.contains(state);
+  public boolean mayBeBadOrSlowRows() {
+    return mayBeBadRows() || TIMEOUTS.contains(state);
   }
 
   /** Whether it would fail the same for any rows, as when a privilege is missing. */
-  public boolean isOfTheStatement() {
+  public boolean isSqlOrPermissionError() {
     return state.startsWith("42");
   }
 
-  boolean isOfChangedDatabase() {
+  boolean isChangedDatabase() {
     return CHANGED.contains(state);
   }
 

@@ -26,8 +26,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Decides what the results of attempts mean for their events, and adds that to a round. */
 final class Settlement {
 
-  /** An event on which the transport itself throws this often becomes a dead letter. */
-  private static final int MAX_EXCEPTIONS = 5;
+  /** From this attempt on, an exception in the transport makes the event a dead letter. */
+  private static final int LAST_ATTEMPT_THAT_MAY_THROW = 5;
 
   private final PushSink sink;
   private final Backlog.Round round;
@@ -88,7 +88,8 @@ final class Settlement {
     if (verdict == Verdict.UNAVAILABLE || verdict == Verdict.SLOW_DOWN) {
       return Blame.RECEIVER;
     }
-    // A list of one is as small as an attempt gets, unless the transport has a form for one event.
+    // A list of one is as small as an attempt gets, unless the transport can send it outside a
+    // list.
     boolean canShrink =
         shipment.deliveries().size() > 1
             || sink.transport().retriesAlone()
@@ -113,7 +114,8 @@ final class Settlement {
           case EVENT ->
               attempt.verdict() == Verdict.HOPELESS
                   || policy.givesUp(attempts, failingFor)
-                  || (result.kind() == Result.Kind.THREW && attempts >= MAX_EXCEPTIONS);
+                  || (result.kind() == Result.Kind.THREW
+                      && attempts >= LAST_ATTEMPT_THAT_MAY_THROW);
           case LIST -> false;
           case RECEIVER -> policy.hasWaitedEnough(failingFor);
         };
