@@ -1,4 +1,4 @@
-# One broker and two instances of "lull stream", for trying docs/stream.md:
+# One broker and two instances of "lull stream", for trying docs/guides/stream.md:
 #   docker compose -f docker-compose.kafka.yml up --build
 # The broker has one replica and no login, so its port is open to this machine alone.
 name: lull-kafka

@@ -1,4 +1,4 @@
-# Takes its secrets from .env, and has no defaults for them: docs/deployment.md makes one.
+# Takes its secrets from .env, and has no defaults for them: docs/guides/deployment.md makes one.
 services:
   lull:
     build: .

@@ -1,4 +1,4 @@
-# Two nodes on a PostgreSQL of your own. docs/deployment.md says how to create the secret "lull".
+# Two nodes on a PostgreSQL of your own. docs/guides/deployment.md says how to create the secret "lull".
 apiVersion: v1
 kind: ConfigMap
 metadata:

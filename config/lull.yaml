@@ -1,4 +1,4 @@
-# Lull's starter configuration. "lull check" validates it, and docs/configuration.md leads to every key.
+# Lull's starter configuration. "lull check" validates it, and docs/reference/configuration.md leads to every key.
 # Values may use ${NAME} and ${NAME:-default} from the environment.
 
 server:

@@ -38,9 +38,9 @@ class ExamplesTest {
       Map.of(
           Page.named("google"), "config/examples/drive-edits.yaml",
           Page.named("home-assistant"), "config/examples/door-sensor.yaml",
-          Page.named("postgres"), "docs/postgres.md",
+          Page.named("postgres"), "docs/guides/postgres.md",
           Page.named("kafka"), "config/examples/kafka-doors.yaml",
-          Page.named("http-poll"), "docs/http-poll.md");
+          Page.named("http-poll"), "docs/guides/http-poll.md");
 
   private static final Pattern NEEDS_GATEWAY =
       Pattern.compile("(?m)^\\$ (curl|lull (?!check|simulate|stream))");

@@ -25,12 +25,15 @@ record Page(Path path, String text) {
   }
 
   static Page named(String name) {
-    return read(Path.of("docs", name + ".md"));
+    return all().stream()
+        .filter(page -> page.path.endsWith(name + ".md"))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** The pages under docs/. */
   static List<Page> all() {
-    try (Stream<Path> files = Files.list(Path.of("docs"))) {
+    try (Stream<Path> files = Files.walk(Path.of("docs"))) {
       return files
           .filter(file -> file.toString().endsWith(".md"))
           .sorted()

@@ -106,7 +106,7 @@ final class FetcherTypes {
     if (ONLY_IN_INBOXCLAW.contains(type) || (type.equals("jira") && section.has(named("url")))) {
       throw section.error(
           named("type"),
-          "Lull does not have Inboxclaw's \"%s\" source; a source of type http_poll can poll any HTTP API (see docs/sources.md)"
+          "Lull does not have Inboxclaw's \"%s\" source; a source of type http_poll can poll any HTTP API (see docs/reference/sources.md)"
               .formatted(type));
     }
   }

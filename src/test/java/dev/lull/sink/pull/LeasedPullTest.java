@@ -236,7 +236,7 @@ class LeasedPullTest {
   void theManualsWorkersMarkWhatTheyHandleAndReportWhatTheyCannot(
       String language, String program, String file, @TempDir Path folder) throws Exception {
     String path = Program.require(program);
-    String page = Files.readString(Path.of("docs/pull.md"));
+    String page = Files.readString(Path.of("docs/guides/pull.md"));
     int start = page.indexOf("```" + language + "\n") + language.length() + 4;
     String code = page.substring(start, page.indexOf("```", start));
     Files.writeString(

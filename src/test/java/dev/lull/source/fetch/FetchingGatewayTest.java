@@ -36,7 +36,7 @@ class FetchingGatewayTest {
 
   @BeforeAll
   static void start() throws IOException {
-    String manual = Files.readString(Path.of("docs/http-poll.md"));
+    String manual = Files.readString(Path.of("docs/guides/http-poll.md"));
     int from = manual.indexOf("  issues:\n");
     String issues = manual.substring(from, manual.indexOf("```", from));
     String broken =

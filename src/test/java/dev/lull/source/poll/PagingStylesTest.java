@@ -160,7 +160,7 @@ class PagingStylesTest {
   private InMemoryFetch example(String source) throws IOException {
     Matcher settings =
         Pattern.compile("(?m)^  " + source + ":.*\n    type: http_poll\n((    .*\n)+)")
-            .matcher(Files.readString(Path.of("docs/http-poll.md")));
+            .matcher(Files.readString(Path.of("docs/guides/http-poll.md")));
     assertThat(settings.find()).isTrue();
     return polling(settings.group(1));
   }

@@ -60,7 +60,8 @@ class PostgresGatewayTest {
 
   @Test
   void aRowSettlesAndARemovedSourcesSlotIsReportedUntilItIsReset() throws IOException {
-    String manual = Files.readString(Path.of("docs/postgres.md")).split("```(yaml)?\n", 3)[1];
+    String manual =
+        Files.readString(Path.of("docs/guides/postgres.md")).split("```(yaml)?\n", 3)[1];
     run("manual", manual.replace("postgres://lull@db.example.com/shop", "${SHOP_URL}"));
 
     gateway.sql(
