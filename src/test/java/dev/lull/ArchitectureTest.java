@@ -1,5 +1,8 @@
 package dev.lull;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -9,12 +12,15 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import dev.lull.support.database.Sql;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class ArchitectureTest {
 
   private static final JavaClasses LULL =
@@ -109,6 +115,8 @@ class ArchitectureTest {
             // These two have no protocol: what they read is the gateway's own database.
             "dev.lull.source.stage",
             "dev.lull.source.health",
+            // The next test has the border for this one, which speaks SQL to another database.
+            "dev.lull.source.postgres..",
             "dev.lull.source.types",
             "dev.lull.source.http",
             "dev.lull.source.sender",
@@ -121,6 +129,18 @@ class ArchitectureTest {
             "dev.lull.engine.[ingest|promote|write]..",
             "dev.lull.engine.cluster..",
             "dev.lull.sink.delivery.*..")
+        .check(LULL);
+  }
+
+  @Test
+  void thePostgresSourceCannotReachTheGatewaysDatabase() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.lull.source.postgres..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("dev.lull.support.database..", "dev.lull.engine..")
+                .and(not(equivalentTo(Sql.class))))
         .check(LULL);
   }
 
