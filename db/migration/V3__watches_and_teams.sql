@@ -224,6 +224,7 @@ CREATE TABLE watch_event_origins (
   entity_id text NOT NULL
 );
 CREATE INDEX watch_event_origins_age ON watch_event_origins (at);
+CREATE INDEX watch_event_origins_event ON watch_event_origins (event_id);
 CREATE INDEX watch_event_origins_entity ON watch_event_origins ((left(entity_id, 100) COLLATE "C"));
 COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, where that is not its key, so that an erasure finds it.';
 
@@ -265,7 +266,7 @@ CREATE TABLE stage_links (
 );
 CREATE INDEX stage_links_from ON stage_links (from_entity);
 CREATE INDEX stage_links_seen ON stage_links (seen_at);
-COMMENT ON TABLE stage_links IS 'Where the map of a stage gave an entity''s events another entity, so that history and erasure can follow.';
+COMMENT ON TABLE stage_links IS 'Where a stage took an entity''s data under another entity, by its map or by a watch''s key, so that history and erasure can follow.';
 COMMENT ON COLUMN stage_links.from_entity IS 'A hash of the entity in its own source.';
 
 ALTER TABLE gateway ADD resumed_at timestamptz NOT NULL DEFAULT 'epoch';

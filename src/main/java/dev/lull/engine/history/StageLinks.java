@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows an entity into the stages that take its events. It keeps its id there, unless a stage's
- * {@code map} gives it another, and only those changes are recorded.
+ * {@code map} or a watch's key gives it another, and only those changes are recorded.
  */
 public final class StageLinks {
 

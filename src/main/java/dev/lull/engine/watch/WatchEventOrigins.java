@@ -2,10 +2,14 @@ package dev.lull.engine.watch;
 
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
+import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,16 @@ public final class WatchEventOrigins {
     if (dataOf != null && !dataOf.equals(released.entityId())) {
       origins.add(new Origin(released.id(), source, dataOf));
     }
+  }
+
+  /** Whose data each of these events carries, by event id, where that is not its key. */
+  public static Map<String, String> of(Sql sql, Collection<String> eventIds) {
+    Map<String, String> entities = new HashMap<>();
+    sql.forEach(
+        "SELECT event_id, entity_id FROM watch_event_origins WHERE event_id = ANY (?)",
+        row -> entities.put(row.text("event_id"), row.text("entity_id")),
+        Columns.of(eventIds).text(id -> id));
+    return entities;
   }
 
   public void save(StatementBatch writes, Instant now) {

@@ -20,7 +20,9 @@ class StageTest {
       """
       sources:
         a: {type: http}
-        b: {type: http}
+        b:
+          type: http
+          watch: [{name: logins, match: login, strategy: threshold, count: 1, window: 1h, key: data.ip, release_as: held}]
         control: {type: http, coalesce: [{match: "*", strategy: debounce, window: 200ms}]}
         both:
           type: stage
@@ -141,6 +143,17 @@ class StageTest {
     assertThat(
             gateway.sql(
                 "SELECT entity_id FROM pending_events WHERE entity_id IN ('payment', 'cart') UNION SELECT to_entity FROM stage_links"))
+        .isEmpty();
+  }
+
+  @Test
+  void erasureFollowsAnEntityWhoseDataAWatchReleasedUnderItsKey() {
+    send("b", "login", "ann", "{'ip':'address','name':'Ann Secret'}");
+    awaitWindow("both", "address");
+
+    gateway.admin("POST", "/erase", json("{'source':'b','entity_id':'ann'}"));
+
+    assertThat(gateway.sql("SELECT source FROM pending_events WHERE data::text LIKE '%Secret%'"))
         .isEmpty();
   }
 
