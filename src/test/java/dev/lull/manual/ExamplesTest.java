@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.source.mqtt.TestBroker;
 import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
-import dev.lull.testing.Program;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestGateway;
 import dev.lull.testing.TestPostgres;
-import dev.lull.testing.Wait;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -42,6 +40,8 @@ class ExamplesTest {
           Page.named("kafka"), "config/examples/kafka-doors.yaml",
           Page.named("http-poll"), "docs/guides/http-poll.md");
 
+  private static final Page TUTORIAL = Page.named("tutorial");
+
   private static final Pattern NEEDS_GATEWAY =
       Pattern.compile("(?m)^\\$ (curl|lull (?!check|simulate|stream))");
 
@@ -49,6 +49,7 @@ class ExamplesTest {
 
   static Stream<Page> pagesWithATranscript() {
     return Page.all().stream()
+        .filter(page -> !page.equals(TUTORIAL))
         .filter(page -> !WITHOUT_EXAMPLE.contains(page) && !RUN_ELSEWHERE.containsKey(page));
   }
 
@@ -94,21 +95,30 @@ class ExamplesTest {
     String starter = Files.readString(Path.of("config/lull.yaml"));
     assertThat(starter).contains(readme.blocks("yaml").get(0).indent(6));
 
-    try (TestGateway gateway =
-        TestGateway.start(starter.substring(starter.indexOf("\nsources:")))) {
-      Transcript transcript = transcriptFor(gateway.port(), Map.of());
-      try (Program loop = transcript.shell(readme.blocks("sh").get(1).replace("sleep 1", ""))) {
-        Wait.until(() -> assertThat(loop.output()).contains("\"count\":5"));
-        gateway.flushAll();
-        loop.awaitExit();
+    // The test closes the window itself, so that a slow machine still finds the row.
+    String yaml =
+        starter.substring(starter.indexOf("\nsources:")).replace("window: 5s", "window: 1h");
+    String[] commands = readme.blocks("sh").get(1).split("\n(?=bin/lull|curl)");
+    assertThat(commands).hasSize(3);
 
-        transcript.compare(
-            "the loop",
-            loop.output(),
-            "\"count\":1 \"count\":2 \"count\":3 \"count\":4 \"count\":5"
-                + readme.blocks("json").get(0));
-      }
+    try (TestGateway gateway = TestGateway.start(yaml)) {
+      Transcript transcript = transcriptFor(gateway.port(), Map.of());
+      transcript.write(
+          "config/lull.yaml", TestGateway.complete(yaml, gateway.port(), gateway.database()));
+
+      transcript.run(commands[0], "");
+      transcript.run(commands[1], readme.blocks("text").get(0));
+      gateway.flushAll();
+      transcript.run(commands[2], readme.blocks("json").get(0));
     }
+  }
+
+  @Test
+  void everyStepOfTheTutorialIsTrue() throws IOException {
+    runWithGateway(
+        TUTORIAL.firstBlock("yaml").orElseThrow(),
+        String.join("", TUTORIAL.blocks("console")),
+        Map.of());
   }
 
   private void runWithGateway(String yaml, String console, Map<String, String> standIns)

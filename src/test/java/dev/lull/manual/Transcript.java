@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 final class Transcript {
 
   /** Commands that only ask, and so may be repeated until the gateway has got that far. */
-  private static final Pattern ASKS = Pattern.compile("lull (status|events|dead)\\b.*");
+  private static final Pattern ASKS = Pattern.compile("lull (status|events|dead|why)\\b.*");
 
   private final Path folder;
   private final Map<String, String> addresses;
@@ -59,7 +59,7 @@ final class Transcript {
     return text;
   }
 
-  Program shell(String script) {
+  private Program shell(String script) {
     Page.found("\\b(curl|mosquitto_pub)\\b", script).forEach(Program::require);
     // Into a file, curl would print its progress, as it does not on a terminal.
     String quiet = local(script).replace("curl ", "curl -sS ");
@@ -71,7 +71,7 @@ final class Transcript {
     Files.writeString(folder.resolve(file), text);
   }
 
-  void compare(String command, String printed, String shown) {
+  private void compare(String command, String printed, String shown) {
     String output = printed.replace(folder + "/", "");
     String pattern =
         Arrays.stream(essence(local(shown)).split("\\.\\.\\.", -1))
@@ -86,7 +86,8 @@ final class Transcript {
     return text.replaceAll("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z", "TIME").replaceAll("\\s", "");
   }
 
-  private void run(String command, String shown) throws IOException {
+  /** Runs one command, and compares what it prints with what the page shows. */
+  void run(String command, String shown) throws IOException {
     List<String> words =
         Page.found("('[^']*'|\"[^\"]*\"|\\S+)", command).stream()
             .map(word -> word.replaceAll("^(['\"])(.*)\\1$", "$2"))
@@ -98,7 +99,7 @@ final class Transcript {
           arguments.stream()
               .map(assignment -> assignment.split("=", 2))
               .forEach(variable -> environment.put(variable[0], variable[1]));
-      case "lull" -> {
+      case "lull", "bin/lull" -> {
         if (ASKS.matcher(command).matches()) {
           Wait.until(() -> compare(command, lull(arguments), shown));
         } else {
