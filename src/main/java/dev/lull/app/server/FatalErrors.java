@@ -30,17 +30,24 @@ public final class FatalErrors {
   private FatalErrors() {}
 
   public static void exitOnThem() {
-    // This loads the classes behind halt(), which a full heap would prevent.
+    // These three calls change nothing. They load the classes that the handler and halt() need,
+    // which a full heap would prevent.
+    boolean unused = isFatal(new IllegalStateException());
+    System.err.write(LAST_WORDS, 0, 0);
     Runtime.getRuntime().removeShutdownHook(new Thread("never added"));
     Thread.setDefaultUncaughtExceptionHandler(FatalErrors::onUncaught);
     ((LoggerContext) LoggerFactory.getILoggerFactory()).addTurboFilter(new LoggedErrors());
   }
 
   private static void onUncaught(Thread thread, Throwable failure) {
-    if (failure instanceof OutOfMemoryError || failure instanceof LinkageError) {
+    if (isFatal(failure)) {
       exit(failure);
     }
     LoggerFactory.getLogger(FatalErrors.class).error("{} has failed", thread.getName(), failure);
+  }
+
+  private static boolean isFatal(Throwable uncaught) {
+    return uncaught instanceof OutOfMemoryError || uncaught instanceof LinkageError;
   }
 
   /** A class that is missing, or that fails for a reason of its own, would do so at each start. */

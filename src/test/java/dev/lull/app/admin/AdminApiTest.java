@@ -71,9 +71,10 @@ class AdminApiTest {
   void theDescriptionNamesFieldsAsTheAnswersDo() {
     gateway.ingest("s", event("k", 1));
     Json schemas = gateway.admin("GET", "/openapi.json", "").json().at("components", "schemas");
+    String window = "/pending/" + gateway.items("/pending").get(0).at("id").asText();
 
     assertThat(schemas.at("OpenWindow", "properties").members().keySet())
-        .isEqualTo(gateway.items("/pending").get(0).members().keySet());
+        .isEqualTo(gateway.admin("GET", window, "").json().members().keySet());
     assertThat(each(schemas.at("Standing", "properties", "state", "enum").elements().toList()))
         .contains("not_matched");
   }

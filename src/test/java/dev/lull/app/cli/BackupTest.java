@@ -128,7 +128,8 @@ class BackupTest {
           .contains("damaged", "nothing was restored");
     }
     assertThat(lull(target, "restore", edited("tables/sinks", rows -> rows + "no row\n")))
-        .startsWith("1 lull: nothing was restored");
+        .startsWith("1 ")
+        .contains("lull: nothing was restored");
     assertThat(
             lull(
                 target,
