@@ -55,7 +55,7 @@ class PackagedJarIT {
                 - {match: state, strategy: debounce, window: 0, key: entity_id, value: data}
             ticker: {type: mock, interval: 50ms, coalesce: {match: "mock.*", strategy: batch, window: 200ms}}
           sinks:
-            hook: {type: webhook, url: "%s/hook-secret", sources: s}
+            hook: {type: webhook, url: "%s/hook-secret", sources: s, timeout: 2m}
             inbox: {type: http_pull, auth: local, sources: s}
           """
               .formatted(receiver.url()));
@@ -91,6 +91,8 @@ class PackagedJarIT {
                   .map(call -> call.headers().getFirst("webhook-id"))
                   .distinct())
           .hasSize(1);
+      assertThat(gateway.metric("lull_events_received_total{outcome=\"repeat\",source=\"s\"}"))
+          .isOne();
 
       Crashes.crash(gateway.databaseFolder());
       Wait.until(
@@ -102,8 +104,6 @@ class PackagedJarIT {
           () ->
               assertThat(each(gateway.events("source=ticker"), "entity_id"))
                   .contains("mock-ticker"));
-      assertThat(gateway.metric("lull_events_received_total{outcome=\"repeat\",source=\"s\"}"))
-          .isOne();
       assertThat(first.output() + gateway.program().output())
           .contains("answered 401", "not the configured one")
           .doesNotContain("-secret", Client.ADMIN_TOKEN, "\tat ");
