@@ -29,6 +29,11 @@ final class Records {
     this.sql = sql;
   }
 
+  /** A condition whose arguments are a column's value, twice, and a source, or "" for any. */
+  static String inSourceBy(String column) {
+    return Sql.indexedEquals(column) + " AND source = coalesce(nullif(?, ''), source)";
+  }
+
   /** The rows of {@code events}. The condition may end with an order and a limit. */
   List<Found> released(String condition, Object... arguments) {
     return sql.list(
@@ -68,23 +73,20 @@ final class Records {
         "SELECT source, watch, outages, state, gateway_now() AS now FROM watched_keys WHERE id = ANY (?) AND source = coalesce(nullif(?, ''), source)",
         row -> {
           WatchState state = outages.stateOf(row);
-          return new HistoryItem(
-              requireNonNullElse(state.firedAt(), row.instant("now")),
-              row.text("source"),
-              row.text("watch"),
-              state.isFired() ? "fired" : "watching",
-              Wording.watching(row.text("watch"), state),
-              state.timer().firesAt(),
-              null,
-              0,
-              state.firstSeenAt(),
-              state.lastSeenAt(),
-              null,
-              key,
-              null,
-              0,
-              0,
-              null);
+          return HistoryItem.of(
+                  requireNonNullElse(state.firedAt(), row.instant("now")),
+                  row.text("source"),
+                  row.text("watch"))
+              .fate(
+                  state.isFired() ? "fired" : "watching",
+                  Wording.watching(row.text("watch"), state))
+              .flushAt(state.timer().firesAt())
+              .count(0)
+              .arrivals(0)
+              .since(state.firstSeenAt())
+              .lastSeenAt(state.lastSeenAt())
+              .entityId(key)
+              .build();
         },
         WatchedKeys.idsOf(sql, key),
         source);
@@ -111,23 +113,9 @@ final class Records {
         "SELECT created_at, source, nullif(rule, '') AS rule, reason, event_id, entity_id, event_type FROM rejected_events WHERE "
             + condition,
         row ->
-            new HistoryItem(
-                row.instant("created_at"),
-                row.text("source"),
-                row.textOrNull("rule"),
-                "rejected",
-                Wording.rejected(row.text("reason")),
-                null,
-                null,
-                1,
-                null,
-                null,
-                row.text("event_id"),
-                row.textOrNull("entity_id"),
-                row.text("event_type"),
-                0,
-                1,
-                null),
+            itemOfEvent(row, "created_at")
+                .fate("rejected", Wording.rejected(row.text("reason")))
+                .build(),
         arguments);
   }
 
@@ -139,22 +127,21 @@ final class Records {
           String fate = row.text("fate");
           String rule = row.textOrNull("rule");
           long count = row.number("count");
-          return new Found(
-              HistoryItem.note(
-                  row.instant("at"),
-                  row.text("source"),
-                  rule,
-                  switch (fate) {
-                    case "erased" -> "cancelled";
-                    case "unwatched_by_hand" -> "unwatched";
-                    case "erased_release" -> "folded";
-                    default -> fate;
-                  },
-                  Wording.noted(fate, rule, count),
-                  count,
-                  row.instantOrNull("opened_at")),
-              uuidOrNull(row, "window_id"),
-              false);
+          String shown =
+              switch (fate) {
+                case "erased" -> "cancelled";
+                case "unwatched_by_hand" -> "unwatched";
+                case "erased_release" -> "folded";
+                default -> fate;
+              };
+          HistoryItem item =
+              HistoryItem.of(row.instant("at"), row.text("source"), rule)
+                  .fate(shown, Wording.noted(fate, rule, count))
+                  .count(count)
+                  .arrivals(count)
+                  .since(row.instantOrNull("opened_at"))
+                  .build();
+          return new Found(item, uuidOrNull(row, "window_id"), false);
         },
         arguments);
   }
@@ -203,48 +190,38 @@ final class Records {
     long count = row.number("count");
     Json last = requireNonNullElse(row.jsonOrNull("meta"), Json.NULL).at("last_seen_at");
     Instant openedAt = row.instantOrNull("opened_at");
-    return new Found(
-        new HistoryItem(
-            row.instant("created_at"),
-            row.text("source"),
-            rule,
-            "released",
-            row.flag("before_history")
-                ? Wording.releasedBeforeHistory()
-                : Wording.released(rule, closedBy, count),
-            null,
-            row.number("id"),
-            count,
-            openedAt,
-            last.isString() ? Times.instant(last.asText()) : count == 1 ? openedAt : null,
-            row.text("event_id"),
-            row.textOrNull("entity_id"),
-            row.text("event_type"),
-            0,
-            1,
-            null),
-        uuidOrNull(row, "window_id"),
-        "opened".equals(closedBy));
+    String detail =
+        row.flag("before_history")
+            ? Wording.releasedBeforeHistory()
+            : Wording.released(rule, closedBy, count);
+    HistoryItem item =
+        itemOfEvent(row, "created_at")
+            .fate("released", detail)
+            .event(row.number("id"))
+            .count(count)
+            .since(openedAt)
+            .lastSeenAt(
+                last.isString() ? Times.instant(last.asText()) : count == 1 ? openedAt : null)
+            .build();
+    return new Found(item, uuidOrNull(row, "window_id"), "opened".equals(closedBy));
   }
 
   private static HistoryItem window(
       Row row, String fate, String detail, @Nullable Instant flushAt) {
-    return new HistoryItem(
-        row.instant("at"),
-        row.text("source"),
-        row.text("rule"),
-        fate,
-        detail,
-        flushAt,
-        null,
-        row.number("count"),
-        row.instant("first_seen_at"),
-        row.instant("last_seen_at"),
-        row.text("event_id"),
-        row.textOrNull("entity_id"),
-        row.text("event_type"),
-        0,
-        1,
-        null);
+    return itemOfEvent(row, "at")
+        .fate(fate, detail)
+        .flushAt(flushAt)
+        .count(row.number("count"))
+        .since(row.instant("first_seen_at"))
+        .lastSeenAt(row.instant("last_seen_at"))
+        .build();
+  }
+
+  /** Begins an item with the columns that every table of events has. */
+  private static HistoryItem.Builder itemOfEvent(Row row, String timeColumn) {
+    return HistoryItem.of(row.instant(timeColumn), row.text("source"), row.textOrNull("rule"))
+        .eventId(row.text("event_id"))
+        .entityId(row.textOrNull("entity_id"))
+        .eventType(row.text("event_type"));
   }
 }
