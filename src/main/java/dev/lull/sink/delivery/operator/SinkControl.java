@@ -3,19 +3,13 @@ package dev.lull.sink.delivery.operator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.engine.audit.Act;
-import dev.lull.sink.delivery.Filter;
-import dev.lull.sink.delivery.queue.DeliveryQueue;
-import dev.lull.sink.delivery.queue.DeliveryRecords;
 import dev.lull.sink.delivery.queue.StoredSink;
-import dev.lull.support.database.Columns;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
-import dev.lull.support.database.Tallies;
 import dev.lull.support.http.Problem;
 import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +22,6 @@ public final class SinkControl {
 
   private static final Logger log = LoggerFactory.getLogger(SinkControl.class);
   private static final int BATCH = 5000;
-
-  /** Counting what a replay would queue reads each event, so the count stops after this many. */
-  private static final int MAX_COUNTED = 100_000;
 
   private static final String READ = "SELECT id, cursor FROM sinks WHERE name = :name";
   private static final String CHANGE =
@@ -95,7 +86,7 @@ public final class SinkControl {
     return database.transaction(
         sql -> {
           Stored row = find(sql, READ, sink);
-          return count(sql, row.id, Math.max(1, fromId), Math.min(toId, row.cursor));
+          return ReplayCounter.count(sql, row.id, Math.max(1, fromId), Math.min(toId, row.cursor));
         });
   }
 
@@ -120,7 +111,7 @@ public final class SinkControl {
     return change(
         sink,
         (sql, row) -> {
-          long count = countDead(sql, row, event, diedBy);
+          long count = DeadLetters.count(sql, row.id, event, diedBy);
           requeue(
               sql,
               row,
@@ -134,25 +125,8 @@ public final class SinkControl {
 
   /** Makes a dead letter of an event that the sink owes, so that its entity moves on. */
   public void skip(String sink, long event) {
-    boolean skipped =
-        change(
-            sink,
-            (sql, row) -> {
-              row.statement(
-                      sql,
-                      """
-                  INSERT INTO dead_letters (sink_id, event, attempts, last_error, died_at)
-                  SELECT sink_id, event, attempts, concat_ws(' after ', 'skipped', last_error), now()
-                  FROM deliveries WHERE sink_id = :sink AND event = :event
-                  """)
-                  .param("event", event)
-                  .update();
-              return recorded(
-                      sql,
-                      DeliveryQueue.end(sql, row.id, Columns.ofNumbers(List.of(event)), "dead"))
-                  > 0;
-            });
-    if (!skipped) {
+    long skipped = change(sink, (sql, row) -> recorded(sql, DeadLetters.skip(sql, row.id, event)));
+    if (skipped == 0) {
       throw Problem.notFound("event " + event + " is not waiting for this sink");
     }
     log.info("Event {} was skipped at sink {}", event, sink);
@@ -160,36 +134,12 @@ public final class SinkControl {
 
   /** Discards one dead letter or a batch of them. The arguments are as for {@link #retryDead}. */
   public Progress discardDead(String sink, @Nullable Long event, @Nullable Instant diedBy) {
-    Progress progress =
+    long discarded =
         change(
             sink,
-            (sql, row) -> {
-              if (event != null) {
-                requireDead(sql, row, event);
-              }
-              long discarded =
-                  sql.number(
-                      """
-                      WITH gone AS (
-                        DELETE FROM dead_letters WHERE ctid = ANY (ARRAY(
-                          SELECT ctid FROM dead_letters WHERE sink_id = ? AND event BETWEEN ? AND ?
-                            AND died_at <= coalesce(?::timestamptz, 'infinity') LIMIT ?))
-                        RETURNING sink_id, event),
-                      noted AS (%s)
-                      SELECT count(*) FROM gone
-                      """
-                          .formatted(DeliveryRecords.NOTE_GONE),
-                      row.id,
-                      requireNonNullElse(event, 0L),
-                      requireNonNullElse(event, Long.MAX_VALUE),
-                      diedBy,
-                      BATCH,
-                      sql.now(),
-                      "discarded");
-              return new Progress(recorded(sql, discarded), discarded == BATCH);
-            });
-    log.info("Discarded {} dead letters of sink {}", progress.count, sink);
-    return progress;
+            (sql, row) -> recorded(sql, DeadLetters.discard(sql, row.id, event, diedBy, BATCH)));
+    log.info("Discarded {} dead letters of sink {}", discarded, sink);
+    return new Progress(discarded, discarded == BATCH);
   }
 
   /** Deletes part of the backlog of a sink that no node has, and with the last part the sink. */
@@ -230,58 +180,6 @@ public final class SinkControl {
                 AND EXISTS (SELECT FROM nodes n WHERE n.id = f.node AND alive_until > now()))
         """
         .formatted(sinkId);
-  }
-
-  private static Range count(Sql sql, int sinkId, long fromId, long toId) {
-    record Group(Filter.Labels labels, long count) {}
-    Set<Filter> filters = SinkStatuses.presentFilters(sql).getOrDefault(sinkId, Set.of());
-    long start = Math.max(fromId, sql.number("SELECT min(id) FROM events WHERE id >= ?", fromId));
-    long end = Math.min(toId, start + MAX_COUNTED - 1);
-    long count =
-        sql
-            .list(
-                """
-                SELECT source, event_type, rule, count(*) FROM events e WHERE id BETWEEN ? AND ?
-                  AND NOT EXISTS (SELECT FROM deliveries WHERE sink_id = ? AND event = e.id OFFSET 0)
-                GROUP BY source, event_type, rule
-                """,
-                row -> new Group(SinkStatuses.labels(row), row.number("count")),
-                start,
-                end,
-                sinkId)
-            .stream()
-            .filter(group -> SinkStatuses.mayTake(filters, group.labels))
-            .mapToLong(Group::count)
-            .sum();
-    boolean exact =
-        end == toId && !filters.isEmpty() && filters.stream().noneMatch(Filter::hasCondition);
-    long atMost = count + sql.number("SELECT ids_between(?, ?)", end, toId);
-    return new Range(fromId, toId, atMost, exact || atMost == 0);
-  }
-
-  private static long countDead(
-      Sql sql, Stored sink, @Nullable Long event, @Nullable Instant diedBy) {
-    if (event != null) {
-      requireDead(sql, sink, event);
-      return 1;
-    }
-    return diedBy == null
-        ? Tallies.deadLetters(sql, sink.id)
-        : sql.number(
-            "SELECT count(*) FROM dead_letters WHERE sink_id = ? AND died_at <= ?",
-            sink.id,
-            diedBy);
-  }
-
-  private static void requireDead(Sql sql, Stored sink, long event) {
-    if (!sink.statement(
-            sql,
-            "SELECT EXISTS (SELECT FROM dead_letters WHERE sink_id = :sink AND event = :event)")
-        .param("event", event)
-        .query(Boolean.class)
-        .single()) {
-      throw Problem.notFound("event " + event + " is not a dead letter of this sink");
-    }
   }
 
   private static void requeue(
