@@ -34,7 +34,7 @@ final class HmacProof implements Proof {
   static final Key<Section> KEY =
       Key.of(
           "hmac",
-          Kind.group(Signing.KEYS.and(SECRET, ALGORITHM, SECRET_ENCODING)),
+          Kind.group(SigningKeys.IN_SCHEME.and(SECRET, ALGORITHM, SECRET_ENCODING)),
           "How the sender signs its requests with the secret.");
 
   private final Signing signing;

@@ -26,7 +26,7 @@ final class Proofs {
               TokenProof.PLACE,
               HmacProof.KEY,
               PublicKeyProof.KEY)
-          .and(Signing.SOURCE_KEYS);
+          .and(SigningKeys.IN_SOURCE);
 
   private final Layers source;
   private final Section own;
@@ -36,7 +36,7 @@ final class Proofs {
     this.source = source;
     this.own = source.own();
     this.publicUrl =
-        own.find(Signing.PUBLIC_URL)
+        own.find(SigningKeys.PUBLIC_URL)
             .or(() -> access.publicUrl().map(base -> base + "/ingest/" + name))
             .orElse(null);
   }
@@ -53,7 +53,7 @@ final class Proofs {
       throw own.error("has two kinds of signature; keep one of secret, public_key and topic_arn");
     }
     if (signatures.isEmpty()) {
-      refuseAny(Signing.SOURCE_KEYS, "has no effect without a secret or public_key");
+      refuseAny(SigningKeys.IN_SOURCE, "has no effect without a secret or public_key");
     } else {
       refuseAny(Keys.of(Token.KEY), "cannot go with a signature; keep one of them");
     }

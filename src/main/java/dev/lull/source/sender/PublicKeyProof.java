@@ -28,7 +28,7 @@ final class PublicKeyProof implements Proof {
   static final Key<Section> KEY =
       Key.of(
           "signature",
-          Kind.group(Signing.KEYS),
+          Kind.group(SigningKeys.IN_SCHEME),
           "How the sender signs its requests for public_key.");
 
   /** The signature algorithm for each kind of key. */

@@ -1,25 +1,31 @@
 package dev.lull.source.sender;
 
+import static dev.lull.source.sender.SigningKeys.ENCODING;
+import static dev.lull.source.sender.SigningKeys.HEADER;
+import static dev.lull.source.sender.SigningKeys.NONCE;
+import static dev.lull.source.sender.SigningKeys.PREFIX;
+import static dev.lull.source.sender.SigningKeys.PUBLIC_URL;
+import static dev.lull.source.sender.SigningKeys.REQUIRE;
+import static dev.lull.source.sender.SigningKeys.SEPARATOR;
+import static dev.lull.source.sender.SigningKeys.SIGNATURE;
+import static dev.lull.source.sender.SigningKeys.SIGNATURE_HEADER;
+import static dev.lull.source.sender.SigningKeys.SIGNED;
+import static dev.lull.source.sender.SigningKeys.TIMESTAMP;
+import static dev.lull.source.sender.SigningKeys.TIMESTAMP_HEADER;
+import static dev.lull.source.sender.SigningKeys.TOLERANCE;
+import static dev.lull.source.sender.SigningKeys.WORDS;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lull.source.SourceFunctions;
 import dev.lull.source.http.Inbound;
-import dev.lull.support.config.Key;
-import dev.lull.support.config.Keys;
-import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
-import dev.lull.support.config.Templates;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
 import dev.lull.support.expression.Values;
-import dev.lull.support.expression.Vocabulary;
 import dev.lull.support.http.Hmac.Encoding;
 import dev.lull.support.http.Problem;
 import dev.lull.support.http.RequestHead;
-import dev.lull.support.http.client.Origin;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Times;
-import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,82 +36,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that all signature schemes share: where the signature is, what it covers, and how
- * old it may be.
+ * The part of a signature check that all schemes share: where the signature is, what it covers, and
+ * how old it may be.
  */
 final class Signing {
-
-  private static final List<String> NAMES =
-      Stream.concat(Stream.of("body", "raw", "url", "timestamp"), Inbound.NAMES.stream()).toList();
-  private static final Vocabulary WORDS = SourceFunctions.vocabulary(NAMES);
-  private static final Kind<Expression> EXPRESSION =
-      Kind.TEXT.readBy(
-          written ->
-              SourceFunctions.expression(
-                  written, NAMES.stream().filter(name -> !name.equals("timestamp")).toList()));
-
-  private static final Key<List<String>> HEADER =
-      Key.of(
-          "header",
-          Kind.TEXT.oneOrMore(),
-          "The header with the signature. Of a list, the first that was sent.");
-  private static final Key<String> PREFIX =
-      Key.of("prefix", Kind.TEXT, "What stands before a signature in the header, such as sha256=.");
-  private static final Key<String> SEPARATOR =
-      Key.of(
-          "separator",
-          Kind.TEXT,
-          "What stands between the header's entries, if it may have several.");
-  private static final Key<Expression> SIGNATURE =
-      Key.of(
-          "signature",
-          EXPRESSION,
-          "Instead of header: an expression for the signature, or a list of them.");
-  private static final Key<Encoding> ENCODING =
-      Key.of("encoding", Kind.oneOf(Encoding.class), "How a signature is written.").orElse("hex");
-  private static final Key<List<Template>> SIGNED =
-      Key.of(
-              "signed",
-              Kind.TEXT.readBy(written -> Templates.text(written, WORDS)).oneOrMore(),
-              "A template of the signed text, in which raw is the body's bytes. Of a list, any may be it.")
-          .orElse("\"#{raw}\"");
-  private static final Key<Expression> TIMESTAMP =
-      Key.of("timestamp", EXPRESSION, "An expression for a signed time, which must be recent.");
-  private static final Key<Duration> TOLERANCE =
-      Key.of("tolerance", Kind.POSITIVE_DURATION, "How far timestamp may be from the clock.")
-          .orElse("5m");
-  private static final Key<Expression> REQUIRE =
-      Key.of(
-          "require", EXPRESSION, "A further condition, such as that a signed hash is the body's.");
-  private static final Key<Expression> NONCE =
-      Key.of(
-          "nonce",
-          EXPRESSION,
-          "Where the body is not signed: an expression for a signed value that may come with one body only.");
-
-  static final Keys KEYS =
-      Keys.of(
-          HEADER, PREFIX, SEPARATOR, SIGNATURE, ENCODING, SIGNED, TIMESTAMP, TOLERANCE, REQUIRE,
-          NONCE);
-
-  private static final Key<String> SIGNATURE_HEADER =
-      Key.of(
-          "signature_header",
-          Kind.TEXT,
-          "The signature's header, where the sender lets you name it.");
-  private static final Key<String> TIMESTAMP_HEADER =
-      Key.of(
-          "timestamp_header",
-          Kind.TEXT,
-          "The header with the signed time, where the sender lets you name it.");
-  static final Key<String> PUBLIC_URL =
-      Key.of(
-          "public_url",
-          Kind.TEXT.map(Signing::publicUrl),
-          "This source's address as its sender sees it. By default /ingest/NAME under server.public_url.");
-
-  /** The keys that are written in the source itself, and not within its scheme. */
-  static final Keys SOURCE_KEYS = Keys.of(SIGNATURE_HEADER, TIMESTAMP_HEADER, PUBLIC_URL);
 
   /**
    * Senders sign once for each key in use. The limit bounds the work, at a millisecond for each
@@ -295,14 +229,5 @@ final class Signing {
     }
     String scheme = requireNonNullElse(head.header("X-Forwarded-Proto"), "http");
     return scheme + "://" + head.header("Host") + head.rawPath() + query;
-  }
-
-  private static String publicUrl(String written) {
-    URI url = Origin.parse(written);
-    if (url.getRawQuery() != null || url.getRawFragment() != null) {
-      throw new InvalidInputException(
-          "leave out the ? or # and what follows; each request's own query is added");
-    }
-    return url.toString().replaceFirst("/$", "");
   }
 }
