@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Event;
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.testing.Timeline;
 import dev.lull.testing.Wait;
 import java.sql.Connection;
@@ -33,7 +33,7 @@ class OverlappingWritesTest {
     CompletableFuture<Receipt> slow;
     CompletableFuture<Receipt> later;
     CompletableFuture<Void> heldUp;
-    try (Connection blocker = Database.connectAsOperator(gateway.address)) {
+    try (Connection blocker = Connector.asOperator(gateway.address)) {
       blocker.setAutoCommit(false);
       blocker.createStatement().execute("SELECT pg_advisory_xact_lock(1)");
       gateway.execute(

@@ -2,7 +2,7 @@ package dev.lull.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.TestGateway;
@@ -24,7 +24,7 @@ class StuckWindowsTest {
   @Test
   void aLockedRowAndADamagedOneAreNamedWhileTheOthersClose() throws SQLException {
     try (TestGateway gateway = TestGateway.start(CONFIG);
-        Connection operator = Database.connectAsOperator(gateway.database())) {
+        Connection operator = Connector.asOperator(gateway.database())) {
       String noise =
           Stream.generate(() -> UUID.randomUUID().toString())
               .limit(200)

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.Connector;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.testing.Client;
@@ -97,7 +98,7 @@ class DatabaseAwayTest {
       try (TestGateway frozen = TestGateway.start(proxy.address(), config, Map.of());
           TestGateway live = TestGateway.start(database, config, Map.of());
           Database vanished = Database.open(proxy.address());
-          Connection otherGateway = Database.connectAsOperator(database)) {
+          Connection otherGateway = Connector.asOperator(database)) {
         otherGateway.setClientInfo("ApplicationName", "lull");
         otherGateway
             .createStatement()

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Backup;
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.support.database.EmbeddedPostgres;
 import dev.lull.support.database.Restore;
 import dev.lull.testing.DatabaseProxy;
@@ -132,7 +132,7 @@ final class ReplicatedPostgres implements AutoCloseable {
     Path from = primary.folder.resolve("pgdata");
     Path to = folder.resolve("pgdata");
     Path log = from.resolve("pg_wal");
-    try (var session = Database.connectAsOperator(primary.address);
+    try (var session = Connector.asOperator(primary.address);
         var statement = session.createStatement()) {
       var start = statement.executeQuery("SELECT pg_walfile_name(pg_backup_start('test', true))");
       start.next();

@@ -2,7 +2,7 @@ package dev.lull.testing;
 
 import ch.qos.logback.classic.Level;
 import dev.lull.support.config.DatabaseAddress;
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.support.database.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,7 +41,7 @@ public final class TestPostgres {
 
   /** Runs statements, and gives the last one's rows with their columns joined by spaces. */
   public static List<String> query(DatabaseAddress database, String statements) {
-    try (Connection connection = Database.connectAsOperator(database);
+    try (Connection connection = Connector.asOperator(database);
         Statement statement = connection.createStatement()) {
       if (database.searchPath().isPresent()) {
         statement.execute("SET search_path = " + database.searchPath().get());

@@ -2,7 +2,7 @@ package dev.lull.app.cli;
 
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.config.DatabaseSettings;
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.EmbeddedPostgres;
 import dev.lull.support.database.Schema;
@@ -61,7 +61,7 @@ final class SqlCommand extends Subcommand {
       throw new InvalidInputException(
           "give a query, as in: lull sql \"SELECT * FROM pending_events\"");
     }
-    try (Connection connection = Database.connectAsOperator(address);
+    try (Connection connection = Connector.asOperator(address);
         Statement statement = connection.createStatement()) {
       // A second statement could end the read-only transaction.
       if (Parser.parseJdbcSql(query, true, false, true, false, false).size() > 1) {

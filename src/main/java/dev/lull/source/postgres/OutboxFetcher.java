@@ -3,6 +3,7 @@ package dev.lull.source.postgres;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.config.Key;
+import dev.lull.support.database.Sql;
 import java.sql.SQLException;
 import java.util.Map;
 
@@ -25,7 +26,7 @@ final class OutboxFetcher implements PostgresFetcher {
 
   @Override
   public String setupSql() {
-    String role = address.user() == null ? "lull" : TableName.quote(address.user());
+    String role = address.user() == null ? "lull" : Sql.identifier(address.user());
     return """
         -- Run this in the database %1$s, as the role that is to own the table.
         %2$s;
@@ -34,7 +35,7 @@ final class OutboxFetcher implements PostgresFetcher {
         .formatted(
             address,
             OutboxTable.createSql(table),
-            TableName.quote(table.schema()),
+            Sql.identifier(table.schema()),
             table.sql(),
             role);
   }

@@ -141,7 +141,7 @@ final class OutboxTable {
   }
 
   private String id() {
-    return TableName.quote(idColumn);
+    return Sql.identifier(idColumn);
   }
 
   private static String idColumnQuery(TableName table) {

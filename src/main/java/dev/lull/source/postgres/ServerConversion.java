@@ -3,6 +3,7 @@ package dev.lull.source.postgres;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -108,7 +109,7 @@ final class ServerConversion {
                 i -> {
                   Relation.Column column = relation.columns.get(i);
                   return "(given ->> %d)::%s AS %s"
-                      .formatted(i, column.type().sql(), TableName.quote(column.name()));
+                      .formatted(i, column.type().sql(), Sql.identifier(column.name()));
                 })
             .collect(joining(", "));
     return """
@@ -116,7 +117,7 @@ final class ServerConversion {
         FROM jsonb_array_elements(%s) WITH ORDINALITY AS rows (given, place) ORDER BY place
         """
         .formatted(
-            requireNonNullElse(wanted.generatedAs(), TableName.quote(wanted.name())),
+            requireNonNullElse(wanted.generatedAs(), Sql.identifier(wanted.name())),
             wanted.type().sql(),
             columns,
             SourceConnection.literal(logged.toString()));

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.config.DatabaseAddress;
+import dev.lull.support.database.Sql;
 import dev.lull.support.text.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -143,7 +144,7 @@ final class SetupCheck {
         row.getBoolean("readable"),
         role + " may not read " + table,
         "run: GRANT USAGE ON SCHEMA %1$s TO %3$s; GRANT SELECT ON %2$s TO %3$s;"
-            .formatted(TableName.quote(table.schema()), table.sql(), role));
+            .formatted(Sql.identifier(table.schema()), table.sql(), role));
     require(
         !row.getBoolean("hides_rows"),
         "row-level security hides rows of " + table + " from " + role,

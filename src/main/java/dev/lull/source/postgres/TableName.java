@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lull.support.config.Kind;
+import dev.lull.support.database.Sql;
 import dev.lull.support.text.InvalidInputException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,13 +28,9 @@ record TableName(String schema, String name) {
         requireNonNullElse(part(parts, 1), "public"), requireNonNull(part(parts, 3)));
   }
 
-  static String quote(String identifier) {
-    return '"' + identifier.replace("\"", "\"\"") + '"';
-  }
-
   /** The name for a statement. */
   String sql() {
-    return quote(schema) + "." + quote(name);
+    return Sql.identifier(schema) + "." + Sql.identifier(name);
   }
 
   /** The name in events, which has the schema unless that is {@code public}. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
 import java.sql.SQLException;
@@ -104,7 +105,7 @@ final class TableSnapshot {
   }
 
   private String query(SourceTable table) {
-    List<String> key = table.key().stream().map(column -> "t." + TableName.quote(column)).toList();
+    List<String> key = table.key().stream().map(column -> "t." + Sql.identifier(column)).toList();
     String columns = String.join(", ", key);
     // A table without a key cannot be resumed, and is read from its start.
     String where =

@@ -9,6 +9,7 @@ import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
+import dev.lull.support.database.Sql;
 import dev.lull.support.text.EventTypes;
 import dev.lull.support.text.Text;
 import java.util.List;
@@ -76,10 +77,10 @@ public final class TablesFetcher implements PostgresFetcher {
 
   @Override
   public String setupSql() {
-    String role = address.user() == null ? "lull" : TableName.quote(address.user());
+    String role = address.user() == null ? "lull" : Sql.identifier(address.user());
     String schemas =
         tables.stream()
-            .map(table -> TableName.quote(table.schema()))
+            .map(table -> Sql.identifier(table.schema()))
             .distinct()
             .collect(joining(", "));
     return """

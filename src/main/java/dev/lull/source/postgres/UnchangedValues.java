@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lull.support.concurrent.MemoryBudget;
+import dev.lull.support.database.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -79,12 +80,12 @@ final class UnchangedValues {
   /** Null if the row, the value or the column is gone. */
   private @Nullable String presentValue(
       Relation relation, Relation.Column column, @Nullable String[] row) throws SQLException {
-    String name = TableName.quote(column.name());
+    String name = Sql.identifier(column.name());
     String isRow =
         relation.key.stream()
             .map(
                 it ->
-                    TableName.quote(it)
+                    Sql.identifier(it)
                         + " = "
                         + SourceConnection.literal(requireNonNull(row[relation.indexOf(it)])))
             .collect(joining(" AND "));

@@ -39,7 +39,7 @@ public final class Backup {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new InvalidInputException(file + " is a folder or a device; name a file");
     }
-    try (Connection connection = Database.connectAsOperator(address);
+    try (Connection connection = Connector.asOperator(address);
         OwnerOnly.PartialFile partial = OwnerOnly.beginWriting(file)) {
       Tables tables = Tables.snapshot(connection, address);
       BackupManifest manifest;

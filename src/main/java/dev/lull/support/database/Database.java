@@ -3,13 +3,11 @@ package dev.lull.support.database;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
-import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lull.support.config.DatabaseAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,11 +16,8 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
-import org.postgresql.PGConnection;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -33,7 +28,6 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 public final class Database implements AutoCloseable {
 
-  private static final int OLDEST_VERSION = 15;
   private static final int SHARED_CONNECTIONS = 16;
   private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
@@ -69,7 +63,6 @@ public final class Database implements AutoCloseable {
       DatabaseAddress address, boolean behindPooler, Schema schema, Incarnation incarnation) {}
 
   private Database(Target target, int connections) {
-    DatabaseAddress address = target.address;
     boolean behindPooler = target.behindPooler;
     String settings =
         SETTINGS.formatted(behindPooler, target.schema.searchPath().replace("'", "''"));
@@ -78,26 +71,7 @@ public final class Database implements AutoCloseable {
         behindPooler
             ? List.of(READ_COMMITTED, settings, target.incarnation.check())
             : List.of(target.incarnation.check());
-    Properties driver = address.driverProperties();
-    driver.setProperty("prepareThreshold", behindPooler ? "0" : "1");
-    driver.setProperty("socketTimeout", "20");
-    driver.setProperty("binaryTransferEnable", Columns.ARRAY_TYPES);
-    HikariConfig config = new HikariConfig();
-    config.setDataSource(source(address, driver));
-    config.setPoolName("database");
-    config.setMinimumIdle(1);
-    config.setMaximumPoolSize(connections);
-    config.setIdleTimeout(60_000);
-    config.setConnectionTimeout(2000);
-    config.setValidationTimeout(1000);
-    config.setInitializationFailTimeout(-1);
-    config.setAutoCommit(false);
-    if (!behindPooler) {
-      config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-      config.setConnectionInitSql(settings);
-      config.setIsolateInternalQueries(true);
-    }
-    this.pool = new HikariDataSource(config);
+    this.pool = Connector.pool(target.address, connections, behindPooler, settings);
     this.transactions = new TransactionTemplate(new DataSourceTransactionManager(pool));
     this.sql = new Sql(pool);
   }
@@ -132,8 +106,8 @@ public final class Database implements AutoCloseable {
 
   private static Database open(
       DatabaseAddress address, @Nullable Schema former, Predicate<Sql> lacksWrites) {
-    try (Connection first = connectForMigrations(address)) {
-      boolean behindPooler = isBehindPooler(first);
+    try (Connection first = Connector.forMigrations(address)) {
+      boolean behindPooler = Connector.isBehindPooler(first);
       if (former != null) {
         former.requireWhole(first);
       }
@@ -145,32 +119,6 @@ public final class Database implements AutoCloseable {
           new Target(address, behindPooler, migrations.schema(), incarnation), SHARED_CONNECTIONS);
     } catch (SQLException | FlywayException | DataAccessException e) {
       throw new DatabaseException("cannot use the database at " + address, e);
-    }
-  }
-
-  /** One plain connection. Its application name keeps nodes from evicting it as a frozen node's. */
-  public static Connection connectAsOperator(DatabaseAddress address) {
-    try {
-      Connection connection = source(address, address.driverProperties()).getConnection();
-      connection.setClientInfo("ApplicationName", "lull sql");
-      return connection;
-    } catch (SQLException e) {
-      throw new DatabaseException("cannot reach the database at " + address, e);
-    }
-  }
-
-  static Connection connectForMigrations(DatabaseAddress address) throws SQLException {
-    Properties driver = address.driverProperties();
-    // Flyway tries statements that may fail, and that must not end the one transaction it is given.
-    driver.setProperty("autosave", "always");
-    driver.setProperty("cleanupSavepoints", "true");
-    Connection connection = source(address, driver).getConnection();
-    try {
-      requireSupported(connection);
-      return connection;
-    } catch (SQLException e) {
-      connection.close();
-      throw e;
     }
   }
 
@@ -289,25 +237,5 @@ public final class Database implements AutoCloseable {
           AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start IS NOT NULL
           AND state_change < clock_timestamp() - interval '5 seconds'
         """);
-  }
-
-  private static void requireSupported(Connection connection) throws SQLException {
-    if (connection.getMetaData().getDatabaseMajorVersion() < OLDEST_VERSION) {
-      throw new SQLException("Lull needs PostgreSQL " + OLDEST_VERSION + " or newer");
-    }
-    String encoding = Schema.ask(connection, "SHOW server_encoding");
-    if (!encoding.equals("UTF8")) {
-      throw new SQLException("its encoding is " + encoding + ", and Lull needs UTF8");
-    }
-  }
-
-  /** A pooler such as PgBouncer greets each client with a process id that it has made up. */
-  private static boolean isBehindPooler(Connection connection) throws SQLException {
-    int greeted = connection.unwrap(PGConnection.class).getBackendPID();
-    return Integer.parseInt(Schema.ask(connection, "SELECT pg_backend_pid()")) != greeted;
-  }
-
-  private static DataSource source(DatabaseAddress address, Properties driver) {
-    return new SimpleDriverDataSource(new Driver(), address.jdbcUrl(), driver);
   }
 }

@@ -18,8 +18,8 @@ public final class DatabaseCopy {
     // Opening a database migrates it, so both then have the same tables.
     Database.open(from).close();
     Database.open(to).close();
-    try (Connection reading = Database.connectAsOperator(from);
-        Connection writing = Database.connectAsOperator(to)) {
+    try (Connection reading = Connector.asOperator(from);
+        Connection writing = Connector.asOperator(to)) {
       Tables source = Tables.snapshot(reading, from);
       writing.setAutoCommit(false);
       Schema.enter(writing, to);

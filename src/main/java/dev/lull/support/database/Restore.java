@@ -72,7 +72,7 @@ public final class Restore {
    */
   public List<String> into(DatabaseAddress address, LongConsumer progress) {
     try (ZipFile zip = new ZipFile(file.toFile());
-        Connection connection = Database.connectForMigrations(address)) {
+        Connection connection = Connector.forMigrations(address)) {
       Migrations migrations = Migrations.begin(connection, address);
       if (migrations.schema().hasTables(connection)) {
         throw new InvalidInputException(

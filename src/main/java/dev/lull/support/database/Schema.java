@@ -61,7 +61,7 @@ public record Schema(String name) {
 
   /** A URL with which psql finds the gateway's tables. It names a schema only where it must. */
   public static String urlForPsql(DatabaseAddress address) {
-    try (Connection connection = Database.connectAsOperator(address)) {
+    try (Connection connection = Connector.asOperator(address)) {
       connection.setAutoCommit(false);
       String usual = ask(connection, "SELECT coalesce(current_schema(), '')");
       Schema schema = enter(connection, address);
@@ -73,11 +73,7 @@ public record Schema(String name) {
 
   /** The name as SQL and {@code search_path} take it. */
   public String searchPath() {
-    return quoted(name);
-  }
-
-  static String quoted(String identifier) {
-    return "\"" + identifier.replace("\"", "\"\"") + "\"";
+    return Sql.identifier(name);
   }
 
   boolean hasTables(Connection connection) throws SQLException {

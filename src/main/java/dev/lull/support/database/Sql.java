@@ -36,6 +36,11 @@ public final class Sql {
     return new Sql(new SingleConnectionDataSource(connection, true));
   }
 
+  /** Quotes a name, such as a table's, for use in a statement. */
+  public static String identifier(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
   /** Wraps an ordered query so that it stops once its {@code size} column adds up to this much. */
   public static String upToSize(int size, String query) {
     return """

@@ -70,7 +70,7 @@ final class Tables {
 
   /** Gives a table's rows in COPY's text format, one row for each read. */
   CopyOut read(String table) throws SQLException {
-    return copying.copyOut("COPY " + Schema.quoted(table) + " TO STDOUT");
+    return copying.copyOut("COPY " + Sql.identifier(table) + " TO STDOUT");
   }
 
   /**
@@ -80,20 +80,20 @@ final class Tables {
   void beginLoading() {
     for (String table : names()) {
       sql.execute(
-          "TRUNCATE %1$s; ALTER TABLE %1$s DISABLE TRIGGER USER".formatted(Schema.quoted(table)));
+          "TRUNCATE %1$s; ALTER TABLE %1$s DISABLE TRIGGER USER".formatted(Sql.identifier(table)));
     }
   }
 
   CopyIn load(String table) throws SQLException {
-    return copying.copyIn("COPY " + Schema.quoted(table) + " FROM STDIN");
+    return copying.copyIn("COPY " + Sql.identifier(table) + " FROM STDIN");
   }
 
   void endLoading(Map<String, Long> sequences) {
     for (String table : names()) {
-      sql.execute("ALTER TABLE " + Schema.quoted(table) + " ENABLE TRIGGER USER");
+      sql.execute("ALTER TABLE " + Sql.identifier(table) + " ENABLE TRIGGER USER");
     }
     sequences.forEach(
         (name, value) ->
-            sql.number("SELECT setval(to_regclass(?), ?)", Schema.quoted(name), value));
+            sql.number("SELECT setval(to_regclass(?), ?)", Sql.identifier(name), value));
   }
 }

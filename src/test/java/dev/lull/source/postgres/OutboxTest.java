@@ -6,7 +6,7 @@ import static dev.lull.testing.TestPostgres.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.config.DatabaseAddress;
-import dev.lull.support.database.Database;
+import dev.lull.support.database.Connector;
 import dev.lull.support.json.Json;
 import dev.lull.testing.PgBouncer;
 import dev.lull.testing.Receiver;
@@ -47,7 +47,7 @@ class OutboxTest {
   @Test
   void aRowBecomesAnEventAndIsDeletedEvenIfItCommitsLate() throws SQLException {
     drain("created", APP);
-    try (Connection slow = Database.connectAsOperator(APP)) {
+    try (Connection slow = Connector.asOperator(APP)) {
       slow.setAutoCommit(false);
       slow.createStatement().execute(INSERT.formatted("created") + "VALUES ('late', 'a', NULL)");
       query(
