@@ -28,7 +28,17 @@ interface AddressTemplate {
   Pattern NAME_AND_ADDRESS = Pattern.compile("(?s)\\s*\"?(.*?)\"?\\s*<([^<>]*)>\\s*");
 
   /** RFC 5321's usual form of a mailbox, with no quoted part, comment or source route. */
-  Pattern MAILBOX = Pattern.compile("[\\w!#$%&'*+/=?^`{|}~.-]{1,64}@[A-Za-z0-9.-]{1,253}");
+  Pattern MAILBOX =
+      Pattern.compile(
+          "(?=[^@]{1,64}@.{1,253}$)ATOM(\\.ATOM)*@LABEL(\\.LABEL)*"
+              .replace("ATOM", "[\\w!#$%&'*+/=?^`{|}~-]++")
+              .replace("LABEL", "(?!-)[A-Za-z0-9-]++(?<!-)"));
+
+  /**
+   * Java's IDN follows IDNA2003, which turns a name with one of these into another owner's, as
+   * straße.de into strasse.de. RFC 6531 requires IDNA2008, which keeps them.
+   */
+  Pattern CHANGED_BY_IDN = Pattern.compile("[\u00df\u1e9e\u03c2\\u200c\\u200d]");
 
   int LONGEST_NAME = 200;
 
@@ -86,6 +96,10 @@ interface AddressTemplate {
 
   private static InternetAddress address(String mailbox, @Nullable String name) {
     int at = mailbox.lastIndexOf('@') + 1;
+    if (CHANGED_BY_IDN.matcher(mailbox).find(at)) {
+      throw new InvalidInputException(
+          "write the domain of \"" + Text.brief(mailbox, 100) + "\" in its xn-- form");
+    }
     try {
       String ascii = mailbox.substring(0, at) + IDN.toASCII(mailbox.substring(at));
       if (!MAILBOX.matcher(ascii).matches()) {

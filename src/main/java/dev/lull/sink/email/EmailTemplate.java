@@ -71,7 +71,9 @@ final class EmailTemplate {
   /** Makes a text into one line of a header, with at most this many characters. */
   static String line(String text, int length) {
     int end = text.offsetByCodePoints(0, Math.min(length, text.codePointCount(0, text.length())));
-    return Escape.HEADER.apply(text.substring(0, end)).strip();
+    // A reader would decode what looks like an encoded word of RFC 2047. The invisible word joiner
+    // breaks that up.
+    return Escape.HEADER.apply(text.substring(0, end)).strip().replace("=?", "=\u2060?");
   }
 
   /** Whether the sender depends on the event. */

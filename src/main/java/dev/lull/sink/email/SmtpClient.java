@@ -1,5 +1,6 @@
 package dev.lull.sink.email;
 
+import jakarta.mail.AuthenticationFailedException;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.support.concurrent.Threads;
@@ -96,6 +97,13 @@ final class SmtpClient {
     SMTPTransport server = new SMTPTransport(session(), null);
     try {
       server.connect(url.host(), url.port(), username, password);
+      // The library goes on without a login, and the server would then refuse every recipient.
+      if (username != null
+          && !server.supportsExtension("AUTH")
+          && !server.supportsExtension("AUTH=LOGIN")) {
+        throw new AuthenticationFailedException(
+            "the server offers no login; use its port for submission, or remove username and password");
+      }
       connected.set(true);
       server.sendMessage(message, message.getAllRecipients());
       return Attempt.DELIVERED;

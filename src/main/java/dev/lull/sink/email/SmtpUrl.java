@@ -10,6 +10,8 @@ record SmtpUrl(boolean implicitTls, String host, int port) {
   private static final Pattern FORM =
       Pattern.compile("(?i)smtp(s?)://(?:\\[([\\p{XDigit}:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?/?");
 
+  private static final int IMPLICIT_TLS_PORT = 465;
+
   static SmtpUrl parse(String text) {
     Matcher parts = FORM.matcher(text.strip());
     if (!parts.matches()) {
@@ -18,10 +20,13 @@ record SmtpUrl(boolean implicitTls, String host, int port) {
           "expected smtp://host:port or smtps://host:port; a login goes in username and password");
     }
     boolean implicitTls = !parts.group(1).isEmpty();
-    int usualPort = implicitTls ? 465 : 25;
+    int usualPort = implicitTls ? IMPLICIT_TLS_PORT : 25;
     int port = parts.group(4) == null ? usualPort : Integer.parseInt(parts.group(4));
     if (port < 1 || port > 65_535) {
       throw new InvalidInputException("the port must be from 1 to 65535");
+    }
+    if (port == IMPLICIT_TLS_PORT && !implicitTls) {
+      throw new InvalidInputException("port 465 has TLS from the start, so write smtps://");
     }
     return new SmtpUrl(implicitTls, parts.group(2) == null ? parts.group(3) : parts.group(2), port);
   }

@@ -95,6 +95,9 @@ class EmailTransportTest {
         "#{data.v} | team: a@example.com, b@example.com;",
         "#{data.v} | a@example.com b@example.com",
         "#{data.v} | nobody",
+        "#{data.v} | ann@straße.example",
+        "#{data.v}@example.com | ann..lee",
+        "ann@#{data.v} | -.example.com",
         "#{data.v} | ''",
         "#{data.v}@example.com | x <a@evil.test>",
         "Ann <#{data.v}> | a@example.com> NOTIFY=NEVER"
@@ -185,6 +188,26 @@ class EmailTransportTest {
   }
 
   @Test
+  void aLoginIsNeverSkipped() throws Exception {
+    Attempt attempt = send("smtp", LOGIN + ADDRESSES);
+
+    assertThat(attempt.verdict()).isEqualTo(Verdict.UNAVAILABLE);
+    assertThat(attempt.reason()).startsWith("cannot log in: the server offers no login");
+    assertThat(server.received).isEmpty();
+  }
+
+  @Test
+  void anEventsTextIsNotDecodedByTheReader() throws Exception {
+    send(
+        "from: '#{data.text} <a@example.com>', to: b@example.com, subject: '#{data.text}'",
+        Json.object("text", "=?UTF-8?Q?a=0Ab?="));
+    MimeMessage message = server.awaitOne().message();
+
+    assertThat(message.getSubject()).endsWith("?UTF-8?Q?a=0Ab?=");
+    assertThat(((InternetAddress) message.getFrom()[0]).getPersonal()).endsWith("?Q?a=0Ab?=");
+  }
+
+  @Test
   void aServerThatSaysNothingIsHungUpOnAtTheTimeout() throws Exception {
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String settings =
@@ -207,6 +230,7 @@ class EmailTransportTest {
       quoteCharacter = '"',
       value = {
         "url: 'smtp://ann:pw@h', from: a@b, to: a@b | a login goes in username and password",
+        "url: 'smtp://h:465', from: a@b, to: a@b | write smtps://",
         "url: 'smtp://h', username: ann, from: a@b, to: a@b | both username and password",
         "url: 'smtp://h', from: 'a@b, c@d', to: a@b | one sender",
         "url: 'smtp://h', from: Lull, to: a@b | is not an address",
