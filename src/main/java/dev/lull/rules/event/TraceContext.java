@@ -85,11 +85,9 @@ public record TraceContext(Map<String, String> headers) {
         || !entries.stream().allMatch(VALID_ENTRY.asMatchPredicate())) {
       return null;
     }
-    if (String.join(",", entries).length() > MAX_STATE_LENGTH) {
-      entries.removeIf(entry -> entry.length() > LONG_ENTRY);
-    }
     while (String.join(",", entries).length() > MAX_STATE_LENGTH) {
-      entries.remove(entries.size() - 1);
+      int lastLong = entries.stream().map(it -> it.length() > LONG_ENTRY).toList().lastIndexOf(true);
+      entries.remove(lastLong < 0 ? entries.size() - 1 : lastLong);
     }
     return entries.isEmpty() ? null : String.join(",", entries);
   }

@@ -60,6 +60,14 @@ class TraceContextTest {
   }
 
   @Test
+  void aLongStateLosesNoMoreThanItMust() {
+    String two = "a=" + "x".repeat(200) + ",b=" + "y".repeat(200);
+
+    assertThat(read(List.of(PARENT), List.of(two, "c=" + "z".repeat(200), "d=1")))
+        .containsEntry("tracestate", two + ",d=1");
+  }
+
+  @Test
   void anEventKeepsAValidContextOfItsOwn() {
     TraceContext request = new TraceContext(Map.of("traceparent", PARENT));
     Json own = Json.object("traceparent", "00" + IDS + "00");
