@@ -151,7 +151,10 @@ public final class Draft {
   private @Nullable Instant occurredAt() {
     try {
       String text = shortText(time);
-      return text.isEmpty() ? null : Times.instant(text, zone);
+      if (text.isEmpty()) {
+        return null;
+      }
+      return time.isString() ? Times.instantInText(text, zone) : Times.instant(text, zone);
     } catch (InvalidInputException e) {
       throw e.at("occurred_at");
     }

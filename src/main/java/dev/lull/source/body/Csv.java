@@ -42,6 +42,11 @@ public final class Csv {
   private static final Pattern HEADER =
       Pattern.compile("(?:[,;\\h]*+\\R)*+((?:[^\"\\r\\n]++|\"[^\"]*+\")*+)");
 
+  private static final Pattern TOTAL =
+      Pattern.compile("(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt) ?:?");
+
+  private static final Pattern AMOUNT = Pattern.compile("[\\d\\h.,'%()\\p{Sc}+-]+");
+
   private static final CsvMapper MAPPER =
       CsvMapper.builder().enable(CsvReadFeature.TRIM_SPACES).build();
 
@@ -49,6 +54,9 @@ public final class Csv {
   private final long maxLength;
   private List<String> names = List.of();
   private long length;
+
+  /** The number of the latest row if that looks like the totals of those above it, and else 0. */
+  private int totalsRow;
 
   private Csv(long maxLength) {
     this.maxLength = maxLength;
@@ -66,6 +74,7 @@ public final class Csv {
       for (; parser.nextToken() == JsonToken.START_ARRAY; row++) {
         List<String> cells = cells(parser);
         if ((row > 1 || !declares) && !cells.stream().allMatch(String::isBlank)) {
+          table.totalsRow = table.length > 0 && isTotals(cells) ? row : 0;
           table.add(cells);
         }
       }
@@ -75,7 +84,19 @@ public final class Csv {
     } catch (InvalidInputException e) {
       throw e.at("invalid CSV at row " + row);
     }
+    if (table.totalsRow > 0) {
+      // Leaving the row out would lose it if it is data after all.
+      throw new InvalidInputException(
+          "invalid CSV at row " + table.totalsRow + ": it is a row of totals; remove it");
+    }
     return Json.later(table.json.add("]"));
+  }
+
+  /** Whether a row has a label such as "Total", and otherwise only amounts. */
+  private static boolean isTotals(List<String> cells) {
+    List<String> filled = cells.stream().filter(cell -> !cell.isBlank()).toList();
+    return TOTAL.matcher(filled.get(0)).matches()
+        && filled.stream().skip(1).allMatch(AMOUNT.asMatchPredicate());
   }
 
   /** Spreadsheets save with semicolons where a comma is the decimal sign, so the header decides. */

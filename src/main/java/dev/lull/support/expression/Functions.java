@@ -1,5 +1,6 @@
 package dev.lull.support.expression;
 
+import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.JsonReader;
@@ -192,11 +193,11 @@ final class Functions {
         arguments.get(0),
         (time, evaluation) -> {
           evaluation.budget.spend(STEPS_PER_TIME);
-          return format
-              .apply(evaluation)
-              .format(
-                  Times.instant(Values.text(time), evaluation.scope.zone())
-                      .atZone(zone.apply(evaluation)));
+          Instant instant =
+              time instanceof String text
+                  ? Times.instantInText(text, evaluation.scope.zone())
+                  : Times.instant(Values.text(time), evaluation.scope.zone());
+          return format.apply(evaluation).format(instant.atZone(zone.apply(evaluation)));
         });
   }
 

@@ -21,6 +21,9 @@ public final class Times {
 
   private static final Pattern TERM = Pattern.compile("\\G(\\d+\\.?\\d*|\\.\\d+) *([a-z]*)[ ,]*");
 
+  /** A spreadsheet's count of days, or a date without dashes. */
+  private static final Pattern DAY = Pattern.compile("\\d{5}(\\.\\d+)?|(19|20)\\d{6}");
+
   private Times() {}
 
   /**
@@ -43,6 +46,20 @@ public final class Times {
     throw new InvalidInputException(
         "\"%s\" is not a time; write ISO 8601 (2027-01-31T10:00:00Z), an HTTP date, or a number since the epoch"
             .formatted(Text.brief(text, 60)));
+  }
+
+  /**
+   * The same for a sender's text, as opposed to its number. Digits that name a day there are
+   * refused, since they would be read as a second of 1970.
+   */
+  public static Instant instantInText(String written, ZoneId zone) {
+    Instant instant = instant(written, zone);
+    if (DAY.matcher(written.strip()).matches()) {
+      throw new InvalidInputException(
+          "\"%s\" looks like a spreadsheet's number for a day; write the date as 2027-01-31"
+              .formatted(written.strip()));
+    }
+    return instant;
   }
 
   public static ZoneId zone(String name) {

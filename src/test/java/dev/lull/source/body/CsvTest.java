@@ -1,5 +1,7 @@
 package dev.lull.source.body;
 
+import dev.lull.source.TrialSource;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -42,6 +44,8 @@ class CsvTest {
           """
           Report,,/a,b,c/1,2,3 | row 2: it has 3 values, but the first row names 1
           a,b/1,2/Total | row 3: it has 1 values
+          a,b,c/1,x,2/2,y,3/Total,,5/,, | row 4: it is a row of totals
+          a;b;c/1;x;2/;Grand total:;1.234,50 € | row 3: it is a row of totals
           a,b/1,2,3 | row 2: it has 3 values
           a,,b/1,2,3 | row 2: column 2 has a value but no name
           a,a/1,2 | row 1: two columns are named "a"
@@ -50,6 +54,28 @@ class CsvTest {
   void whatIsAmbiguousIsRefusedByItsRow(String lines, String error) {
     assertThatThrownBy(() -> read(lines.replace('/', '\n')))
         .hasMessageContaining("invalid CSV at " + error);
+  }
+
+  @Test
+  void aRowThatOnlyBeginsWithTotalIsData() {
+    assertThat(read("name,n\nTotal,1\nShell,2").elements()).hasSize(2);
+    assertThat(read("name,seat\nShell,London\nTotal,Paris").elements()).hasSize(2);
+    assertThat(read("figure,n\nTotal,1").elements()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"46023", "46023.4166", "20270101"})
+  void aSpreadsheetsNumberForADayIsNoTimeIn1970(String day) {
+    for (String time : List.of("item.day", "\"#time(item.day, 'yyyy-MM-dd')\"")) {
+      TrialSource source =
+          TrialSource.of(
+              "type: http\nmap: {split: body, event_type: \"'e'\", occurred_at: " + time + "}");
+
+      assertThat(TrialSource.answer(source.post("day\n" + day, "Content-Type: text/csv")))
+          .contains("400", day, "spreadsheet");
+      assertThat(source.event("day\n1798797600", "Content-Type: text/csv").occurredAt())
+          .isAfter("2026-12-31T00:00:00Z");
+    }
   }
 
   @Test
