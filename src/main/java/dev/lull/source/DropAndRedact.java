@@ -1,11 +1,7 @@
 package dev.lull.source;
 
-import java.util.stream.Stream;
-import java.util.regex.MatchResult;
-import java.util.function.Function;
-import java.util.Optional;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
+
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.config.Key;
@@ -17,8 +13,13 @@ import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -86,7 +86,8 @@ public record TraceContext(Map<String, String> headers) {
       return null;
     }
     while (String.join(",", entries).length() > MAX_STATE_LENGTH) {
-      int lastLong = entries.stream().map(it -> it.length() > LONG_ENTRY).toList().lastIndexOf(true);
+      int lastLong =
+          entries.stream().map(it -> it.length() > LONG_ENTRY).toList().lastIndexOf(true);
       entries.remove(lastLong < 0 ? entries.size() - 1 : lastLong);
     }
     return entries.isEmpty() ? null : String.join(",", entries);

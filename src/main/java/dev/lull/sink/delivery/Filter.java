@@ -82,6 +82,7 @@ public final class Filter {
 
   public static Filter read(Section section, Set<String> sources, Set<String> rules) {
     section.setting(MATCH).ifPresent(Kind.PATTERNS::read);
+    section.setting(WHEN).ifPresent(Setting::refuseSecrets);
     return new Filter(
         section.require(MATCH),
         known(section.find(SOURCES), "source", sources),

@@ -1,6 +1,5 @@
 package dev.lull.sink.email;
 
-import jakarta.mail.AuthenticationFailedException;
 import dev.lull.sink.delivery.Attempt;
 import dev.lull.sink.delivery.Attempt.Verdict;
 import dev.lull.support.concurrent.Threads;
@@ -10,6 +9,7 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.http.client.Tls;
 import dev.lull.support.text.Times;
+import jakarta.mail.AuthenticationFailedException;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;
 import jakarta.mail.internet.MimeMessage;

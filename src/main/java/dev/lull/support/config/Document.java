@@ -42,11 +42,17 @@ final class Document {
   /** The mappings that were read as sections. A fingerprint ignores the order of their keys. */
   final Set<Node> sections = ConcurrentHashMap.newKeySet();
 
-  /** The values that variables put into each text, by that text as it is written. */
-  private final Map<String, List<String>> inserted = new ConcurrentHashMap<>();
+  /** What variables put into each text, by that text as it is written. */
+  private final Map<String, List<Variable>> inserted = new ConcurrentHashMap<>();
 
   private final Map<String, String> expanded = new ConcurrentHashMap<>();
   private final int[] codePoints;
+
+  private record Variable(String name, String value) {
+    boolean isSecret() {
+      return name.equals("file") || Secrets.isCredentialName(name);
+    }
+  }
 
   Document(ConfigFile file) {
     this.file = file;
@@ -60,7 +66,16 @@ final class Document {
 
   /** Makes a secret of whatever variables have put into this text. */
   void concealVariables(String written) {
-    inserted.getOrDefault(written, List.of()).forEach(Document::conceal);
+    inserted.getOrDefault(written, List.of()).forEach(variable -> conceal(variable.value));
+  }
+
+  /** The name of a variable in this text that is a secret wherever it stands. */
+  Optional<String> secretVariableIn(String written) {
+    expand(written);
+    return inserted.getOrDefault(written, List.of()).stream()
+        .filter(Variable::isSecret)
+        .map(Variable::name)
+        .findFirst();
   }
 
   String expandCommand(String written) {
@@ -110,17 +125,10 @@ final class Document {
   }
 
   private String expandOnce(String written) {
-    List<String> values = new ArrayList<>();
-    String text =
-        variables.expand(
-            written,
-            (name, value) -> {
-              values.add(value);
-              if (name.equals("file") || Secrets.isCredentialName(name)) {
-                conceal(value);
-              }
-            });
-    inserted.put(written, values);
+    List<Variable> used = new ArrayList<>();
+    String text = variables.expand(written, (name, value) -> used.add(new Variable(name, value)));
+    used.stream().filter(Variable::isSecret).forEach(secret -> conceal(secret.value));
+    inserted.put(written, used);
     return text;
   }
 

@@ -107,8 +107,9 @@ public final class Setting {
       throw error("a credential cannot be empty");
     }
     document.concealVariables(scalar().getValue());
-    // A short word that is written out, such as "test" or "lull", is too common to mask.
-    if (!text().matches("[a-z]{1,8}")) {
+    if (text().matches("[a-z]{1,8}")) {
+      Secrets.addCommonWord(text());
+    } else {
       Secrets.add(text());
     }
     return text();
@@ -144,7 +145,23 @@ public final class Setting {
 
   /** The value as JSON that means the same when it is read as a configuration with no variables. */
   public Json selfContained() {
+    refuseSecrets();
     return json(Variables::escape);
+  }
+
+  /** For a setting that the nodes share through the database, with its variables filled in. */
+  public void refuseSecrets() {
+    if (isList() || isMap()) {
+      (isList() ? list() : entries().values()).forEach(Setting::refuseSecrets);
+    } else if (!isBlank()) {
+      blame(() -> document.secretVariableIn(scalar().getValue()))
+          .ifPresent(
+              name -> {
+                throw error(
+                    "${%s} counts as a secret, and this setting is stored and shown; check it in the source's drop_when, or use a variable of another name if it is no secret"
+                        .formatted(name));
+              });
+    }
   }
 
   private Json json(UnaryOperator<String> escape) {

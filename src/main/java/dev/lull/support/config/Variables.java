@@ -88,7 +88,7 @@ final class Variables {
         out.append('$').append(text.charAt(copied++));
       } else {
         int end = closingBrace(text, copied);
-        String value = braced(text.substring(copied, end), depth);
+        String value = braced(text.substring(copied, end), listener, depth);
         listener.accept(text.substring(copied, end).split(":", 2)[0], value);
         append(value, out);
         copied = end + 1;
@@ -97,7 +97,7 @@ final class Variables {
     return out.append(text, copied, text.length()).toString();
   }
 
-  private String braced(String content, int depth) {
+  private String braced(String content, BiConsumer<String, String> listener, int depth) {
     Matcher form = BRACED.matcher(content);
     if (!form.matches()) {
       throw misspelt();
@@ -110,7 +110,7 @@ final class Variables {
     }
     String value = find(form.group("name"));
     return value == null || value.isEmpty()
-        ? expand(form.group("fallback"), (name, part) -> {}, depth + 1)
+        ? expand(form.group("fallback"), listener, depth + 1)
         : value;
   }
 

@@ -1,6 +1,5 @@
 package dev.lull.support.expression;
 
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.JsonReader;
@@ -9,6 +8,7 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Pieces;
 import dev.lull.support.text.Spelling;
 import dev.lull.support.text.Times;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;

@@ -21,8 +21,13 @@ public final class Secrets {
 
   public static final String MASK = "***";
 
-  /** A shorter value would be found all over ordinary text. */
+  /** A shorter secret counts as {@linkplain #addCommonWord a common word}. */
   private static final int SHORTEST = 4;
+
+  /** The places of a credential: after a word that announces one, or in a URL's login. */
+  private static final String AS_CREDENTIAL =
+      "(?<=(?i:pass|password|secret|token|key|bearer|credential)[\\s:=\"'\\\\]{1,6})%1$s(?!\\p{Alnum})"
+          + "|(?<=:)%1$s(?=@)";
 
   /** A shorter secret is masked only where it is a whole word. */
   private static final int SHORTEST_WITHIN_A_WORD = 8;
@@ -39,10 +44,14 @@ public final class Secrets {
               + "|(?!idempotency)(.*[-_])?(auth|key|pass|sig)");
 
   /**
-   * Each secret with its longest run of letters and digits, which no escaping changes. Longer
-   * secrets come first, so that one is not masked in part because it contains another.
+   * How a secret is found in a text.
+   *
+   * @param run its longest run of letters and digits, which no escaping changes
    */
-  private static final Map<String, String> known =
+  private record Finder(String run, String regex) {}
+
+  /** Longer secrets come first, so that one is not masked in part because it contains another. */
+  private static final Map<String, Finder> known =
       new ConcurrentSkipListMap<>(
           Comparator.comparingInt(String::length)
               .reversed()
@@ -56,7 +65,19 @@ public final class Secrets {
   }
 
   public static void add(String secret) {
-    parts(secret).forEach(part -> known.put(part, longestRun(part)));
+    parts(secret).forEach(part -> known.put(part, new Finder(longestRun(part), anywhere(part))));
+    if (!secret.isBlank() && secret.strip().length() < SHORTEST) {
+      addCommonWord(secret.strip());
+    }
+  }
+
+  /**
+   * Adds a secret that ordinary text has too, such as "test". It is masked only where it stands as
+   * a credential, since a mask in the middle of a known sentence would give it away.
+   */
+  public static void addCommonWord(String secret) {
+    known.putIfAbsent(
+        secret, new Finder(longestRun(secret), AS_CREDENTIAL.formatted(inAnyEscaping(secret))));
   }
 
   /** Drops a secret that has stopped working, such as an expired access token. */
@@ -72,9 +93,9 @@ public final class Secrets {
   /** Masks each secret, also where it is escaped for a URL, JSON, XML or a shell. */
   public static String mask(String text) {
     String masked = text;
-    for (Map.Entry<String, String> secret : known.entrySet()) {
-      if (masked.contains(secret.getValue())) {
-        masked = masked.replaceAll(inAnyEscaping(secret.getKey()), MASK);
+    for (Finder secret : known.values()) {
+      if (masked.contains(secret.run)) {
+        masked = masked.replaceAll(secret.regex, MASK);
       }
     }
     return masked;
@@ -93,12 +114,14 @@ public final class Secrets {
         .orElse("");
   }
 
-  private static String inAnyEscaping(String secret) {
-    String pattern =
-        secret.codePoints().mapToObj(Secrets::inAnyEscaping).collect(Collectors.joining());
+  private static String anywhere(String secret) {
     return secret.length() >= SHORTEST_WITHIN_A_WORD
-        ? pattern
-        : "(?<!\\p{Alnum})" + pattern + "(?!\\p{Alnum})";
+        ? inAnyEscaping(secret)
+        : "(?<!\\p{Alnum})" + inAnyEscaping(secret) + "(?!\\p{Alnum})";
+  }
+
+  private static String inAnyEscaping(String secret) {
+    return secret.codePoints().mapToObj(Secrets::inAnyEscaping).collect(Collectors.joining());
   }
 
   private static String inAnyEscaping(int codePoint) {
