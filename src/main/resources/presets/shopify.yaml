@@ -2,6 +2,7 @@
 event_types: "shopify.*"
 hmac: {header: [X-Shopify-Hmac-Sha256, Shopify-Hmac-Sha256], encoding: base64}
 map:
+  # A checkout's entity has its token, but checkouts/delete gives only the id.
   # An event of the topic Product has the entity that a webhook of products/update has.
   - when: "headers['Shopify-Topic'] != null"
     let:
