@@ -13,7 +13,6 @@ const OPTIONS = {
   workloads: { type: "string", default: namesOf(WORKLOADS) },
   settings: { type: "string", default: namesOf(SETTINGS) },
   "warm-up": { type: "string", default: String(WARM_UP_SECONDS) },
-  "other-jar": { type: "string", default: "other.jar" },
   launcher: { type: "string", default: LAUNCHER },
   "jvm-flag": { type: "string", multiple: true, default: [] },
   runs: { type: "string", default: "3" },

@@ -6,6 +6,7 @@ export const COMMON_OPTIONS = {
     type: "string",
     default: fileURLToPath(new URL("../../target/lull.jar", import.meta.url)),
   },
+  "other-jar": { type: "string", default: "other.jar" },
   java: { type: "string", default: "java" },
   statements: { type: "boolean" },
   help: { type: "boolean" },

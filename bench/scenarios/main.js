@@ -11,6 +11,7 @@ import { fetching } from "./fetching.js";
 import { footprint } from "./footprint.js";
 import { growth } from "./growth.js";
 import { isolation } from "./isolation.js";
+import { largeRequest } from "./large-request.js";
 import { outbox } from "./outbox.js";
 import { overload } from "./overload.js";
 import { soak } from "./soak.js";
@@ -32,6 +33,7 @@ const SCENARIOS = Object.entries({
   stuck,
   backlog,
   overload,
+  "large-request": largeRequest,
   soak,
   templates,
   stages,
@@ -58,6 +60,7 @@ Mosquitto and its clients.
   NAME              any of ${namesOf(SCENARIOS)}
   --scale F         multiplies sizes and durations; 0.02 is a smoke test (default 1)
   --jar PATH        Lull's jar (default target/lull.jar)
+  --other-jar PATH  the earlier release that "upgrade" starts from
   --java PATH       the Java launcher (default java)
   --statements      print the costliest SQL statements after each scenario`;
 

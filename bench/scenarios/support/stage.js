@@ -18,8 +18,8 @@ export function createStage(options) {
     return { ...database, number };
   }
 
-  async function serve(config, heapMb) {
-    gateways.push(await startGateway(options, config, heapMb));
+  async function serve(jar, config, heapMb) {
+    gateways.push(await startGateway({ java: options.java, jar }, config, heapMb));
     return gateways.at(-1);
   }
 
@@ -36,7 +36,8 @@ export function createStage(options) {
     figures: createFigures(),
     databases,
     createDatabase,
-    serve,
+    serve: (config, heapMb) => serve(options.jar, config, heapMb),
+    serveOther: (config) => serve(options["other-jar"], config),
     output,
     checkMemory,
   };
