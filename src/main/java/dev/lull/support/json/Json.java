@@ -244,13 +244,20 @@ public final class Json {
 
   /** Scans in a loop, since most strings are too short for {@code indexOf} to be faster. */
   static int closingQuote(String text, int openingQuote) {
-    int at = openingQuote + 1;
-    for (char c = text.charAt(at); c != '"'; c = text.charAt(++at)) {
-      if (c == '\\') {
-        at++;
-      }
-    }
+    int at = openingQuote;
+    do {
+      at = text.indexOf('"', at + 1);
+    } while (isEscaped(text, at));
     return at;
+  }
+
+  /** Whether an odd number of backslashes stands before this character. */
+  private static boolean isEscaped(String text, int at) {
+    int before = at - 1;
+    while (text.charAt(before) == '\\') {
+      before--;
+    }
+    return (at - before) % 2 == 0;
   }
 
   @JsonValue
