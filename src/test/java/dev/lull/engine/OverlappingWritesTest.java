@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Connector;
+import dev.lull.support.json.Json;
+import dev.lull.support.json.JsonReader;
 import dev.lull.testing.Timeline;
 import dev.lull.testing.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -63,6 +66,40 @@ class OverlappingWritesTest {
     assertThat(gateway.finish())
         .extracting(out -> out.event().entityId() + out.event().data())
         .containsExactlyInAnyOrder("slow3", "other4");
+  }
+
+  @Test
+  void aVeryLargeRequestCommitsInPartsWithOneReceipt() {
+    gateway.start("strategy: debounce, window: 5");
+    List<Event> events =
+        new ArrayList<>(IntStream.range(0, 5001).mapToObj(n -> numbered("k" + n, n)).toList());
+    events.add(events.get(0));
+    events.add(numbered("k1", 9999));
+
+    Receipt receipt = gateway.send(events, true);
+
+    assertThat(receipt).isEqualTo(new Receipt(5002, 1, List.of(), List.of()));
+    assertThat(gateway.number("SELECT count(DISTINCT xmin::text) FROM pending_events"))
+        .isEqualTo(2);
+    assertThat(gateway.number("SELECT data::text::int FROM pending_events WHERE count = 2"))
+        .isEqualTo(9999);
+  }
+
+  @Test
+  void aPartThatFailsStopsTheRestSoThatAResendKeepsTheOrder() {
+    gateway.start("strategy: debounce, window: 5");
+    gateway.execute("ALTER TABLE pending_events ADD CONSTRAINT refuse CHECK (count <= 5000)");
+    List<Event> events = IntStream.range(0, 10_001).mapToObj(n -> numbered("k", n)).toList();
+
+    CompletableFuture<Receipt> failed = gateway.submit(events, true);
+    gateway.step();
+    assertThat(failed).isCompletedExceptionally();
+    gateway.execute("ALTER TABLE pending_events DROP CONSTRAINT refuse");
+
+    assertThat(gateway.send(events, true)).isEqualTo(new Receipt(5001, 5000, List.of(), List.of()));
+    assertThat(gateway.finish())
+        .extracting(out -> out.event().data().toString())
+        .containsExactly("10000");
   }
 
   @Test
@@ -130,6 +167,11 @@ class OverlappingWritesTest {
 
   private List<String> released() {
     return gateway.released().stream().map(out -> out.event().entityId()).toList();
+  }
+
+  private static Event numbered(String entity, int number) {
+    return new Event(
+        "id" + number, "e", entity, null, JsonReader.parse("" + number), Json.EMPTY_OBJECT);
   }
 
   private static Event event(String entity, String data) {

@@ -67,9 +67,9 @@ final class Admission {
     this.now = transaction.now();
   }
 
-  /** Returns the receipt that each request is to get once the transaction has committed. */
+  /** Plans each request's present part, and returns the receipts of those parts. */
   List<Receipt> plan(ArrivalClock clock, Prediction idsAreNew) {
-    now = clock.reserve(batch.stream().mapToInt(submission -> submission.events.size()).sum());
+    now = clock.reserve(batch.stream().mapToInt(one -> one.partEnd - one.partStart).sum());
     load(idsAreNew);
     List<Receipt> receipts = new ArrayList<>(batch.size());
     StatementBatch checkpoints = new StatementBatch();
@@ -96,7 +96,7 @@ final class Admission {
     Set<Entity> entities = new HashSet<>();
     boolean rejects = false;
     for (Submission submission : batch) {
-      for (int i = 0; i < submission.events.size(); i++) {
+      for (int i = submission.partStart; i < submission.partEnd; i++) {
         Incoming incoming = submission.events.get(i);
         if (!submission.signals.get(i).isEmpty()) {
           signals.addAll(submission.signals.get(i));
@@ -129,7 +129,7 @@ final class Admission {
   private Receipt admit(Submission submission) {
     int duplicates = 0;
     List<Receipt.Rejection> rejections = new ArrayList<>(0);
-    for (int i = 0; i < submission.routes.size(); i++) {
+    for (int i = submission.partStart; i < submission.partEnd; i++) {
       Incoming incoming = submission.events.get(i);
       UUID id = incoming.dedupeId();
       Route route = submission.routes.get(i).at(now);
@@ -157,7 +157,7 @@ final class Admission {
       changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
     }
     return new Receipt(
-        submission.routes.size() - duplicates - rejections.size(),
+        submission.partEnd - submission.partStart - duplicates - rejections.size(),
         duplicates,
         rejections,
         submission.notes);

@@ -117,22 +117,27 @@ public final class GroupCommitter implements AutoCloseable {
   }
 
   private void commit(List<Submission> batch) {
+    // A request with several parts is alone in its batch.
+    do {
+      commitPart(batch);
+    } while (batch.get(0).hasMoreParts());
+    Runnable answer = () -> batch.forEach(one -> one.receipt.complete(one.committed));
+    try {
+      answering.execute(answer);
+    } catch (RuntimeException | VirtualMachineError noThread) {
+      answer.run();
+    }
+  }
+
+  private void commitPart(List<Submission> batch) {
     List<Receipt> receipts =
         runner.run(
             (transaction, changes) -> {
               batch.forEach(one -> one.follow(rules.of(one.source(), transaction.now())));
               return new Admission(transaction, changes, batch).plan(clock, idsAreNew);
             });
-    Runnable answer =
-        () -> {
-          for (int i = 0; i < batch.size(); i++) {
-            batch.get(i).receipt.complete(receipts.get(i));
-          }
-        };
-    try {
-      answering.execute(answer);
-    } catch (RuntimeException | VirtualMachineError noThread) {
-      answer.run();
+    for (int i = 0; i < batch.size(); i++) {
+      batch.get(i).advance(receipts.get(i));
     }
   }
 

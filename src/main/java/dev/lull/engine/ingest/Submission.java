@@ -15,10 +15,18 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One request's events. They are routed on the caller's thread, so that writers have less to do.
+ *
+ * <p>A very large request commits in parts, one transaction after another, so that it holds the
+ * write lock only briefly. Events that come with a checkpoint are always one part.
  */
 final class Submission {
 
   private static final int LARGE_CHARS = 512 << 10;
+
+  /** The limits of a part, which takes about a tenth of a second to write. */
+  private static final int PART_EVENTS = 5000;
+
+  private static final int PART_CHARS = 4 << 20;
 
   final List<Incoming> events;
   final Checkpoint checkpoint;
@@ -43,6 +51,14 @@ final class Submission {
 
   boolean mayCloseLargeWindow;
 
+  /** The part to commit next has the events from this index up to {@link #partEnd}. */
+  int partStart;
+
+  int partEnd;
+
+  /** What became of the events before that part. */
+  Receipt committed = Receipt.EMPTY;
+
   Submission(
       SourceRules rules, List<Incoming> events, List<String> decoderNotes, Checkpoint checkpoint) {
     this.rules = rules;
@@ -54,6 +70,7 @@ final class Submission {
       total += incoming.event().size();
     }
     this.size = total;
+    this.partEnd = endOfPart();
     route();
     findNeeds();
     this.receivedAt = System.nanoTime();
@@ -63,7 +80,21 @@ final class Submission {
     return rules.name();
   }
 
-  /** Routes the events again if other rules have come into force since they were routed. */
+  /** Notes that the present part is committed, and moves on to the next. */
+  void advance(Receipt ofPart) {
+    committed = committed.plus(ofPart);
+    partStart = partEnd;
+    partEnd = endOfPart();
+  }
+
+  boolean hasMoreParts() {
+    return partStart < events.size();
+  }
+
+  /**
+   * Routes the events again if other rules have come into force since they were routed. Its claim
+   * may then lack some keys, which costs a conflict at worst.
+   */
   @SuppressWarnings("ReferenceEquality") // Rules that stay in force stay the same objects.
   void follow(SourceRules inForce) {
     boolean edited = inForce.rules() != rules.rules() || inForce.watches() != rules.watches();
@@ -79,6 +110,18 @@ final class Submission {
     runsAlone = true;
     needs.remove(Claims.Limited.LARGE_REQUEST);
     needs.add(Claims.Limited.LARGE_WINDOW);
+  }
+
+  private int endOfPart() {
+    if (!checkpoint.equals(Checkpoint.NONE)) {
+      return events.size();
+    }
+    int last = Math.min(events.size(), partStart + PART_EVENTS);
+    int end = partStart;
+    for (int chars = 0; end < last && chars < PART_CHARS; end++) {
+      chars += events.get(end).event().size();
+    }
+    return end;
   }
 
   private void findNeeds() {
@@ -97,7 +140,7 @@ final class Submission {
         needs.add(incoming.dedupeId());
       }
     }
-    if (size > LARGE_CHARS) {
+    if (size > LARGE_CHARS || partEnd < events.size()) {
       runsAlone = true;
       needs.add(Claims.Limited.LARGE_REQUEST);
     }

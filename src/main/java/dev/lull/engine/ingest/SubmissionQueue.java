@@ -24,12 +24,11 @@ final class SubmissionQueue {
   private static final int BATCH_EVENTS = 10_000;
 
   /**
-   * While a batch is in flight, the next starts only once this many events have come. Overlap hides
-   * the network and the disk, but smaller batches cost more work than they save waiting. With no
-   * such minimum, single events on loopback lose 30%. With no overlap, they lose 10% to 18% where
-   * the database is 1 ms away.
+   * The next batch starts once its events number this share of those in flight, so batches grow
+   * with the load. Overlap hides the network and the disk, but smaller batches cost more work than
+   * they save waiting.
    */
-  static final int EVENTS_TO_OVERLAP = 36;
+  private static final double SHARE_TO_OVERLAP = 0.5;
 
   /** Fewer events wait no longer than this for a slow batch. */
   static final Duration MAX_DELAY = Duration.ofMillis(10);
@@ -54,8 +53,13 @@ final class SubmissionQueue {
   private long lastTakenAt;
   private boolean closed;
 
-  /** The events that have come since the last batch was taken, or that did not fit into it. */
+  private int eventsInFlight;
+
+  /** The events that have come since the last batch was taken. */
   private int newEvents;
+
+  /** Whether the last batch had no room for all that waited. */
+  private boolean overflowed;
 
   /** False while nothing waits, or while all that waits is known to be blocked. */
   private boolean mayHaveBatch;
@@ -83,7 +87,7 @@ final class SubmissionQueue {
     if (!mayHaveBatch) {
       return Loop.UNTIL_WOKEN;
     }
-    if (inFlight.isEmpty() || newEvents >= EVENTS_TO_OVERLAP) {
+    if (isWorthStarting()) {
       return Duration.ZERO;
     }
     return Duration.ofNanos(Math.max(0, lastTakenAt + MAX_DELAY.toNanos() - nanoTime.getAsLong()));
@@ -119,7 +123,9 @@ final class SubmissionQueue {
     putBack(skipped);
     allowance -= events;
     lastTakenAt = nanoTime.getAsLong();
-    newEvents = full && !waiting.isEmpty() ? EVENTS_TO_OVERLAP : 0;
+    eventsInFlight += events;
+    newEvents = 0;
+    overflowed = full && !waiting.isEmpty();
     mayHaveBatch = false;
     if (!batch.submissions.isEmpty()) {
       inFlight.add(batch);
@@ -134,6 +140,7 @@ final class SubmissionQueue {
   synchronized void finish(Batch batch) {
     batch.claim.close();
     if (inFlight.removeIf(other -> other.claim.equals(batch.claim))) {
+      batch.submissions.forEach(submission -> eventsInFlight -= submission.events.size());
       mayHaveBatch = !waiting.isEmpty();
     }
   }
@@ -202,13 +209,17 @@ final class SubmissionQueue {
       return false;
     }
     waiting.add(submission.source(), submission);
-    boolean wasTooSmall = newEvents < EVENTS_TO_OVERLAP;
+    boolean wasTooSmall = !isWorthStarting();
     newEvents += submission.events.size();
-    if (!mayHaveBatch || (wasTooSmall && newEvents >= EVENTS_TO_OVERLAP)) {
+    if (!mayHaveBatch || (wasTooSmall && isWorthStarting())) {
       mayHaveBatch = true;
       wakeWriter.run();
     }
     return true;
+  }
+
+  private boolean isWorthStarting() {
+    return overflowed || newEvents >= SHARE_TO_OVERLAP * eventsInFlight;
   }
 
   private void wakeIfWaiting() {

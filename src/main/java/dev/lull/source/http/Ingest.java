@@ -2,6 +2,7 @@ package dev.lull.source.http;
 
 import dev.lull.engine.Pipeline;
 import dev.lull.engine.audit.Act;
+import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.engine.ingest.Receipt;
 import dev.lull.source.DropAndRedact;
 import dev.lull.support.concurrent.MemoryBudget;
@@ -199,12 +200,10 @@ public final class Ingest {
         memory.shrinkTo(request.memoryNeeded());
         Act act = actOf.apply(exchange);
         int sent = decoded.events().size();
+        Checkpoint audit =
+            act.equals(Act.NONE) ? Checkpoint.NONE : batch -> batch.then(act.statements(sent));
         return pipeline
-            .submit(
-                source.rules(),
-                decoded.events(),
-                decoded.notes(),
-                batch -> batch.then(act.statements(sent)))
+            .submit(source.rules(), decoded.events(), decoded.notes(), audit)
             .thenApply(success);
       } catch (Problem | InvalidInputException e) {
         if (request.memoryNeeded() > reserved) {

@@ -57,12 +57,12 @@ class SubmissionQueueTest {
   }
 
   @Test
-  void besideAnotherBatchOneStartsOnceItIsLargeEnoughOrHasWaitedLongEnough() {
-    add("s", 1, "a");
+  void besideAnotherBatchOneStartsOnceItIsHalfAsLargeOrHasWaitedLongEnough() {
+    add("s", 20, "a");
     assertThat(queue.untilNextBatch()).isZero();
     queue.take();
 
-    add("s", SubmissionQueue.EVENTS_TO_OVERLAP - 1, "b");
+    add("s", 9, "b");
     assertThat(queue.untilNextBatch()).isEqualTo(SubmissionQueue.MAX_DELAY);
     add("s", 1, "c");
     assertThat(queue.untilNextBatch()).isZero();
