@@ -17,7 +17,7 @@ public record SentRequest(String method, String target, Map<String, String> head
   /** A failed attempt keeps this many characters of each text. */
   private static final int KEPT = 2000;
 
-  /** So much of a body must be masked, for a secret that crosses the cut to be recognised. */
+  /** More of a body is masked than is kept, so that a secret which crosses the cut is found. */
   public static final int MASKED = 8 * KEPT;
 
   /** The part of a body that has to be masked before it is {@linkplain #shortened shortened}. */

@@ -22,7 +22,7 @@ import java.util.Set;
 final class LogFollower {
 
   /**
-   * If it is further behind than this, it skips to the head, and each sink catches up by itself.
+   * A follower that is further behind skips to the head, and each sink catches up by itself.
    */
   private static final int MAX_LAG = 100_000;
 

@@ -33,7 +33,7 @@ final class SinkRegistry {
   private static final String SILENT =
       "through IS NULL AND node <> ? AND NOT EXISTS (SELECT FROM nodes WHERE id = node AND alive_until > now())";
 
-  /** Those whose node said that it stopped, or has not been heard since another started. */
+  /** Selects the filters whose node has stopped, or has been silent since another node started. */
   private static final String GONE =
       SILENT
           + " "

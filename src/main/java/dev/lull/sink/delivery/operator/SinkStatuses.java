@@ -24,7 +24,7 @@ public final class SinkStatuses {
 
   private static final int RECENT = 50;
 
-  /** Only the newest this many events beyond a sink's cursor are checked against its filter. */
+  /** How many of the newest events beyond a sink's cursor are checked against its filter. */
   private static final int MAX_CHECKED = 1000;
 
   /** This node's sinks. The database may know more, or fewer. */

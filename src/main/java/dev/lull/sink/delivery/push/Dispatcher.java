@@ -97,7 +97,7 @@ final class Dispatcher {
     return ready.events() > 0 ? Instant.MAX : machine.nextProbe(!limiter.isIdle());
   }
 
-  /** Takes lanes that it does not hold. If they are for a probe, there is at most one. */
+  /** Adds lanes, none of which may be held already. A probe has at most one. */
   synchronized void add(List<LanePrefix> lanes, boolean asProbe) {
     for (LanePrefix lane : lanes) {
       held.add(lane.key());
@@ -127,7 +127,7 @@ final class Dispatcher {
   }
 
   /**
-   * The oldest results have been committed. Their lanes are let go, but for those that go on with
+   * The oldest results have been committed. Their lanes are let go, except those that go on with
    * their next event.
    */
   synchronized void recorded(int count, Predicate<Result> goesOn) {
@@ -147,7 +147,7 @@ final class Dispatcher {
   }
 
   /**
-   * Whether it has let go of a lane that is still due, since this was last asked. The reader has
+   * Whether a lane that is still due has been let go since the last call. The reader has
    * moved past that lane, and must go back to find it.
    */
   synchronized boolean takeNeedsRewind() {

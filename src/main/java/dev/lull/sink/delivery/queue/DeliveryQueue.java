@@ -208,7 +208,7 @@ public final class DeliveryQueue {
     return end(outcome, events, null);
   }
 
-  /** Does the same on behalf of a pull batch, which spares the events that another has leased. */
+  /** Ends deliveries on behalf of a pull batch, except those that another batch has leased. */
   public IntSupplier end(
       DeliveryOutcome outcome, Collection<Long> events, @Nullable Long pullBatch) {
     if (events.isEmpty()) {
@@ -230,7 +230,7 @@ public final class DeliveryQueue {
     return count;
   }
 
-  /** Does the same for deliveries that end in different ways. */
+  /** Ends deliveries, each with its own outcome. */
   public void end(Map<Long, DeliveryOutcome> outcomes) {
     Map<DeliveryOutcome, List<Long>> byOutcome = new EnumMap<>(DeliveryOutcome.class);
     outcomes.forEach(
