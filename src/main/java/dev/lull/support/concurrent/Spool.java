@@ -31,7 +31,9 @@ public final class Spool implements AutoCloseable {
   private static final byte[] EMPTY = {};
   private static final Semaphore HEAP = new Semaphore((int) MemoryBudget.process().cacheLimit());
 
-  /** The limit on all files together, which is forty of the largest bodies that the heap can take. */
+  /**
+   * The limit on all files together, which is forty of the largest bodies that the heap can take.
+   */
   private static final long MOST_ON_DISK = 4 * Runtime.getRuntime().maxMemory();
 
   private static final AtomicLong ON_DISK = new AtomicLong();

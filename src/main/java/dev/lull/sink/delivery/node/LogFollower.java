@@ -21,9 +21,7 @@ import java.util.Set;
  */
 final class LogFollower {
 
-  /**
-   * A follower that is further behind skips to the head, and each sink catches up by itself.
-   */
+  /** A follower that is further behind skips to the head, and each sink catches up by itself. */
   private static final int MAX_LAG = 100_000;
 
   private final SinkContext context;

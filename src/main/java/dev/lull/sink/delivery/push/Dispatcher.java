@@ -147,8 +147,8 @@ final class Dispatcher {
   }
 
   /**
-   * Whether a lane that is still due has been let go since the last call. The reader has
-   * moved past that lane, and must go back to find it.
+   * Whether a lane that is still due has been let go since the last call. The reader has moved past
+   * that lane, and must go back to find it.
    */
   synchronized boolean takeNeedsRewind() {
     boolean needed = needsRewind;

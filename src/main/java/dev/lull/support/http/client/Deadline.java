@@ -9,7 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Ends an exchange at its timeout, or when it is cancelled, whatever it is doing by then. Socket
- * timeouts would let a server that trickles keep the thread for ever. Only a DNS look-up cannot be cut short.
+ * timeouts would let a server that trickles keep the thread for ever. Only a DNS look-up cannot be
+ * cut short.
  */
 final class Deadline implements AutoCloseable {
 
