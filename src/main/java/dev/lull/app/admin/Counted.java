@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How many rows an action would change.
  *
- * @param bound given to the action, it keeps that to the rows that were counted
+ * @param bound makes the action spare the rows that came after the count. A row that was being
+ *     written during the count may still be taken
  */
 record Counted(long count, String bound) {
 
