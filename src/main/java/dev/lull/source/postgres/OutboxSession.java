@@ -17,7 +17,7 @@ import dev.lull.support.json.JsonReader;
 import dev.lull.support.text.InvalidInputException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,7 +40,7 @@ final class OutboxSession implements Fetcher.Session {
   private final DatabaseAddress address;
   private final TableName name;
   private final Progress progress;
-  private final Set<Long> oversized = new HashSet<>();
+  private final List<Entry> oversized = new ArrayList<>();
   private @Nullable OutboxTable table;
 
   /** The rows whose events are stored, and which may still be in the table. */
@@ -143,11 +143,11 @@ final class OutboxSession implements Fetcher.Session {
 
   private void takeLarge(OutboxTable outbox, Entry entry) throws SQLException {
     if (entry.size() > MAX_ROW_BYTES) {
-      oversized.add(entry.id());
+      oversized.add(entry);
       progress.warn(
           "row " + entry.id(),
-          "row %d of %s has over 25 MB, so it stays in the table".formatted(entry.id(), name),
-          "delete it, and insert a smaller event");
+          "row %d of %s has over 25 MB, so it and its entity's later rows stay in the table".formatted(entry.id(), name),
+          "make it smaller, or delete it");
       return;
     }
     progress.reserveMemory(entry.size(), 1);

@@ -93,7 +93,7 @@ final class OutboxTable {
   }
 
   /** How many rows wait, up to a limit. */
-  int count(int limit, Collection<Long> skipped) throws SQLException {
+  int count(int limit, List<Entry> skipped) throws SQLException {
     String query = "SELECT count(*) FROM (SELECT " + oldest(limit, skipped) + ") waiting";
     return connection.list(query, row -> row.getInt(1)).get(0);
   }
@@ -102,7 +102,7 @@ final class OutboxTable {
    * Reads the oldest rows, until they add up to {@code maxBytes}. It always starts from the lowest
    * id, so it finds a row whose transaction committed after those of higher ids.
    */
-  List<Entry> read(int limit, int maxBytes, Collection<Long> skipped) throws SQLException {
+  List<Entry> read(int limit, int maxBytes, List<Entry> skipped) throws SQLException {
     String rows =
         "SELECT *, octet_length(whole) AS size FROM (SELECT %s AS id, xmin::text::bigint AS xid, to_json(outbox.*)::text AS whole %s OFFSET 0) found"
             .formatted(id(), oldest(limit, skipped));
@@ -116,7 +116,7 @@ final class OutboxTable {
   List<String> readWhole(Entry entry) throws SQLException {
     return connection.texts(
         "SELECT to_json(outbox.*) FROM %s outbox WHERE %s"
-            .formatted(table.sql(), matching(List.of(entry.id), List.of(entry.transaction))));
+            .formatted(table.sql(), matching(List.of(entry))));
   }
 
   /**
@@ -130,14 +130,26 @@ final class OutboxTable {
             .formatted(table.sql(), matching(ids, transactions)));
   }
 
+  private String matching(List<Entry> entries) {
+    return matching(
+        entries.stream().map(Entry::id).toList(),
+        entries.stream().map(Entry::transaction).toList());
+  }
+
   private String matching(Collection<Long> ids, Collection<Long> transactions) {
     return "%s = ANY (%s::bigint[]) AND xmin = ANY (%s::xid[])"
         .formatted(id(), array(ids), array(transactions));
   }
 
-  private String oldest(int limit, Collection<Long> skipped) {
-    return "FROM %1$s outbox WHERE %2$s <> ALL (%3$s::bigint[]) ORDER BY outbox.%2$s LIMIT %4$d"
-        .formatted(table.sql(), id(), array(skipped), limit);
+  /** A skipped row holds back the later rows of its entity, until it is changed or deleted. */
+  private String oldest(int limit, List<Entry> skipped) {
+    String isFree =
+        """
+        NOT EXISTS (SELECT FROM %1$s skipped WHERE %3$s AND %2$s <= outbox.%2$s
+                    AND (%2$s = outbox.%2$s OR entity_id::text = outbox.entity_id::text))"""
+            .formatted(table.sql(), id(), matching(skipped));
+    return "FROM %s outbox WHERE %s ORDER BY outbox.%s LIMIT %d"
+        .formatted(table.sql(), skipped.isEmpty() ? "true" : isFree, id(), limit);
   }
 
   private String id() {

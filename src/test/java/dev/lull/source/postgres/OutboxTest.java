@@ -77,7 +77,8 @@ class OutboxTest {
         """
         CREATE TABLE own (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), event_type text, entity_id int, data jsonb, tenant text DEFAULT 't');
         %1$s SELECT 'e', 1, to_jsonb(n) FROM generate_series(1, 3) n;
-        %1$s VALUES (NULL, 1, '0'), ('e', 1, to_jsonb(repeat('x', 3 << 20))), ('e', 1, to_jsonb(repeat('x', 26 << 20))),
+        %1$s VALUES (NULL, 1, '0'), ('e', 1, to_jsonb(repeat('x', 3 << 20))), ('e', 2, to_jsonb(repeat('x', 26 << 20))),
+                    ('e', 2, '"behind"'),
                     ('e', 1, (repeat('[', 2000) || repeat(']', 2000))::jsonb);
         %1$s SELECT 'e', 1, to_jsonb(n) FROM generate_series(4, 5100) n
         """
@@ -85,7 +86,7 @@ class OutboxTest {
 
     drain("own", APP);
 
-    awaitRows("own", 1);
+    Wait.until(() -> assertThat(query(APP, "SELECT id FROM own WHERE entity_id = 1")).isEmpty());
     List<String> stored =
         gateway.sql(
             "SELECT left(data::text, 5), meta FROM events WHERE source = 'own' ORDER BY id");
@@ -97,6 +98,12 @@ class OutboxTest {
         .isSorted();
     assertThat(gateway.items("/rejected?source=own")).hasSize(2);
     assertThat(status("own").at("warnings").toString()).contains("over 25 MB");
+
+    query(APP, "UPDATE own SET data = '\"cut\"' WHERE pg_column_size(data) > 1000");
+
+    awaitRows("own", 0);
+    assertThat(gateway.sql("SELECT data FROM events WHERE entity_id = '2' ORDER BY id"))
+        .containsExactly("\"cut\"", "\"behind\"");
   }
 
   @Test
