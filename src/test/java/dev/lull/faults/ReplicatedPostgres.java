@@ -90,7 +90,7 @@ final class ReplicatedPostgres implements AutoCloseable {
     Files.createFile(folder.resolve("pgdata/standby.signal"));
     Files.writeString(
         folder.resolve("pgdata/postgresql.auto.conf"),
-        "primary_conninfo = 'host=127.0.0.1 port=%d user=%s password=%s'\n"
+        "primary_conninfo = 'host=127.0.0.1 port=%d user=%s password=%s dbname=postgres'\n"
             .formatted(
                 URI.create("tcp://" + replication.address().location()).getPort(),
                 primary.address.user(),
@@ -101,10 +101,31 @@ final class ReplicatedPostgres implements AutoCloseable {
     awaitReplication(synchronous ? "sync_state = 'sync'" : "true");
   }
 
+  /** Restarts the primary for logical replication, and adds an asynchronous standby. */
+  void addStandbyThatKeepsSlots() throws IOException {
+    query(primary.address, "ALTER SYSTEM SET wal_level = logical");
+    query(primary.address, "ALTER SYSTEM SET hot_standby_feedback = on");
+    query(primary.address, "ALTER SYSTEM SET primary_slot_name = standby");
+    primary.process.close();
+    primary = Server.start(primary.folder);
+    proxy.redirect(primary.address);
+    query(primary.address, "SELECT pg_create_physical_replication_slot('standby', true)");
+    addStandby(false);
+  }
+
+  /** False if the standby kept none, as it does until a slot's reader has caught up with it. */
+  boolean copySlotsToStandby() {
+    query(primary.address, "SELECT pg_log_standby_snapshot()");
+    awaitStandby();
+    query(standby.address, "SELECT pg_sync_replication_slots()");
+    return !query(
+            standby.address, "SELECT 1 FROM pg_replication_slots WHERE synced AND NOT temporary")
+        .isEmpty();
+  }
+
   /** Lets the standby catch up, and then keeps from it all that the primary commits. */
   void stallReplication() {
-    String written = query(primary.address, "SELECT pg_current_wal_flush_lsn()").get(0);
-    awaitReplication("flush_lsn >= '" + written + "'");
+    awaitStandby();
     replication.freeze();
   }
 
@@ -196,6 +217,11 @@ final class ReplicatedPostgres implements AutoCloseable {
     primary.discard();
     primary = standby;
     standby = null;
+  }
+
+  private void awaitStandby() {
+    String written = query(primary.address, "SELECT pg_current_wal_flush_lsn()").get(0);
+    awaitReplication("application_name = 'walreceiver' AND flush_lsn >= '" + written + "'");
   }
 
   private void awaitReplication(String condition) {

@@ -23,6 +23,7 @@ final class ChangeStream {
 
   private final PGReplicationStream stream;
   private final SourceCatalog catalog;
+  private final long timeline;
 
   /** The source's tables by oid. The publication may have others. */
   private final Map<Integer, Relation> relations = new HashMap<>();
@@ -36,13 +37,14 @@ final class ChangeStream {
   ChangeStream(PGReplicationStream stream, SourceCatalog catalog, ReadPosition start) {
     this.stream = stream;
     this.catalog = catalog;
+    this.timeline = start.timeline();
     this.lsn = start.lsn();
     this.partLsn = start.partLsn();
     this.partChanges = start.partChanges();
   }
 
   ReadPosition position() {
-    return new ReadPosition(lsn, partLsn, partChanges);
+    return new ReadPosition(timeline, lsn, partLsn, partChanges);
   }
 
   /** Whether all transactions before a point have been read, and no change of a later one. */

@@ -146,7 +146,8 @@ final class OutboxSession implements Fetcher.Session {
       oversized.add(entry);
       progress.warn(
           "row " + entry.id(),
-          "row %d of %s has over 25 MB, so it and its entity's later rows stay in the table".formatted(entry.id(), name),
+          "row %d of %s has over 25 MB, so it and its entity's later rows stay in the table"
+              .formatted(entry.id(), name),
           "make it smaller, or delete it");
       return;
     }

@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param publication the publication's oid
  * @param members the oid of each table's membership in the publication
  * @param unread the tables whose snapshot is not complete, in the order of reading
- * @param lastKey the key of the last row that was read from the first of those, or empty
+ * @param lastKey where {@link TableSnapshot} has come to in the first of those, or empty
  */
 record ReplicationCursor(
     String slot,

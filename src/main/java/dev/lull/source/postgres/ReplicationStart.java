@@ -13,8 +13,8 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
-import org.postgresql.replication.ReplicationSlotInfo;
 
 /**
  * Brings the source's database and the stored cursor in line before a session reads anything: it
@@ -33,6 +33,9 @@ final class ReplicationStart {
       List<SourceTable> tables,
       PGReplicationStream stream,
       @Nullable TableSnapshot snapshot) {}
+
+  /** A slot that was just made, and the name of the snapshot at the point where it begins. */
+  record NewSlot(String name, LogSequenceNumber lsn, String snapshot) {}
 
   /** Making a slot waits for all running transactions, however long they take. */
   private static final Map<String, String> REPLICATION =
@@ -72,6 +75,7 @@ final class ReplicationStart {
     // The slot's status is stored even if the session fails below, since its log then piles up.
     progress.commit();
     SourceConnection replication = connectForReplication();
+    long timeline = replication.list("IDENTIFY_SYSTEM", row -> row.getLong("timeline")).get(0);
     database.execute("SET TimeZone = 'UTC'");
     List<SourceTable> tables = new ArrayList<>();
     for (TableName table : source.tables) {
@@ -82,13 +86,13 @@ final class ReplicationStart {
     Instant now =
         database.list("SELECT clock_timestamp()", row -> row.getTimestamp(1).toInstant()).get(0);
 
-    ReplicationSlotInfo created = null;
+    NewSlot created = null;
     ReplicationCursor cursor;
     if (stored.isPresent()) {
-      cursor = stored.get();
+      cursor = watch.followTimeline(stored.get(), timeline, replication);
     } else {
       created = createOwnSlot(replication);
-      cursor = firstCursor(created);
+      cursor = firstCursor(created, timeline);
     }
     cursor = follow(cursor, members);
     progress.moveCursor(cursor.toJson());
@@ -105,8 +109,8 @@ final class ReplicationStart {
       SourceConnection replication = connector.connect(REPLICATION);
       replication.execute("IDENTIFY_SYSTEM");
       // The log's values are written out under this session's settings.
-      replication.execute(
-          "SET TimeZone = 'UTC'; SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0");
+      replication.execute("SET TimeZone = 'UTC'");
+      replication.liftTimeouts();
       return replication;
     } catch (SQLException e) {
       throw check.refusedReplication(e, source.address);
@@ -114,17 +118,17 @@ final class ReplicationStart {
   }
 
   /** An earlier slot of this source is left over from a reset, or from a crash during this call. */
-  private ReplicationSlotInfo createOwnSlot(SourceConnection replication) throws SQLException {
+  private NewSlot createOwnSlot(SourceConnection replication) throws SQLException {
     for (String former : slots.idle("^" + ownPrefix())) {
       slots.drop(former);
     }
     return createSlot(replication, false);
   }
 
-  private ReplicationCursor firstCursor(ReplicationSlotInfo slot) throws SQLException {
+  private ReplicationCursor firstCursor(NewSlot slot, long timeline) throws SQLException {
     return new ReplicationCursor(
-        slot.getSlotName(),
-        ReadPosition.at(slot.getConsistentPoint()),
+        slot.name(),
+        ReadPosition.at(timeline, slot.lsn()),
         progress.now(),
         source.publication.oid(database),
         Map.of(),
@@ -171,34 +175,42 @@ final class ReplicationStart {
   private TableSnapshot beginSnapshot(
       ReplicationCursor cursor,
       List<SourceTable> tables,
-      @Nullable ReplicationSlotInfo ownSlot,
+      @Nullable NewSlot ownSlot,
       SourceConnection replication,
       Instant now)
       throws SQLException {
-    ReplicationSlotInfo slot = ownSlot != null ? ownSlot : createSlot(replication, true);
+    NewSlot slot = ownSlot != null ? ownSlot : createSlot(replication, true);
     List<SourceTable> unread =
         cursor.unread().stream().map(name -> tables.get(source.tables.indexOf(name))).toList();
     TableSnapshot snapshot =
         new TableSnapshot(
             connector.connect(Map.of("socketTimeout", "0")), slot, now, unread, cursor.lastKey());
     if (ownSlot == null) {
-      replication.driver().getReplicationAPI().dropReplicationSlot(slot.getSlotName());
+      replication.driver().getReplicationAPI().dropReplicationSlot(slot.name());
     }
     return snapshot;
   }
 
-  private ReplicationSlotInfo createSlot(SourceConnection replication, boolean isTemporary)
+  private NewSlot createSlot(SourceConnection replication, boolean isTemporary)
       throws SQLException {
-    var slot =
-        replication
-            .driver()
-            .getReplicationAPI()
-            .createReplicationSlot()
-            .logical()
-            .withSlotName(ownPrefix() + UUID.randomUUID().toString().substring(0, 6))
-            .withOutputPlugin("pgoutput");
+    String name = ownPrefix() + UUID.randomUUID().toString().substring(0, 6);
+    // Standbys copy only a slot that is marked for failover, which the driver's builder cannot do.
+    String command =
+        "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput (SNAPSHOT 'export'%s)"
+            .formatted(
+                name,
+                isTemporary ? "TEMPORARY" : "",
+                isTemporary || database.majorVersion() < 17 ? "" : ", FAILOVER");
     try {
-      return (isTemporary ? slot.withTemporaryOption() : slot).make();
+      return replication
+          .list(
+              command,
+              row ->
+                  new NewSlot(
+                      name,
+                      LogSequenceNumber.valueOf(row.getString("consistent_point")),
+                      row.getString("snapshot_name")))
+          .get(0);
     } catch (SQLException e) {
       if ("53400".equals(e.getSQLState())) {
         throw new FetchException(

@@ -5,6 +5,8 @@ import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.SlotStatus;
 import java.sql.SQLException;
 import java.time.temporal.ChronoUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** Reports how much log a source's slot holds back, and notices when changes have been lost. */
@@ -63,6 +65,28 @@ final class SlotWatch {
     if (source.publication.oid(database) != cursor.publication()) {
       throw gap(cursor, "the publication " + source.publication.name() + " was dropped");
     }
+  }
+
+  /**
+   * Moves a cursor to the server's present timeline. Fails if that branched off before the cursor,
+   * since the points between the two now belong to other changes, which would be skipped.
+   */
+  ReplicationCursor followTimeline(
+      ReplicationCursor cursor, long timeline, SourceConnection replication) throws SQLException {
+    ReadPosition read = cursor.position();
+    if (timeline == read.timeline()) {
+      return cursor;
+    }
+    // Each line of a history has an earlier timeline, and the point where the log left it.
+    String history =
+        timeline < read.timeline()
+            ? ""
+            : replication.list("TIMELINE_HISTORY " + timeline, row -> row.getString(2)).get(0);
+    Matcher left = Pattern.compile("(?m)^" + read.timeline() + "\t(\\S+)").matcher(history);
+    if (!left.find() || !read.isWithin(LogSequenceNumber.valueOf(left.group(1)))) {
+      throw gap(cursor, "Lull has read further than the log that a failover or a restore kept");
+    }
+    return cursor.at(read.on(timeline), cursor.storedAt());
   }
 
   /** The advice for a gap. */

@@ -19,7 +19,7 @@ import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 
-/** One connection to an application's database. It sets nothing on the session, so poolers work. */
+/** One connection to an application's database. It sets nothing unasked, so poolers work. */
 final class SourceConnection implements AutoCloseable {
 
   static final String APPLICATION_NAME = "lull source";
@@ -102,6 +102,15 @@ final class SourceConnection implements AutoCloseable {
       statement.setEscapeProcessing(false);
       statement.execute(statements);
     }
+  }
+
+  /** For a session that must last for as long as its work does. Not every version has them all. */
+  void liftTimeouts() throws SQLException {
+    execute(
+        """
+        SELECT set_config(name, '0', false) FROM pg_settings
+        WHERE name IN ('statement_timeout', 'lock_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout')
+        """);
   }
 
   int majorVersion() throws SQLException {

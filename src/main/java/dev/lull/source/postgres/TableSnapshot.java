@@ -1,7 +1,6 @@
 package dev.lull.source.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lull.support.database.Sql;
@@ -15,7 +14,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.replication.LogSequenceNumber;
-import org.postgresql.replication.ReplicationSlotInfo;
 
 /**
  * Reads the rows that tables had at one point of the log, in the order of their keys. The rows are
@@ -40,16 +38,17 @@ final class TableSnapshot {
    */
   TableSnapshot(
       SourceConnection database,
-      ReplicationSlotInfo slot,
+      ReplicationStart.NewSlot slot,
       Instant takenAt,
       List<SourceTable> tables,
       List<String> lastKey)
       throws SQLException {
-    this.lsn = slot.getConsistentPoint();
+    this.lsn = slot.lsn();
     this.database = database;
     this.takenAt = takenAt;
     this.unread = new ArrayDeque<>(tables);
     this.lastKey = lastKey;
+    database.liftTimeouts();
     // A table that is rewritten after the snapshot would look empty, so all are locked against
     // that.
     database.execute(
@@ -58,12 +57,12 @@ final class TableSnapshot {
         SET TRANSACTION SNAPSHOT %s;
         SET LOCAL TimeZone = 'UTC';
         SET LOCAL row_security = off;
-        SET LOCAL statement_timeout = 0;
-        SET LOCAL idle_in_transaction_session_timeout = 0;
+        SET LOCAL synchronize_seqscans = off;
+        SET LOCAL max_parallel_workers_per_gather = 0;
         LOCK %s IN ACCESS SHARE MODE
         """
             .formatted(
-                SourceConnection.literal(requireNonNull(slot.getSnapshotName())),
+                SourceConnection.literal(slot.snapshot()),
                 tables.stream().map(SourceTable::sql).collect(joining(", "))));
   }
 
@@ -104,25 +103,38 @@ final class TableSnapshot {
     database.close();
   }
 
-  private String query(SourceTable table) {
-    List<String> key = table.key().stream().map(column -> "t." + Sql.identifier(column)).toList();
+  /**
+   * A row's key is preceded by the name of the order, so that a key from another order is not used.
+   * A table without a key goes by its rows' places in its file. A scan gives that order without a
+   * sort, as long as it is neither parallel nor joins another scan midway.
+   */
+  private String query(SourceTable table) throws SQLException {
+    boolean hasKey = !table.key().isEmpty();
+    List<String> key =
+        hasKey
+            ? table.key().stream().map(column -> "t." + Sql.identifier(column)).toList()
+            : List.of("t.ctid");
     String columns = String.join(", ", key);
-    // A table without a key cannot be resumed, and is read from its start.
+    String order =
+        hasKey
+            ? columns
+            : database.texts("SELECT pg_relation_filenode(?::oid)", table.oid()).get(0);
     String where =
-        key.isEmpty() || lastKey.size() != key.size()
+        lastKey.isEmpty() || !lastKey.get(0).equals(order)
             ? ""
             : "WHERE (%s) > (%s)"
                 .formatted(
                     columns,
-                    lastKey.stream().map(SourceConnection::literal).collect(joining(", ")));
+                    lastKey.stream().skip(1).map(SourceConnection::literal).collect(joining(", ")));
     return """
-        COPY (SELECT to_json(ARRAY[%s]::text[]), translate(to_json(t.*)::text, E'\\n\\r\\t', '   ')
+        COPY (SELECT to_json(ARRAY[%s, %s]), translate(to_json(t.*)::text, E'\\n\\r\\t', '   ')
               FROM %s t %s %s) TO STDOUT
         """
         .formatted(
+            SourceConnection.literal(order),
             key.stream().map(column -> column + "::text").collect(joining(", ")),
             table.sql(),
             where,
-            key.isEmpty() ? "" : "ORDER BY " + columns);
+            hasKey ? "ORDER BY " + columns : "");
   }
 }

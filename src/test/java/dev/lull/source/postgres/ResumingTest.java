@@ -82,6 +82,40 @@ class ResumingTest {
   }
 
   @Test
+  void aSnapshotOfATableWithoutAKeyGoesOnUnlessTheTableWasRewritten() {
+    String schema =
+        "CREATE TABLE logs AS SELECT generate_series(1, 1010) n; ALTER TABLE logs REPLICA IDENTITY FULL";
+    try (Shop shop = new Shop(LogicalPostgres.embedded(), schema)) {
+      shop.configure("tables: logs, start: snapshot");
+      shop.fetch.await(500);
+
+      shop.fetch.restart();
+      assertThat(shop.next(500)).startsWith("logs.read null {'n':501}");
+
+      shop.fetch.restart();
+      shop.sql("VACUUM FULL logs");
+      assertThat(shop.fetch.poll()).hasSize(1010);
+    }
+  }
+
+  @Test
+  void noTimeoutOfTheDatabaseEndsASnapshot() {
+    String schema =
+        """
+        CREATE TYPE setting AS ENUM ('transaction_timeout');
+        CREATE FUNCTION show(setting) RETURNS json RETURN to_json(current_setting($1::text));
+        CREATE CAST (setting AS json) WITH FUNCTION show;
+        CREATE TABLE seen (id int PRIMARY KEY, timeout setting);
+        INSERT INTO seen VALUES (1, 'transaction_timeout');
+        DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET transaction_timeout = 60000', current_database()); END $$
+        """;
+    try (Shop shop = new Shop(LogicalPostgres.embedded(), schema)) {
+      assertThat(shop.configure("tables: seen, start: snapshot").next(1))
+          .containsExactly("seen.read seen:1 {'id':1,'timeout':'0'}");
+    }
+  }
+
+  @Test
   void aTableThatIsAddedOrReplacedGetsASnapshotAndOneThatLeavesIsUnpublished() {
     String schema =
         ORDERS + "CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1)";
