@@ -5,7 +5,8 @@ name: lull-kafka
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    # 4.3 and 4.4 can leave a transaction hanging after a crash: see docs/guides/stream.md.
+    image: apache/kafka:4.2.2
     ports: ["127.0.0.1:9092:9092"]
     environment:
       KAFKA_NODE_ID: 1

@@ -108,6 +108,7 @@ public final class KafkaBenchmark {
             folder,
             Map.of(),
             Jvm.command(
+                Jvm.CLASS_PATH,
                 SessionWindowsPeer.class,
                 "-Xmx512m",
                 kafka.brokers(),

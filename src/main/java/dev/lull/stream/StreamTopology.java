@@ -8,6 +8,7 @@ import dev.lull.stream.state.BeforeCommit;
 import dev.lull.stream.state.RocksDbMemory;
 import dev.lull.stream.topics.Layout;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsConfig;
@@ -104,6 +106,12 @@ final class StreamTopology {
     Properties properties = new Properties();
     properties.putAll(all);
     return properties;
+  }
+
+  /** The producers' timeout, which Streams derives from several settings and its own default. */
+  static Duration transactionTimeout(StreamsConfig settings) {
+    Object millis = settings.getProducerConfigs("").get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
+    return Duration.ofMillis(Long.parseLong(String.valueOf(millis).strip()));
   }
 
   private static Object larger(Object written, Object needed) {

@@ -4,12 +4,14 @@ import dev.lull.stream.config.CannotRun;
 import dev.lull.stream.config.StreamConfig;
 import dev.lull.stream.metrics.StreamMeters;
 import dev.lull.stream.topics.Layout;
+import dev.lull.stream.topics.OpenTransactions;
 import dev.lull.stream.topics.StreamOffsets;
 import dev.lull.stream.topics.StreamTopics;
 import dev.lull.support.concurrent.Threads;
 import dev.lull.support.kafka.KafkaFailure;
 import dev.lull.support.kafka.Topics;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +19,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -50,7 +53,7 @@ final class Supervisor implements AutoCloseable {
     thread.start();
   }
 
-  /** Why the stream cannot run, or null. Restoring state and rebalancing are not problems. */
+  /** Why the stream cannot run, or null. Restoring state and a brief rebalance are not problems. */
   @Nullable String problem() {
     return problem;
   }
@@ -98,10 +101,14 @@ final class Supervisor implements AutoCloseable {
     offsets.pinLatest();
     offsets.checkAndPurge();
     BlockingQueue<Throwable> failures = new LinkedBlockingQueue<>();
-    KafkaStreams streams =
-        new KafkaStreams(
-            StreamTopology.build(config, layout, meters),
-            StreamTopology.properties(config, layout));
+    StreamsConfig settings = new StreamsConfig(StreamTopology.properties(config, layout));
+    OpenTransactions transactions =
+        new OpenTransactions(
+            topics,
+            Layout.stateTopics(config.settings().applicationId()),
+            StreamTopology.transactionTimeout(settings));
+    Progress progress = new Progress(Instant.now());
+    KafkaStreams streams = new KafkaStreams(StreamTopology.build(config, layout, meters), settings);
     try {
       streams.setUncaughtExceptionHandler(
           failure -> {
@@ -109,16 +116,19 @@ final class Supervisor implements AutoCloseable {
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
           });
       streams.setStateListener((now, before) -> changedTo(now, failures));
+      streams.setGlobalStateRestoreListener(progress);
       streams.start();
       Throwable failure;
       while ((failure = failures.poll(CHECK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) == null) {
         try {
           // Streams reports nothing while brokers are away, so this call also detects that.
           offsets.checkAndPurge();
+          transactions.check(Instant.now());
+          progress.check(processing, Instant.now());
           recovered();
         } catch (InterruptException e) {
           throw e;
-        } catch (KafkaException e) {
+        } catch (KafkaException | CannotRun e) {
           report(e);
         }
       }

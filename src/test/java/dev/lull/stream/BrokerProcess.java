@@ -11,6 +11,9 @@ import java.util.Map;
 /** A broker in a process of its own, which can be killed and which shares no heap with a test. */
 final class BrokerProcess implements AutoCloseable {
 
+  /** The property lets the broker be of another release of Kafka than the clients. */
+  private static final String CLASS_PATH = System.getProperty("broker.classpath", Jvm.CLASS_PATH);
+
   private final Path folder;
   private final List<String> command;
   private final TestKafka clients;
@@ -21,7 +24,7 @@ final class BrokerProcess implements AutoCloseable {
     this.folder = folder;
     this.command =
         Jvm.command(
-            Broker.class, "-Xmx1g", folder.resolve("broker"), port, Ports.free(), Ports.free());
+            CLASS_PATH, Broker.class, "-Xmx1g", folder.resolve("broker"), port, Ports.free(), Ports.free());
     this.program = new Program(folder, Map.of(), command);
     this.clients = new TestKafka("127.0.0.1:" + port);
   }

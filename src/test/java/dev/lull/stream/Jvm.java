@@ -9,12 +9,14 @@ final class Jvm {
 
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+  static final String CLASS_PATH = System.getProperty("java.class.path");
+
   private Jvm() {}
 
   /** The command that runs a class of the tests. */
-  static List<String> command(Class<?> main, String heap, Object... arguments) {
+  static List<String> command(String classPath, Class<?> main, String heap, Object... arguments) {
     return Stream.concat(
-            Stream.of(JAVA, heap, "-cp", System.getProperty("java.class.path"), main.getName()),
+            Stream.of(JAVA, heap, "-cp", classPath, main.getName()),
             Stream.of(arguments).map(String::valueOf))
         .toList();
   }

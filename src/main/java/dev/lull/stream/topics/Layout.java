@@ -32,6 +32,14 @@ public record Layout(int partitions, TopicLimits stateLimits, Map<String, TopicL
     return applicationId + "-" + store + "-changelog";
   }
 
+  /** The topics that only the stream writes and reads. */
+  public static List<String> stateTopics(String applicationId) {
+    return List.of(
+        repartitionTopic(applicationId),
+        changelog(applicationId, WINDOWS),
+        changelog(applicationId, IDS));
+  }
+
   public TopicLimits limitsOf(String topic) {
     return requireNonNull(outputs.get(topic));
   }

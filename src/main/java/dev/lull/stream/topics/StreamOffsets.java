@@ -76,10 +76,7 @@ public final class StreamOffsets {
     if (unread.isEmpty()) {
       return;
     }
-    List<TopicPartition> partitions = new ArrayList<>();
-    for (TopicDescription topic : topics.describe(unread).values()) {
-      partitions.addAll(Topics.partitions(topic.name(), 0, topic.partitions().size()));
-    }
+    List<TopicPartition> partitions = topics.partitionsOf(unread);
     if (!commit(offsets(partitions, OffsetSpec.latest())) && !unreadLatest().isEmpty()) {
       throw new CannotRun(
           "topic %s is new and starts at latest, which cannot be set while other instances run; stop them"
@@ -148,15 +145,6 @@ public final class StreamOffsets {
 
   private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which)
       throws InterruptedException {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    await(
-            topics
-                .admin()
-                .listOffsets(
-                    partitions.stream().collect(toMap(identity(), partition -> which)),
-                    new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-                .all())
-        .forEach((partition, found) -> offsets.put(partition, found.offset()));
-    return offsets;
+    return topics.offsets(partitions, which, IsolationLevel.READ_COMMITTED);
   }
 }

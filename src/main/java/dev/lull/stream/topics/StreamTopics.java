@@ -69,11 +69,10 @@ public final class StreamTopics {
     // Retention must never take a record that is still to be read. Read ones are purged instead.
     Map<String, String> kept = Map.of("retention.ms", "-1", "retention.bytes", "-1");
     int partitions = ensure(repartition, inputPartitions, "delete", maxBytes, kept);
-    List<String> own = new ArrayList<>(List.of(repartition));
     for (String store : Layout.STORES) {
-      own.add(Layout.changelog(id, store));
       ensureChangelog(Layout.changelog(id, store), Math.max(partitions, inputPartitions), maxBytes);
     }
+    List<String> own = Layout.stateTopics(id);
     raiseLimits(own, maxBytes);
     String rejected = config.settings().rejectedTopic();
     ensure(rejected, 1, "delete", maxBytes, Map.of());

@@ -14,8 +14,11 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -74,6 +77,24 @@ public final class Topics implements AutoCloseable {
       }
     }
     return found;
+  }
+
+  /** The partitions of those of the named topics that exist. */
+  public List<TopicPartition> partitionsOf(Collection<String> names) throws InterruptedException {
+    return describe(names).values().stream()
+        .flatMap(topic -> partitions(topic.name(), 0, topic.partitions().size()).stream())
+        .toList();
+  }
+
+  public Map<TopicPartition, Long> offsets(
+      Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation)
+      throws InterruptedException {
+    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+    partitions.forEach(partition -> asked.put(partition, which));
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all())
+        .forEach((partition, found) -> offsets.put(partition, found.offset()));
+    return offsets;
   }
 
   /** A topic's limits, or Kafka's defaults if it does not exist yet or Lull may not read them. */

@@ -1,0 +1,42 @@
+package dev.lull.stream;
+
+import dev.lull.stream.config.CannotRun;
+import java.time.Duration;
+import java.time.Instant;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.StateRestoreListener;
+
+/** Notices an instance that neither processes nor restores, which Streams takes for no failure. */
+final class Progress implements StateRestoreListener {
+
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  private volatile boolean restored;
+  private Instant advancedAt;
+
+  Progress(Instant start) {
+    this.advancedAt = start;
+  }
+
+  /** Throws if the instance has done neither for too long. */
+  void check(boolean processing, Instant now) {
+    if (processing || restored) {
+      restored = false;
+      advancedAt = now;
+    } else if (now.isAfter(advancedAt.plus(PATIENCE))) {
+      throw new CannotRun(
+          "this instance has neither run nor restored any state for a minute; look for an instance that holds up the group, and for a transaction that hangs in __consumer_offsets");
+    }
+  }
+
+  @Override
+  public void onBatchRestored(TopicPartition partition, String store, long end, long count) {
+    restored = true;
+  }
+
+  @Override
+  public void onRestoreStart(TopicPartition partition, String store, long start, long end) {}
+
+  @Override
+  public void onRestoreEnd(TopicPartition partition, String store, long count) {}
+}
