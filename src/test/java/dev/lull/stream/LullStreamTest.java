@@ -84,13 +84,18 @@ class LullStreamTest {
   }
 
   @Test
-  void anInstanceWithAnOldFolderRestoresWindowsAndIdsAndFollowsNewPartitions() throws Exception {
+  void anInstanceWithAnOldFolderRestoresWindowsIdsAndWatchesAndFollowsNewPartitions() throws Exception {
     String in = "later-" + kafka.newTopic(1);
     String out = kafka.newTopic(1);
     String yaml =
         yaml(
             in,
-            "start: latest, coalesce: {match: e, strategy: batch, window: 1h, aggregation: collect, max_count: 2}",
+            """
+            start: latest,
+              coalesce: {match: e, strategy: batch, window: 1h, aggregation: collect, max_count: 2},
+              watch: [
+                {name: twice, match: e, strategy: threshold, window: 1h, count: 2, release_as: twice},
+                {name: quiet, match: never, strategy: silence, window: 1s, expect: [db], release_as: quiet}]""",
             out);
     try (var stream = start(yaml)) {
       Wait.until(() -> assertThat(client.get("/healthcheck").detail()).contains("no topic " + in));
@@ -118,7 +123,11 @@ class LullStreamTest {
       await(kafka.admin().createPartitions(Map.of(in, NewPartitions.increaseTo(2))).all());
       kafka.send(in, 1, event("a"), event("b"));
 
-      Wait.until(() -> assertThat(Client.each(read(out), "data")).containsExactly("[\"a\",\"b\"]"));
+      Wait.until(
+          () ->
+              assertThat(Client.each(read(out), "event_type"))
+                  .containsExactlyInAnyOrder("e", "twice", "quiet"));
+      assertThat(Client.each(read(out), "data")).contains("[\"a\",\"b\"]");
       assertThat(maxBytes(Layout.changelog(out, Layout.WINDOWS))).isGreaterThan(2_000_000);
     }
 

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionRouter {
 
   /** An upper bound on a row's or a message's size, apart from its event and its key. */
-  private static final int OVERHEAD_BYTES = 8 << 10;
+  static final int OVERHEAD_BYTES = 8 << 10;
 
   /** The most bytes that a character of a name can take, escaped. */
   private static final int MAX_BYTES_PER_CHAR = 8;
@@ -176,10 +176,10 @@ final class PartitionRouter {
   void receive(RepartitionMessage message, Instant now) {
     if (message.dedupeId() != null) {
       admit(message, now);
-    } else if (message.hops().get(0).number() == RepartitionMessage.Hop.AGAIN) {
+    } else if (message.number() == RepartitionMessage.Hop.AGAIN) {
       arrive(message, now);
     } else {
-      sequencer.receive(message, message.hops().get(0).number(), next -> arrive(next, now));
+      sequencer.receive(message, next -> arrive(next, now));
     }
   }
 

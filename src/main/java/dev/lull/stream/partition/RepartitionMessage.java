@@ -60,6 +60,11 @@ record RepartitionMessage(
         source, origin, others, dedupeId, rule, rejection, event, rank, group, editedRules);
   }
 
+  /** Its sequence number at its next hop. */
+  long number() {
+    return hops.get(0).number;
+  }
+
   /** About how many bytes of the heap it takes. */
   long weight() {
     return 500 + (event == null ? 0 : 2L * event.size());
@@ -74,8 +79,7 @@ record RepartitionMessage(
     return out.text(editedRules).toBytes();
   }
 
-  static RepartitionMessage from(byte[] bytes) {
-    StateDecoder in = new StateDecoder(bytes);
+  static RepartitionMessage from(StateDecoder in) {
     String source = in.text();
     int origin = in.smallNumber();
     List<Hop> hops = new ArrayList<>(1);
