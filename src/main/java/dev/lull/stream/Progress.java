@@ -18,15 +18,18 @@ final class Progress implements StateRestoreListener {
     this.advancedAt = start;
   }
 
-  /** Throws if the instance has done neither for too long. */
-  void check(boolean processing, Instant now) {
+  /** Whether it has done either since the last call. Throws if it has not for too long. */
+  boolean hasAdvanced(boolean processing, Instant now) {
     if (processing || restored) {
       restored = false;
       advancedAt = now;
-    } else if (now.isAfter(advancedAt.plus(PATIENCE))) {
+      return true;
+    }
+    if (now.isAfter(advancedAt.plus(PATIENCE))) {
       throw new CannotRun(
           "this instance has neither run nor restored any state for a minute; look for an instance that holds up the group, and for a transaction that hangs in __consumer_offsets");
     }
+    return false;
   }
 
   @Override

@@ -124,8 +124,9 @@ final class Supervisor implements AutoCloseable {
           // Streams reports nothing while brokers are away, so this call also detects that.
           offsets.checkAndPurge();
           transactions.check(Instant.now());
-          progress.check(processing, Instant.now());
-          recovered();
+          if (progress.hasAdvanced(processing, Instant.now())) {
+            recovered();
+          }
         } catch (InterruptException e) {
           throw e;
         } catch (KafkaException | CannotRun e) {

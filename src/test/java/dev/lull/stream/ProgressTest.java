@@ -1,6 +1,7 @@
 package dev.lull.stream;
 
 import static dev.lull.testing.Timeline.at;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.kafka.common.TopicPartition;
@@ -11,15 +12,15 @@ class ProgressTest {
   @Test
   void anInstanceHasStalledAMinuteAfterItLastRanOrRestored() {
     Progress progress = new Progress(at(0));
-    progress.check(false, at(59));
-    progress.check(true, at(100));
-    progress.check(false, at(159));
+    assertThat(progress.hasAdvanced(false, at(59))).isFalse();
+    assertThat(progress.hasAdvanced(true, at(100))).isTrue();
+    assertThat(progress.hasAdvanced(false, at(159))).isFalse();
     progress.onBatchRestored(new TopicPartition("changelog", 0), "windows", 10, 10);
-    progress.check(false, at(200));
-    progress.check(false, at(259));
+    assertThat(progress.hasAdvanced(false, at(200))).isTrue();
+    assertThat(progress.hasAdvanced(false, at(259))).isFalse();
 
-    assertThatThrownBy(() -> progress.check(false, at(261)))
+    assertThatThrownBy(() -> progress.hasAdvanced(false, at(261)))
         .hasMessageContaining("neither run nor restored");
-    progress.check(true, at(262));
+    assertThat(progress.hasAdvanced(true, at(262))).isTrue();
   }
 }
