@@ -24,7 +24,13 @@ final class BrokerProcess implements AutoCloseable {
     this.folder = folder;
     this.command =
         Jvm.command(
-            CLASS_PATH, Broker.class, "-Xmx1g", folder.resolve("broker"), port, Ports.free(), Ports.free());
+            CLASS_PATH,
+            Broker.class,
+            "-Xmx1g",
+            folder.resolve("broker"),
+            port,
+            Ports.free(),
+            Ports.free());
     this.program = new Program(folder, Map.of(), command);
     this.clients = new TestKafka("127.0.0.1:" + port);
   }

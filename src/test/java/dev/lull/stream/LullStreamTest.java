@@ -84,7 +84,8 @@ class LullStreamTest {
   }
 
   @Test
-  void anInstanceWithAnOldFolderRestoresWindowsIdsAndWatchesAndFollowsNewPartitions() throws Exception {
+  void anInstanceWithAnOldFolderRestoresWindowsIdsAndWatchesAndFollowsNewPartitions()
+      throws Exception {
     String in = "later-" + kafka.newTopic(1);
     String out = kafka.newTopic(1);
     String yaml =

@@ -108,7 +108,7 @@ public final class StateDecoder {
     if (length < 0) {
       return null;
     }
-    String text = new String(in.array(), in.position(), length, UTF_8);
+    String text = new String(in.array(), in.arrayOffset() + in.position(), length, UTF_8);
     in.position(in.position() + length);
     return text;
   }

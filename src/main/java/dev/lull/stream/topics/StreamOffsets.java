@@ -1,14 +1,11 @@
 package dev.lull.stream.topics;
 
 import static dev.lull.support.kafka.Topics.await;
-import static java.util.function.Function.identity;
-import static java.util.stream.Collectors.toMap;
 
 import dev.lull.source.kafka.KafkaSource;
 import dev.lull.stream.config.CannotRun;
 import dev.lull.stream.config.StreamConfig;
 import dev.lull.support.kafka.Topics;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,10 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;

@@ -7,7 +7,6 @@ import dev.lull.stream.config.CannotRun;
 import dev.lull.stream.config.StreamConfig;
 import dev.lull.support.kafka.TopicLimits;
 import dev.lull.support.kafka.Topics;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
