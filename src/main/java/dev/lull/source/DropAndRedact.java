@@ -40,8 +40,6 @@ public final class DropAndRedact {
 
   public static final Keys KEYS = Keys.of(DROP_WHEN, REDACT);
 
-  public static final DropAndRedact NONE = new DropAndRedact(null, List.of());
-
   /** The start of an error that says where it is, and holds nothing of the input. */
   private static final Pattern PLACE =
       Pattern.compile(

@@ -10,6 +10,7 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.coalesce.Trace;
 import dev.lull.rules.watch.Watch;
 import dev.lull.rules.watch.WatchReader;
+import dev.lull.source.DropAndRedact;
 import dev.lull.source.Recording;
 import dev.lull.source.types.Source;
 import dev.lull.support.concurrent.MemoryBudget;
@@ -177,7 +178,8 @@ class PlaygroundApi {
   /** Takes one snapshot of the events, so that both sets of rules are run on the same sample. */
   private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
     if (pasted != null && !pasted.isBlank()) {
-      return simulation -> Recording.play(source.name(), new StringReader(pasted), simulation);
+      DropAndRedact dropAndRedact = sourceNamed(source.name()).dropAndRedact();
+      return simulation -> Recording.play(source.name(), dropAndRedact, new StringReader(pasted), simulation);
     }
     List<RecentArrivals.Arrived> recent = pipeline.recent(source);
     return simulation ->
@@ -215,11 +217,13 @@ class PlaygroundApi {
   }
 
   private SourceRules rulesOf(String name) {
+    return pipeline.inForce(sourceNamed(name).name());
+  }
+
+  private Source sourceNamed(String name) {
     return installation.sources().stream()
-        .map(Source::name)
-        .filter(name::equals)
+        .filter(source -> source.name().equals(name))
         .findFirst()
-        .map(pipeline::inForce)
         .orElseThrow(() -> Problem.notFound("there is no source \"" + name + "\""));
   }
 }

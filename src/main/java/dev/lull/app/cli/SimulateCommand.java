@@ -62,7 +62,7 @@ final class SimulateCommand extends Subcommand {
         new SimulatedSources(
             Config.readStages(config),
             source,
-            name -> Config.readRules(config, name),
+            name -> Config.readSimulated(config, name),
             timeline ? keys : 0,
             this::print);
     play(sources);

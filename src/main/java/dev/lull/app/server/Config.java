@@ -6,6 +6,8 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.watch.Watch;
 import dev.lull.sink.SinkReader;
 import dev.lull.sink.delivery.Sink;
+import dev.lull.source.DropAndRedact;
+import dev.lull.source.stage.SimulatedSources;
 import dev.lull.source.stage.StageGraph;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
@@ -120,8 +122,8 @@ public record Config(
         parts);
   }
 
-  /** Reads only one source's rules, which needs none of the file's secrets. */
-  public static SourceRules readRules(ConfigFile file, String source) {
+  /** Reads only what simulating a source takes, which needs none of the file's secrets. */
+  public static SimulatedSources.Settings readSimulated(ConfigFile file, String source) {
     Section root = file.root().section();
     KEYS.all().forEach(root::setting);
     root.rejectUnknownKeys();
@@ -130,12 +132,13 @@ public record Config(
     if (entry == null) {
       throw root.error(SourceReader.SOURCES, noSource(source, sources.keySet()));
     }
-    return SourceReader.rulesAlone(
+    SourceRules rules = SourceReader.rulesAlone(
         source,
         entry.section(),
         new RuleReader(
             root.section(RuleReader.DEFAULTS),
             ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+    return new SimulatedSources.Settings(DropAndRedact.read(entry.section()), rules);
   }
 
   /** Reads only which sources feed which stages. */

@@ -27,8 +27,11 @@ public final class SimulatedSources {
 
   private static final Comparator<Envelope> BY_TIME = Comparator.comparing(Envelope::createdAt);
 
+  /** The settings of a source that apply to an event once it is decoded. */
+  public record Settings(DropAndRedact dropAndRedact, SourceRules rules) {}
+
   /** One source's simulation, and what it has recorded. */
-  public record Part(String source, Simulation simulation, Trace trace) {}
+  public record Part(String source, DropAndRedact dropAndRedact, Simulation simulation, Trace trace) {}
 
   private final StageGraph graph;
   private final String start;
@@ -47,7 +50,7 @@ public final class SimulatedSources {
   public SimulatedSources(
       StageGraph graph,
       String start,
-      Function<String, SourceRules> rules,
+      Function<String, Settings> settingsOf,
       int keys,
       Consumer<Envelope> output) {
     this.graph = graph;
@@ -56,10 +59,11 @@ public final class SimulatedSources {
     this.shown = List.copyOf(graph.withStagesOf(start));
     Set<String> all = graph.withSourcesOf(shown);
     for (String name : all) {
+      Settings settings = settingsOf.apply(name);
       Trace trace = new Trace(keys);
       Simulation simulation =
-          new Simulation(rules.apply(name), trace, all.size() == 1 ? output : released::add);
-      parts.put(name, new Part(name, simulation, trace));
+          new Simulation(settings.rules, trace, all.size() == 1 ? output : released::add);
+      parts.put(name, new Part(name, settings.dropAndRedact, simulation, trace));
     }
   }
 
@@ -71,13 +75,14 @@ public final class SimulatedSources {
     String named =
         parts.size() == 1 ? start : event.at("source", "name").or(event.at("source")).asText();
     String source = graph.firstSourceOf(parts.containsKey(named) ? named : start);
-    Recording.accept(source, event, requireNonNull(parts.get(source)).simulation);
+    Part part = requireNonNull(parts.get(source));
+    Recording.accept(source, part.dropAndRedact, event, part.simulation);
   }
 
   /** Runs to the end, and returns the start and the stages after it. */
   public List<Part> finish() {
     for (Part part : parts.values()) {
-      graph.stage(part.source).ifPresent(stage -> feed(stage, part.simulation));
+      graph.stage(part.source).ifPresent(stage -> feed(stage, part));
       part.simulation.finish();
     }
     long id = 0;
@@ -95,14 +100,14 @@ public final class SimulatedSources {
     return parts.values().stream().filter(part -> shown.contains(part.source)).toList();
   }
 
-  private void feed(Stage stage, Simulation simulation) {
+  private void feed(Stage stage, Part part) {
     for (Envelope envelope : releasesOf(stage.from)) {
       stage
-          .eventsOf(envelope, draft -> Drafts.toIncoming(draft, stage.name, DropAndRedact.NONE))
+          .eventsOf(envelope, draft -> Drafts.toIncoming(draft, stage.name, part.dropAndRedact))
           .forEach(
               incoming ->
-                  simulation.accept(
-                      incoming.releasedAt(envelope.createdAt()), envelope.createdAt()));
+                  part.simulation.accept(
+                      part.dropAndRedact.apply(incoming).releasedAt(envelope.createdAt()), envelope.createdAt()));
     }
   }
 

@@ -36,6 +36,7 @@ class AdminApiTest {
             rare: *plain
             common: *plain
             tried: *held
+            sifted: {<<: *held, drop_when: entity_id == 'noise'}
             charted: *held
             missed: *held
           sinks:
@@ -168,6 +169,16 @@ class AdminApiTest {
                 .at("watch_totals", "w"))
         .hasToString("{\"seen\":4,\"fired\":1,\"resolved\":0}");
     assertThat(gateway.events("source=tried")).isEmpty();
+  }
+
+  @Test
+  void thePlaygroundDropsPastedEventsAsTheSourceWould() {
+    String event = "{'event_type':'e','entity_id':'%s','occurred_at':1}";
+    Json trial = Json.object("events", json(event, "noise") + json(event, "k"));
+
+    assertThat(gateway.admin("POST", "/sources/sifted/simulate", trial.toString()).list("totals"))
+        .map(totals -> totals.at("outcomes").toString())
+        .containsExactly(json("{'dropped':1}"), json("{'held':1}"));
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
+import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.TestGateway;
@@ -112,6 +113,28 @@ class CommandsTest {
     input = RECORDING + json("{'event_type':'door'}");
     assertThat(run("simulate", "--source", "github", "-").err)
         .contains("event 6: occurred_at is missing");
+  }
+
+  @Test
+  void simulateDropsAndRedactsInASourceAndInItsStage() throws IOException {
+    Files.writeString(
+        config(),
+        """
+        sources:
+          app: {type: http, drop_when: entity_id == 'a', redact: data.card}
+          late:
+            type: stage
+            from: app
+            drop_when: entity_id == 'b'
+            redact: data.name
+            watch: {name: w, match: e, strategy: timeout, window: 1s, release_as: overdue}
+        """);
+    String event = "{'event_type':'e','entity_id':'%s','occurred_at':1,'data':{'card':1,'name':2}}";
+    input = Stream.of("a", "b", "c").map(entity -> json(event, entity)).collect(joining());
+
+    assertThat(run("simulate", "--source", "app", "-").out.lines().map(Json::trusted))
+        .map(it -> it.at("event_type").asText() + " " + it.at("entity_id").asText() + it.at("data"))
+        .containsExactly(json("e b{'name':2}"), json("e c{'name':2}"), "overdue c{}");
   }
 
   @Test
