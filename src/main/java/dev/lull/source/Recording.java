@@ -19,11 +19,13 @@ public final class Recording {
   private Recording() {}
 
   /** Streams NDJSON or an array into a simulation. */
-  public static void play(String source, DropAndRedact dropAndRedact, Reader text, Simulation simulation) {
+  public static void play(
+      String source, DropAndRedact dropAndRedact, Reader text, Simulation simulation) {
     read(text, json -> accept(source, dropAndRedact, json, simulation), count -> {});
   }
 
-  public static void accept(String source, DropAndRedact dropAndRedact, Json json, Simulation simulation) {
+  public static void accept(
+      String source, DropAndRedact dropAndRedact, Json json, Simulation simulation) {
     Incoming incoming = LullFormat.draft(json).toIncoming(source);
     simulation.accept(dropAndRedact.apply(incoming), arrival(incoming.event(), json));
   }

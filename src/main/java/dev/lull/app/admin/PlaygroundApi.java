@@ -179,7 +179,8 @@ class PlaygroundApi {
   private Consumer<Simulation> sample(SourceRules source, @Nullable String pasted) {
     if (pasted != null && !pasted.isBlank()) {
       DropAndRedact dropAndRedact = sourceNamed(source.name()).dropAndRedact();
-      return simulation -> Recording.play(source.name(), dropAndRedact, new StringReader(pasted), simulation);
+      return simulation ->
+          Recording.play(source.name(), dropAndRedact, new StringReader(pasted), simulation);
     }
     List<RecentArrivals.Arrived> recent = pipeline.recent(source);
     return simulation ->

@@ -132,12 +132,13 @@ public record Config(
     if (entry == null) {
       throw root.error(SourceReader.SOURCES, noSource(source, sources.keySet()));
     }
-    SourceRules rules = SourceReader.rulesAlone(
-        source,
-        entry.section(),
-        new RuleReader(
-            root.section(RuleReader.DEFAULTS),
-            ServerSettings.maxBody(root.section(ServerSettings.KEY))));
+    SourceRules rules =
+        SourceReader.rulesAlone(
+            source,
+            entry.section(),
+            new RuleReader(
+                root.section(RuleReader.DEFAULTS),
+                ServerSettings.maxBody(root.section(ServerSettings.KEY))));
     return new SimulatedSources.Settings(DropAndRedact.read(entry.section()), rules);
   }
 

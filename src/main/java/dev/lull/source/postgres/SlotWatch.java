@@ -52,7 +52,7 @@ final class SlotWatch {
     if (slot.confirmed().compareTo(stored) > 0) {
       throw gap(
           cursor,
-          "%s has been read up to %s, as when Lull's database is restored to an earlier time"
+          "%s has been read up to %s, as when a failover or a restore has set Lull's own database back"
               .formatted(name, slot.confirmed().asString()));
     }
     if (slot.endOfLog().compareTo(stored) < 0) {

@@ -31,7 +31,8 @@ public final class SimulatedSources {
   public record Settings(DropAndRedact dropAndRedact, SourceRules rules) {}
 
   /** One source's simulation, and what it has recorded. */
-  public record Part(String source, DropAndRedact dropAndRedact, Simulation simulation, Trace trace) {}
+  public record Part(
+      String source, DropAndRedact dropAndRedact, Simulation simulation, Trace trace) {}
 
   private final StageGraph graph;
   private final String start;
@@ -107,7 +108,8 @@ public final class SimulatedSources {
           .forEach(
               incoming ->
                   part.simulation.accept(
-                      part.dropAndRedact.apply(incoming).releasedAt(envelope.createdAt()), envelope.createdAt()));
+                      part.dropAndRedact.apply(incoming).releasedAt(envelope.createdAt()),
+                      envelope.createdAt()));
     }
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
-import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.TestGateway;
