@@ -156,7 +156,7 @@ final class TopicProducer {
     settings.put("acks", "all");
     settings.put("enable.idempotence", true);
     settings.putIfAbsent("linger.ms", 1);
-    settings.putIfAbsent("batch.size", Math.min(BATCH_BYTES, limits.room()));
+    settings.putIfAbsent("batch.size", Math.min(BATCH_BYTES, limits.maxContentBytes()));
     settings.putIfAbsent("max.request.size", limits.maxBytes());
     settings.putIfAbsent("buffer.memory", Math.max(BUFFER_BYTES, limits.maxBytes()));
     settings.putIfAbsent("max.block.ms", 10_000);

@@ -24,7 +24,7 @@ final class ReplicationStart {
 
   /** Opens connections that end with the session. */
   @FunctionalInterface
-  interface Connector {
+  interface ConnectionFactory {
     SourceConnection connect(Map<String, String> driverProperties) throws SQLException;
   }
 
@@ -50,17 +50,20 @@ final class ReplicationStart {
   private final TablesFetcher source;
   private final Progress progress;
   private final SourceConnection database;
-  private final Connector connector;
+  private final ConnectionFactory connections;
   private final SetupCheck check;
   private final ReplicationSlots slots;
   private final SlotWatch watch;
 
   ReplicationStart(
-      TablesFetcher source, Progress progress, SourceConnection database, Connector connector) {
+      TablesFetcher source,
+      Progress progress,
+      SourceConnection database,
+      ConnectionFactory connections) {
     this.source = source;
     this.progress = progress;
     this.database = database;
-    this.connector = connector;
+    this.connections = connections;
     this.check = new SetupCheck(database);
     this.slots = new ReplicationSlots(database);
     this.watch = new SlotWatch(source, progress, database);
@@ -106,7 +109,7 @@ final class ReplicationStart {
 
   private SourceConnection connectForReplication() throws SQLException {
     try {
-      SourceConnection replication = connector.connect(REPLICATION);
+      SourceConnection replication = connections.connect(REPLICATION);
       replication.execute("IDENTIFY_SYSTEM");
       // The log's values are written out under this session's settings.
       replication.execute("SET TimeZone = 'UTC'");
@@ -184,7 +187,7 @@ final class ReplicationStart {
         cursor.unread().stream().map(name -> tables.get(source.tables.indexOf(name))).toList();
     TableSnapshot snapshot =
         new TableSnapshot(
-            connector.connect(Map.of("socketTimeout", "0")), slot, now, unread, cursor.lastKey());
+            connections.connect(Map.of("socketTimeout", "0")), slot, now, unread, cursor.lastKey());
     if (ownSlot == null) {
       replication.driver().getReplicationAPI().dropReplicationSlot(slot.name());
     }

@@ -13,7 +13,7 @@ import java.util.List;
 final class MessagePage {
 
   /** Any topic that has room for an event has room for a page of this size. */
-  private static final int MAX_BYTES = PartitionRouter.OVERHEAD_BYTES;
+  private static final int MAX_BYTES = StateSize.OVERHEAD_BYTES;
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 

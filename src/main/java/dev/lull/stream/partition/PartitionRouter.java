@@ -10,7 +10,6 @@ import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.rules.watch.Signal;
-import dev.lull.rules.watch.WatchKind;
 import dev.lull.stream.metrics.PartitionCounts;
 import dev.lull.stream.state.KeyId;
 import dev.lull.stream.state.SeenIdStore;
@@ -26,19 +25,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves an event from the partition that read it to the one that owns its id, which drops
  * duplicates, and on to the one that owns its key. A hop within one partition writes no record.
  */
 final class PartitionRouter {
-
-  /** An upper bound on a row's or a message's size, apart from its event and its key. */
-  static final int OVERHEAD_BYTES = 8 << 10;
-
-  /** The most bytes that a character of a name can take, escaped. */
-  private static final int MAX_BYTES_PER_CHAR = 8;
 
   private final int self;
   private final Map<String, SourceRules> sources = new HashMap<>();
@@ -106,7 +98,7 @@ final class PartitionRouter {
         route instanceof Arrival arrival ? KeyId.groupOf(arrival) : route.event().entityId();
     UUID id = source.dedupeWindow().isZero() ? null : incoming.dedupeId();
     List<Signal> signals = source.signals(incoming, counts::note);
-    if (event != null && !fitsInState(route, group, signals)) {
+    if (event != null && !StateSize.fits(stateLimits, route, group, signals)) {
       String reason =
           route instanceof Route.Reject reject
               ? reject.reason()
@@ -281,26 +273,5 @@ final class PartitionRouter {
   private SourceRules rulesOf(RepartitionMessage message) {
     return sources.computeIfAbsent(
         message.source(), gone -> new SourceRules(gone, Duration.ZERO, List.of()));
-  }
-
-  private boolean fitsInState(Route route, @Nullable String group, List<Signal> signals) {
-    Event event = route.event();
-    long names = (long) event.size() - event.data().length() - event.meta().length();
-    long others =
-        OVERHEAD_BYTES
-            + (route instanceof Arrival arrival ? arrival.rule().policy().maxStateBytes() : 0)
-            + MAX_BYTES_PER_CHAR * (2 * names + (group == null ? 0 : group.length()));
-    for (Signal signal : signals) {
-      others =
-          Math.max(
-              others,
-              OVERHEAD_BYTES
-                  + MAX_BYTES_PER_CHAR * (long) signal.key().key().length()
-                  + (signal.watch().kind() instanceof WatchKind.Threshold threshold
-                      ? Long.BYTES * threshold.count()
-                      : 0));
-    }
-    return others + 3L * event.size() <= stateLimits.room()
-        || others + event.data().byteLength() + event.meta().byteLength() <= stateLimits.room();
   }
 }

@@ -51,7 +51,7 @@ final class Rejections {
                 "occurred_at", event.occurredAt(),
                 "data", event.data(),
                 "meta", event.meta()));
-    int maxBytes = limits.room() - KEY_BYTES;
+    int maxBytes = limits.maxContentBytes() - KEY_BYTES;
     if (whole.length <= maxBytes) {
       return List.of(whole);
     }

@@ -52,7 +52,7 @@ public record Layout(int partitions, TopicLimits stateLimits, Map<String, TopicL
 
   public int smallestRoom() {
     return outputs.values().stream()
-        .mapToInt(TopicLimits::room)
-        .reduce(stateLimits.room(), Math::min);
+        .mapToInt(TopicLimits::maxContentBytes)
+        .reduce(stateLimits.maxContentBytes(), Math::min);
   }
 }

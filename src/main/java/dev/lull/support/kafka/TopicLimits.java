@@ -21,13 +21,13 @@ public record TopicLimits(String topic, int maxBytes, boolean compacted) {
   }
 
   /** The most bytes that a key and a value may have together. */
-  public int room() {
+  public int maxContentBytes() {
     return maxBytes - OVERHEAD;
   }
 
   public void check(byte @Nullable [] key, byte[] value, int headerBytes) {
     int size = headerBytes + value.length + (key == null ? 0 : key.length);
-    if (size > room()) {
+    if (size > maxContentBytes()) {
       throw new InvalidInputException(
           "a record of %d bytes is too large for topic %s, whose max.message.bytes is %d"
               .formatted(size, topic, maxBytes));
