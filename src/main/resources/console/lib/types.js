@@ -31,7 +31,8 @@
  *   live_nodes: LiveNode[], differences: Difference[], unmatched: Unmatched[],
  *   database_change: {kind: string, message: string | null} | null,
  *   abandoned_slots: AbandonedSlot[]}} Status
- * @typedef {{kind: "rule" | "sink", name: string, source: string | null}} Unmatched
+ * @typedef {{kind: "rule" | "sink", name: string, source: string | null, reason: string | null}} Unmatched
+ * @typedef {{count: number, bound: string, examined?: number, overtaken?: number}} Count
  * @typedef {{name: string, lag_bytes: number, retained_wal_bytes: number}} ReplicationSlot
  * @typedef {{source: string, slot: ReplicationSlot}} AbandonedSlot
  * @typedef {{id: string, source: string, rule: string, since: string, reason: string}} StuckWindow

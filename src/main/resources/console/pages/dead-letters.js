@@ -10,7 +10,7 @@ import { journeyLink } from "../parts/event-layouts.js";
 import { pagedList } from "../parts/paged-list.js";
 import { whyNotSending } from "../parts/sink-badges.js";
 
-/** @import { DeadLetter, Page, Query } from "../lib/types.js" */
+/** @import { Count, DeadLetter, Page, Query } from "../lib/types.js" */
 /** @import { Layout } from "../parts/table.js" */
 
 /** @type {Page} */
@@ -37,9 +37,19 @@ export function deadLettersPage(query, signal) {
   }
 
   async function retryAll() {
-    const effect = whyNotSending(sink) ?? "They arrive out of order.";
+    /** @param {Count} answer */
+    const effect = (answer) =>
+      `${whyNotSending(sink) ?? "They arrive out of order."} ${overwriteWarning(answer)}`.trim();
     const bound = await confirmCounted(rows, { verb: "Retry", effect, style: "primary" });
     return bound && retry({ bound });
+  }
+
+  /** @param {number} event */
+  async function retryOne(event) {
+    const warning = overwriteWarning(await call("GET", `${path}/count`, { query: { event } }));
+    if (!warning || (await ask(`Retry event #${event}?`, warning, "Retry anyway"))) {
+      return retry({ event });
+    }
   }
 
   async function discardAll() {
@@ -71,7 +81,7 @@ export function deadLettersPage(query, signal) {
       [
         "Actions",
         ({ event }) => [
-          action("operator", "Retry", () => retry({ event: event.id })),
+          action("operator", "Retry", () => retryOne(event.id)),
           action("operator", "Discard", () => discardOne(event.id), "risky"),
         ],
         "actions",
@@ -97,4 +107,15 @@ export function deadLettersPage(query, signal) {
     heading(`Dead letters of ${sink}`, "A retried event arrives out of order.", actions),
     h("div", { class: "card" }, list.element),
   ];
+}
+
+/**
+ * What retrying the counted letters may undo. It is empty if none has been overtaken.
+ * @param {Count} answer
+ */
+function overwriteWarning({ count, examined = count, overtaken }) {
+  if (!overtaken) return "";
+  const among = examined < count ? `the oldest ${number(examined)}` : "them";
+  const which = count === 1 ? "A" : `For ${number(overtaken)} of ${among}, a`;
+  return `${which} newer event of the same entity has already been delivered. A retry may overwrite that, unless the sink's supersede drops it.`;
 }

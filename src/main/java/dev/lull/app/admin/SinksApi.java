@@ -171,16 +171,14 @@ class SinksApi {
         });
   }
 
-  @Operation(summary = "Count dead letters, and give a bound for acting on just those")
+  @Operation(
+      summary =
+          "Count dead letters and those that a newer delivered event has overtaken, and give a bound for acting on just the counted ones")
   @Requires(Role.MONITOR)
   @GetMapping("/{sink}/dead/count")
-  Counted countDead(@PathVariable String sink) {
+  DeadLetterCount countDead(@PathVariable String sink, @RequestParam @Nullable Long event) {
     return database.transaction(
-        sql ->
-            sql.one(
-                "SELECT count(*), max(died_at) AS latest FROM dead_letters WHERE sink_id = ?",
-                Counted::read,
-                SinkControl.idOf(sql, sink)));
+        sql -> DeadLetterCount.read(sql, SinkControl.idOf(sql, sink), event));
   }
 
   @Operation(summary = "Queue one dead letter again, or all of them")

@@ -317,11 +317,18 @@ class ConsoleIT extends ConsoleFixture {
     gateway.ingest("orders", event("unwanted", 1) + "\n" + event("wanted", 2));
     Wait.until(() -> assertThat(gateway.items("/sinks/shipping/dead")).hasSize(2));
     receiver.behave(call -> 200);
+    gateway.ingest("orders", event("wanted", 3));
+    gateway.awaitDrained("shipping");
     visit("dead?sink=shipping");
     browser.awaitText("tbody", "500");
 
+    browser.click("Retry all");
+    browser.awaitText("dialog", "For 1 of them, a newer event");
+    browser.answer("Not now");
     browser.click("Retry");
-    Wait.until(() -> assertThat(delivered("wanted")).isEqualTo(1));
+    browser.awaitText("dialog", "A newer event");
+    browser.answer("Retry anyway");
+    Wait.until(() -> assertThat(delivered("wanted")).isEqualTo(2));
     browser.click("Discard all");
     browser.awaitText("dialog", "Discard 1 dead letter?");
     browser.answer("Discard 1 dead letter");
