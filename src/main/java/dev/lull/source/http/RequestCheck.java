@@ -102,7 +102,7 @@ public record RequestCheck(
   }
 
   /** An id that Lull would make up is left out, so that two runs print the same. */
-  private static Json toJson(Incoming incoming) {
+  public static Json toJson(Incoming incoming) {
     Event event = incoming.event();
     Json fields =
         Json.object(

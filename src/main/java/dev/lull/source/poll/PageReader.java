@@ -24,10 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Requests one page, releases its new items, and explains what went wrong with it. */
 final class PageReader {
 
-  private static final int MAX_BODY = 16 << 20;
-  private static final int MAX_VALUE = 16 << 10;
+  static final int MAX_BODY = 16 << 20;
   private static final int EXCERPT = 300;
-  private static final Set<String> NO_PAGE = Set.of("null", "false", "[]", "{}");
 
   private final HttpPoll settings;
   private final Progress progress;
@@ -80,7 +78,7 @@ final class PageReader {
 
   boolean isSuccess(Response response, Position position) {
     try {
-      return settings.successWhen.holds(response, () -> body(response), requestScope(position));
+      return settings.successWhen.holds(response, () -> PageContents.body(response), requestScope(position));
     } catch (InvalidInputException e) {
       throw new InvalidInputException("success_when: " + e.getMessage() + excerpt(response));
     }
@@ -88,49 +86,18 @@ final class PageReader {
 
   /** Releases the new items of a successful response, and returns what is to be kept of it. */
   PolledPage read(String requestDigest, Response response, Position position, CurrentPoll poll) {
-    String type = requireNonNullElse(response.header("Content-Type"), "");
-    Json body = body(response);
-    Object values = JsonValues.of(body);
-    Expression.Scope scope =
-        name ->
-            switch (name) {
-              case "body" -> values;
-              case "headers" -> response.headers();
-              case "page" -> pageOf(position);
-              default -> JsonValues.of(position.value());
-            };
+    PageContents page = new PageContents(settings, response, position.value(), pageOf(position));
     boolean isList = settings.mapping.filter(Mapping::splits).isPresent();
     SeenItems items = new SeenItems(progress, position, poll, isList);
-    if (response.body().length > 0) {
-      Draft draft = new Draft(body).type(HttpPoll.DEFAULT_TYPE);
-      draft.isXml = BodyFormats.isXml(response.body(), type);
-      settings.mapping.ifPresentOrElse(
-          mapping -> mapping.apply(draft, scope, items::add), () -> items.add(draft));
-    }
+    page.forEachItem(items::add);
     items.flush();
-    Json cursor =
-        settings.cursor.map(it -> evaluate("cursor", it, scope, items.isEmpty())).orElse(Json.NULL);
-
     return new PolledPage(
         requestDigest,
         Json.of(response.header("ETag")),
         Json.of(response.header("Last-Modified")),
-        cursor,
-        next(response, scope, items.isEmpty()),
+        page.cursor(items.isEmpty()),
+        page.next(items.isEmpty()),
         items.hash());
-  }
-
-  /** The link or the value of {@code page} that leads on from a response; empty if none does. */
-  private String next(Response response, Expression.Scope scope, boolean isEmpty) {
-    if (settings.page.isPresent()) {
-      Json page = evaluate("page", settings.page.get(), scope, isEmpty);
-      return NO_PAGE.contains(page.toString()) ? "" : page.toString();
-    }
-    return settings
-        .next
-        .map(it -> evaluate("next", it, scope, isEmpty))
-        .map(given -> given.equals(Json.of(false)) ? "" : given.asText())
-        .orElseGet(() -> Links.next(requireNonNullElse(response.header("Link"), "")));
   }
 
   private Json pageOf(Position position) {
@@ -200,34 +167,5 @@ final class PageReader {
   private String excerpt(Response response) {
     String start = Text.brief(response.excerpt(), EXCERPT);
     return start.isEmpty() || !progress.mayKeep("data") ? "" : ": " + start;
-  }
-
-  /** Several JSON values, as in NDJSON, are read as a list. */
-  private static Json body(Response response) {
-    try {
-      List<Json> values =
-          BodyFormats.any(response.body(), requireNonNullElse(response.header("Content-Type"), ""));
-      return values.size() == 1 ? values.get(0) : Json.of(values);
-    } catch (Problem e) {
-      throw new InvalidInputException(String.valueOf(e.getMessage()));
-    }
-  }
-
-  /** An expression such as {@code body[0].id} fails on an empty page, which then gives null. */
-  private static Json evaluate(
-      String key, Expression expression, Expression.Scope scope, boolean isEmpty) {
-    Json value;
-    try {
-      value = expression.evaluate(scope);
-    } catch (InvalidInputException e) {
-      if (isEmpty) {
-        return Json.NULL;
-      }
-      throw e.at(key);
-    }
-    if (value.length() > MAX_VALUE) {
-      throw new InvalidInputException(key + ": its value is longer than 16 KB");
-    }
-    return value.asText().isEmpty() ? Json.NULL : value.detached();
   }
 }

@@ -61,6 +61,37 @@ class CommandsTest {
   }
 
   @Test
+  void checkTriesAPollOnASavedResponse() throws IOException {
+    Files.writeString(
+        config(),
+        """
+        sources:
+          plain: {type: http}
+          s:
+            type: http_poll
+            url: https://example.com/tickets
+            cursor: body.until
+            redact: data.email
+            map: {split: body.items, entity_id: item.id, meta: "{tag: headers['ETag']}"}
+        """);
+    String body = json("{'until':'noon','items':[{'id':'k1','email':'a@b'},{'id':'k2'}]}");
+    String[] check = {"check", "--source", "s", "--response", "-"};
+
+    input = body;
+    assertThat(run(check).out).contains("k1", "k2", "Cursor: \"noon\"").doesNotContain("a@b");
+    input =
+        "HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200 \r\netag: v7\r\nlink: </p2>; rel=next\r\n\r\n"
+            + body;
+    assertThat(run(check).out).contains("k2", "v7", "Next page: /p2");
+    input = "HTTP/1.1 401 Unauthorized\n\n" + body;
+    assertThat(run(check)).matches(result -> result.code == 1 && result.err.contains("HTTP 401"));
+    input = "{}";
+    assertThat(run(check).err).contains("body.items");
+    assertThat(run("check", "--source", "s", "--request", "-").err).contains("--response");
+    assertThat(run("check", "--source", "plain", "--response", "-").err).contains("http_poll");
+  }
+
+  @Test
   void checkTriesASourceOrASink() throws IOException {
     Files.writeString(
         config(),

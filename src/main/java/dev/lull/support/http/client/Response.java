@@ -1,5 +1,7 @@
 package dev.lull.support.http.client;
 
+import java.util.List;
+import org.apache.hc.core5.http.message.BasicHeader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.Json;
@@ -37,6 +39,12 @@ public final class Response {
     this.headers = headers;
     this.body = body;
     this.cut = cut;
+  }
+
+  /** A response that was written down, with each header as {@code Name: value}. */
+  public static Response of(int status, List<String> headers, byte[] body) {
+    return new Response(
+        status, headers.stream().map(Response::parseHeader).toArray(Header[]::new), body, false);
   }
 
   public int status() {
@@ -127,6 +135,15 @@ public final class Response {
               number < FIRST_EPOCH_TIME ? millis : millis - System.currentTimeMillis());
     }
     return wait.isNegative() ? Duration.ZERO : Times.shorter(wait, LONGEST_RETRY_AFTER);
+  }
+
+  private static Header parseHeader(String line) {
+    String[] parts = line.split(":", 2);
+    if (parts.length < 2) {
+      throw new InvalidInputException(
+          "a header is written \"Name: value\", and an empty line comes before the body");
+    }
+    return new BasicHeader(parts[0].strip(), parts[1].strip());
   }
 
   private Charset charset() {
