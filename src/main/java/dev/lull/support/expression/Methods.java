@@ -32,7 +32,7 @@ final class Methods {
               List.of(0, 20),
               "formatted"));
 
-  private static final Set<String> WITH_REGEX =
+  static final Set<String> WITH_REGEX =
       Set.of("matches", "split", "replaceAll", "replaceFirst");
   private static final Set<String> MULTIPLYING = Set.of("repeat", "formatted", "containsAll");
   private static final Set<String> SEARCHING =

@@ -1,5 +1,9 @@
 package dev.lull.support.expression;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.OperatorMatches;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Spelling;
 import java.util.List;
@@ -21,7 +25,7 @@ import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.Selection;
 import org.springframework.expression.spel.ast.StringLiteral;
 
-/** Refuses what would evaluate without an error, but to the same result for every event. */
+/** Refuses what would evaluate without an error, but never as it was meant. */
 final class Mistakes {
 
   static final Set<String> COMPARISONS = Set.of("==", "!=", "<", "<=", ">", ">=");
@@ -38,6 +42,8 @@ final class Mistakes {
           "response",
           List.of("status", "headers", "body"));
 
+  private static final Pattern ESCAPE = Pattern.compile("\\\\[nrt]");
+
   private static final String TEXT = "text";
   private static final String BOOLEAN = "true or false";
   private static final String NUMBER = "a number";
@@ -46,6 +52,7 @@ final class Mistakes {
 
   static void refuse(SpelNode expression, Vocabulary vocabulary) {
     check(expression, vocabulary.isList() ? List.of() : vocabulary.names, vocabulary);
+    checkEscapes(expression);
   }
 
   /** Refuses a member that this name never has. */
@@ -82,6 +89,29 @@ final class Mistakes {
     for (int i = 0; i < node.getChildCount(); i++) {
       check(node.getChild(i), loops ? List.of() : fields, vocabulary);
     }
+  }
+
+  /** SpEL has no escapes, so outside a regular expression a backslash stands for itself. */
+  private static void checkEscapes(SpelNode node) {
+    if (node instanceof StringLiteral literal) {
+      Matcher escape = ESCAPE.matcher(String.valueOf(literal.getLiteralValue().getValue()));
+      if (escape.find()) {
+        throw new InvalidInputException(
+            "an expression reads %s as a backslash and a letter; put the whole YAML value in double quotes, where it is an escape, or write '\\' + '%s' for the two characters"
+                .formatted(escape.group(), escape.group().substring(1)));
+      }
+    }
+    for (int i = 0; i < node.getChildCount(); i++) {
+      if (!isRegex(node, i)) {
+        checkEscapes(node.getChild(i));
+      }
+    }
+  }
+
+  private static boolean isRegex(SpelNode node, int child) {
+    return node instanceof MethodReference method
+        ? child == 0 && Methods.WITH_REGEX.contains(method.getName())
+        : child == 1 && node instanceof OperatorMatches;
   }
 
   private static void checkPath(SpelNode path, List<String> fields, Vocabulary vocabulary) {

@@ -150,6 +150,21 @@ class ExpressionTest {
         .hasMessageContaining(message);
   }
 
+  @Test
+  void whatLooksLikeAnEscapeIsRefusedOutsideARegularExpression() {
+    for (String escaping :
+        List.of("#join(data.tags, '\\n')", "'a\\tb'", "data.temp.replaceAll(',', '\\r')")) {
+      isRefusedWhenParsed(escaping, "double quotes");
+    }
+    for (String sound :
+        List.of(
+            "'a\nb' matches 'a\\nb'",
+            "'a\nb'.split('\\r?\\n').size() == 2",
+            "('C:\\' + 'temp\\x').length() == 9")) {
+      assertThat(new Expression(sound, Event.FIELDS).holds(EVENT)).as(sound).isTrue();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiterString = "=>",
