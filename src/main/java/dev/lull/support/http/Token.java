@@ -68,10 +68,14 @@ public final class Token implements Credential {
       return;
     }
     if (inQuery.isEmpty()
-        && request.header("Authorization") == null
+        && presented(request, "Bearer") == null
+        && requireNonNullElse(basicPassword(request), "").isEmpty()
         && ownHeaders.stream().allMatch(name -> request.header(name) == null)) {
       throw Problem.unauthorized(
-          "no token was sent; send it "
+          (request.header("Authorization") == null
+                  ? "no token was sent"
+                  : "the Authorization header has no token in a form that Lull reads")
+              + "; send it "
               + ownHeaders.stream().map(name -> "in " + name + ", ").collect(joining())
               + "as \"Authorization: Bearer ...\", as a Basic password, or as ?token=");
     }

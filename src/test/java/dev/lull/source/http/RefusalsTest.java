@@ -80,6 +80,15 @@ class RefusalsTest {
   }
 
   @Test
+  void aTokenInAFormThatIsNotReadIsNotCalledWrong() {
+    // The last one has the token as the user's name, and no password.
+    for (String header : List.of("t0ken", "Token t0ken", "Basic t0ken!", "Basic dDBrZW46")) {
+      assertThat(gateway.post("/ingest/locked", "{}", "Authorization", header).detail())
+          .contains("has no token in a form", "Authorization: Bearer");
+    }
+  }
+
+  @Test
   void aStrangerWithALargeBodyHearsWhyItIsRefused() {
     assertThat(gateway.post("/ingest/locked?token=no", "x".repeat(5 << 20)).detail())
         .isEqualTo("the token is not the configured one");
