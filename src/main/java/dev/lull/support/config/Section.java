@@ -14,6 +14,18 @@ public final class Section {
   /** The top-level key that tells an editor where the schema is. */
   static final String EDITOR_HINT = "$schema";
 
+  /** What other tools call a setting, and what Lull calls it. */
+  private static final Map<String, String> OTHER_NAMES =
+      Map.of(
+          "body", "payload",
+          "template", "payload",
+          "endpoint", "url",
+          "filter", "when",
+          "if", "when",
+          "condition", "when",
+          "every", "poll_interval",
+          "rules", "coalesce");
+
   private final Setting self;
   private final Map<String, Setting> entries;
   private final Set<String> known = new LinkedHashSet<>();
@@ -90,7 +102,8 @@ public final class Section {
     entries.forEach(
         (key, value) -> {
           if (!known.contains(key) && !(self.isRoot() && key.equals(EDITOR_HINT))) {
-            throw value.error("unknown key" + Spelling.suggest(key, known));
+            String meant = OTHER_NAMES.getOrDefault(key, key);
+            throw value.error("unknown key" + Spelling.suggest(known.contains(meant) ? meant : key, known));
           }
         });
   }

@@ -148,12 +148,14 @@ final class Variables {
   }
 
   private static InvalidInputException unset(String name, String advice) {
-    return new InvalidInputException("the environment variable " + name + " is not set" + advice);
+    // By custom variables are in capitals, and the fields of an event are not.
+    String field = Character.isLowerCase(name.charAt(0)) ? "; a template's placeholder is written #{" + name + "}" : "";
+    return new InvalidInputException("the environment variable " + name + " is not set" + advice + field);
   }
 
   // What was written is not repeated, since it may be part of a password.
   private static InvalidInputException misspelt() {
     return new InvalidInputException(
-        "has a ${ that is not a variable; write ${NAME}, ${NAME:-default} or ${file:PATH}, or $${ for the text itself");
+        "has a ${ that is not a variable; write ${NAME}, ${NAME:-default} or ${file:PATH}, #{...} for a template's placeholder, or $${ for the text itself");
   }
 }

@@ -1,5 +1,6 @@
 package dev.lull.support.text;
 
+import java.util.List;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -14,6 +15,7 @@ public final class Spelling {
   /** The end of a sentence that offers the nearest valid spelling, or else all of them. */
   public static String suggest(String wrong, Collection<String> valid) {
     return nearest(wrong, valid)
+        .or(() -> byWords(wrong, valid))
         .map(name -> "; did you mean \"" + name + "\"?")
         .orElse(valid.isEmpty() ? "" : "; expected one of: " + String.join(", ", valid));
   }
@@ -23,6 +25,13 @@ public final class Spelling {
     return valid.stream()
         .min(Comparator.comparingInt(name -> distance(wrong, name)))
         .filter(name -> isNear(wrong, name));
+  }
+
+  /** The only valid name that is the wrong one with more words, if there is one. */
+  private static Optional<String> byWords(String wrong, Collection<String> valid) {
+    List<String> found =
+        valid.stream().filter(name -> ("_" + name + "_").contains("_" + wrong + "_")).toList();
+    return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
   }
 
   public static boolean isNear(String wrong, String name) {
