@@ -158,7 +158,7 @@ const timeOr = (instant, otherwise) => (instant ? time(instant) : otherwise);
 /** @param {Source} source */
 function actions({ name, fetch }) {
   const loss =
-    "It forgets its cursor and snapshots, and starts as on its first run. Changes since its last success may never be released.";
+    "It forgets its cursor and snapshots, and starts as on its first run. Changes since its last success may never be released, and an event whose id came within dedupe_window is still a duplicate.";
   const poll = () => control(name, "poll", `Asked ${name} to poll now.`);
   return fetch && [action("operator", "Poll now", poll), resetButton(name, loss)];
 }

@@ -42,15 +42,11 @@ export function concerns() {
       .map(([count, noun, state, page, style]) =>
         link(page, {}, `${counted(count, noun)} ${state}`, style),
       ),
-    ...status.unmatched.map(({ kind, name, source }) =>
-      source
-        ? link(
-            "playground",
-            { source },
-            `The ${kind} ${name} of ${source} has matched nothing`,
-            "note",
-          )
-        : link("sink", { name }, `The ${kind} ${name} has matched nothing`, "note"),
-    ),
+    ...status.unmatched.map(({ kind, name, source, reason }) => {
+      const text = `The ${kind} ${name}${source ? ` of ${source}` : ""} has matched nothing yet. ${reason ?? ""}`;
+      return source
+        ? link("playground", { source }, text, "note")
+        : link("sink", { name }, text, "note");
+    }),
   ];
 }

@@ -1,5 +1,8 @@
 package dev.lull.app.admin;
 
+import java.util.List;
+import dev.lull.engine.Pipeline;
+import dev.lull.support.database.Database;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.lull.engine.audit.Act;
 import dev.lull.engine.history.History;
@@ -26,6 +29,9 @@ class HistoryApi {
 
   private final History history;
   private final Eraser eraser;
+  private final Database database;
+  private final Installation installation;
+  private final Pipeline pipeline;
 
   /** {@code entity} is accepted as an alias, because the command's option is {@code --entity}. */
   record EraseRequest(
@@ -33,9 +39,12 @@ class HistoryApi {
       @JsonAlias("entity") @Nullable String entityId,
       @Nullable Boolean dryRun) {}
 
-  HistoryApi(History history, Eraser eraser) {
+  HistoryApi(History history, Eraser eraser, Database database, Installation installation, Pipeline pipeline) {
     this.history = history;
     this.eraser = eraser;
+    this.database = database;
+    this.installation = installation;
+    this.pipeline = pipeline;
   }
 
   @Operation(summary = "What became of an event, or of an entity's latest events, oldest first")
@@ -48,10 +57,10 @@ class HistoryApi {
       @RequestParam(defaultValue = "100") int limit) {
     Page.checkLimit(limit);
     if (eventId != null && entityId == null) {
-      return new Page<>(history.ofEvent(source, eventId), null);
+      return explained(history.ofEvent(source, eventId));
     }
     if (entityId != null && eventId == null) {
-      return new Page<>(history.ofEntity(source, entityId, limit), null);
+      return explained(history.ofEntity(source, entityId, limit));
     }
     throw new InvalidInputException("give either event_id or entity_id");
   }
@@ -67,5 +76,22 @@ class HistoryApi {
         caller.act(
             "erase", "source " + request.source + ", entity " + Act.digest(request.entityId));
     return eraser.erase(request.source, request.entityId, Boolean.TRUE.equals(request.dryRun), act);
+  }
+
+  /** Adds to each event that no rule held the reason for that. */
+  private Page<HistoryItem> explained(List<HistoryItem> items) {
+    PassedEvents passed =
+        database.transaction(sql -> new PassedEvents(sql, installation.rulesInForce(pipeline)));
+    return new Page<>(items.stream().map(item -> explained(item, passed)).toList(), null);
+  }
+
+  private static HistoryItem explained(HistoryItem item, PassedEvents passed) {
+    if (!item.fate().equals("released") || item.rule() != null || item.eventType() == null) {
+      return item;
+    }
+    return passed
+        .reason(item.source(), item.at(), item.eventType(), item.entityId())
+        .map(item::adding)
+        .orElse(item);
   }
 }

@@ -1,5 +1,7 @@
 package dev.lull.app.admin;
 
+import dev.lull.engine.Pipeline;
+import dev.lull.rules.coalesce.SourceRules;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -32,6 +34,11 @@ public interface Installation {
   SinkStatuses sinkStatuses();
 
   Journeys journeys();
+
+  /** The rules that this node's sources run by, which another node may have put in force. */
+  default List<SourceRules> rulesInForce(Pipeline pipeline) {
+    return sources().stream().map(source -> pipeline.inForce(source.name())).toList();
+  }
 
   /** The status of each source that fetches, by name. */
   default Map<String, FetchStatus> fetchStatuses(Sql sql) {

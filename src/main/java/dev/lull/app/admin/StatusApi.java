@@ -112,18 +112,9 @@ class StatusApi {
                   .toList(),
               Difference.among(nodes),
               AbandonedSlot.list(sql, installation),
-              unmatched(sql),
+              UnmatchedFinder.find(sql, installation.rulesInForce(pipeline), installation.sinks()),
               DatabaseChange.recent(sql).orElse(null));
         });
-  }
-
-  private List<UnmatchedFinder.Unmatched> unmatched(Sql sql) {
-    List<SourceRules> rules =
-        installation.sources().stream().map(source -> pipeline.inForce(source.name())).toList();
-    return Stream.concat(
-            UnmatchedFinder.rules(sql, rules).stream(),
-            UnmatchedFinder.sinks(sql, installation.sinks()).stream())
-        .toList();
   }
 
   private List<SourceStatus> sources(Sql sql, List<Tallies.OpenWindows> open) {

@@ -41,7 +41,8 @@ final class SourceCommand extends ClientCommand {
         answer,
         action == Action.POLL
             ? "Asked " + source + " to poll now; \"lull status\" shows how it went."
-            : ("Reset " + source + "; it starts as on its first run. " + answer.at("note").asText())
+            : "Reset %s; it starts as on its first run. An event whose id came within dedupe_window is still a duplicate; \"lull replay\" delivers such events again. %s"
+                .formatted(source, answer.at("note").asText())
                 .strip());
   }
 

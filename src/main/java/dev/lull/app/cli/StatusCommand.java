@@ -74,12 +74,11 @@ final class StatusCommand extends ClientCommand {
     Json source = unmatched.at("source");
     out()
         .printf(
-            "%nThe %s \"%s\" has matched nothing, although %s. Check its match and when.%n",
+            "%nThe %s \"%s\"%s has matched nothing yet. %s%n",
             unmatched.at("kind").asText(),
             unmatched.at("name").asText(),
-            source.isNull()
-                ? "its sources released events"
-                : "its source " + source.asText() + " took events");
+            source.isNull() ? "" : " of " + source.asText(),
+            unmatched.at("reason").asText());
   }
 
   private void printRules(List<Json> sources) {

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Say what became of an event, or of an entity's events, oldest first.")
 final class WhyCommand extends ClientCommand {
 
-  @Parameters(arity = "0..1", paramLabel = "ID", description = "An event id or an entity.")
+  @Parameters(arity = "0..1", paramLabel = "ID", description = "The id that a sender gave an event, an entity, or else a released event's number.")
   @Nullable String either;
 
   @Option(names = "--event-id", paramLabel = "ID", description = "The id that its sender gave it.")
@@ -46,6 +46,9 @@ final class WhyCommand extends ClientCommand {
     if (eventId == null) {
       steps.addAll(history(gateway, "entity_id", either == null ? entity : either));
     }
+    if (steps.isEmpty() && either != null && either.matches("#?\\d{1,18}")) {
+      steps.addAll(historyOfNumber(gateway, Long.parseLong(either.replace("#", ""))));
+    }
     report(
         steps.stream()
             .distinct()
@@ -59,6 +62,19 @@ final class WhyCommand extends ClientCommand {
         Column.of("COUNT", "count"),
         Column.of("EVENT", "event"),
         Column.of("WHAT HAPPENED", "detail"));
+  }
+
+  private List<Json> historyOfNumber(AdminClient gateway, long number) {
+    // The list runs from the newest down, so its first event below the next number may be this one.
+    String path = AdminClient.path("/api/events", "after", number + 1, "limit", 1);
+    return gateway
+        .get(path)
+        .at("items")
+        .elements()
+        .filter(event -> event.at("id").asLong() == number)
+        .flatMap(event -> history(gateway, "event_id", event.at("event_id").asText()).stream())
+        .filter(step -> step.at("event").equals(Json.of(number)))
+        .toList();
   }
 
   private List<Json> history(AdminClient gateway, String by, @Nullable String id) {

@@ -59,6 +59,11 @@ public record HistoryItem(
     return items.stream().sorted(OLDEST_FIRST).skip(Math.max(0, items.size() - limit)).toList();
   }
 
+  /** This item, with one more sentence in its detail. */
+  public HistoryItem adding(String sentence) {
+    return toBuilder().fate(fate, detail + " " + sentence).build();
+  }
+
   /** This window's item, restated for some of the window's events. */
   HistoryItem forPart(long events) {
     Builder part =

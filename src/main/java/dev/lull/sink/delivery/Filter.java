@@ -122,7 +122,11 @@ public final class Filter {
   }
 
   public boolean mayTake(Labels labels) {
-    return match.matches(labels.type) && takesSource(labels) && takesRule(labels);
+    return takesType(labels) && takesSource(labels) && takesRule(labels);
+  }
+
+  public boolean takesType(Labels labels) {
+    return match.matches(labels.type);
   }
 
   /** Throws an InvalidInputException if {@code when} fails. */
@@ -133,7 +137,7 @@ public final class Filter {
   /** Why it does not take an event, in plain words. */
   public Optional<String> objection(Envelope envelope) {
     Labels labels = Labels.of(envelope);
-    if (!match.matches(labels.type)) {
+    if (!takesType(labels)) {
       return Optional.of("its type does not match " + match);
     }
     if (!takesSource(labels)) {
