@@ -1,18 +1,18 @@
 package dev.lull.app.admin;
 
-import java.util.List;
-import dev.lull.engine.Pipeline;
-import dev.lull.support.database.Database;
 import com.fasterxml.jackson.annotation.JsonAlias;
+import dev.lull.engine.Pipeline;
 import dev.lull.engine.audit.Act;
 import dev.lull.engine.history.History;
 import dev.lull.engine.history.HistoryItem;
 import dev.lull.engine.retention.Eraser;
 import dev.lull.engine.retention.Erasure;
 import dev.lull.support.config.Role;
+import dev.lull.support.database.Database;
 import dev.lull.support.text.InvalidInputException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -39,7 +39,12 @@ class HistoryApi {
       @JsonAlias("entity") @Nullable String entityId,
       @Nullable Boolean dryRun) {}
 
-  HistoryApi(History history, Eraser eraser, Database database, Installation installation, Pipeline pipeline) {
+  HistoryApi(
+      History history,
+      Eraser eraser,
+      Database database,
+      Installation installation,
+      Pipeline pipeline) {
     this.history = history;
     this.eraser = eraser;
     this.database = database;

@@ -1,11 +1,11 @@
 package dev.lull.app.admin;
 
-import dev.lull.engine.Pipeline;
-import dev.lull.rules.coalesce.SourceRules;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.lull.engine.Pipeline;
 import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.sink.delivery.operator.Journeys;
 import dev.lull.sink.delivery.operator.SinkStatuses;

@@ -1,6 +1,5 @@
 package dev.lull.app.admin;
 
-import dev.lull.engine.Pipeline;
 import dev.lull.rules.coalesce.Passing;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.support.database.Sql;

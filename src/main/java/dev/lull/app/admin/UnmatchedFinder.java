@@ -1,13 +1,14 @@
 package dev.lull.app.admin;
 
-import java.time.Instant;
 import static java.util.stream.Collectors.joining;
+
 import dev.lull.rules.coalesce.Rule;
-import dev.lull.support.text.Text;
 import dev.lull.rules.coalesce.SourceRules;
 import dev.lull.sink.delivery.Filter;
 import dev.lull.sink.delivery.Sink;
 import dev.lull.support.database.Sql;
+import dev.lull.support.text.Text;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,7 +66,8 @@ final class UnmatchedFinder {
     List<Unmatched> unmatched = rules(sql, sources, newest);
     Map<String, IdRange> passedOver = passedOver(sql);
     for (Sink sink : sinks) {
-      List<Released> offered = newest.stream().filter(event -> event.isFromASourceOf(sink)).toList();
+      List<Released> offered =
+          newest.stream().filter(event -> event.isFromASourceOf(sink)).toList();
       if (tookNone(sink, offered, passedOver.get(sink.name()))) {
         unmatched.add(new Unmatched(Kind.SINK, sink.name(), null, reason(sink.filter(), offered)));
       }

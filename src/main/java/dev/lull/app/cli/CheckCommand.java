@@ -1,15 +1,15 @@
 package dev.lull.app.cli;
 
-import dev.lull.source.fetch.FetchingSource;
-import dev.lull.source.poll.HttpPoll;
-import dev.lull.source.poll.ResponseCheck;
-import dev.lull.support.text.Text;
 import dev.lull.app.server.Config;
+import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Intake;
 import dev.lull.source.http.RequestCheck;
+import dev.lull.source.poll.HttpPoll;
+import dev.lull.source.poll.ResponseCheck;
 import dev.lull.support.config.ConfigFile;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
+import dev.lull.support.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -138,11 +138,11 @@ final class CheckCommand extends Subcommand {
             .orElseThrow(
                 () ->
                     new InvalidInputException(
-                        "the source \"%s\" takes no requests; to try a poll, give --response".formatted(asked.name)));
+                        "the source \"%s\" takes no requests; to try a poll, give --response"
+                            .formatted(asked.name)));
     int maxBody = checked.server().maxBody();
     RequestCheck result =
-        RequestCheck.run(
-            intake, terminal().read(file, MAX_HEAD + maxBody), asked.headers, maxBody);
+        RequestCheck.run(intake, terminal().read(file, MAX_HEAD + maxBody), asked.headers, maxBody);
     if (json) {
       out().println(result.toJson());
     } else {

@@ -1,11 +1,10 @@
 package dev.lull.app.cli;
 
-import java.util.stream.Stream;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -39,10 +38,13 @@ abstract class DeadLetterCommand extends ClientCommand {
           sum(
               dryRun
                   ? counts
-                  : paths("/dead/retry").map(path -> gateway.post(path, Json.EMPTY_OBJECT)).toList(),
+                  : paths("/dead/retry")
+                      .map(path -> gateway.post(path, Json.EMPTY_OBJECT))
+                      .toList(),
               "count");
       long overtaken = sum(counts, "overtaken");
-      String words = (dryRun ? "That would queue " : "Queued ") + counted(count, "dead letter") + ".";
+      String words =
+          (dryRun ? "That would queue " : "Queued ") + counted(count, "dead letter") + ".";
       if (overtaken > 0) {
         long examined = sum(counts, "examined");
         words +=

@@ -16,7 +16,11 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Say what became of an event, or of an entity's events, oldest first.")
 final class WhyCommand extends ClientCommand {
 
-  @Parameters(arity = "0..1", paramLabel = "ID", description = "The id that a sender gave an event, an entity, or else a released event's number.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ID",
+      description =
+          "The id that a sender gave an event, an entity, or else a released event's number.")
   @Nullable String either;
 
   @Option(names = "--event-id", paramLabel = "ID", description = "The id that its sender gave it.")

@@ -1,24 +1,16 @@
 package dev.lull.source.poll;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.lull.source.Draft;
 import dev.lull.source.Mapping;
-import dev.lull.source.body.BodyFormats;
 import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.expression.Expression;
-import dev.lull.support.http.Problem;
 import dev.lull.support.http.client.NoResponseException;
 import dev.lull.support.http.client.Request;
 import dev.lull.support.http.client.Response;
 import dev.lull.support.http.client.SuccessWhen;
 import dev.lull.support.json.Json;
-import dev.lull.support.json.JsonValues;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Requests one page, releases its new items, and explains what went wrong with it. */
@@ -78,7 +70,8 @@ final class PageReader {
 
   boolean isSuccess(Response response, Position position) {
     try {
-      return settings.successWhen.holds(response, () -> PageContents.body(response), requestScope(position));
+      return settings.successWhen.holds(
+          response, () -> PageContents.body(response), requestScope(position));
     } catch (InvalidInputException e) {
       throw new InvalidInputException("success_when: " + e.getMessage() + excerpt(response));
     }

@@ -103,7 +103,8 @@ public final class Section {
         (key, value) -> {
           if (!known.contains(key) && !(self.isRoot() && key.equals(EDITOR_HINT))) {
             String meant = OTHER_NAMES.getOrDefault(key, key);
-            throw value.error("unknown key" + Spelling.suggest(known.contains(meant) ? meant : key, known));
+            throw value.error(
+                "unknown key" + Spelling.suggest(known.contains(meant) ? meant : key, known));
           }
         });
   }

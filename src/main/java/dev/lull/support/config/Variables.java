@@ -149,8 +149,12 @@ final class Variables {
 
   private static InvalidInputException unset(String name, String advice) {
     // By custom variables are in capitals, and the fields of an event are not.
-    String field = Character.isLowerCase(name.charAt(0)) ? "; a template's placeholder is written #{" + name + "}" : "";
-    return new InvalidInputException("the environment variable " + name + " is not set" + advice + field);
+    String field =
+        Character.isLowerCase(name.charAt(0))
+            ? "; a template's placeholder is written #{" + name + "}"
+            : "";
+    return new InvalidInputException(
+        "the environment variable " + name + " is not set" + advice + field);
   }
 
   // What was written is not repeated, since it may be part of a password.

@@ -32,8 +32,7 @@ final class Methods {
               List.of(0, 20),
               "formatted"));
 
-  static final Set<String> WITH_REGEX =
-      Set.of("matches", "split", "replaceAll", "replaceFirst");
+  static final Set<String> WITH_REGEX = Set.of("matches", "split", "replaceAll", "replaceFirst");
   private static final Set<String> MULTIPLYING = Set.of("repeat", "formatted", "containsAll");
   private static final Set<String> SEARCHING =
       Set.of("contains", "indexOf", "lastIndexOf", "replace");

@@ -1,8 +1,8 @@
 package dev.lull.support.text;
 
-import java.util.List;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;

@@ -1,7 +1,5 @@
 package dev.lull.support.http.client;
 
-import java.util.List;
-import org.apache.hc.core5.http.message.BasicHeader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.support.json.Json;
@@ -13,11 +11,13 @@ import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.message.BasicHeader;
 import org.jspecify.annotations.Nullable;
 
 /** An answer, with its body up to the caller's limit. */
