@@ -6,6 +6,9 @@ import static dev.lull.rules.coalesce.RuleKeys.FORGET_AFTER;
 import static dev.lull.rules.coalesce.RuleKeys.INITIAL;
 import static dev.lull.rules.coalesce.RuleKeys.LIMIT;
 import static dev.lull.rules.coalesce.RuleKeys.MAX_WAIT;
+import static dev.lull.rules.coalesce.RuleKeys.NAME;
+import static dev.lull.rules.coalesce.RuleKeys.WHEN;
+import dev.lull.support.config.Setting;
 import static dev.lull.rules.coalesce.RuleKeys.NOT_DURING;
 import static dev.lull.rules.coalesce.RuleKeys.SCHEDULE;
 import static dev.lull.rules.coalesce.RuleKeys.SUMMARIZE;
@@ -32,6 +35,11 @@ final class RuleChecks {
         CANCEL_ON,
         rule.match().includedGlobs().stream().allMatch(rule.cancelOn()::covers),
         "covers every type in match, so the rule would never hold an event; for some of them, use cancel_when");
+    refuse(
+        section,
+        WHEN,
+        !section.has(NAME) && section.setting(WHEN).filter(Setting::hasVariable).isPresent(),
+        "has a variable, so the rule needs a name; otherwise it is named after its condition, and events and /metrics show the variable's value");
   }
 
   private static void checkTiming(Section section, Policy policy) {

@@ -66,13 +66,16 @@ final class Document {
 
   /** Makes a secret of whatever variables have put into this text. */
   void concealVariables(String written) {
-    inserted.getOrDefault(written, List.of()).forEach(variable -> conceal(variable.value));
+    variablesIn(written).forEach(variable -> conceal(variable.value));
+  }
+
+  boolean hasVariable(String written) {
+    return !variablesIn(written).isEmpty();
   }
 
   /** The name of a variable in this text that is a secret wherever it stands. */
   Optional<String> secretVariableIn(String written) {
-    expand(written);
-    return inserted.getOrDefault(written, List.of()).stream()
+    return variablesIn(written).stream()
         .filter(Variable::isSecret)
         .map(Variable::name)
         .findFirst();
@@ -122,6 +125,11 @@ final class Document {
           "is in curly quotes, which YAML takes for part of the value; use straight ones");
     }
     return Optional.empty();
+  }
+
+  private List<Variable> variablesIn(String written) {
+    expand(written);
+    return inserted.getOrDefault(written, List.of());
   }
 
   private String expandOnce(String written) {

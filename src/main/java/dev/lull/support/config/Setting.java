@@ -56,6 +56,11 @@ public final class Setting {
     return blame(() -> document.expandCommand(scalar().getValue()));
   }
 
+  /** Whether a variable supplies any of the text. */
+  public boolean hasVariable() {
+    return blame(() -> document.hasVariable(scalar().getValue()));
+  }
+
   /** A variable of the environment, or else of {@code .env}. */
   public Optional<String> variable(String name) {
     return blame(() -> Optional.ofNullable(document.variables.find(name)));

@@ -90,7 +90,10 @@ public final class Secrets {
     known.clear();
   }
 
-  /** Masks each secret, also where it is escaped for a URL, JSON, XML or a shell. */
+  /**
+   * Masks each secret, also where it is escaped for a URL, JSON, XML or a shell. An answer that
+   * quotes the request escapes it a second time.
+   */
   public static String mask(String text) {
     String masked = text;
     for (Finder secret : known.values()) {
@@ -129,8 +132,8 @@ public final class Secrets {
     if (codePoint < 0x80 && Character.isLetterOrDigit(codePoint)) {
       return character;
     }
-    String percentEncoded = HexFormat.of().withPrefix("%").formatHex(character.getBytes(UTF_8));
-    return "(?i:%s|(?:\\\\u\\w{4}){1,2}|&#?\\w+;|'\\\\''|\\\\.|\\+|%s)"
+    String percentEncoded = HexFormat.of().withPrefix("%(?:25)?").formatHex(character.getBytes(UTF_8));
+    return "(?i:%s|(?:\\\\{1,2}u\\w{4}){1,2}|&(?:amp;)?#?\\w+;|'\\\\''|\\\\{1,3}.|\\+|%s)"
         .formatted(percentEncoded, Pattern.quote(character));
   }
 }

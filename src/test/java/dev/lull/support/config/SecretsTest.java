@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lull.app.server.Config;
 import dev.lull.support.text.Secrets;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -27,7 +28,7 @@ class SecretsTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "sources: {s: {type: http, coalesce: {match: e, strategy: batch, window: 1s, when: CONDITION}}}",
+        "sources: {s: {type: http, coalesce: {match: e, strategy: batch, window: 1s, name: r, when: CONDITION}}}",
         "sources: {s: {type: http, watch: {name: w, match: e, strategy: silence, window: 1s, release_as: x, when: CONDITION}}}",
         "{sources: {s: {type: http}}, sinks: {out: {type: http_pull, when: CONDITION}}}"
       })
@@ -39,6 +40,27 @@ class SecretsTest {
           .hasMessageContainingAll("when: ", "API_TOKEN", "drop_when")
           .hasMessageNotContaining("hush");
     }
+  }
+
+  @Test
+  void aRuleIsNotNamedAfterAConditionWithAVariable() {
+    String rule = "{match: e, strategy: batch, window: 1s, when: \"data.n == '${TEAM}'\"}";
+
+    assertThatThrownBy(() -> read("sources: {s: {type: http, coalesce: " + rule + "}}"))
+        .hasMessageContaining("when: has a variable, so the rule needs a name");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "hush\\\\\\\"\\\\\\/\\\\u00e9hush", // JSON in a JSON string
+        "hush%2522%252F%25C3%25A9hush", // a URL in a URL's parameter
+        "hush&amp;quot;/&amp;#233;hush" // XML in an element's text
+      })
+  void aSecretIsMaskedWhereItIsEscapedTwice(String echoed) {
+    Secrets.add("hush\"/éhush");
+
+    assertThat(Secrets.mask("got " + echoed + ".")).isEqualTo("got ***.");
   }
 
   private static void read(String yaml) {
