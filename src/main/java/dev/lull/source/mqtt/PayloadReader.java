@@ -1,5 +1,7 @@
 package dev.lull.source.mqtt;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.Draft;
@@ -18,6 +20,9 @@ final class PayloadReader {
 
   private static final String DEFAULT_TYPE = "mqtt.message";
   private static final int MAX_BYTES = 8 << 20;
+
+  /** Binary data hardly ever starts like this, though it may well start with a brace. */
+  private static final Pattern JSON_OBJECT_START = Pattern.compile("[\\s\\[]*+\\{\\s*+\"");
 
   private final @Nullable Mapping mapping;
 
@@ -61,6 +66,9 @@ final class PayloadReader {
     } catch (InvalidInputException notText) {
       Draft binary = new Draft(Json.of(Base64.getEncoder().encodeToString(payload)));
       binary.meta = Json.object("encoding", "base64");
+      if (JSON_OBJECT_START.matcher(new String(payload, ISO_8859_1)).lookingAt()) {
+        binary.flaw = "the payload starts like JSON, and is not UTF-8";
+      }
       return binary;
     }
     try {

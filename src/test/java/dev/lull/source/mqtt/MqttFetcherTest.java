@@ -1,5 +1,6 @@
 package dev.lull.source.mqtt;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -202,7 +203,8 @@ class MqttFetcherTest {
 
     Stream.of("{'t':36,'h':NaN,'r':[-Infinity,1e999,'NaN']}", "NaN", "[INFO] up", "{'t':36,")
         .forEach(payload -> broker.publish(id + "/a", Client.json(payload)));
-    fetch.await(4);
+    broker.publish(id + "/a", Client.json("{'t':36,'unit':'°C'}").getBytes(ISO_8859_1), false);
+    fetch.await(5);
 
     assertThat(fetch.committed())
         .extracting(it -> it.rejection() == null ? it.event().data().toString() : "rejected")
@@ -210,6 +212,7 @@ class MqttFetcherTest {
             Client.json("{'t':36,'h':null,'r':[null,1e999,'NaN']}"),
             "null",
             "\"[INFO] up\"",
+            "rejected",
             "rejected");
   }
 
