@@ -5,6 +5,8 @@ import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
+import dev.lull.support.database.DatabaseException;
+import org.jspecify.annotations.Nullable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -97,8 +99,8 @@ final class SessionStore {
   }
 
   /**
-   * An overloaded gateway turns away what has waited for some seconds, without having written any
-   * of it. A sender would get a 503, and a fetcher queues again.
+   * An overloaded gateway turns away what has waited for some seconds, in its queue or for the write
+   * lock, without having written any of it. A sender would get a 503, and a fetcher queues again.
    */
   private void submit(List<Incoming> events, Checkpoint checkpoint) {
     while (true) {
@@ -106,7 +108,7 @@ final class SessionStore {
         context.writer().submit(source.rules(), events, checkpoint).join();
         return;
       } catch (CompletionException e) {
-        if (!(e.getCause() instanceof RejectedExecutionException)) {
+        if (!hasOnlyWaited(e.getCause())) {
           throw e;
         }
         if (Thread.currentThread().isInterrupted() || !lease.isHeld()) {
@@ -114,6 +116,11 @@ final class SessionStore {
         }
       }
     }
+  }
+
+  private static boolean hasOnlyWaited(@Nullable Throwable failure) {
+    return failure instanceof RejectedExecutionException
+        || (failure instanceof DatabaseException refusal && refusal.isLockTimeout());
   }
 
   private StatementBatch fence(StatementBatch batch) {

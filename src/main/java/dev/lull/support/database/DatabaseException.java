@@ -71,7 +71,8 @@ public final class DatabaseException extends RuntimeException implements Loop.Ex
     return state.equals(READ_ONLY);
   }
 
-  boolean isLockTimeout() {
+  /** Whether another session held a lock for too long. The transaction is rolled back. */
+  public boolean isLockTimeout() {
     return state.equals(LOCK_TIMEOUT);
   }
 

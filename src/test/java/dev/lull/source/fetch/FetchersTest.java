@@ -22,6 +22,9 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.sql.SQLException;
+import dev.lull.support.database.DatabaseException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -331,11 +334,15 @@ class FetchersTest {
 
   @Test
   void aCommitThatAnOverloadedGatewayTurnsAwayWaitsAndKeepsItsSession() {
-    AtomicInteger refusals = new AtomicInteger(2);
+    Iterator<RuntimeException> refusals =
+        List.of(
+                new RejectedExecutionException(),
+                new DatabaseException("writing", new SQLException("lock timeout", "55P03")))
+            .iterator();
     FetchContext.EventWriter overloaded =
         (rules, events, checkpoint) ->
-            refusals.getAndDecrement() > 0
-                ? CompletableFuture.failedFuture(new RejectedExecutionException())
+            refusals.hasNext()
+                ? CompletableFuture.failedFuture(refusals.next())
                 : nodeA.writer().submit(rules, events, checkpoint);
     Fetchers busy =
         new Fetchers(
