@@ -2,12 +2,13 @@ import { call } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { href } from "../lib/route.js";
-import { onStatus, status } from "../lib/status.js";
+import { onStatus, refreshStatus, status } from "../lib/status.js";
 import { action } from "../parts/actions.js";
-import { empty, heading, tabs, time } from "../parts/blocks.js";
+import { card, empty, heading, nothing, tabs, time } from "../parts/blocks.js";
 import { confirmCounted } from "../parts/bulk.js";
 import { eventFilters, filterBar } from "../parts/forms.js";
-import { windowList } from "../parts/window-list.js";
+import { steadyTable } from "../parts/steady-table.js";
+import { windowLayout, windowList, windowsById } from "../parts/window-list.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Page, Query, StuckWindow } from "../lib/types.js" */
@@ -61,24 +62,38 @@ export function windowsPage(query, signal) {
       style,
     );
   const actions = h("div", { class: "actions" });
-  const stuck = h("div", { class: "concerns" });
   onStatus(signal, () => {
     const total = status.open_windows;
     update(lead, `${counted(total, "window")} in all.`);
     update(actions, total > 0 && [forAll("flush"), forAll("cancel", "risky")]);
-    update(stuck, status.stuck_windows.map(stuckWindow));
   });
   return [
     windowsHeading("windows", lead),
-    stuck,
+    ...stuckWindows(signal),
     filters.element,
     actions,
     h("div", { class: "card" }, list.element),
   ];
 }
 
+/** Says why windows are stuck, and lists them, whatever the filters are. @param {AbortSignal} signal */
+function stuckWindows(signal) {
+  const reasons = h("div", { class: "concerns" });
+  const rows = steadyTable(windowLayout(refreshStatus), signal);
+  const listed = card("Stuck", rows.element);
+  onStatus(signal, async () => {
+    update(reasons, status.stuck_windows.map(whyStuck));
+    const ids = status.stuck_windows.map((window) => window.id);
+    listed.hidden = ids.length === 0;
+    // The banner reports a lost connection, and the rows stay as they were.
+    const open = await windowsById(ids, signal).catch(() => null);
+    if (open) rows.show(open, () => nothing("None."));
+  });
+  return [reasons, listed];
+}
+
 /** @param {StuckWindow} window */
-function stuckWindow({ id, source, rule, since, reason }) {
+function whyStuck({ id, source, rule, since, reason }) {
   const text = [`A window of ${source} · ${rule} is stuck since `, time(since), `: ${reason}`];
   return h("p", { class: "failure", "data-key": id }, text);
 }

@@ -19,14 +19,14 @@ export function stateBadge(sink) {
 
 /** The state, with since when, and why if it is failing. @param {Sink} sink */
 export function sinkState(sink) {
-  const isPaused = sink.state === "paused";
-  const since = isPaused ? sink.paused_since : sink.failing_since;
+  const isFailing = sink.state === "failing";
+  const since = isFailing ? sink.failing_since : sink.state === "paused" && sink.paused_since;
   /** @param {string} words @param {string} at */
   const dated = (words, at) => h("small", {}, words, time(at));
   return [
     stateBadge(sink),
     since && dated(" since ", since),
-    isPaused && sink.failing_since && h("div", {}, dated("Failing since ", sink.failing_since)),
+    !isFailing && sink.failing_since && h("div", {}, dated("Failing since ", sink.failing_since)),
     sink.replays > 0 && h("small", {}, ` ${counted(sink.replays, "replay")} under way`),
     reason(sink.last_error),
   ];

@@ -49,6 +49,11 @@ class StuckWindowsTest {
       assertThat(Client.each(gateway.events(""), "entity_id")).hasSize(2);
       assertThat(gateway.items("/pending")).hasSize(2);
       assertThat(gateway.post("/ingest/s", Client.event("locked", 2)).status()).isEqualTo(503);
+      assertThat(
+              gateway
+                  .admin("POST", "/pending/flush", Json.object("ids", List.of(locked)).toString())
+                  .body())
+          .contains("503", "locked by another database session");
       gateway.ingest("s", Client.event("c", 1));
 
       operator.rollback();

@@ -7,18 +7,18 @@ import static dev.lull.rules.coalesce.RuleKeys.INITIAL;
 import static dev.lull.rules.coalesce.RuleKeys.LIMIT;
 import static dev.lull.rules.coalesce.RuleKeys.MAX_WAIT;
 import static dev.lull.rules.coalesce.RuleKeys.NAME;
-import static dev.lull.rules.coalesce.RuleKeys.WHEN;
-import dev.lull.support.config.Setting;
 import static dev.lull.rules.coalesce.RuleKeys.NOT_DURING;
 import static dev.lull.rules.coalesce.RuleKeys.SCHEDULE;
 import static dev.lull.rules.coalesce.RuleKeys.SUMMARIZE;
 import static dev.lull.rules.coalesce.RuleKeys.TIMEZONE;
 import static dev.lull.rules.coalesce.RuleKeys.UNIQUE_BY;
 import static dev.lull.rules.coalesce.RuleKeys.VALUE;
+import static dev.lull.rules.coalesce.RuleKeys.WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.WINDOW;
 
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Section;
+import dev.lull.support.config.Setting;
 import java.time.Duration;
 
 /** Refuses the settings of a rule that contradict each other, or that could have no effect. */

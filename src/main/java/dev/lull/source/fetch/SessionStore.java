@@ -3,10 +3,9 @@ package dev.lull.source.fetch;
 import dev.lull.engine.ingest.Checkpoint;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.database.Columns;
+import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
-import dev.lull.support.database.DatabaseException;
-import org.jspecify.annotations.Nullable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -99,8 +99,9 @@ final class SessionStore {
   }
 
   /**
-   * An overloaded gateway turns away what has waited for some seconds, in its queue or for the write
-   * lock, without having written any of it. A sender would get a 503, and a fetcher queues again.
+   * An overloaded gateway turns away what has waited for some seconds, in its queue or for the
+   * write lock, without having written any of it. A sender would get a 503, and a fetcher queues
+   * again.
    */
   private void submit(List<Incoming> events, Checkpoint checkpoint) {
     while (true) {

@@ -1,7 +1,6 @@
 package dev.lull.source.mqtt;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lull.source.Draft;
@@ -13,6 +12,7 @@ import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Text;
 import java.util.Base64;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns messages into events. */

@@ -75,10 +75,7 @@ final class Document {
 
   /** The name of a variable in this text that is a secret wherever it stands. */
   Optional<String> secretVariableIn(String written) {
-    return variablesIn(written).stream()
-        .filter(Variable::isSecret)
-        .map(Variable::name)
-        .findFirst();
+    return variablesIn(written).stream().filter(Variable::isSecret).map(Variable::name).findFirst();
   }
 
   String expandCommand(String written) {

@@ -59,12 +59,17 @@ public final class Problem extends RuntimeException {
           503,
           "the database is unavailable; the request may not have taken effect, so send it again");
     }
+    if (cause instanceof DatabaseException database && database.isConflict()) {
+      return new Problem(
+          503,
+          "a row that this must change is locked by another database session, or has just changed");
+    }
     if (cause instanceof RejectedExecutionException) {
       return overloaded();
     }
     log.error("A request failed", cause);
     return cause instanceof OutOfMemoryError
-        ? new Problem(503, "the gateway ran out of memory; it needs a larger heap (-Xmx)")
+        ? new Problem(503, "the gateway ran out of heap (-Xmx) or threads; its log says which")
         : new Problem(500, "the gateway failed; its log has the cause");
   }
 

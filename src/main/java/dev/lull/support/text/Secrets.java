@@ -132,7 +132,8 @@ public final class Secrets {
     if (codePoint < 0x80 && Character.isLetterOrDigit(codePoint)) {
       return character;
     }
-    String percentEncoded = HexFormat.of().withPrefix("%(?:25)?").formatHex(character.getBytes(UTF_8));
+    String percentEncoded =
+        HexFormat.of().withPrefix("%(?:25)?").formatHex(character.getBytes(UTF_8));
     return "(?i:%s|(?:\\\\{1,2}u\\w{4}){1,2}|&(?:amp;)?#?\\w+;|'\\\\''|\\\\{1,3}.|\\+|%s)"
         .formatted(percentEncoded, Pattern.quote(character));
   }

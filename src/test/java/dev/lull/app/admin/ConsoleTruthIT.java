@@ -6,6 +6,7 @@ import static dev.lull.testing.Client.event;
 import static dev.lull.testing.Client.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lull.support.database.Connector;
 import dev.lull.testing.Client;
 import dev.lull.testing.Ports;
 import dev.lull.testing.Program;
@@ -13,6 +14,8 @@ import dev.lull.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,6 +69,36 @@ class ConsoleTruthIT extends ConsoleFixture {
     browser.awaitText("main", "No dead letters");
     assertThat(browser.texts("main button")).isEmpty();
     receiver.behave(call -> 200);
+  }
+
+  @Test
+  void aSinkThatLeftTheFileWhileFailingIsNotAbsentSinceTheFailure() {
+    String state =
+        """
+        import('/console/parts/sink-badges.js').then(({sinkState}) => {
+          const box = document.createElement('div');
+          box.append(...sinkState({state: 'absent', failing_since: '2020-01-01T10:00:00Z'}).filter(Boolean));
+          return box.textContent;
+        })""";
+
+    assertThat(browser.evaluate(state)).asString().startsWith("absentFailing since");
+  }
+
+  @Test
+  void aStuckWindowIsShownWithItsActionsWhateverTheFilter() throws SQLException {
+    gateway.ingest("held", event("jammed", 1));
+    try (Connection operator = Connector.asOperator(gateway.database())) {
+      gateway.sql(
+          "UPDATE pending_events SET flush_at = now() + '300ms', wake_at = now() WHERE entity_id = 'jammed'");
+      operator
+          .createStatement()
+          .execute("BEGIN; SELECT FROM pending_events WHERE entity_id = 'jammed' FOR UPDATE");
+      visit("windows?source=bulk");
+
+      browser.awaitText("main", "has locked its row");
+      browser.awaitText("[aria-label=Stuck]", "jammed", "Cancel");
+    }
+    gateway.awaitEvents("entity_id=jammed", 1);
   }
 
   @Test
