@@ -97,7 +97,8 @@ final class PullFailures {
       var failed =
           new FailedAttempts.FailedAttempt(
               at, 0, null, attempt.reason(), attempt.answer(), sent.toJson());
-      failures.add(new FailedAttempts.Failure(delivery.id(), failed, false));
+      // A worker's reason may quote any event of its batch.
+      failures.add(new FailedAttempts.Failure(delivery.id(), failed, !attempt.answer().isEmpty()));
     }
     return failures;
   }

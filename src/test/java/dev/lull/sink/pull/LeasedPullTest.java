@@ -9,6 +9,7 @@ import dev.lull.support.json.Json;
 import dev.lull.testing.Client;
 import dev.lull.testing.Program;
 import dev.lull.testing.TestGateway;
+import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ class LeasedPullTest {
         crowd: {type: http_pull, match: crowd, max_retries: 5, retry_interval: 1ms}
         python: {type: http_pull, match: python, max_retries: 1}
         js: {type: http_pull, match: js, max_retries: 1}
+        quoting: {type: http_pull, match: quoting, max_retries: 1}
       """;
 
   private static TestGateway one;
@@ -101,6 +103,20 @@ class LeasedPullTest {
     assertThat(dead.at("request", "body").asText()).contains("\"a1\"");
     assertThat(one.sink("failing").at("state").asText()).isEqualTo("failing");
     assertThat(names(one.get("/failing/extract?lease=1h").json())).containsExactly("a2");
+  }
+
+  @Test
+  void anErasureClearsAReasonThatMayQuoteAnotherEvent() {
+    send("quoting", "y1", "z1");
+    Json batch = one.get("/quoting/extract?lease=1h").json();
+    mark(one, "quoting", batch, "&failed=" + firstId(batch) + "&reason=clashes+with+Zoe");
+    String quoted = batch.at("events").elements().toList().get(1).at("entity_id").asText();
+
+    one.admin("POST", "/erase", Json.object("source", "s", "entity_id", quoted).toString());
+
+    assertThat(TestPostgres.tablesWith(one.database(), "Zoe")).isEmpty();
+    assertThat(one.items("/sinks/quoting/dead").get(0).at("last_error").asText())
+        .isEqualTo("the worker failed");
   }
 
   @Test

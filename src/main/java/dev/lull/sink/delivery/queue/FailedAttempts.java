@@ -25,7 +25,7 @@ public final class FailedAttempts {
   private static final String WHOLE =
       """
       (SELECT own.event, own.sink_id, own.at, own.millis, own.status, own.reason,
-              coalesce(list.answer, own.answer) AS answer, coalesce(list.request, own.request) AS request
+              coalesce(nullif(own.answer, ''), list.answer, '') AS answer, coalesce(own.request, list.request) AS request
        FROM failed_attempts own LEFT JOIN LATERAL (
          SELECT * FROM failed_attempts WHERE quotes_others AND sink_id = own.sink_id AND at = own.at LIMIT 1) list ON true) a
       """;
@@ -78,7 +78,7 @@ public final class FailedAttempts {
     }
   }
 
-  /** {@code quotesOthers} says that the attempt's texts are those of a whole list. */
+  /** {@code quotesOthers} says that the attempt's texts are about a whole list or batch. */
   public record Failure(long event, FailedAttempt attempt, boolean quotesOthers) {}
 
   private FailedAttempts() {}
@@ -118,8 +118,19 @@ public final class FailedAttempts {
     return bySink;
   }
 
-  /** Removes the texts of these events' attempts, and of all lists, since any may quote them. */
+  /**
+   * Removes the texts of these events' attempts, and of all lists and batches, since any may quote
+   * them.
+   */
   static void eraseTexts(Sql sql, Columns<Long> events) {
+    for (String table : List.of("deliveries", "dead_letters")) {
+      sql.update(
+          """
+          UPDATE %s d SET last_error = a.reason FROM failed_attempts a
+          WHERE a.quotes_others AND (d.sink_id, d.event) = (a.sink_id, a.event) AND starts_with(d.last_error, a.reason || ': ')
+          """
+              .formatted(table));
+    }
     String erase = "UPDATE failed_attempts SET answer = '', request = NULL, quotes_others = false";
     sql.update(erase + " WHERE event = ANY (?)", events);
     sql.update(erase + " WHERE quotes_others");
