@@ -151,7 +151,7 @@ ALTER TABLE failed_attempts
 CREATE INDEX failed_attempts_lists ON failed_attempts (sink_id, at) WHERE quotes_others;
 COMMENT ON COLUMN failed_attempts.request IS 'The start of what was sent, with its secrets masked.';
 COMMENT ON COLUMN failed_attempts.answer IS 'The start of the receiver''s answer.';
-COMMENT ON COLUMN failed_attempts.quotes_others IS 'Whether request and answer are those of a list, whose other events have rows without them.';
+COMMENT ON COLUMN failed_attempts.quotes_others IS 'Whether request and answer may quote other events, as a worker''s reason may. The other events of a list have rows without them.';
 
 ALTER TABLE pull_batches ADD leased boolean NOT NULL DEFAULT false;
 ALTER TABLE deliveries ADD leased_by bigint;
@@ -183,6 +183,8 @@ COMMENT ON COLUMN remembered_keys.history IS 'The times of the releases that cou
 
 ALTER TABLE sources ADD watches text;
 COMMENT ON COLUMN sources.watches IS 'The watches in force, which every node applies. Null if there are none.';
+ALTER TABLE sources ADD left_at timestamptz;
+COMMENT ON COLUMN sources.left_at IS 'Since when no live node has had this source.';
 
 -- As in pending_events, an event changes no indexed column unless its key fires or is resolved.
 CREATE TABLE watched_keys (
@@ -197,6 +199,7 @@ CREATE TABLE watched_keys (
   key       text NOT NULL,
   state     bytea NOT NULL,
   entity_id text,
+  event_id  text,
   data      json
 ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 1000,
         autovacuum_analyze_threshold = 1000000, vacuum_truncate = false);
@@ -208,25 +211,32 @@ COMMENT ON COLUMN watched_keys.version IS 'Rises with each change of state, and 
 COMMENT ON COLUMN watched_keys.wake_at IS 'When the promoter next looks. Never after the deadline, and moved lazily.';
 COMMENT ON COLUMN watched_keys.outages IS 'How many rows of outages the state has allowed for. Later ones are applied when it is read.';
 COMMENT ON COLUMN watched_keys.entity_id IS 'The entity of the key''s last event.';
+COMMENT ON COLUMN watched_keys.event_id IS 'The id of the key''s last event, if the source is a stage.';
 COMMENT ON COLUMN watched_keys.data IS 'The data of the key''s last event. Null for an expected key that has never reported.';
+
+CREATE TABLE parked_keys (LIKE watched_keys);
+COMMENT ON TABLE parked_keys IS 'The watched keys of sources that no live node has, until they return or retention passes.';
 
 CREATE TABLE outages (
   number   integer PRIMARY KEY,
   micros   bigint NOT NULL,
-  ended_at timestamptz NOT NULL
+  ended_at timestamptz NOT NULL,
+  source   text
 );
-COMMENT ON TABLE outages IS 'Each time that no node ran while keys were watched, numbered from 1. A negative length is a step back of the clock.';
+COMMENT ON TABLE outages IS 'Each time that no node ran, numbered from 1. A negative length is a step back of the clock.';
+COMMENT ON COLUMN outages.source IS 'Set if other nodes ran, but none that had this source.';
 
 CREATE TABLE watch_event_origins (
-  event_id  text NOT NULL,
-  at        timestamptz NOT NULL,
-  source    text NOT NULL,
-  entity_id text NOT NULL
+  released_id text NOT NULL,
+  at          timestamptz NOT NULL,
+  source      text NOT NULL,
+  entity_id   text,
+  event_id    text
 );
 CREATE INDEX watch_event_origins_age ON watch_event_origins (at);
-CREATE INDEX watch_event_origins_event ON watch_event_origins (event_id);
 CREATE INDEX watch_event_origins_entity ON watch_event_origins ((left(entity_id, 100) COLLATE "C"));
-COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, where that is not its key, so that an erasure finds it.';
+COMMENT ON TABLE watch_event_origins IS 'Whose data a watch''s event carries, where its key does not say, so that an erasure finds it.';
+COMMENT ON COLUMN watch_event_origins.released_id IS 'The event_id of the watch''s event.';
 
 -- Replication slots -------------------------------------------------------------------------------
 
@@ -236,25 +246,37 @@ COMMENT ON COLUMN fetchers.slot IS 'The replication slot that the source has at 
 -- Stages -----------------------------------------------------------------------------------------
 
 CREATE TABLE stages (
-  name      text PRIMARY KEY,
-  sources   text[] NOT NULL,
-  ever_from text[] NOT NULL,
-  cursor    bigint
+  name           text PRIMARY KEY,
+  sources        text[] NOT NULL,
+  ever_from      text[] NOT NULL,
+  cursor         bigint,
+  keeps_entities boolean NOT NULL DEFAULT true
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE stages IS 'Each source that takes what other sources release.';
 COMMENT ON COLUMN stages.ever_from IS 'Every source that it has ever taken from, so that history and erasure can follow.';
 COMMENT ON COLUMN stages.cursor IS 'It has taken the events up to this id. Null once it has left the configuration.';
+COMMENT ON COLUMN stages.keeps_entities IS 'Whether it has ever taken events with no map of entity_id, and so without stage_links.';
 
-CREATE VIEW active_stages AS
-SELECT * FROM stages WHERE cursor IS NOT NULL
-  AND EXISTS (SELECT FROM nodes WHERE configuration -> ('sources.' || name) IS NOT NULL);
-COMMENT ON VIEW active_stages IS 'The stages that a node runs, or ran within the hour for which its row is kept.';
+ALTER TABLE events ADD due_at timestamptz;
+COMMENT ON COLUMN events.due_at IS 'When its stage would have released it with no lag. It counts as arriving at later stages then.';
 
 CREATE VIEW stage_times AS
-SELECT name, least(gateway_now(), (
-  SELECT created_at FROM events WHERE id > cursor AND source = ANY (sources) ORDER BY id LIMIT 1)) AS taken_until
-FROM active_stages;
-COMMENT ON VIEW stage_times IS 'The time up to which each stage has taken all releases. Its later deadlines wait.';
+WITH RECURSIVE own AS (
+  SELECT name, sources, least(gateway_now(), (
+    SELECT min(coalesce(due_at, created_at))
+    FROM (SELECT due_at, created_at FROM events WHERE id > cursor AND source = ANY (sources) ORDER BY id LIMIT 1000) untaken)) AS taken
+  FROM stages s WHERE cursor IS NOT NULL
+    AND NOT EXISTS (SELECT FROM sources WHERE name = s.name AND left_at < gateway_now() - interval '5 minutes')),
+limits (name, until) AS (
+  SELECT name, taken FROM own
+  UNION
+  SELECT later.name, least(until,
+    (SELECT wake_at FROM pending_events p WHERE wake_at < until AND source = earlier.name
+       AND NOT EXISTS (SELECT FROM stuck_windows WHERE id = p.id AND serial = p.serial) ORDER BY wake_at LIMIT 1),
+    (SELECT wake_at FROM watched_keys WHERE wake_at < until AND source = earlier.name ORDER BY wake_at LIMIT 1))
+  FROM limits earlier JOIN own later ON earlier.name = ANY (later.sources))
+SELECT name, min(until) AS taken_until FROM limits GROUP BY name;
+COMMENT ON VIEW stage_times IS 'The time up to which each stage has taken all releases, and the stages before it have made theirs. Its later deadlines wait.';
 
 CREATE TABLE stage_links (
   id          uuid PRIMARY KEY,
@@ -266,8 +288,19 @@ CREATE TABLE stage_links (
 );
 CREATE INDEX stage_links_from ON stage_links (from_entity);
 CREATE INDEX stage_links_seen ON stage_links (seen_at);
-COMMENT ON TABLE stage_links IS 'Where a stage took an entity''s data under another entity, by its map or by a watch''s key, so that history and erasure can follow.';
+COMMENT ON TABLE stage_links IS 'Which entity a stage''s map gave to each entity''s events, so that history and erasure can follow.';
 COMMENT ON COLUMN stage_links.from_entity IS 'A hash of the entity in its own source.';
 
-ALTER TABLE gateway ADD resumed_at timestamptz NOT NULL DEFAULT 'epoch';
-COMMENT ON COLUMN gateway.resumed_at IS 'When the last outage ended.';
+CREATE TABLE stage_copies (
+  original  bigint NOT NULL,
+  at        timestamptz NOT NULL,
+  window_id uuid,
+  collected boolean NOT NULL,
+  source    text NOT NULL,
+  entity_id text,
+  event_id  text NOT NULL
+);
+CREATE INDEX stage_copies_original ON stage_copies (original);
+CREATE INDEX stage_copies_age ON stage_copies (at);
+CREATE INDEX stage_copies_entity ON stage_copies ((left(entity_id, 100) COLLATE "C"));
+COMMENT ON TABLE stage_copies IS 'Where a stage keeps a copy of a released event, unless its entity alone says whose data it has. Retention keeps the original meanwhile.';

@@ -94,7 +94,8 @@ class PipelineTest {
 
   @Test
   void aNodeThatCannotReadTheRulesInForceAsksToBeUpgradedUntilTheirNodeIsGone() {
-    Pipeline newer = gateway.start(DEBOUNCE).join(Timeline.rules("strategy: batch, window: 9"));
+    gateway.start(DEBOUNCE).step();
+    Pipeline newer = gateway.join(Timeline.rules("strategy: batch, window: 9"));
     gateway.execute(
         """
         UPDATE sources SET rules = replace(rules, '"match"', '"novelty":1,"match"'), rules_version = 99;

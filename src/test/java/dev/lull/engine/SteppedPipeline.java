@@ -84,10 +84,23 @@ final class SteppedPipeline implements AutoCloseable {
     return node;
   }
 
+  SteppedPipeline startWithoutTheSource() {
+    pipeline.close();
+    execute("DELETE FROM nodes");
+    pipeline = joinWithoutTheSource();
+    return this;
+  }
+
+  Pipeline joinWithoutTheSource() {
+    Pipeline node = new Pipeline(database, new Node(() -> 0), meters, Runnable::run);
+    node.configure(List.of());
+    return node;
+  }
+
   SteppedPipeline reset(String rule) {
     execute(
         "DELETE FROM pending_events; DELETE FROM pending_parts; DELETE FROM remembered_keys; DELETE FROM events; DELETE FROM fates; DELETE FROM seen_ids;"
-            + " DELETE FROM watched_keys; DELETE FROM outages; DELETE FROM tallies; UPDATE sources SET watches = NULL");
+            + " DELETE FROM watched_keys; DELETE FROM parked_keys; DELETE FROM outages; DELETE FROM tallies; UPDATE sources SET watches = NULL");
     return at(0).start(rule);
   }
 
@@ -202,7 +215,7 @@ final class SteppedPipeline implements AutoCloseable {
                           "SELECT flush_at FROM pending_events ORDER BY 1 LIMIT 1",
                           row -> row.instant("flush_at"))
                       .stream(),
-                  sql.list("SELECT outages, state FROM watched_keys", outages::stateOf).stream()
+                  sql.list("SELECT * FROM watched_keys", outages::stateOf).stream()
                       .map(WatchState::deadline)
                       .filter(Objects::nonNull))
               .min(Comparator.naturalOrder())

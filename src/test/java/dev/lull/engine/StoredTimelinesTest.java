@@ -10,6 +10,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.testing.RandomRule;
 import dev.lull.testing.Timeline;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the rules give through PostgreSQL is what they give as a pure function. */
 @Tag("slow")
@@ -33,6 +35,18 @@ class StoredTimelinesTest {
   @AfterAll
   static void stop() {
     gateway.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"processing", "event"})
+  void historyGivesAWaitingEventTheTimeOfItsArrivalAfterOutages(String time) {
+    gateway.reset("strategy: debounce, window: 1000, time: " + time);
+    gateway.jumpTo(Timeline.at(100)).play("110:A").at(120).jumpTo(Timeline.at(200));
+    gateway.at(210).jumpTo(Timeline.at(300));
+
+    assertThat(new History(gateway.database).ofEntity("s", "k", 10))
+        .extracting(item -> item.at().truncatedTo(ChronoUnit.SECONDS))
+        .containsExactly(Timeline.at(110));
   }
 
   @ParameterizedTest

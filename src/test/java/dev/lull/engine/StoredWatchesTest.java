@@ -137,8 +137,51 @@ class StoredWatchesTest {
     play("0:e");
 
     gateway.pipeline.configure(List.of(new SourceRules("other", Duration.ZERO, List.of())));
+    gateway.start("");
 
     assertThat(finish()).isEmpty();
+  }
+
+  @Test
+  void keysOutlastANodeThatLacksTheirSourceAndThenWaitAfresh() {
+    start(SILENCE);
+    play("0:e");
+
+    gateway.at(1).startWithoutTheSource().at(50).step();
+    assertThat(counts()).isEmpty();
+    gateway.start("");
+
+    assertThat(finish()).isEqualTo("60:fired(0)x1");
+    assertThat(counts()).containsExactly(new WatchedKeys.Count("s", "w", 0, 1));
+  }
+
+  @Test
+  void aSourceThatWasRemovedJustAfterACrashFiresNothing() {
+    start(SILENCE);
+    play("0:e");
+    Pipeline crashed = gateway.pipeline;
+    gateway.pipeline = gateway.joinWithoutTheSource();
+
+    gateway.execute(
+        "UPDATE nodes SET alive_until = seen_at WHERE id = (SELECT rules_node FROM sources WHERE name = 's')");
+    gateway.at(20).step();
+
+    crashed.close();
+    assertThat(gateway.released()).extracting(Envelope::rule).doesNotContain("w");
+    assertThat(counts()).isEmpty();
+  }
+
+  @Test
+  void aSourceThatOneNodeRemovesKeepsItsKeysWhileAnotherHasIt() {
+    start(SILENCE);
+    play("0:e");
+    gateway.execute("UPDATE nodes SET configuration = '{\"sources.s\": \"\"}'");
+
+    try (Pipeline other = gateway.join(List.of())) {
+      other.configure(List.of());
+    }
+
+    assertThat(finish()).isEqualTo("10:fired(0)x1");
   }
 
   @Test

@@ -21,6 +21,7 @@ import dev.lull.source.fetch.FetchingSource;
 import dev.lull.source.http.Ingest;
 import dev.lull.source.http.Refusals;
 import dev.lull.source.stage.StageCursors;
+import dev.lull.source.stage.StageData;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceData;
 import dev.lull.support.concurrent.Loop;
@@ -37,6 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** Everything that runs behind the HTTP server, on one incarnation of the database. */
 final class Gateway implements Installation, AutoCloseable {
@@ -73,7 +75,9 @@ final class Gateway implements Installation, AutoCloseable {
         new Ingest(
             pipeline, config.server().maxBody(), registry, refusals::add, fetchers::pollSoon);
     this.metrics = new MetricsPage(registry, database, this);
-    this.dataOwners = List.of(new SinkData(), new SourceData(refusals), new StageCursors());
+    this.dataOwners =
+        List.of(
+            new SinkData(), new SourceData(refusals), new StageData(config.database().retention()));
     this.retention =
         new Loop(
             "retention",
@@ -123,7 +127,11 @@ final class Gateway implements Installation, AutoCloseable {
     sinks.configure(allSinks);
     List<FetchingSource> fetching =
         next.sources().stream().flatMap(source -> source.fetching().stream()).toList();
-    database.run(sql -> StageCursors.configure(sql, fetching, node.id()));
+    List<String> known =
+        Stream.concat(config.sources().stream(), next.sources().stream())
+            .map(Source::name)
+            .toList();
+    database.run(sql -> StageCursors.configure(sql, fetching, known, node.id()));
     pipeline.configure(next.rules());
     routes = routesOf(next);
     fetchers.configure(fetching);

@@ -78,6 +78,7 @@ public final class EventLog {
             .uuid(release -> release.origin() == null ? null : release.origin().window())
             .number(release -> release.origin() == null ? null : release.origin().count())
             .instant(release -> release.origin() == null ? null : release.origin().openedAt())
+            .instant(release -> release.origin() == null ? null : release.origin().dueAt())
             .number(release -> release.isMerged() ? Long.valueOf(1) : null)
             .number(release -> release.isCollected() ? Long.valueOf(1) : null)
             .number(release -> release.endsEntity() ? Long.valueOf(1) : null);
@@ -88,10 +89,10 @@ public final class EventLog {
             """
             WITH added AS (
               INSERT INTO events (
-                created_at, lane, size, source_id, source, rule, closed_by, window_id, window_count, opened_at, merged,
-                collected, ends_entity, event_type, entity_id, event_id, occurred_at, data, meta)
+                created_at, lane, size, source_id, source, rule, closed_by, window_id, window_count, opened_at, due_at,
+                merged, collected, ends_entity, event_type, entity_id, event_id, occurred_at, data, meta)
               SELECT (SELECT gateway_now()), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                     unnest(?), unnest(?), unnest(?) = 1, unnest(?) = 1, unnest(?) = 1,
+                     unnest(?), unnest(?), unnest(?), unnest(?) = 1, unnest(?) = 1, unnest(?) = 1,
                      unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
               RETURNING id, created_at)
             SELECT (%s) AS previous, min(id) AS first, min(created_at) AS at FROM added

@@ -49,10 +49,11 @@ final class Records {
   }
 
   List<Found> waiting(String condition, Object... arguments) {
+    Outages outages = new Outages(sql);
     return sql.list(
         """
         SELECT id, serial, source, rule, count, first_seen_at, last_seen_at, flush_at, waiting_for, event_id, entity_id, event_type,
-               least(now(), held_since + (SELECT downtime_micros FROM gateway) * interval '1 microsecond') AS at
+               held_since + (SELECT downtime_micros FROM gateway) * interval '1 microsecond' AS at
         FROM pending_events WHERE
         """
             + condition,
@@ -61,7 +62,8 @@ final class Records {
           String detail =
               Wording.waiting(
                   row.text("rule"), row.number("count"), flushAt, row.textOrNull("waiting_for"));
-          return new Found(window(row, "waiting", detail, flushAt), WindowId.of(row), false);
+          Instant at = outages.undo(row.instant("at"));
+          return new Found(window(row, at, "waiting", detail, flushAt), WindowId.of(row), false);
         },
         arguments);
   }
@@ -103,7 +105,10 @@ final class Records {
         row -> {
           String detail =
               Wording.quarantined(row.text("rule"), row.number("count"), row.text("reason"));
-          return new Found(window(row, "quarantined", detail, null), row.uuid("window_id"), false);
+          return new Found(
+              window(row, row.instant("at"), "quarantined", detail, null),
+              row.uuid("window_id"),
+              false);
         },
         arguments);
   }
@@ -113,7 +118,7 @@ final class Records {
         "SELECT created_at, source, nullif(rule, '') AS rule, reason, event_id, entity_id, event_type FROM rejected_events WHERE "
             + condition,
         row ->
-            itemOfEvent(row, "created_at")
+            itemOfEvent(row, row.instant("created_at"))
                 .fate("rejected", Wording.rejected(row.text("reason")))
                 .build(),
         arguments);
@@ -195,7 +200,7 @@ final class Records {
             ? Wording.releasedBeforeHistory()
             : Wording.released(rule, closedBy, count);
     HistoryItem item =
-        itemOfEvent(row, "created_at")
+        itemOfEvent(row, row.instant("created_at"))
             .fate("released", detail)
             .event(row.number("id"))
             .count(count)
@@ -207,8 +212,8 @@ final class Records {
   }
 
   private static HistoryItem window(
-      Row row, String fate, String detail, @Nullable Instant flushAt) {
-    return itemOfEvent(row, "at")
+      Row row, Instant at, String fate, String detail, @Nullable Instant flushAt) {
+    return itemOfEvent(row, at)
         .fate(fate, detail)
         .flushAt(flushAt)
         .count(row.number("count"))
@@ -218,8 +223,8 @@ final class Records {
   }
 
   /** Begins an item with the columns that every table of events has. */
-  private static HistoryItem.Builder itemOfEvent(Row row, String timeColumn) {
-    return HistoryItem.of(row.instant(timeColumn), row.text("source"), row.textOrNull("rule"))
+  private static HistoryItem.Builder itemOfEvent(Row row, Instant at) {
+    return HistoryItem.of(at, row.text("source"), row.textOrNull("rule"))
         .eventId(row.text("event_id"))
         .entityId(row.textOrNull("entity_id"))
         .eventType(row.text("event_type"));

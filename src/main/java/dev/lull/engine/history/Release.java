@@ -21,18 +21,23 @@ public record Release(
     boolean endsEntity,
     @Nullable Origin origin) {
 
-  /** The window that it came from, or the watch. */
+  /**
+   * The window that it came from, or the watch.
+   *
+   * @param dueAt when a stage would have released it with no lag; null for any other source
+   */
   public record Origin(
       String rule,
       String closedBy,
       @Nullable UUID window,
       long count,
       @Nullable Instant openedAt,
-      @Nullable Policy policy) {
+      @Nullable Policy policy,
+      @Nullable Instant dueAt) {
 
     /** A watch consumes nothing, so its event stands for no others. */
-    public static Origin ofWatch(String watch, String cause) {
-      return new Origin(watch, cause, null, 0, null, null);
+    public static Origin ofWatch(String watch, String cause, @Nullable Instant dueAt) {
+      return new Origin(watch, cause, null, 0, null, null, dueAt);
     }
   }
 

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows an entity into the stages that take its events. It keeps its id there, unless a stage's
- * {@code map} or a watch's key gives it another, and only those changes are recorded.
+ * {@code map} sets the entity, and only then is a link recorded.
  */
 public final class StageLinks {
 
   /** An entity of a source, or of any source if that is null. */
   public record Place(@Nullable String source, String entity) {}
 
-  /** A stage took an event of one entity as an event of another. */
+  /** A stage took an event of one entity as an event of this one. */
   public record Link(String source, String fromEntity, String stage, String toEntity) {}
 
   private StageLinks() {}
@@ -70,19 +70,33 @@ public final class StageLinks {
         Columns.of(sources).text(name -> name));
   }
 
-  public static int erase(Sql sql, String source, String entity) {
-    return sql.update(
-        "DELETE FROM stage_links WHERE (from_entity = ? AND source = ?) OR (stage = ? AND to_entity = ?)",
-        Text.fingerprint(entity),
-        source,
-        source,
-        entity);
+  /**
+   * Removes a place's links, and returns the places in the next stages that are no other entity's:
+   * those with its id where a stage keeps entities, and those to which no other link leads.
+   */
+  public static List<Place> unlink(Sql sql, Place place) {
+    return sql.list(
+        """
+        WITH gone AS (
+          DELETE FROM stage_links WHERE (from_entity = ? AND source = ?) OR (stage = ? AND to_entity = ?) RETURNING *)
+        SELECT name AS stage, ?::text AS entity FROM stages WHERE ?::text = ANY (ever_from) AND keeps_entities
+        UNION (SELECT stage, to_entity FROM gone
+               EXCEPT SELECT stage, to_entity FROM stage_links
+               WHERE (stage, to_entity) IN (SELECT stage, to_entity FROM gone) AND id NOT IN (SELECT id FROM gone))
+        """,
+        row -> new Place(row.text("stage"), row.text("entity")),
+        Text.fingerprint(place.entity),
+        place.source,
+        place.source,
+        place.entity,
+        place.entity,
+        place.source);
   }
 
   private static List<Place> next(Sql sql, Place place) {
     return sql.list(
         """
-        SELECT name AS stage, ?::text AS entity FROM stages WHERE ?::text = ANY (ever_from)
+        SELECT name AS stage, ?::text AS entity FROM stages WHERE ?::text = ANY (ever_from) AND keeps_entities
         UNION SELECT stage, to_entity FROM stage_links WHERE from_entity = ? AND source = coalesce(?::text, source)
         """,
         row -> new Place(row.text("stage"), row.text("entity")),

@@ -4,15 +4,20 @@ import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
 import static java.util.Objects.requireNonNull;
 
 import dev.lull.engine.history.EventColumns;
+import dev.lull.engine.history.StageCopies;
+import dev.lull.engine.watch.Outages;
 import dev.lull.engine.window.Entity;
 import dev.lull.engine.window.Prediction;
 import dev.lull.engine.window.WindowChanges;
 import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.AffectedKey;
 import dev.lull.rules.coalesce.Arrival;
+import dev.lull.rules.coalesce.KeyState;
 import dev.lull.rules.coalesce.Outcome;
 import dev.lull.rules.coalesce.Route;
 import dev.lull.rules.coalesce.SourceRules;
+import dev.lull.rules.coalesce.Window;
+import dev.lull.rules.coalesce.WindowKey;
 import dev.lull.rules.coalesce.Windows;
 import dev.lull.rules.event.Incoming;
 import dev.lull.rules.watch.Signal;
@@ -37,6 +42,7 @@ final class Admission {
   private final SeenIds ids;
   private final List<Submission> batch;
   private final List<Rejected> rejected = new ArrayList<>();
+  private final StageCopies copies = new StageCopies();
 
   /** When the next event counts as having arrived. */
   private Instant now;
@@ -80,6 +86,7 @@ final class Admission {
       }
       submission.checkpoint.addTo(checkpoints);
     }
+    copies.save(checkpoints, transaction.now());
     transaction.plan().add(EXCLUSIVE, checkpoints);
     ids.addToPlan();
     keepRejected();
@@ -153,6 +160,9 @@ final class Admission {
       } else {
         outcome = accept(submission.rules, route, incoming);
       }
+      if (incoming.original() != null && !isDuplicate) {
+        recordCopy(submission, i, outcome);
+      }
       now = now.plus(ArrivalClock.TICK);
       changes.releases().counts().received(submission.source(), route.ruleName(), outcome);
     }
@@ -166,7 +176,7 @@ final class Admission {
   /** Watches wait afresh after an outage, also for what a stage had not yet taken before it. */
   private void watch(List<Signal> signals, Incoming incoming) {
     for (Signal signal : signals) {
-      Instant resumedAt = Times.earlier(transaction.catalog().resumedAt(), now);
+      Instant resumedAt = Times.earlier(transaction.catalog().outages().resumedAt(), now);
       watcher.accept(signal, Times.later(incoming.arrival(now), resumedAt));
     }
   }
@@ -175,6 +185,9 @@ final class Admission {
     UUID id = incoming.dedupeId();
     Outcome outcome = windows.accept(rules, route, incoming.arrival(now));
     UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
+    if (window != null && route instanceof Arrival arrival && arrival.isStaged()) {
+      allowForOutages(arrival.windowKey(), incoming.arrival(now));
+    }
     if (outcome == Outcome.PASSED && !incoming.isStaged()) {
       changes.releases().pass(rules, route.event());
     }
@@ -183,6 +196,27 @@ final class Admission {
       ids.accept(id, rules.name(), route, outcome, window);
     }
     return outcome;
+  }
+
+  /** A stage may take an event only after an outage that its window would have met. */
+  private void allowForOutages(WindowKey key, Instant arrival) {
+    Outages outages = transaction.catalog().outages();
+    KeyState state = changes.state(key);
+    Window window = state.window();
+    if (arrival.isBefore(outages.resumedAt())
+        && window != null
+        && window.heldSince().equals(arrival)) {
+      changes.put(key, state.with(outages.interrupt(window)));
+    }
+  }
+
+  /** Records a stage's copy of an event, if a window, a watch or the rejected events have it. */
+  private void recordCopy(Submission submission, int index, Outcome outcome) {
+    UUID window = outcome == Outcome.HELD ? changes.lastJoined() : null;
+    if (window != null || outcome == Outcome.REJECTED || !submission.signals.get(index).isEmpty()) {
+      copies.add(
+          submission.source(), submission.events.get(index), submission.routes.get(index), window);
+    }
   }
 
   private void keepRejected() {

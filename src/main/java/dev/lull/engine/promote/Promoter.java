@@ -45,6 +45,7 @@ public final class Promoter implements AutoCloseable {
   private final WindowCloser closer;
   private final SoloPromoter solo;
   private @Nullable Lease lease;
+  private boolean heldLease;
   private Upcoming upcoming = Upcoming.none();
 
   /** Hears of each step, after the step has given up its claims. */
@@ -122,7 +123,13 @@ public final class Promoter implements AutoCloseable {
     } else if (lease == null && !rules.needUpgrade()) {
       lease = bid();
     }
-    return lease != null && lease.isHeld();
+    boolean holds = lease != null && lease.isHeld();
+    if (holds && !heldLease) {
+      // The last holder may have been the only node with a source, whose keys must not fire here.
+      rules.watchOnce();
+    }
+    heldLease = holds;
+    return holds;
   }
 
   private Lease bid() {

@@ -19,6 +19,10 @@ public interface DataOwner {
     public static Rows olderThan(Duration age, String table, String column) {
       return new Rows(table, "%s < now() - interval '%s'".formatted(column, age));
     }
+
+    public Rows and(String more) {
+      return new Rows(table, condition + " AND " + more);
+    }
   }
 
   /** The rows that retention should delete. */

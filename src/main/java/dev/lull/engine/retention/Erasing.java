@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -42,7 +43,7 @@ public final class Erasing {
     }
   }
 
-  final ErasedEntity erased;
+  final Erased erased;
   final Set<Long> deletedEvents = new HashSet<>();
   final List<Long> changedEvents = new ArrayList<>();
 
@@ -52,7 +53,7 @@ public final class Erasing {
   private final Map<String, Long> removed = new LinkedHashMap<>();
   private final Map<SideEffect, Long> sideEffects = new EnumMap<>(SideEffect.class);
 
-  Erasing(ErasedEntity erased, Map<UUID, Long> joined) {
+  Erasing(Erased erased, Map<UUID, Long> joined) {
     this.erased = erased;
     this.joined = joined;
   }
@@ -61,8 +62,9 @@ public final class Erasing {
     return erased.source();
   }
 
-  public String entity() {
-    return erased.entity();
+  /** Empty if only some of a stage's events go, which are copies of erased ones. */
+  public Optional<String> entity() {
+    return erased instanceof ErasedEntity whole ? Optional.of(whole.entity()) : Optional.empty();
   }
 
   /** The ids of the released events that are about to be deleted. */
@@ -70,7 +72,7 @@ public final class Erasing {
     return deletedEvents;
   }
 
-  /** The ids of the released events that stay, with the entity's items taken out. */
+  /** The ids of the released events that stay, with the entity's items or values taken out. */
   public Collection<Long> changedEvents() {
     return changedEvents;
   }

@@ -1,7 +1,6 @@
 package dev.lull.engine.retention;
 
 import dev.lull.engine.history.EventColumns;
-import dev.lull.engine.history.EventLog;
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
 import dev.lull.support.database.Sql;
@@ -31,28 +30,15 @@ final class EventErasure {
           "items",
           "summary");
 
-  private final ErasedEntity erased;
-  private final long searchedThrough;
-  private final Set<Long> mentions;
-
-  private EventErasure(ErasedEntity erased, long searchedThrough, Set<Long> mentions) {
-    this.erased = erased;
-    this.searchedThrough = searchedThrough;
-    this.mentions = mentions;
-  }
+  private EventErasure() {}
 
   /**
-   * Finds the collected events that list the entity. It reads the events themselves, since a dead
-   * letter may outlast the history of its window.
+   * Takes the erased items out of collected events, and notes which events must go whole.
+   *
+   * @param collected the events that may list an erased one
    */
-  static EventErasure search(Sql sql, ErasedEntity erased) {
-    sql.takeAsLongAsNeeded();
-    long head = EventLog.head(sql);
-    return new EventErasure(erased, head, mentioning(sql, erased, 0));
-  }
-
-  /** Takes the entity's items out of collected events, and notes which events must go whole. */
-  void takeOut(Sql sql, Erasing erasing) {
+  static void takeOut(Sql sql, Erasing erasing, Set<Long> collected) {
+    Erased erased = erasing.erased;
     Set<Long> gone = erasing.deletedEvents;
     gone.addAll(erased.values(sql, "SELECT id FROM events WHERE %s", Long.class));
     gone.addAll(
@@ -60,12 +46,10 @@ final class EventErasure {
             "SELECT id FROM events WHERE window_id = ANY (?) AND window_count > 1 AND merged",
             row -> row.number("id"),
             Columns.ofUuids(erasing.joinedWindows())));
-    Set<Long> collected = new TreeSet<>(mentions);
-    collected.addAll(mentioning(sql, erased, searchedThrough));
-    for (long id : collected) {
+    for (long id : new TreeSet<>(collected)) {
       Optional<Event> event =
           sql.first("SELECT * FROM events WHERE id = ?", EventColumns::read, id);
-      if (event.isPresent() && isCollected(event.get())) {
+      if (event.isPresent() && isCollected(event.get(), erased)) {
         if (removeItems(sql, id, event.get(), erasing)) {
           gone.remove(id);
           erasing.changedEvents.add(id);
@@ -99,7 +83,11 @@ final class EventErasure {
     erasing.count("events", sql.update("DELETE FROM events WHERE id = ANY (?)", ids));
   }
 
-  private static Set<Long> mentioning(Sql sql, ErasedEntity erased, long after) {
+  /**
+   * Finds the collected events after an id that list the entity. It reads the events themselves,
+   * since a dead letter may outlast the history of its window.
+   */
+  static Set<Long> mentioning(Sql sql, ErasedEntity erased, long after) {
     // Comparing the pair keeps the planner to events_collected, and off the primary key.
     return erased.values(
         sql,
@@ -111,13 +99,14 @@ final class EventErasure {
         Long.class);
   }
 
-  private boolean isCollected(Event event) {
+  private static boolean isCollected(Event event, Erased erased) {
     List<Json> items = event.meta().at("items").elements().toList();
     return items.size() == event.data().elements().count() && items.stream().anyMatch(erased::owns);
   }
 
   /** Returns false, and changes nothing, if no other entity's item would be left. */
-  private boolean removeItems(Sql sql, long id, Event event, Erasing erasing) {
+  private static boolean removeItems(Sql sql, long id, Event event, Erasing erasing) {
+    Erased erased = erasing.erased;
     List<Json> items = new ArrayList<>();
     List<Json> data = new ArrayList<>();
     Iterator<Json> elements = event.data().elements().iterator();
@@ -135,6 +124,7 @@ final class EventErasure {
     Map<String, Json> meta = event.meta().members();
     meta.put("items", Json.of(items));
     meta.computeIfPresent("coalesced_count", (name, count) -> Json.of(items.size()));
+    meta.computeIfPresent("summary", (name, summary) -> SummaryErasure.withoutValues(summary));
     Event left =
         new Event(
             event.id(),
@@ -143,7 +133,7 @@ final class EventErasure {
             event.occurredAt(),
             Json.of(data),
             Json.of(meta));
-    if (erased.entity().equals(event.entityId())) {
+    if (erased.owns(event.entityId(), event.id())) {
       meta.keySet().retainAll(RULES_META);
       left = Items.asEvent(items.get(items.size() - 1), left.data(), Json.of(meta));
       EventSummaries.allowAnyType(sql, id, erased.source());

@@ -21,16 +21,17 @@ public final class Retention {
 
   /**
    * Deletes old history. An erasure needs the "held" rows, which say whose events joined a shared
-   * window. So they stay while a merge or a first value of that window is stored, and are dated
-   * forward to be looked at again in an hour. When they go, a key that is remembered takes over the
-   * entities of the latest ones. A window's id starts with the same 18 characters as its key's.
+   * window. So they stay while a merge, a summary or a first value of that window is stored, and
+   * are dated forward to be looked at again in an hour. When they go, a key that is remembered
+   * takes over the entities of the latest ones. A window's id starts with the same 18 characters as
+   * its key's.
    */
   private static final String TRIM_FATES =
       """
       WITH old AS (
         SELECT f.ctid AS place, f.at, f.entity_id, r.id AS key_id, fate = 'held' AND (
           EXISTS (SELECT FROM pending_parts WHERE window_id = f.window_id OFFSET 0)
-          OR EXISTS (SELECT FROM events WHERE window_id = f.window_id AND window_count > 1 AND merged OFFSET 0)
+          OR EXISTS (SELECT FROM events WHERE window_id = f.window_id AND window_count > 1 AND (merged OR collected) OFFSET 0)
           OR (r.id IS NULL AND EXISTS (
             SELECT FROM pending_events WHERE id BETWEEN low AND high AND (value, newest_at) IS DISTINCT FROM (NULL, NULL) OFFSET 0))
         ) AS needed
@@ -109,6 +110,9 @@ public final class Retention {
             TRIM_FATES.formatted(kept, BATCH),
             trim("event_summaries", EventSummaries.EMPTY),
             trim("watch_event_origins", WatchErasure.outdatedOrigins(kept)),
+            trim(
+                "parked_keys",
+                "source IN (SELECT name FROM sources WHERE left_at < now() - " + kept + ")"),
             // The audit trail is kept for over a year, so that a yearly review finds all of its
             // year.
             trim("audit", "at < now() - greatest(interval '400 days', " + kept + ")"),

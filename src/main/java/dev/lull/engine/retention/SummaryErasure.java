@@ -54,6 +54,17 @@ final class SummaryErasure {
   }
 
   /** A released summary no longer says how a figure was made, so whatever is no number goes. */
+  static Json withoutValues(Json summary) {
+    if (!summary.isObject()) {
+      return summary;
+    }
+    Map<String, Json> figures = summary.members();
+    figures.replaceAll(
+        (name, value) ->
+            value.isNumber() ? value : value.isArray() ? Json.of(List.of()) : Json.NULL);
+    return Json.of(figures);
+  }
+
   private static void fromEvents(Sql sql, Erasing erasing) {
     record Found(long id, Json meta) {}
     List<Found> events =
@@ -62,13 +73,11 @@ final class SummaryErasure {
             row -> new Found(row.number("id"), row.json("meta")),
             Columns.ofUuids(erasing.joinedWindows()));
     for (Found event : events) {
-      if (event.meta.at("summary").isObject()) {
-        Map<String, Json> figures = event.meta.at("summary").members();
-        figures.replaceAll(
-            (name, value) ->
-                value.isNumber() ? value : value.isArray() ? Json.of(List.of()) : Json.NULL);
+      Json summary = event.meta.at("summary");
+      Json left = withoutValues(summary);
+      if (!left.toString().equals(summary.toString())) {
         Map<String, Json> meta = event.meta.members();
-        meta.put("summary", Json.of(figures));
+        meta.put("summary", left);
         sql.update(
             "UPDATE events SET meta = (SELECT unnest(?)) WHERE id = ?",
             Columns.of(List.of(Json.of(meta))).json(json -> json),

@@ -7,7 +7,7 @@ import dev.lull.support.database.Sql;
 final class WatchErasure {
 
   private static final String EVENT_OF_ORIGIN =
-      "SELECT id FROM events e WHERE left(e.event_id, 100) COLLATE \"C\" = %1$s.event_id AND e.source = %1$s.source OFFSET 0";
+      "SELECT id FROM events e WHERE left(e.event_id, 100) COLLATE \"C\" = %1$s.released_id AND e.source = %1$s.source OFFSET 0";
 
   private WatchErasure() {}
 
@@ -19,15 +19,14 @@ final class WatchErasure {
 
   /** A key that holds the entity's event goes whole, since the key itself may be its data. */
   static void erase(Sql sql, Erasing erasing) {
-    ErasedEntity erased = erasing.erased;
+    Erased erased = erasing.erased;
+    String keys =
+        erased instanceof ErasedEntity ? "(%s) OR (source = :source AND key = :entity)" : "%s";
     erasing.count(
         "watched keys",
-        erased
-            .statement(
-                sql,
-                WatchedKeys.deleting("source = :source AND (key = :entity OR entity_id = :entity)"))
-            .query(Long.class)
-            .single());
+        erased.statement(sql, WatchedKeys.deleting(keys)).query(Long.class).single());
+    erasing.count(
+        "watched keys", erased.statement(sql, "DELETE FROM parked_keys WHERE " + keys).update());
     erasing.deletedEvents.addAll(
         erased.values(
             sql,

@@ -29,7 +29,7 @@ final class WindowErasure {
       """;
 
   private final Sql sql;
-  private final ErasedEntity erased;
+  private final Erased erased;
   private final Erasing erasing;
 
   /** {@code holdsIt} says that the window's held event is the entity's. */
@@ -63,7 +63,7 @@ final class WindowErasure {
     Set<UUID> others = new HashSet<>(mentioning);
     others.addAll(erasing.joinedWindows());
     for (String table : TABLES) {
-      Set<Stored> windows = new HashSet<>(read(table, "%s", List.of()));
+      Set<Stored> windows = new HashSet<>(read(table, "%1$s", List.of()));
       // A window's id and its key's have the same first half.
       read(table, SAME_FIRST_HALF.formatted(table), others).stream()
           .filter(window -> others.contains(window.id()))
@@ -75,7 +75,7 @@ final class WindowErasure {
   private List<Stored> read(String table, String condition, Collection<UUID> ids) {
     String query =
         """
-        SELECT '%1$s' AS table, id AS key_id, serial, (entity_id = :entity) IS TRUE AS holds_it, count,
+        SELECT '%1$s' AS table, id AS key_id, serial, (%%1$s) IS TRUE AS holds_it, count,
                (SELECT settings::json ->> 'emit' = 'first' FROM policies WHERE policies.id = policy_id) IS TRUE AS emits_first
         FROM %1$s WHERE %2$s
         """;

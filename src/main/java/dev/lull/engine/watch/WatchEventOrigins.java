@@ -2,14 +2,10 @@ package dev.lull.engine.watch;
 
 import dev.lull.rules.event.Event;
 import dev.lull.support.database.Columns;
-import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,32 +14,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WatchEventOrigins {
 
-  private record Origin(String eventId, String source, String entityId) {}
+  private record Origin(
+      String releasedId, String source, @Nullable String entityId, @Nullable String eventId) {}
 
   private final List<Origin> origins = new ArrayList<>();
 
-  public void add(String source, Event released, @Nullable String dataOf) {
-    if (dataOf != null && !dataOf.equals(released.entityId())) {
-      origins.add(new Origin(released.id(), source, dataOf));
+  /** The ids are those of the event whose data was released. Only a stage has the second. */
+  public void add(
+      String source, Event released, @Nullable String entityId, @Nullable String eventId) {
+    if (eventId != null || (entityId != null && !entityId.equals(released.entityId()))) {
+      origins.add(new Origin(released.id(), source, entityId, eventId));
     }
-  }
-
-  /** Whose data each of these events carries, by event id, where that is not its key. */
-  public static Map<String, String> of(Sql sql, Collection<String> eventIds) {
-    Map<String, String> entities = new HashMap<>();
-    sql.forEach(
-        "SELECT event_id, entity_id FROM watch_event_origins WHERE event_id = ANY (?)",
-        row -> entities.put(row.text("event_id"), row.text("entity_id")),
-        Columns.of(eventIds).text(id -> id));
-    return entities;
   }
 
   public void save(StatementBatch writes, Instant now) {
     if (!origins.isEmpty()) {
       writes.update(
-          "INSERT INTO watch_event_origins (at, event_id, source, entity_id) SELECT ?, unnest(?), unnest(?), unnest(?)",
+          "INSERT INTO watch_event_origins (at, released_id, source, entity_id, event_id) SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?)",
           now,
-          Columns.of(origins).text(Origin::eventId).text(Origin::source).text(Origin::entityId));
+          Columns.of(origins)
+              .text(Origin::releasedId)
+              .text(Origin::source)
+              .text(Origin::entityId)
+              .text(Origin::eventId));
     }
   }
 }

@@ -14,7 +14,6 @@ import dev.lull.support.database.StatementBatch;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,11 +45,12 @@ public final class Catalog {
   private final Set<Integer> newerPolicies = new HashSet<>();
   private final Map<String, List<Watch>> watches = new HashMap<>();
   private final Set<String> newerSources = new HashSet<>();
+  private final Set<String> stages = new HashSet<>();
   private final Outages outages;
   private final KeyCache<StoredKey> keys = new KeyCache<>();
   private final KeyCache<StoredWatch> watchedKeys = new KeyCache<>();
 
-  private record Gateway(long epoch, long erasures, Duration downtime, Instant resumedAt) {}
+  private record Gateway(long epoch, long erasures, Duration downtime) {}
 
   /** Reads the tables. The caller holds the write lock. */
   public Catalog(Sql sql) {
@@ -62,10 +62,11 @@ public final class Catalog {
                 new Gateway(
                     row.number("cache_epoch"),
                     row.number("erasures"),
-                    Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS),
-                    row.instant("resumed_at")));
+                    Duration.of(row.number("downtime_micros"), ChronoUnit.MICROS)));
     batch.forEach("SELECT id, name, rules_version, watches FROM sources", this::readSource);
     batch.forEach("SELECT id, version, settings FROM policies", this::readPolicy);
+    batch.forEach(
+        "SELECT name FROM stages WHERE cursor IS NOT NULL", row -> stages.add(row.text("name")));
     sql.send(batch);
     policies.forEach((id, policy) -> policyIds.put(policy, id));
     this.gateway = found.get().get(0);
@@ -126,7 +127,7 @@ public final class Catalog {
     return !watches.isEmpty();
   }
 
-  Outages outages() {
+  public Outages outages() {
     return outages;
   }
 
@@ -138,9 +139,8 @@ public final class Catalog {
     return requireNonNull(sourceIds.get(name), name);
   }
 
-  /** When the last outage ended. */
-  public Instant resumedAt() {
-    return gateway.resumedAt;
+  boolean isStage(String source) {
+    return stages.contains(source);
   }
 
   /** The total length of all outages so far. */

@@ -39,7 +39,7 @@ public final class Deadlines {
         "UPDATE sources SET edited_at = edited_at + gap, edited_until = edited_until + gap FROM (SELECT ?::interval AS gap) given",
         gap.toString());
     sql.update(
-        "UPDATE gateway SET downtime_micros = downtime_micros + ?, resumed_at = gateway_now()",
+        "UPDATE gateway SET downtime_micros = downtime_micros + ?",
         gap.dividedBy(ChronoUnit.MICROS.getDuration()));
     Catalog.startEpoch(sql);
   }

@@ -19,7 +19,9 @@ import dev.lull.rules.watch.Notice;
 import dev.lull.rules.watch.WatchKey;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.support.text.Text;
+import dev.lull.support.text.Times;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -235,9 +237,13 @@ public final class Releases {
     Event event = noticed.notice.event(last.data());
     String cause = Text.word(noticed.notice.cause());
     counts.noticed(key.source(), key.watch(), cause);
-    origins.add(key.source(), event, last.entityId());
+    origins.add(key.source(), event, last.entityId(), last.eventId());
     return new Release(
-        key.source(), key.key(), event, false, Release.Origin.ofWatch(key.watch(), cause));
+        key.source(),
+        key.key(),
+        event,
+        false,
+        Release.Origin.ofWatch(key.watch(), cause, dueAt(key.source(), noticed.notice.at())));
   }
 
   private Release release(Crossed crossed, Event event) {
@@ -258,6 +264,14 @@ public final class Releases {
             crossed.window,
             crossed.edge.count(),
             window.firstSeenAt(),
-            window.policy()));
+            window.policy(),
+            dueAt(key.source(), crossed.edge.dueAt())));
+  }
+
+  /** Only a stage can lag behind its deadlines, so no other source's events record theirs. */
+  private @Nullable Instant dueAt(String source, Instant deadline) {
+    return transaction.catalog().isStage(source)
+        ? Times.earlier(deadline, transaction.now())
+        : null;
   }
 }

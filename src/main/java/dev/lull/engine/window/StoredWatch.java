@@ -20,8 +20,8 @@ public record StoredWatch(
     WatchKey key, long version, @Nullable WatchState state, int size, @Nullable LastEvent last)
     implements Scheduled {
 
-  /** What is kept of a key's last event. */
-  public record LastEvent(@Nullable String entityId, Json data) {}
+  /** What is kept of a key's last event. Only a stage keeps its id, to erase single events. */
+  public record LastEvent(@Nullable String entityId, @Nullable String eventId, Json data) {}
 
   static StoredWatch absent(WatchKey key) {
     return new StoredWatch(key, 0, null, 0, null);

@@ -105,7 +105,8 @@ public final class WatchChanges implements WatchStore {
 
   @Override
   public void saw(WatchKey key, Event event) {
-    change(key).newLast = new LastEvent(event.entityId(), event.data());
+    String eventId = transaction.catalog().isStage(key.source()) ? event.id() : null;
+    change(key).newLast = new LastEvent(event.entityId(), eventId, event.data());
   }
 
   @Override

@@ -52,6 +52,10 @@ public final class WatchRows {
       return after.last() == null ? null : after.last().entityId();
     }
 
+    @Nullable String eventId() {
+      return after.last() == null ? null : after.last().eventId();
+    }
+
     @Nullable Json data() {
       return after.last() == null ? null : after.last().data();
     }
@@ -84,12 +88,11 @@ public final class WatchRows {
     return new DeadlineScan.Table(
         "watched_keys",
         STATE
-            + ", entity_id, CASE WHEN greatest(size, pg_column_size(data)) <= %d THEN data END AS data"
+            + ", entity_id, event_id, CASE WHEN greatest(size, pg_column_size(data)) <= %d THEN data END AS data"
                 .formatted(DeadlineScan.INLINE_BYTES),
         row -> {
           Json data = row.jsonOrNull("data");
-          return stored(
-              row, data == null ? null : new LastEvent(row.textOrNull("entity_id"), data));
+          return stored(row, data == null ? null : lastEvent(row, data));
         },
         transaction
             .catalog()
@@ -106,11 +109,8 @@ public final class WatchRows {
       transaction.read(
           new StatementBatch()
               .forEach(
-                  "SELECT id, entity_id, readable(coalesce(data, 'null')) AS data FROM watched_keys WHERE id = ANY (?)",
-                  row ->
-                      found.put(
-                          row.uuid("id"),
-                          new LastEvent(row.textOrNull("entity_id"), row.json("data"))),
+                  "SELECT id, entity_id, event_id, readable(coalesce(data, 'null')) AS data FROM watched_keys WHERE id = ANY (?)",
+                  row -> found.put(row.uuid("id"), lastEvent(row, row.json("data"))),
                   Columns.ofUuids(ids)));
     }
     return found;
@@ -166,8 +166,8 @@ public final class WatchRows {
     }
     batch.update(
         """
-        INSERT INTO watched_keys (outages, id, version, wake_at, fired_at, size, state, entity_id, data, source, watch, key)
-        SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+        INSERT INTO watched_keys (outages, id, version, wake_at, fired_at, size, state, entity_id, event_id, data, source, watch, key)
+        SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
         """,
         transaction.catalog().outages().count(),
         changingColumns(
@@ -188,9 +188,10 @@ public final class WatchRows {
         UPDATE watched_keys w SET
           outages = ?, version = u.version, fired_at = u.fired_at, size = u.size, state = u.state,
           wake_at = CASE WHEN u.was_due = 1 THEN u.deadline ELSE least(w.wake_at, u.deadline) END,
-          entity_id = CASE WHEN u.data IS NULL THEN w.entity_id ELSE u.entity_id END, data = coalesce(u.data, w.data)
+          entity_id = CASE WHEN u.data IS NULL THEN w.entity_id ELSE u.entity_id END,
+          event_id = coalesce(u.event_id, w.event_id), data = coalesce(u.data, w.data)
         FROM (SELECT unnest(?) AS id, unnest(?) AS version, unnest(?) AS deadline, unnest(?) AS fired_at,
-                     unnest(?) AS size, unnest(?) AS state, unnest(?) AS entity_id, unnest(?) AS data,
+                     unnest(?) AS size, unnest(?) AS state, unnest(?) AS entity_id, unnest(?) AS event_id, unnest(?) AS data,
                      unnest(?) AS version_before, unnest(?) AS was_due) u
         """
             + UNCHANGED,
@@ -223,6 +224,7 @@ public final class WatchRows {
         .number(write -> (long) write.after.size())
         .bytes(write -> write.state().toBytes())
         .text(Write::entityId)
+        .text(Write::eventId)
         .json(Write::data);
   }
 
@@ -253,6 +255,10 @@ public final class WatchRows {
 
   private static @Nullable String counted(@Nullable WatchState state) {
     return state == null ? null : state.isFired() ? WatchedKeys.FIRED : WatchedKeys.WAITING;
+  }
+
+  private static LastEvent lastEvent(Row row, Json data) {
+    return new LastEvent(row.textOrNull("entity_id"), row.textOrNull("event_id"), data);
   }
 
   private StoredWatch stored(Row row, @Nullable LastEvent last) {

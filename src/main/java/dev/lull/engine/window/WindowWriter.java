@@ -172,13 +172,13 @@ final class WindowWriter {
             SHARED,
             """
             INSERT INTO pending_events (
-              id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, quiet_micros, held_since,
+              id, serial, count, size, first_seen_at, last_seen_at, flush_at, quiet_at, cap_at, quiet_micros, held_since,
               waiting_for, zone, summary, value, newest_at, forget_at, event_type, entity_id, event_id, occurred_at, data, meta,
-              source, rule, key, strategy, policy_id, pauses, wake_at, cap_at, value_before, history)
+              source, rule, key, strategy, policy_id, pauses, wake_at, value_before, history)
             SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
                    unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
-                   unnest(?) = 1, unnest(?), unnest(?), unnest(?), unnest(?)
+                   unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+                   unnest(?) = 1, unnest(?), unnest(?), unnest(?)
             """,
             changingColumns(keys)
                 .text(key -> key.key.source())
@@ -188,7 +188,6 @@ final class WindowWriter {
                 .number(key -> (long) transaction.catalog().policyId(key.window().policy()))
                 .number(key -> key.window().pauses() ? 1L : 0L)
                 .instant(StoredKey::flushAt)
-                .instant(key -> key.window().timer().capAt())
                 .text(key -> key.window().valueBefore())
                 .text(key -> key.state.history().stored()));
   }
@@ -209,7 +208,7 @@ final class WindowWriter {
             UPDATE pending_events p SET
               count = u.count, size = u.size, first_seen_at = u.first_seen_at, last_seen_at = u.last_seen_at,
               flush_at = u.flush_at, wake_at = least(p.wake_at, u.flush_at), quiet_at = u.quiet_at,
-              quiet_micros = u.quiet_micros, held_since = u.held_since,
+              cap_at = u.cap_at, quiet_micros = u.quiet_micros, held_since = u.held_since,
               waiting_for = u.waiting_for, zone = u.zone, summary = u.summary,
               value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
               event_type = coalesce(u.event_type, p.event_type),
@@ -219,7 +218,7 @@ final class WindowWriter {
               data = coalesce(u.data, p.data), meta = coalesce(u.meta, p.meta)
             FROM (SELECT unnest(?) AS id, unnest(?) AS serial, unnest(?) AS count, unnest(?) AS size,
                          unnest(?) AS first_seen_at, unnest(?) AS last_seen_at, unnest(?) AS flush_at,
-                         unnest(?) AS quiet_at, unnest(?) AS quiet_micros, unnest(?) AS held_since,
+                         unnest(?) AS quiet_at, unnest(?) AS cap_at, unnest(?) AS quiet_micros, unnest(?) AS held_since,
                          unnest(?) AS waiting_for, unnest(?) AS zone, unnest(?) AS summary, unnest(?) AS value,
                          unnest(?) AS newest_at, unnest(?) AS forget_at, unnest(?) AS event_type,
                          unnest(?) AS entity_id, unnest(?) AS event_id, unnest(?) AS occurred_at,
@@ -240,6 +239,7 @@ final class WindowWriter {
             .instant(key -> key.window().lastSeenAt())
             .instant(StoredKey::flushAt)
             .instant(key -> key.window().timer().quietAt())
+            .instant(key -> key.window().timer().capAt())
             .number(key -> quietMicros(key.window()))
             .instant(key -> key.window().heldSince().minus(transaction.catalog().downtime()))
             .text(key -> waitingFor(key.window()))

@@ -48,6 +48,7 @@ public final class RulesInForce {
   private final Node node;
   private final Runnable onErasure;
   private Map<String, SourceRules> own = Map.of();
+  private boolean isConfigured;
   private volatile Map<String, Version> inForce = Map.of();
   private volatile @Nullable Catalog catalog;
 
@@ -91,6 +92,7 @@ public final class RulesInForce {
     sources.forEach(source -> next.put(source.name(), source));
     update(next, true);
     own = next;
+    isConfigured = true;
   }
 
   /** Reads the rules and the catalog again, which a node must do in each new cache epoch. */
@@ -98,12 +100,12 @@ public final class RulesInForce {
     update(own, false);
   }
 
-  /** Notices a new cache epoch, and takes over the sources of nodes that are gone. */
+  /** Notices a new cache epoch, and takes over or ends the sources of nodes that are gone. */
   public synchronized Duration watchOnce() {
     StatementBatch batch = new StatementBatch();
     Supplier<List<Boolean>> changed =
         batch.list(
-            "SELECT FROM sources, gateway WHERE cache_epoch <> ? OR (name = ANY (?) AND %s) LIMIT 1"
+            "SELECT FROM sources, gateway WHERE cache_epoch <> ? OR ((name = ANY (?) OR left_at IS NULL) AND %s) LIMIT 1"
                 .formatted(ABANDONED),
             row -> true,
             requireNonNull(catalog).epoch(),
@@ -126,7 +128,10 @@ public final class RulesInForce {
             sql -> {
               WriteTransaction.lock(sql);
               putInForce(sql, takeOver(sql, sources, isNewFile ? "true" : ABANDONED));
-              WatchesInForce.update(sql, sources, node, isNewFile);
+              WatchesInForce.update(sql, sources, node);
+              if (isNewFile || isConfigured) {
+                WatchesInForce.endOthers(sql, sources.keySet(), own.keySet(), node);
+              }
               versions.putAll(read(sql, sources));
               return new Catalog(sql);
             });

@@ -1,6 +1,10 @@
 package dev.lull.engine.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lull.engine.cluster.Node;
+import dev.lull.engine.watch.Outages;
+import dev.lull.engine.watch.ParkedKeys;
 import dev.lull.engine.watch.WatchedKeys;
 import dev.lull.engine.window.Catalog;
 import dev.lull.rules.coalesce.SourceRules;
@@ -26,26 +30,26 @@ final class WatchesInForce {
     return watches.isEmpty() ? null : WatchReader.store(watches);
   }
 
-  /**
-   * Puts watches in force for the sources that are this node's. Only at a start or a reload does it
-   * drop those of sources that have left the file, and that no other live node has.
-   */
-  static void update(Sql sql, Map<String, SourceRules> configured, Node node, boolean isNewFile) {
-    record Stored(String source, @Nullable String text, boolean isReadable) {}
+  /** Puts watches in force for those of the configured sources that are this node's. */
+  static void update(Sql sql, Map<String, SourceRules> configured, Node node) {
+    record Stored(String source, @Nullable String text, boolean isReadable, boolean hadLeft) {}
     List<Stored> rows =
         sql.list(
-            "SELECT name, watches, rules_version FROM sources WHERE rules_node = ? OR "
-                + (isNewFile ? RulesInForce.ABANDONED : "false"),
+            "SELECT name, watches, rules_version, left_at FROM sources WHERE rules_node = ? AND name = ANY (?)",
             row ->
                 new Stored(
                     row.text("name"),
                     row.textOrNull("watches"),
-                    row.integer("rules_version") <= Catalog.RULES_VERSION),
-            node.id());
+                    row.integer("rules_version") <= Catalog.RULES_VERSION,
+                    row.instantOrNull("left_at") != null),
+            node.id(),
+            Columns.of(configured.keySet()).text(name -> name));
     for (Stored row : rows) {
-      SourceRules source = configured.get(row.source);
-      List<Watch> watches = source == null ? List.of() : source.watches();
-      if ((source != null || isNewFile) && !Objects.equals(row.text, text(watches))) {
+      List<Watch> watches = requireNonNull(configured.get(row.source)).watches();
+      if (row.hadLeft) {
+        takeBack(sql, row.source);
+      }
+      if (row.hadLeft || !Objects.equals(row.text, text(watches))) {
         List<Watch> former =
             row.text != null && row.isReadable
                 ? WatchReader.restore(row.source, row.text)
@@ -53,6 +57,47 @@ final class WatchesInForce {
         replace(sql, row.source, former, watches, node.now());
       }
     }
+  }
+
+  /**
+   * Gives up this node's sources that are no longer configured, and ends the watches of those that
+   * no live node has. Their keys are dropped if the node has seen them leave its file, and parked
+   * otherwise.
+   *
+   * @param former the sources that this node had until now
+   */
+  static void endOthers(Sql sql, Set<String> configured, Set<String> former, Node node) {
+    sql.update(
+        "UPDATE sources SET rules_node = NULL WHERE rules_node = ? AND name <> ALL (?)",
+        node.id(),
+        Columns.of(configured).text(name -> name));
+    List<String> left =
+        sql.list(
+            """
+            UPDATE sources SET left_at = gateway_now() WHERE left_at IS NULL AND name <> ALL (?) AND %s AND NOT EXISTS (
+              SELECT FROM nodes WHERE id <> ? AND alive_until > gateway_now() AND configuration -> ('sources.' || name) IS NOT NULL)
+            RETURNING name
+            """
+                .formatted(RulesInForce.ABANDONED),
+            row -> row.text("name"),
+            Columns.of(configured).text(name -> name),
+            node.id());
+    for (String source : left) {
+      sql.takeAsLongAsNeeded();
+      if (!former.contains(source)) {
+        ParkedKeys.copyFrom(sql, source);
+      }
+      replace(sql, source, List.of(), List.of(), node.now());
+    }
+  }
+
+  /** To the keys of a source that returns, its absence was an outage. */
+  private static void takeBack(Sql sql, String source) {
+    sql.takeAsLongAsNeeded();
+    if (ParkedKeys.restore(sql, source) > 0) {
+      Outages.recordReturn(sql, source);
+    }
+    sql.update("UPDATE sources SET left_at = NULL WHERE name = ?", source);
   }
 
   private static void replace(

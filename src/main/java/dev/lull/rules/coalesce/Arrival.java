@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param flush whether its rule's {@code flush_when} holds
  * @param endsEntity whether its type matches its rule's {@code flush_on}
  * @param rank orders events of equal time
+ * @param isStaged whether a stage took it from another source
  */
 public record Arrival(
     Rule rule,
@@ -35,6 +36,7 @@ public record Arrival(
     boolean flush,
     boolean endsEntity,
     int rank,
+    boolean isStaged,
     List<AffectedKey> cancels)
     implements Route {
 

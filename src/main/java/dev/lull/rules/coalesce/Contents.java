@@ -25,7 +25,7 @@ public final class Contents {
    * What a merging or collecting window keeps of one event.
    *
    * @param item its entry in {@code meta.items}. A merging window has it only if entities share the
-   *     window, so that one of them can be erased
+   *     window or it is a stage's, so that one event can be erased
    * @param seenAt when the event happened, in the rule's time
    * @param uniqueValue the result of {@code unique_by}. A later part with the same replaces this
    *     one
@@ -39,7 +39,9 @@ public final class Contents {
       Event event = arrival.event();
       Policy policy = arrival.rule().policy();
       Json item =
-          policy.aggregation() == Policy.Aggregation.COLLECT || !policy.groupsByEntity()
+          policy.aggregation() == Policy.Aggregation.COLLECT
+                  || !policy.groupsByEntity()
+                  || arrival.isStaged()
               ? Json.object(
                   "event_id",
                   event.id(),

@@ -38,6 +38,14 @@ public record Edge(
     return closedBy != ClosedBy.OPENED;
   }
 
+  /** When it was due on the gateway's clock, however much later it is carried out. */
+  public Instant dueAt() {
+    if (!window.policy().inEventTime()) {
+      return at;
+    }
+    return closedBy == window.deadlineCause() ? window.flushAt() : window.heldSince();
+  }
+
   /** How many events the released one stands for. */
   public long count() {
     return closing() ? window.restCount() : window.count();

@@ -42,17 +42,16 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
     if (incoming.rejection() != null) {
       return new Reject(incoming.event(), "", incoming.rejection());
     }
-    return incoming.dropped()
-        ? new Drop(incoming.event())
-        : first(incoming.event(), incoming.rank(), rules, notes);
+    return incoming.dropped() ? new Drop(incoming.event()) : first(incoming, rules, notes);
   }
 
   /** The first rule that fits takes the event. {@code notes} gets hints for the sender. */
   static Route of(Event event, List<Rule> rules, Consumer<String> notes) {
-    return first(event, 0, rules, notes);
+    return first(new Incoming(event, null), rules, notes);
   }
 
-  private static Route first(Event event, int rank, List<Rule> rules, Consumer<String> notes) {
+  private static Route first(Incoming incoming, List<Rule> rules, Consumer<String> notes) {
+    Event event = incoming.event();
     Rule judging = null;
     try {
       // Any rule's window can be cancelled, also by an event that an earlier rule takes.
@@ -68,7 +67,7 @@ public sealed interface Route permits Route.Pass, Route.Drop, Route.Reject, Arri
         }
       }
       judging = taking;
-      return taking == null ? new Pass(event, cancels) : taking.route(event, rank, cancels, notes);
+      return taking == null ? new Pass(event, cancels) : taking.route(incoming, cancels, notes);
     } catch (InvalidInputException e) {
       return new Reject(
           event, judging == null ? "" : judging.name(), String.valueOf(e.getMessage()));

@@ -1,6 +1,7 @@
 package dev.lull.rules.coalesce;
 
 import dev.lull.rules.event.Event;
+import dev.lull.rules.event.Incoming;
 import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
 import dev.lull.support.expression.Expression;
@@ -123,7 +124,8 @@ public record Rule(
   }
 
   /** Evaluates all that can be known of an event without its key's state. */
-  Route route(Event event, int rank, List<AffectedKey> cancels, Consumer<String> notes) {
+  Route route(Incoming incoming, List<AffectedKey> cancels, Consumer<String> notes) {
+    Event event = incoming.event();
     String group = keyOf(event);
     if (group == null) {
       notes.accept(
@@ -147,7 +149,8 @@ public record Rule(
         zoneOf(event),
         flush,
         endsEntity(event),
-        rank,
+        incoming.rank(),
+        incoming.isStaged(),
         cancels);
   }
 

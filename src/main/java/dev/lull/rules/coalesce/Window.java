@@ -138,6 +138,16 @@ public record Window(
     return afresh ? paused.with(paused.timer.restartedAt(end, policy), paused.heldSince) : paused;
   }
 
+  /**
+   * The window after an outage that came after its latest event, but before a stage took that
+   * event. Its timer may already allow for the outage, so a window on a value is not also paused.
+   */
+  public Window interruptedBy(Duration length, Instant end) {
+    return pauses() && !policy.inEventTime()
+        ? with(timer.restartedAt(end, policy), heldSince.plus(length))
+        : pausedFor(length);
+  }
+
   /** The window with the time that it had left before a stop of this length, if it pauses. */
   public Window pausedFor(Duration length) {
     return with(pauses() ? timer.pausedFor(length, policy) : timer, heldSince.plus(length));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejection why the source could not read it, if it could not
  * @param releasedAt set if a stage has taken it from another source. It then counts as arriving at
  *     that time, and is not released again unless a rule holds it
+ * @param original the id of the released event that a stage copied, if an erasure will need it
  */
 public record Incoming(
     Event event,
@@ -20,36 +21,47 @@ public record Incoming(
     int rank,
     boolean dropped,
     @Nullable String rejection,
-    @Nullable Instant releasedAt) {
+    @Nullable Instant releasedAt,
+    @Nullable Long original) {
 
   public Incoming(Event event, @Nullable UUID dedupeId) {
-    this(event, dedupeId, 0, false, null, null);
+    this(event, dedupeId, 0, false, null, null, null);
   }
 
   public Incoming with(Event other) {
-    return new Incoming(other, dedupeId, rank, dropped, rejection, releasedAt);
+    return new Incoming(other, dedupeId, rank, dropped, rejection, releasedAt, original);
   }
 
   /** From -999 to 999. */
   public Incoming ranked(int other) {
     return new Incoming(
-        event, dedupeId, Math.max(-999, Math.min(999, other)), dropped, rejection, releasedAt);
+        event,
+        dedupeId,
+        Math.max(-999, Math.min(999, other)),
+        dropped,
+        rejection,
+        releasedAt,
+        original);
   }
 
   public Incoming drop() {
-    return new Incoming(event, dedupeId, rank, true, rejection, releasedAt);
+    return new Incoming(event, dedupeId, rank, true, rejection, releasedAt, original);
   }
 
   public Incoming reject(String reason) {
-    return new Incoming(event, dedupeId, rank, dropped, reason, releasedAt);
+    return new Incoming(event, dedupeId, rank, dropped, reason, releasedAt, original);
   }
 
   public Incoming withoutDedupe() {
-    return new Incoming(event, null, rank, dropped, rejection, releasedAt);
+    return new Incoming(event, null, rank, dropped, rejection, releasedAt, original);
   }
 
   public Incoming releasedAt(Instant at) {
-    return new Incoming(event, dedupeId, rank, dropped, rejection, at);
+    return new Incoming(event, dedupeId, rank, dropped, rejection, at, original);
+  }
+
+  public Incoming copyOf(long id) {
+    return new Incoming(event, dedupeId, rank, dropped, rejection, releasedAt, id);
   }
 
   public boolean isStaged() {

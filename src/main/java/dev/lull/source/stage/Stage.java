@@ -39,6 +39,11 @@ public final class Stage implements Fetcher {
     this.mapping = Mapping.read(section, MAP).orElse(null);
   }
 
+  /** Whether its events have the entities of those that it takes. */
+  boolean keepsEntities() {
+    return mapping == null || !mapping.sets(Mapping.Field.ENTITY_ID);
+  }
+
   @Override
   public Session open(Progress progress) {
     return new StageSession(this, progress);

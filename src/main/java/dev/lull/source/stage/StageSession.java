@@ -1,31 +1,28 @@
 package dev.lull.source.stage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lull.engine.history.EventColumns;
 import dev.lull.engine.history.LogEntry;
 import dev.lull.engine.history.StageLinks;
-import dev.lull.engine.watch.WatchEventOrigins;
 import dev.lull.rules.event.Envelope;
-import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
-import dev.lull.rules.watch.Notice;
 import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.Next;
 import dev.lull.source.fetch.OwnRecords;
 import dev.lull.source.fetch.Progress;
 import dev.lull.support.concurrent.Throttle;
-import dev.lull.support.text.Text;
+import dev.lull.support.database.Columns;
 import dev.lull.support.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Reads the event log after a stage's cursor, and commits what it takes together with the cursor.
@@ -35,8 +32,6 @@ final class StageSession implements Fetcher.Session {
   private static final int PAGE_EVENTS = 5000;
   private static final int PAGE_CHARS = 2 << 20;
   private static final Duration IDLE = Duration.ofSeconds(1);
-  private static final Set<String> WATCH_CAUSES =
-      Stream.of(Notice.Cause.values()).map(Text::word).collect(Collectors.toSet());
 
   private final Stage stage;
   private final Progress progress;
@@ -47,6 +42,7 @@ final class StageSession implements Fetcher.Session {
 
   private long cursor;
   private long storedCursor;
+  private Instant lastRelease = Instant.EPOCH;
   private Instant lastArrival = Instant.EPOCH;
 
   StageSession(Stage stage, Progress progress) {
@@ -78,9 +74,10 @@ final class StageSession implements Fetcher.Session {
     if (!wanted.isEmpty()) {
       progress.reserveMemory(wanted.stream().mapToLong(LogEntry::size).sum(), wanted.size());
       Set<StageLinks.Link> links = new HashSet<>();
-      Map<String, String> origins = originsOf(wanted);
+      Map<Long, Instant> dueTimes = dueTimesOf(wanted);
       for (LogEntry entry : wanted) {
-        whole(entry).ifPresent(released -> take(released, origins, links));
+        Instant at = dueTimes.getOrDefault(entry.id(), entry.envelope().createdAt());
+        whole(entry).ifPresent(released -> take(released, at, links));
         cursor = entry.id();
         // A map may make far more of a page than was reserved for it.
         if (progress.isFull()) {
@@ -94,34 +91,46 @@ final class StageSession implements Fetcher.Session {
     }
   }
 
-  /** A watch's event is named for its key, and may carry the data of another entity. */
-  private Map<String, String> originsOf(List<LogEntry> page) {
-    List<String> ofWatches =
-        page.stream()
-            .map(LogEntry::envelope)
-            .filter(released -> WATCH_CAUSES.contains(released.closedBy()))
-            .map(released -> released.event().id())
-            .toList();
-    return ofWatches.isEmpty()
-        ? Map.of()
-        : records.database().transaction(sql -> WatchEventOrigins.of(sql, ofWatches));
+  /** When an earlier stage would have released each of its events, had it not lagged. */
+  private Map<Long, Instant> dueTimesOf(List<LogEntry> page) {
+    List<Long> ofRules =
+        page.stream().filter(entry -> entry.envelope().rule() != null).map(LogEntry::id).toList();
+    Map<Long, Instant> times = new HashMap<>();
+    if (!ofRules.isEmpty()) {
+      records
+          .database()
+          .run(
+              sql ->
+                  sql.forEach(
+                      "SELECT id, due_at FROM events WHERE id = ANY (?) AND due_at IS NOT NULL",
+                      row -> times.put(row.number("id"), row.instant("due_at")),
+                      Columns.ofNumbers(ofRules)));
+    }
+    return times;
   }
 
-  private void take(Envelope released, Map<String, String> origins, Set<StageLinks.Link> links) {
-    Event event = released.event();
-    List<String> entities =
-        Stream.of(event.entityId(), origins.get(event.id())).filter(Objects::nonNull).toList();
+  private void take(Envelope released, Instant at, Set<StageLinks.Link> links) {
+    // An erasure finds a copy by its entity alone, unless a rule, a watch or the map came between.
+    boolean needsRecord = released.rule() != null || !stage.keepsEntities();
+    String entity = requireNonNullElse(released.event().entityId(), "");
     for (Incoming incoming : stage.eventsOf(released, progress::check)) {
-      // Events of one commit share their time, and the windows that they open must close in order.
-      lastArrival = Times.later(released.createdAt(), lastArrival.plus(1, ChronoUnit.MICROS));
-      progress.emit(incoming.releasedAt(lastArrival));
-      String mapped = incoming.event().entityId();
-      for (String entity : entities) {
-        if (mapped != null && !mapped.equals(entity)) {
-          links.add(new StageLinks.Link(released.source(), entity, stage.name, mapped));
-        }
+      Incoming copy = incoming.releasedAt(arrival(at));
+      progress.emit(needsRecord ? copy.copyOf(released.id()) : copy);
+      String mapped = copy.event().entityId();
+      if (mapped != null && !stage.keepsEntities()) {
+        links.add(new StageLinks.Link(released.source(), entity, stage.name, mapped));
       }
     }
+  }
+
+  /** Events of one commit share their time, and the windows that they open must close in order. */
+  private Instant arrival(Instant release) {
+    lastArrival =
+        release.isBefore(lastRelease)
+            ? release
+            : Times.later(release, lastArrival.plus(1, ChronoUnit.MICROS));
+    lastRelease = release;
+    return lastArrival;
   }
 
   /** Empty if a large event has been erased since the page was read. */

@@ -29,7 +29,11 @@ public final class SourceData implements DataOwner {
 
   @Override
   public void erase(Sql sql, Erasing erasing) {
-    erasing.count("snapshots", FetchControl.erase(sql, erasing.source(), erasing.entity()));
+    erasing
+        .entity()
+        .ifPresent(
+            entity ->
+                erasing.count("snapshots", FetchControl.erase(sql, erasing.source(), entity)));
     erasing.count("bodies of refused requests", Refusals.clearBodies(sql, erasing.source()));
   }
 }
