@@ -84,10 +84,6 @@ public final class DropAndRedact {
     return redactsAnything() && redacted.stream().anyMatch(JsonPath.parse(path)::overlaps);
   }
 
-  public boolean isCheap() {
-    return dropWhen == null || dropWhen.isCheap();
-  }
-
   /** An error about this source's input, as it may be shown and stored. */
   public String safe(String error) {
     return redactsAnything() ? withoutInput(error) : error;

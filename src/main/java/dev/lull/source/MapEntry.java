@@ -94,13 +94,6 @@ final class MapEntry {
     return splits() && !reads(splits.get(0), "item");
   }
 
-  boolean isCheap() {
-    return !splits()
-        && (when == null || when.isCheap())
-        && Stream.concat(lets.values().stream(), fields.values().stream())
-            .allMatch(Expression::isCheap);
-  }
-
   /** Returns false, and gives nothing, if its condition does not hold. */
   boolean apply(Draft found, Expression.Scope own, Consumer<Draft> events) {
     Names names = new Names(found, own, found.data, null);

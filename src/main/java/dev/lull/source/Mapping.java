@@ -116,11 +116,6 @@ public final class Mapping {
     return entries.stream().anyMatch(MapEntry::splitsWholeBody);
   }
 
-  /** Whether it costs about as much as reading its input. */
-  public boolean isCheap() {
-    return entries.stream().allMatch(MapEntry::isCheap);
-  }
-
   /**
    * Like {@link #apply}, for a source that has no other limit on what a split makes of a message.
    */

@@ -28,7 +28,7 @@ final class SubmissionQueue {
    * with the load. Overlap hides the network and the disk, but smaller batches cost more work than
    * they save waiting.
    */
-  private static final double SHARE_TO_OVERLAP = 0.5;
+  private static final double SHARE_TO_OVERLAP = 0.75;
 
   /** Fewer events wait no longer than this for a slow batch. */
   static final Duration MAX_DELAY = Duration.ofMillis(10);

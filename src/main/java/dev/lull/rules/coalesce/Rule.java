@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,14 +58,6 @@ public record Rule(
     return canonical.length() <= LONGEST_PLAIN_VALUE
         ? canonical
         : "#" + Text.fingerprint(canonical);
-  }
-
-  boolean isCheap() {
-    return (windowFromEvent == null || windowFromEvent.isCheap())
-        && summarizer.isCheap()
-        && (timezone == null || timezone.isCheap())
-        && Stream.of(when, key, value, uniqueBy, flushWhen, cancelWhen)
-            .allMatch(expression -> expression == null || expression.isCheap());
   }
 
   boolean takes(Event event) {

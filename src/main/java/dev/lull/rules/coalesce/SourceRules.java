@@ -38,11 +38,6 @@ public record SourceRules(
     return new SourceRules(name, dedupeWindow, rules, watches, at);
   }
 
-  /** Whether routing an event takes so little time that an I/O thread may do it. */
-  public boolean isCheap() {
-    return rules.stream().allMatch(Rule::isCheap) && watches.stream().allMatch(Watch::isCheap);
-  }
-
   /**
    * What an event means to the watches, which get it before the rules do, unless it is a duplicate.
    * {@code notes} gets hints for the sender.

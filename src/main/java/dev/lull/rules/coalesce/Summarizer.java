@@ -70,10 +70,6 @@ record Summarizer(Map<String, Formula> formulas) {
     return summary;
   }
 
-  boolean isCheap() {
-    return formulas.values().stream().allMatch(formula -> formula.expression.isCheap());
-  }
-
   /** The settings as one text, which is null if there are none. */
   @Nullable String text() {
     List<List<String>> all = new ArrayList<>();

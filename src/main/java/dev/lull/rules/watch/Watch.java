@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,13 +80,6 @@ public record Watch(
   /** The types of the events that the watch releases. */
   public List<String> releasedTypes() {
     return resolveAs == null ? List.of(releaseAs) : List.of(releaseAs, resolveAs);
-  }
-
-  /** Whether judging an event takes so little time that an I/O thread may do it. */
-  public boolean isCheap() {
-    return (windowFromEvent == null || windowFromEvent.isCheap())
-        && Stream.of(when, key, cancelWhen)
-            .allMatch(expression -> expression == null || expression.isCheap());
   }
 
   /** A summary, such as "threshold 5 in 1m, as login.attack". */

@@ -50,7 +50,6 @@ public final class Answer {
   private final String contentType;
   private final Map<String, Template> headers = new LinkedHashMap<>();
   private final boolean echoes;
-  private final boolean cheap;
 
   private Answer(Section section, int status, Vocabulary vocabulary) {
     this.status = status;
@@ -76,11 +75,6 @@ public final class Answer {
         .orElse(Map.of())
         .forEach((name, value) -> headers.put(name, Templates.text(value, vocabulary)));
     echoes = isTree || (text != null && !text.isConstant());
-    cheap =
-        !isTree
-            && (when == null || when.isCheap())
-            && (text == null || text.isCheap())
-            && headers.values().stream().allMatch(Template::isCheap);
   }
 
   /** An entry of {@code respond}. */
@@ -104,10 +98,6 @@ public final class Answer {
           "would let a stranger's text run in a browser; an open handshake echoes as text/plain or JSON");
     }
     return answer;
-  }
-
-  public boolean isCheap() {
-    return cheap;
   }
 
   public boolean alwaysApplies() {

@@ -88,10 +88,6 @@ public final class Handshake {
     section.rejectUnknownKeys();
   }
 
-  public boolean isCheap() {
-    return answer.isCheap() && (verify == null || verify.isCheap()) && show == null;
-  }
-
   public boolean verifies() {
     return verify != null;
   }

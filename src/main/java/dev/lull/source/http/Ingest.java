@@ -31,10 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ingest {
 
-  /**
-   * A body up to this size may be decoded on the thread that read it. Sparing the hand-over is
-   * worth about a tenth of the rate of single events.
-   */
+  /** A body up to this size is read before its sender's credential is checked. */
   private static final int SMALL_BODY = 32 << 10;
 
   /** Larger bodies take long enough to have threads of their own. */
@@ -83,9 +80,7 @@ public final class Ingest {
 
   /** An endpoint whose requests commit together with their record in the audit trail. */
   public Endpoint endpoint(Intake source, Function<RequestHead, Act> actOf) {
-    // The rules' expressions run on the thread that submits.
-    boolean cheap = source.isCheap() && source.rules().isCheap();
-    return exchange -> new Call(source, cheap, exchange, actOf).start();
+    return exchange -> new Call(source, exchange, actOf).start();
   }
 
   /** Answers 404 for any path under {@code /ingest/} that names no source which takes requests. */
@@ -113,17 +108,15 @@ public final class Ingest {
    */
   private final class Call {
     private final Intake source;
-    private final boolean cheap;
     private final Exchange exchange;
     private final Function<RequestHead, Act> actOf;
     private final Spool body = new Spool();
     private @Nullable MemoryReservation reservation;
     private @Nullable String startOfBody;
 
-    Call(Intake source, boolean cheap, Exchange exchange, Function<RequestHead, Act> actOf) {
+    Call(Intake source, Exchange exchange, Function<RequestHead, Act> actOf) {
       this.actOf = actOf;
       this.source = source;
-      this.cheap = cheap;
       this.exchange = exchange;
     }
 
@@ -160,9 +153,6 @@ public final class Ingest {
       MemoryReservation memory = MemoryBudget.process().reserve("source " + source.name(), bytes);
       reservation = memory;
       boolean compressed = exchange.header("Content-Encoding") != null;
-      if (memory.isGranted() && cheap && body.length() <= SMALL_BODY && !compressed) {
-        return process(memory, bytes);
-      }
       FairQueue usual = source.proof().blocks() ? waitingForNetwork : decoding;
       FairQueue queue = compressed || body.length() > LARGE_BODY ? decodingLarge : usual;
       return memory

@@ -19,7 +19,6 @@ import java.util.function.Function;
  * its answer. It stores nothing, so {@code lull check} runs the same steps as the gateway.
  *
  * @param methods the HTTP methods that make events
- * @param isCheap whether a small request may be handled on the thread that read it
  * @param startsPoll whether a request only says that there is something to fetch
  */
 public record Intake(
@@ -30,7 +29,6 @@ public record Intake(
     List<Handshake> handshakes,
     RequestDecoder decoder,
     List<Answer> answers,
-    boolean isCheap,
     boolean startsPoll) {
 
   /** Takes Lull's own format and nothing else. */
@@ -44,7 +42,6 @@ public record Intake(
         List.of(),
         RequestDecoder.PLAIN,
         List.of(),
-        dropAndRedact.isCheap(),
         false);
   }
 

@@ -19,11 +19,6 @@ public interface Proof {
     }
   }
 
-  /** Whether checking costs about as much as reading the request. */
-  default boolean isCheap() {
-    return true;
-  }
-
   /** Whether checking may wait for the network. */
   default boolean blocks() {
     return false;

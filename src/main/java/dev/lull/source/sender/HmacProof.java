@@ -56,11 +56,6 @@ final class HmacProof implements Proof {
   }
 
   @Override
-  public boolean isCheap() {
-    return signing.isCheap();
-  }
-
-  @Override
   public boolean isInBody() {
     return signing.isInBody();
   }

@@ -113,14 +113,6 @@ public final class IntakeReader {
     List<Handshake> handshakes =
         handshakes(proof, proofs.secrets().map(Setting::secrets).orElse(List.of()));
     List<Answer> answers = answers();
-    // A preset's expressions are known to take linear time, so only the source's own are checked.
-    boolean cheap =
-        (proof.isCheap() || (proof instanceof HmacProof && !own.has(HmacProof.KEY)))
-            && dropAndRedact.isCheap()
-            && own.find(UNWRAP).map(Expression::isCheap).orElse(true)
-            && ownMap().map(Mapping::isCheap).orElse(true)
-            && (!own.has(HANDSHAKE) || handshakes.stream().allMatch(Handshake::isCheap))
-            && (!own.has(RESPOND) || answers.stream().allMatch(Answer::isCheap));
     return new Intake(
         rules,
         dropAndRedact,
@@ -129,7 +121,6 @@ public final class IntakeReader {
         handshakes,
         decoder,
         answers,
-        cheap,
         startsPoll);
   }
 

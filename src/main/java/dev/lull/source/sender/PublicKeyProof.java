@@ -49,11 +49,6 @@ final class PublicKeyProof implements Proof {
   }
 
   @Override
-  public boolean isCheap() {
-    return false;
-  }
-
-  @Override
   public boolean isInBody() {
     return signing.isInBody();
   }

@@ -32,7 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,12 +104,6 @@ final class Signing {
 
   Encoding encoding() {
     return encoding;
-  }
-
-  boolean isCheap() {
-    return signed.stream().allMatch(Template::isCheap)
-        && Stream.of(signature, timestamp, require, nonce)
-            .allMatch(it -> it == null || it.isCheap());
   }
 
   boolean isInBody() {

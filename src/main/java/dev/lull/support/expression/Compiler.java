@@ -43,15 +43,9 @@ final class Compiler {
   /** Whether what is compiled is compared with another field, as in {@code id == data.chosen}. */
   private boolean againstField;
 
-  private boolean cheap = true;
-
   Compiler(Vocabulary vocabulary, UsedNames names) {
     this.vocabulary = vocabulary;
     this.names = names;
-  }
-
-  boolean isCheap() {
-    return cheap;
   }
 
   ExpressionNode compile(SpelNode node) {
@@ -83,7 +77,6 @@ final class Compiler {
     }
     if (node instanceof FunctionReference) {
       String name = node.toStringAST().substring(1, node.toStringAST().indexOf('('));
-      cheap &= !name.equals("join");
       return Functions.call(name, children(node), vocabulary);
     }
     if (node instanceof Operator operator) {
@@ -115,7 +108,6 @@ final class Compiler {
     }
     if (step instanceof MethodReference method) {
       List<ExpressionNode> arguments = operands(step, true);
-      cheap &= Methods.isCheap(target, method.getName(), arguments);
       return Methods.call(target, method.getName(), arguments);
     }
     if (step instanceof Selection || step instanceof Projection) {
@@ -135,7 +127,6 @@ final class Compiler {
   private ExpressionNode loop(ExpressionNode target, SpelNode step) {
     boolean wasInLoop = inLoop;
     boolean wasAgainstField = againstField;
-    cheap = false;
     inLoop = true;
     againstField = false;
     Comprehension loop = new Comprehension(target, compile(step.getChild(0)), step.getChild(0));
@@ -184,7 +175,6 @@ final class Compiler {
     if (List.of("++", "--", "instanceof").contains(operator)) {
       throw refused(node);
     }
-    cheap &= !operator.equals("matches");
     boolean betweenFields =
         Mistakes.COMPARISONS.contains(operator)
             && !(node.getChild(0) instanceof Literal || node.getChild(1) instanceof Literal);

@@ -29,7 +29,6 @@ public final class Expression {
   private final ExpressionNode node;
   private final List<String> names;
   private final Set<String> members;
-  private final boolean cheap;
 
   /** What an expression starts from. An evaluation keeps the values that it is given. */
   @FunctionalInterface
@@ -84,7 +83,6 @@ public final class Expression {
     }
     this.names = used.names();
     this.members = used.members();
-    this.cheap = compiler.isCheap();
   }
 
   public Json evaluate(Scope scope) {
@@ -127,14 +125,6 @@ public final class Expression {
   /** Whether it names this member of a name, as {@code response.status} does. */
   public boolean uses(String name, String member) {
     return members.contains(name + "." + member);
-  }
-
-  /**
-   * Whether it has no loop, regular expression or repetition, and so costs about as much as reading
-   * its input.
-   */
-  public boolean isCheap() {
-    return cheap;
   }
 
   private static SpelNode parse(String source) {

@@ -33,19 +33,8 @@ final class Methods {
               "formatted"));
 
   static final Set<String> WITH_REGEX = Set.of("matches", "split", "replaceAll", "replaceFirst");
-  private static final Set<String> MULTIPLYING = Set.of("repeat", "formatted", "containsAll");
-  private static final Set<String> SEARCHING =
-      Set.of("contains", "indexOf", "lastIndexOf", "replace");
 
   private Methods() {}
-
-  /** Whether a call takes about one pass over its operands, whatever they hold. */
-  static boolean isCheap(ExpressionNode target, String name, List<ExpressionNode> arguments) {
-    if (SEARCHING.contains(name)) {
-      return target instanceof ExpressionNode.Constant || ExpressionNode.areConstant(arguments);
-    }
-    return !WITH_REGEX.contains(name) && !MULTIPLYING.contains(name);
-  }
 
   /** A call on null is null. */
   static ExpressionNode call(ExpressionNode target, String name, List<ExpressionNode> arguments) {

@@ -89,12 +89,6 @@ public final class Template {
     return placeholders.stream().anyMatch(part -> part.uses(name));
   }
 
-  /** See {@link Expression#isCheap}. */
-  public boolean isCheap() {
-    return placeholders.stream()
-        .allMatch(part -> !(part instanceof Placeholder.Computed c) || c.expression().isCheap());
-  }
-
   private List<String> values(Scope scope, Escape escape) {
     List<String> values = new ArrayList<>(placeholders.size());
     for (Placeholder placeholder : placeholders) {

@@ -57,12 +57,12 @@ class SubmissionQueueTest {
   }
 
   @Test
-  void besideAnotherBatchOneStartsOnceItIsHalfAsLargeOrHasWaitedLongEnough() {
+  void besideAnotherBatchOneStartsOnceItIsNearlyAsLargeOrHasWaitedLongEnough() {
     add("s", 20, "a");
     assertThat(queue.untilNextBatch()).isZero();
     queue.take();
 
-    add("s", 9, "b");
+    add("s", 14, "b");
     assertThat(queue.untilNextBatch()).isEqualTo(SubmissionQueue.MAX_DELAY);
     add("s", 1, "c");
     assertThat(queue.untilNextBatch()).isZero();

@@ -140,7 +140,6 @@ class SnsTest {
             read.handshakes(),
             read.decoder(),
             read.answers(),
-            false,
             false));
   }
 

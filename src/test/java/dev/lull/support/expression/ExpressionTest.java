@@ -223,19 +223,6 @@ class ExpressionTest {
   }
 
   @Test
-  void onlyWhatTakesOnePassIsCheap() {
-    assertThat(
-            Stream.of(
-                    "data.a.b > 1 and !data.c or {'x'}.contains(event_type.trim())",
-                    "data.a matches 'x'",
-                    "data.a.![b]",
-                    "data.a.repeat(2)",
-                    "data.a.contains(data.b)")
-                .map(source -> new Expression(source, Event.FIELDS).isCheap()))
-        .containsExactly(true, false, false, false, false);
-  }
-
-  @Test
   void tellsAMissingFieldFromANullOne() {
     assertThat(
             Stream.of("data.n", "data['n']", "data.no", "data.no.x", "data['no']")
