@@ -12,7 +12,7 @@
 
   <groupId>dev.lull</groupId>
   <artifactId>lull</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <name>Lull</name>
   <description>A self-hosted event gateway that folds bursts of webhooks into single events</description>
 
