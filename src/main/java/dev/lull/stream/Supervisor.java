@@ -107,7 +107,7 @@ final class Supervisor implements AutoCloseable {
             topics,
             Layout.stateTopics(config.settings().applicationId()),
             StreamTopology.transactionTimeout(settings));
-    Progress progress = new Progress(Instant.now());
+    StallCheck stalls = new StallCheck(Instant.now());
     KafkaStreams streams = new KafkaStreams(StreamTopology.build(config, layout, meters), settings);
     try {
       streams.setUncaughtExceptionHandler(
@@ -116,7 +116,7 @@ final class Supervisor implements AutoCloseable {
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
           });
       streams.setStateListener((now, before) -> changedTo(now, failures));
-      streams.setGlobalStateRestoreListener(progress);
+      streams.setGlobalStateRestoreListener(stalls);
       streams.start();
       Throwable failure;
       while ((failure = failures.poll(CHECK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) == null) {
@@ -124,7 +124,7 @@ final class Supervisor implements AutoCloseable {
           // Streams reports nothing while brokers are away, so this call also detects that.
           offsets.checkAndPurge();
           transactions.check(Instant.now());
-          if (progress.hasAdvanced(processing, Instant.now())) {
+          if (stalls.hasAdvanced(processing, Instant.now())) {
             recovered();
           }
         } catch (InterruptException e) {

@@ -7,14 +7,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 
 /** Notices an instance that neither processes nor restores, which Streams takes for no failure. */
-final class Progress implements StateRestoreListener {
+final class StallCheck implements StateRestoreListener {
 
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private volatile boolean restored;
   private Instant advancedAt;
 
-  Progress(Instant start) {
+  StallCheck(Instant start) {
     this.advancedAt = start;
   }
 
