@@ -1,5 +1,6 @@
 package dev.lull.app.server;
 
+import dev.lull.rules.coalesce.Passing;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.rules.coalesce.RuleReader;
 import dev.lull.rules.coalesce.SourceRules;
@@ -12,6 +13,7 @@ import dev.lull.source.stage.StageGraph;
 import dev.lull.source.types.Source;
 import dev.lull.source.types.SourceReader;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.ConfigMistakes;
 import dev.lull.support.config.DatabaseSettings;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.NamedToken;
@@ -84,8 +86,8 @@ public record Config(
     new StageGraph(sourceEntries).checkAll();
     AccessPolicy access = new AccessPolicy(server);
     List<Source> sources = new ArrayList<>();
-    sourceEntries.forEach(
-        (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
+    ConfigMistakes.readEach(
+        sourceEntries, (name, entry) -> sources.add(SourceReader.read(name, entry, rules, access)));
     Set<String> ruleNames =
         sources.stream()
             .flatMap(
@@ -95,7 +97,8 @@ public record Config(
                         source.rules().watches().stream().map(Watch::name)))
             .collect(Collectors.toSet());
     List<Sink> sinks = new ArrayList<>();
-    sinkEntries.forEach(
+    ConfigMistakes.readEach(
+        sinkEntries,
         (name, entry) -> {
           Sink sink = SinkReader.read(name, entry, sourceEntries.keySet(), ruleNames, access);
           FilterCheck.check(entry, sink.filter(), sources);
@@ -189,6 +192,8 @@ public record Config(
           .rules()
           .rules()
           .forEach(rule -> lines.add("  Rule " + rule.name() + ": " + rule.policy().describe()));
+      Passing.kinds(source.rules().rules())
+          .ifPresent(kinds -> lines.add("  Released at once: " + kinds));
       source
           .rules()
           .watches()

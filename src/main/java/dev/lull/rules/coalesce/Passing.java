@@ -10,10 +10,14 @@ public final class Passing {
 
   private Passing() {}
 
-  /** The kinds of event that these rules let pass. It is empty if they hold every event. */
+  /**
+   * The kinds of event that these rules let pass. It is empty if they hold every event, or if there
+   * are none.
+   */
   public static Optional<String> kinds(List<Rule> rules) {
     List<String> kinds = new ArrayList<>();
-    if (rules.stream().noneMatch(rule -> rule.when() == null && rule.match().covers("*"))) {
+    if (!rules.isEmpty()
+        && rules.stream().noneMatch(rule -> rule.when() == null && rule.match().covers("*"))) {
       kinds.add("events that no rule takes");
     }
     if (rules.stream().anyMatch(Passing::needsEntity)) {

@@ -92,6 +92,53 @@ class CommandsTest {
   }
 
   @Test
+  void checkSaysWhichEventsNoRuleHolds() throws IOException {
+    Files.writeString(
+        config(),
+        """
+        sources:
+          a: {type: http, coalesce: {name: a, match: '*', strategy: batch, window: 1s}}
+          b: {type: http, coalesce: {name: b, match: '*', when: data.x, key: '', strategy: batch, window: 1s}}
+          c: {type: http, coalesce: {name: c, match: '*', key: '', strategy: batch, window: 1s}}
+        """);
+
+    assertThat(run("check").out)
+        .contains(
+            "a: batch 1s\n  Released at once: events without an entity_id\n",
+            "b: batch 1s\n  Released at once: events that no rule takes\n",
+            "c: batch 1s\n" + config());
+  }
+
+  @Test
+  void checkReportsAMistakeOfEachSourceAndThenOfEachSink() throws IOException {
+    String yaml =
+        """
+        sources:
+          a: {type: http_poll, url: 'https://example.com', interval: 1m}
+          b: {type: http, coalesce: {name: held, match: x, strategy: batch, windw: 1s}}
+        sinks:
+          c: {type: webhook, url: 'https://example.com', body: x}
+          d: {type: webhook, url: 'https://example.com/${entity_id}'}
+          e: {type: webhook, url: 'https://example.com/${data.id}'}
+          f: {type: command, command: 'echo ${entity_id}'}
+          sound: {type: webhook, url: 'https://example.com', sources: b, rules: held}
+        """;
+
+    Files.writeString(config(), yaml);
+    assertThat(run("check").err)
+        .hasLineCount(2)
+        .containsPattern("sources.a.interval.*did you mean \"poll_interval\"")
+        .containsPattern("sources.b.*did you mean \"window\"");
+    Files.writeString(config(), yaml.replace("interval", "timeout").replace("windw", "window"));
+    assertThat(run("check").err)
+        .hasLineCount(4)
+        .containsPattern("sinks.c.body.*did you mean \"payload\"")
+        .containsPattern("sinks.d.url.*#\\{entity_id}")
+        .containsPattern("sinks.e.url.*#\\{")
+        .containsPattern("sinks.f.command.*#\\{entity_id}");
+  }
+
+  @Test
   void checkTriesASourceOrASink() throws IOException {
     Files.writeString(
         config(),

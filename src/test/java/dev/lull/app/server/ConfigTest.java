@@ -194,6 +194,7 @@ class ConfigTest {
             "Source github (github): POST http://127.0.0.1:8000/ingest/github",
             "  Rule a,b: debounce 2m, emit both",
             "  Rule c: debounce 2m",
+            "  Released at once: events that no rule takes, and events without an entity_id",
             "Sink http_pull (http_pull) takes *: GET http://127.0.0.1:8000/http_pull/extract");
   }
 
