@@ -27,8 +27,8 @@ final class FailureStreak {
   FetchException add(Throwable thrown) {
     FetchException failure = explain(thrown);
     count++;
-    if (!Objects.equals(failure.getMessage(), lastError)) {
-      lastError = failure.getMessage();
+    if (!failure.withoutQuotation().equals(lastError)) {
+      lastError = failure.withoutQuotation();
       log.warn("Source {} is failing: {}; {}", source, lastError, failure.advice());
     }
     return failure;

@@ -16,6 +16,8 @@ public final class FetchException extends RuntimeException {
   /** The pause after a failure that will last until a person acts. */
   public static final Duration PAUSE_FOR_OPERATOR = Duration.ofMinutes(15);
 
+  private final String why;
+  private final String quotation;
   private final String advice;
   private final Duration minimumPause;
 
@@ -29,7 +31,13 @@ public final class FetchException extends RuntimeException {
    *     change of the source's settings cuts short
    */
   public FetchException(String why, String advice, Duration minimumPause) {
-    super(Secrets.mask(why));
+    this(why, "", advice, minimumPause);
+  }
+
+  private FetchException(String why, String quotation, String advice, Duration minimumPause) {
+    super(Secrets.mask(quotation.isEmpty() ? why : why + ": " + quotation));
+    this.why = Secrets.mask(why);
+    this.quotation = quotation;
     this.advice = Secrets.mask(advice);
     this.minimumPause = minimumPause;
   }
@@ -50,6 +58,21 @@ public final class FetchException extends RuntimeException {
     }
     return Text.brief(
         requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()), 200);
+  }
+
+  /** The same failure, with a text at the end of its message that may hold what was fetched. */
+  public FetchException quoting(String text) {
+    return new FetchException(why, text, advice, minimumPause);
+  }
+
+  /** The same cause with other advice, as a failure that may pass by itself. */
+  public FetchException passing(String otherAdvice) {
+    return new FetchException(why, quotation, otherAdvice, Duration.ZERO);
+  }
+
+  /** The message as the log may have it, since the log holds no event data. */
+  String withoutQuotation() {
+    return quotation.isEmpty() ? why : why + " (\"lull status\" has more)";
   }
 
   /** What the operator can do. */

@@ -73,7 +73,9 @@ final class PageReader {
       return settings.successWhen.holds(
           response, () -> PageContents.body(response), requestScope(position));
     } catch (InvalidInputException e) {
-      throw new InvalidInputException("success_when: " + e.getMessage() + excerpt(response));
+      throw new InvalidInputException(
+          "success_when: %s; the answer begins \"%s\""
+              .formatted(e.getMessage(), excerpt(response)));
     }
   }
 
@@ -115,12 +117,12 @@ final class PageReader {
   }
 
   FetchException refused(Response response, Position position) {
+    return withQuotation(explain(response, position), excerpt(response));
+  }
+
+  private FetchException explain(Response response, Position position) {
     int status = response.status();
-    String why =
-        settings.request.origin()
-            + " answered "
-            + SuccessWhen.describeFailure(response)
-            + excerpt(response);
+    String why = settings.request.origin() + " answered " + SuccessWhen.describeFailure(response);
     if (isRateLimit(response)) {
       return new FetchException(
           why,
@@ -146,19 +148,23 @@ final class PageReader {
         settings.longPause());
   }
 
-  /** The reason may quote the response, so it is left out where the source redacts. */
+  /** The reason names a setting or a place, and after its first colon may quote the response. */
   FetchException unreadable(InvalidInputException e) {
-    String reason = String.valueOf(e.getMessage());
-    return new FetchException(
-        "cannot make the request or read its answer: "
-            + (progress.mayKeep("data") ? reason : reason.replaceFirst("(?s):.*", "")),
-        "mend that setting; for a list that the server leaves out when empty, write split: \"body.items ?: {}\"",
-        settings.longPause());
+    String[] reason = String.valueOf(e.getMessage()).split(": ?", 2);
+    FetchException failure =
+        new FetchException(
+            "cannot make the request or read its answer: " + reason[0],
+            "mend that setting; for a list that the server leaves out when empty, write split: \"body.items ?: {}\"",
+            settings.longPause());
+    return reason.length == 1 ? failure : withQuotation(failure, reason[1]);
   }
 
-  /** The start of an answer, to end a message with. A source that redacts keeps none. */
-  private String excerpt(Response response) {
-    String start = Text.brief(response.excerpt(), EXCERPT);
-    return start.isEmpty() || !progress.mayKeep("data") ? "" : ": " + start;
+  /** A source that redacts keeps no part of an answer. */
+  private FetchException withQuotation(FetchException failure, String text) {
+    return progress.mayKeep("data") ? failure.quoting(text) : failure;
+  }
+
+  private static String excerpt(Response response) {
+    return Text.brief(response.excerpt(), EXCERPT);
   }
 }

@@ -139,9 +139,7 @@ final class Poller implements Fetcher.Session {
   private FetchException startOver(FetchException failure) {
     progress.moveCursor(position.rewind().toJson());
     progress.commit();
-    return new FetchException(
-        String.valueOf(failure.getMessage()),
-        "Lull starts from the first page; if this repeats, check next or page");
+    return failure.passing("Lull starts from the first page; if this repeats, check next or page");
   }
 
   /** The URL or the value of {@code page} to go on with, or an empty text if the poll ends here. */
