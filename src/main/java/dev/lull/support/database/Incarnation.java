@@ -22,14 +22,14 @@ record Incarnation(UUID id) {
   private static final Logger log = LoggerFactory.getLogger(Incarnation.class);
 
   /**
-   * Moves the event ids and batch ids past any that the lost writes can have drawn, at a million
+   * Moves a sequence of ids past any that the lost writes can have drawn, at a million
    * ids a second. Clients keep these ids, so they must never come to mean something else.
    */
   private static final String SKIP_IDS =
       """
       SELECT setval(sequence, coalesce(pg_sequence_last_value(sequence), 0) + (
         SELECT 1000000 * ceil(1 + greatest(0, extract(epoch FROM clock_timestamp() - max(seen_at))))::bigint FROM nodes))
-      FROM unnest('{events_id_seq, pull_batches_id_seq}'::regclass[]) AS sequence
+      FROM (SELECT ?::regclass AS sequence) given
       """;
 
   /** The stored incarnation, and how it differs from the database as it is now. */
@@ -59,6 +59,10 @@ record Incarnation(UUID id) {
       }
     }
     Incarnation next = begin(sql, timeline);
+    // Files that were put back look like a restart, and an old batch id must mark no new events.
+    if (stored != null) {
+      sql.number(SKIP_IDS, "pull_batches_id_seq");
+    }
     if (stored != null && stored.failedOver && !stored.restored) {
       next.beginsAfter(Kind.FAILOVER, lostWrites, sql);
     } else if (lostWrites || (stored != null && stored.restored)) {
@@ -89,7 +93,7 @@ record Incarnation(UUID id) {
     // Under the write lock, no node is in the middle of drawing event ids.
     sql.execute("SELECT pg_advisory_xact_lock(1819634796, 'gateway'::regclass::int)");
     long lastEventId = sql.number("SELECT pg_sequence_last_value('events_id_seq')");
-    sql.execute(SKIP_IDS);
+    sql.number(SKIP_IDS, "events_id_seq");
     log.warn(DatabaseChange.record(sql, id, kind, lostWrites, lastEventId).message());
   }
 
