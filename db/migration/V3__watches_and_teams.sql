@@ -134,6 +134,13 @@ COMMENT ON TABLE audit IS 'Each act that changed something, written in the trans
 COMMENT ON COLUMN audit.act IS 'Names the act, so that several transactions add to one count.';
 COMMENT ON COLUMN audit.caller IS 'The name of the token.';
 
+-- A default that is set after its column was added rewrites no table.
+ALTER TABLE pending_events ADD stored_at timestamptz NOT NULL DEFAULT 'epoch', ADD held_at timestamptz;
+ALTER TABLE quarantined_windows ADD stored_at timestamptz, ADD held_at timestamptz;
+ALTER TABLE pending_events ALTER stored_at SET DEFAULT clock_timestamp();
+COMMENT ON COLUMN pending_events.stored_at IS 'When the row was inserted, under the write lock. It tells which windows a count saw.';
+COMMENT ON COLUMN pending_events.held_at IS 'Likewise, when its held event was last replaced.';
+
 ALTER TABLE replays ADD died_by timestamptz;
 COMMENT ON COLUMN replays.died_by IS 'A retry of dead letters leaves those that died after this.';
 

@@ -20,16 +20,13 @@ record Counted(long count, String bound) {
     return new Counted(row.number("count"), (latest == null ? Instant.EPOCH : latest).toString());
   }
 
-  /** The time in a bound that {@link #read} gave, or null without a bound. */
+  /** The time in a bound, or null without a bound. */
   static @Nullable Instant latest(@Nullable String bound) {
     try {
       return bound == null ? null : Times.instant(bound);
     } catch (InvalidInputException e) {
-      throw unreadableBound();
+      throw new InvalidInputException("bound must be that of an earlier count of the same rows");
     }
   }
 
-  static InvalidInputException unreadableBound() {
-    return new InvalidInputException("bound must be that of an earlier count of the same rows");
-  }
 }

@@ -56,7 +56,7 @@ class PendingApi {
 
   private static final String WITHOUT_DATA =
       """
-      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, key, held_since, 0 AS size
+      (SELECT id, serial, wake_at, source, rule, event_type, event_id, entity_id, key, stored_at, held_at, 0 AS size
        FROM pending_events) windows""";
 
   private final Database database;
@@ -160,7 +160,7 @@ class PendingApi {
       @RequestParam("event_type") @Nullable String eventType,
       @RequestParam("event_id") @Nullable String heldEventId) {
     WindowFilter filter = new WindowFilter(source, rule, key, entityId, eventType, heldEventId);
-    return database.transaction(filter::count);
+    return filter.count(database);
   }
 
   @Operation(summary = "Show an open window, with the data that it would release now")

@@ -1,5 +1,7 @@
 package dev.lull.app.admin;
 
+import dev.lull.engine.window.WriteTransaction;
+import dev.lull.support.database.Database;
 import dev.lull.engine.audit.Act;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.support.database.Columns;
@@ -37,33 +39,30 @@ record WindowFilter(
     return search;
   }
 
-  /** The bound is the newest window's serial, and the time of the newest held event. */
-  Counted count(Sql sql) {
-    return narrow(new Search("pending_events", "id"), sql)
-        .aggregate(
-            sql,
-            "count(*) AS count, coalesce(max(serial), 0) AS serial, max(held_since) AS latest",
-            row ->
-                new Counted(
-                    row.number("count"), row.number("serial") + "_" + Counted.read(row).bound()));
+  /** The bound is a moment at which no write was under way, and later writes are not counted. */
+  Counted count(Database database) {
+    String bound =
+        database.transaction(
+            sql -> {
+              WriteTransaction.lock(sql);
+              return sql.one("SELECT clock_timestamp() AS now", row -> row.instant("now").toString());
+            });
+    Search search = new Search("pending_events", "id");
+    within(bound, search);
+    return database.transaction(
+        sql -> narrow(search, sql).aggregate(sql, "count(*) AS count", row -> new Counted(row.number("count"), bound)));
   }
 
-  /** Leaves out the windows that the count with this bound cannot have included. */
+  /** Leaves out the windows that the count with this bound did not include. */
   void within(String bound, Search search) {
-    String[] parts = bound.split("_", 2);
-    if (parts.length < 2 || !parts[0].matches("[0-8]?\\d{1,18}")) {
-      throw Counted.unreadableBound();
-    }
-    search.filter("serial <= ?::bigint", parts[0]);
+    String latest = String.valueOf(Counted.latest(bound));
+    search.filter("stored_at <= ?::timestamptz", latest);
     // An older window may have come to match since, by taking an event of another type or entity.
-    boolean dependsOnHeldEvent = eventType != null || eventId != null;
-    String latest = String.valueOf(Counted.latest(parts[1]));
-    if (dependsOnHeldEvent) {
-      search.filter("held_since <= ?::timestamptz", latest);
+    String holdsSameEvent = "coalesce(held_at, stored_at) <= ?::timestamptz";
+    if (eventType != null || eventId != null) {
+      search.filter(holdsSameEvent, latest);
     } else if (entityId != null) {
-      search.filter(
-          "(key IN (entity_id, event_type || ':' || entity_id) OR held_since <= ?::timestamptz)",
-          latest);
+      search.filter("(key IN (entity_id, event_type || ':' || entity_id) OR " + holdsSameEvent + ")", latest);
     }
   }
 

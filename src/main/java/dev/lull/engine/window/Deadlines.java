@@ -52,6 +52,7 @@ public final class Deadlines {
         """
         UPDATE pending_events SET
           flush_at = flush_at + gap, wake_at = least(wake_at, wake_at + gap),
+          stored_at = least(stored_at, stored_at + gap), held_at = least(held_at, held_at + gap),
           quiet_at = CASE WHEN newest_at IS NULL THEN quiet_at + gap ELSE quiet_at END,
           cap_at = CASE WHEN newest_at IS NULL THEN cap_at + gap ELSE cap_at END
         FROM (SELECT ?::interval AS gap) given

@@ -243,6 +243,13 @@ class TeamTest {
     Json counted = as("viewer", "GET", "/pending/count?event_type=held.counted", "").json();
     send("held.counted", "w1");
     send("held.counted", "w3");
+    // Both writes were planned before the count, and committed after it.
+    gateway.sql(
+        """
+        SELECT lock_writes();
+        UPDATE gateway SET cache_epoch = cache_epoch + 1;
+        UPDATE pending_events SET serial = 1, held_since = 'epoch' WHERE entity_id IN ('w1', 'w3')
+        """);
 
     String body =
         json("{'matching':{'event_type':'held.counted'},'bound':%s}", counted.at("bound"));
