@@ -28,5 +28,4 @@ record Counted(long count, String bound) {
       throw new InvalidInputException("bound must be that of an earlier count of the same rows");
     }
   }
-
 }

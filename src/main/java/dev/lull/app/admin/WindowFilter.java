@@ -1,10 +1,10 @@
 package dev.lull.app.admin;
 
-import dev.lull.engine.window.WriteTransaction;
-import dev.lull.support.database.Database;
 import dev.lull.engine.audit.Act;
+import dev.lull.engine.window.WriteTransaction;
 import dev.lull.rules.coalesce.Rule;
 import dev.lull.support.database.Columns;
+import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.Tallies;
 import java.util.Optional;
@@ -45,12 +45,16 @@ record WindowFilter(
         database.transaction(
             sql -> {
               WriteTransaction.lock(sql);
-              return sql.one("SELECT clock_timestamp() AS now", row -> row.instant("now").toString());
+              return sql.one(
+                  "SELECT clock_timestamp() AS now", row -> row.instant("now").toString());
             });
     Search search = new Search("pending_events", "id");
     within(bound, search);
     return database.transaction(
-        sql -> narrow(search, sql).aggregate(sql, "count(*) AS count", row -> new Counted(row.number("count"), bound)));
+        sql ->
+            narrow(search, sql)
+                .aggregate(
+                    sql, "count(*) AS count", row -> new Counted(row.number("count"), bound)));
   }
 
   /** Leaves out the windows that the count with this bound did not include. */
@@ -62,7 +66,8 @@ record WindowFilter(
     if (eventType != null || eventId != null) {
       search.filter(holdsSameEvent, latest);
     } else if (entityId != null) {
-      search.filter("(key IN (entity_id, event_type || ':' || entity_id) OR " + holdsSameEvent + ")", latest);
+      search.filter(
+          "(key IN (entity_id, event_type || ':' || entity_id) OR " + holdsSameEvent + ")", latest);
     }
   }
 

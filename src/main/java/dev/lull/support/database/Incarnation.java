@@ -22,8 +22,8 @@ record Incarnation(UUID id) {
   private static final Logger log = LoggerFactory.getLogger(Incarnation.class);
 
   /**
-   * Moves a sequence of ids past any that the lost writes can have drawn, at a million
-   * ids a second. Clients keep these ids, so they must never come to mean something else.
+   * Moves a sequence of ids past any that the lost writes can have drawn, at a million ids a
+   * second. Clients keep these ids, so they must never come to mean something else.
    */
   private static final String SKIP_IDS =
       """
