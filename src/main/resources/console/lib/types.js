@@ -29,7 +29,7 @@
  *   quarantined_windows: number, stuck_windows: StuckWindow[],
  *   last_event_id: number, sources: Source[], sinks: Sink[],
  *   live_nodes: LiveNode[], differences: Difference[], unmatched: Unmatched[],
- *   database_change: {kind: string, message: string | null} | null,
+ *   database_change: {kind: string, noticed_at: string, message: string | null} | null,
  *   abandoned_slots: AbandonedSlot[]}} Status
  * @typedef {{kind: "rule" | "sink", name: string, source: string | null, reason: string | null}} Unmatched
  * @typedef {{count: number, bound: string, examined?: number, overtaken?: number}} Count

@@ -123,7 +123,7 @@ function abandonedSlot({ source, slot }) {
   return h(
     "div",
     { class: "failure toolbar", "data-key": source },
-    `The source ${source} has left the file, but its slot still holds back ${bytes(slot.retained_wal_bytes)} of WAL.`,
+    `The source ${source} has left the file, but its slot holds back more and more WAL. It was ${bytes(slot.retained_wal_bytes)} when the source last ran.`,
     resetButton(source, loss),
   );
 }

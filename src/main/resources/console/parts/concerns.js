@@ -1,7 +1,7 @@
 import { h } from "../lib/dom.js";
 import { counted, sum } from "../lib/format.js";
 import { serverNow, status } from "../lib/status.js";
-import { link } from "./blocks.js";
+import { link, time } from "./blocks.js";
 
 /** How long a refused request stays a concern. */
 const REFUSAL_MS = 10 * 60_000;
@@ -35,6 +35,8 @@ export function concerns() {
       h(
         "p",
         { class: "failure" },
+        time(database_change.noticed_at),
+        ": ",
         database_change.message ?? `The database had a ${database_change.kind}.`,
       ),
     ...counts
