@@ -1,7 +1,5 @@
 package dev.lull.source;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.support.config.Key;
@@ -13,13 +11,8 @@ import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonPath;
 import dev.lull.support.text.InvalidInputException;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,9 +41,6 @@ public final class DropAndRedact {
   private static final Pattern QUOTES_NO_INPUT =
       Pattern.compile(
           "the body is empty|event_type is missing, .*|\"[^\"]*\" gave null(, not an array)?");
-
-  /** A string in JSON. If a colon follows, it is a member's name. */
-  private static final Pattern STRING = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\":?");
 
   private final @Nullable Expression dropWhen;
   private final List<JsonPath> redacted;
@@ -111,35 +101,7 @@ public final class DropAndRedact {
         data = isOwnData(event) ? removeMeta(path, data) : data;
       }
     }
-    meta = withoutCopies(meta, event.data(), data);
     return new Event(event.id(), event.type(), event.entityId(), event.occurredAt(), data, meta);
-  }
-
-  /** A map may have copied a text into meta. Once the data no longer has it, the copy is null. */
-  private static Json withoutCopies(Json meta, Json dataBefore, Json dataAfter) {
-    Set<String> inMeta = texts(meta).collect(toSet());
-    if (inMeta.isEmpty() || dataBefore.length() == dataAfter.length()) {
-      return meta;
-    }
-    Set<String> copies = texts(dataBefore).filter(inMeta::contains).collect(toSet());
-    Set<String> kept = texts(dataAfter).filter(copies::contains).collect(toSet());
-    Function<MatchResult, String> replacement =
-        string ->
-            text(string).filter(text -> copies.contains(text) && !kept.contains(text)).isPresent()
-                ? "null"
-                : "$0";
-    return Json.trusted(STRING.matcher(meta.chars()).replaceAll(replacement));
-  }
-
-  /** The texts at any depth of a value, found in one pass. */
-  private static Stream<String> texts(Json value) {
-    return STRING.matcher(value.chars()).results().flatMap(string -> text(string).stream());
-  }
-
-  private static Optional<String> text(MatchResult string) {
-    return Optional.of(string.group())
-        .filter(written -> !written.endsWith(":"))
-        .map(written -> Json.trusted(written).asText());
   }
 
   /** An event that was sent without "data" has the whole object that was sent as its data. */

@@ -54,21 +54,6 @@ class DropAndRedactTest {
   }
 
   @Test
-  void aTextThatLeavesTheDataAlsoLeavesTheCopiesThatMapMadeInMeta() {
-    Event event =
-        TrialSource.of(
-                """
-                type: http
-                map: {event_type: "'e'", meta: "{who: item.user, by: 'mail', country: item.to}"}
-                redact: [data.user.mail, data.user.country]
-                """)
-            .event(json("{'user':{'mail':'\\u0061nn@b','country':'DE','n':1},'to':'DE'}"));
-
-    assertThat(event.meta())
-        .hasToString(json("{'who':{'mail':null,'country':'DE','n':1},'by':'mail','country':'DE'}"));
-  }
-
-  @Test
   void dropWhenSeesWhatIsThenRedactedAndItsErrorsDoNotQuoteThat() {
     TrialSource source = TrialSource.of("type: http\nredact: data.drop\ndrop_when: data.drop");
 
