@@ -3,6 +3,7 @@ package dev.lull.source.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.lull.source.fetch.FetchException;
 import dev.lull.support.database.Sql;
 import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonReader;
@@ -64,6 +65,30 @@ final class TableSnapshot {
             .formatted(
                 SourceConnection.literal(slot.snapshot()),
                 tables.stream().map(SourceTable::sql).collect(joining(", "))));
+    for (SourceTable table : tables) {
+      if (wasRewritten(table)) {
+        throw new FetchException(
+            table.name() + " was rewritten or truncated just as its snapshot began",
+            "Lull takes a new snapshot by itself");
+      }
+    }
+  }
+
+  /**
+   * Whether the table or a partition got a new file between the snapshot and the lock. The rows of
+   * pg_class are those of the snapshot, while the function gives the present file.
+   */
+  private boolean wasRewritten(SourceTable table) throws SQLException {
+    return !database
+        .texts(
+            """
+            SELECT oid FROM pg_class
+            WHERE oid IN (SELECT ?::oid UNION SELECT relid::oid FROM pg_partition_tree(?::oid))
+              AND relfilenode <> pg_relation_filenode(oid)
+            """,
+            table.oid(),
+            table.oid())
+        .isEmpty();
   }
 
   List<TableName> unread() {

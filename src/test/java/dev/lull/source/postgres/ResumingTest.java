@@ -2,10 +2,15 @@ package dev.lull.source.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.lull.source.fetch.Fetcher;
 import dev.lull.source.fetch.InMemoryFetch;
+import dev.lull.source.fetch.Progress;
 import dev.lull.support.json.Json;
 import dev.lull.testing.Wait;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -13,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing is lost or repeated when a session ends, and a gap is never silent. */
 @Tag("slow")
@@ -96,6 +102,42 @@ class ResumingTest {
       shop.sql("VACUUM FULL logs");
       assertThat(shop.fetch.poll()).hasSize(1010);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "PARTITION BY HASH (id); CREATE TABLE part PARTITION OF orders FOR VALUES WITH (MODULUS 1, REMAINDER 0)"
+      })
+  void aSnapshotStartsAgainIfATableIsRewrittenBeforeItIsLocked(String partitions) {
+    String schema =
+        "CREATE TABLE orders (id int PRIMARY KEY, n int) %s; INSERT INTO orders VALUES (1, 7)";
+    try (Shop shop = new Shop(LogicalPostgres.embedded(), schema.formatted(partitions))) {
+      Fetcher source = Shop.fetcher(shop.address, "tables: orders, start: snapshot");
+      Runnable rewrite = () -> shop.sql("ALTER TABLE orders ALTER n TYPE bigint");
+      // The first cursor is set between the making of the slot and the locking of the tables.
+      shop.fetch.restart(progress -> source.open(onFirstCursor(progress, rewrite)));
+      Throwable failure = catchThrowable(shop.fetch::poll);
+
+      assertThat(shop.configure("tables: orders, start: snapshot").fetch.poll())
+          .map(event -> event.data().toString())
+          .containsExactly("{\"id\":1,\"n\":7}");
+      assertThat(failure).hasMessageContaining("was rewritten");
+    }
+  }
+
+  private static Progress onFirstCursor(Progress progress, Runnable action) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("moveCursor") && progress.cursor().at("slot").isNull()) {
+            action.run();
+          }
+          return method.invoke(progress, arguments);
+        };
+    return (Progress)
+        Proxy.newProxyInstance(
+            Progress.class.getClassLoader(), new Class<?>[] {Progress.class}, handler);
   }
 
   @Test
