@@ -3,11 +3,14 @@ package dev.lull.testing;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.watch.Watch;
 import dev.lull.rules.watch.WatchReader;
+import dev.lull.support.config.ConfigFile;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -138,7 +141,9 @@ public record WatchTimeline(String name, String watch, String in, String out) {
 
   /** Reads the inside of a watch's braces. */
   public static Watch read(String watch) {
-    return WatchReader.restore("s", "{name: w, match: e, release_as: fired, " + watch + "}").get(0);
+    String yaml = "{name: w, match: e, release_as: fired, " + watch + "}";
+    return WatchReader.read("s", new ConfigFile("watch", yaml, Map.of()).root().list(), Set.of())
+        .get(0);
   }
 
   /** An event with its time of arrival. */

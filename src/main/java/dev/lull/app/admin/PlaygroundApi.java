@@ -16,10 +16,10 @@ import dev.lull.source.types.Source;
 import dev.lull.support.concurrent.MemoryBudget;
 import dev.lull.support.concurrent.MemoryReservation;
 import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Definition;
 import dev.lull.support.config.Role;
 import dev.lull.support.config.Setting;
 import dev.lull.support.http.Problem;
-import dev.lull.support.json.Json;
 import dev.lull.support.json.JsonValues;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -104,8 +104,8 @@ class PlaygroundApi {
   Rules rules(@PathVariable String name) {
     SourceRules source = rulesOf(name);
     return new Rules(
-        yaml(source.rules().stream().map(Rule::written)),
-        yaml(source.watches().stream().map(Watch::written)));
+        yaml(source.rules().stream().map(Rule::definition)),
+        yaml(source.watches().stream().map(Watch::definition)));
   }
 
   @Operation(summary = "Try rules and watches on recent events; nothing is stored or delivered")
@@ -212,8 +212,9 @@ class PlaygroundApi {
     return totals;
   }
 
-  private static String yaml(Stream<Json> entries) {
-    List<Object> values = entries.map(entry -> requireNonNull(JsonValues.of(entry))).toList();
+  private static String yaml(Stream<Definition> entries) {
+    List<Object> values =
+        entries.map(entry -> requireNonNull(JsonValues.of(entry.masked()))).toList();
     return values.isEmpty() ? "" : YAML.writeValueAsString(values);
   }
 

@@ -4,12 +4,14 @@ import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
+import dev.lull.support.config.Definition;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
 import dev.lull.support.json.Canonical;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
+import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Text;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -25,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key null both for the default key and for {@code key: ""}. {@link Policy#key} tells them
  *     apart
- * @param written the entry as the configuration has it
  */
 public record Rule(
     String source,
@@ -43,7 +44,7 @@ public record Rule(
     Summarizer summarizer,
     @Nullable Template timezone,
     Policy policy,
-    Json written) {
+    Definition definition) {
 
   private static final int LONGEST_PLAIN_VALUE = 200;
 
@@ -94,7 +95,7 @@ public record Rule(
   }
 
   boolean setsFlushOn() {
-    return !written.at(RuleKeys.FLUSH_ON.name()).isNull();
+    return !definition.filled().at(RuleKeys.FLUSH_ON.name()).isNull();
   }
 
   /**
@@ -177,7 +178,7 @@ public record Rule(
     if (result.isNull() && value.missesField(event)) {
       notes.accept(
           "rule \"%s\": the path in value \"%s\" is missing, so the value is null"
-              .formatted(name, value));
+              .formatted(name, Secrets.mask(value.toString())));
     }
     return comparable(result);
   }

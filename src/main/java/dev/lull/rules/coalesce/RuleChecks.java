@@ -6,19 +6,16 @@ import static dev.lull.rules.coalesce.RuleKeys.FORGET_AFTER;
 import static dev.lull.rules.coalesce.RuleKeys.INITIAL;
 import static dev.lull.rules.coalesce.RuleKeys.LIMIT;
 import static dev.lull.rules.coalesce.RuleKeys.MAX_WAIT;
-import static dev.lull.rules.coalesce.RuleKeys.NAME;
 import static dev.lull.rules.coalesce.RuleKeys.NOT_DURING;
 import static dev.lull.rules.coalesce.RuleKeys.SCHEDULE;
 import static dev.lull.rules.coalesce.RuleKeys.SUMMARIZE;
 import static dev.lull.rules.coalesce.RuleKeys.TIMEZONE;
 import static dev.lull.rules.coalesce.RuleKeys.UNIQUE_BY;
 import static dev.lull.rules.coalesce.RuleKeys.VALUE;
-import static dev.lull.rules.coalesce.RuleKeys.WHEN;
 import static dev.lull.rules.coalesce.RuleKeys.WINDOW;
 
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Section;
-import dev.lull.support.config.Setting;
 import java.time.Duration;
 
 /** Refuses the settings of a rule that contradict each other, or that could have no effect. */
@@ -35,11 +32,6 @@ final class RuleChecks {
         CANCEL_ON,
         rule.match().includedGlobs().stream().allMatch(rule.cancelOn()::covers),
         "covers every type in match, so the rule would never hold an event; for some of them, use cancel_when");
-    refuse(
-        section,
-        WHEN,
-        !section.has(NAME) && section.setting(WHEN).filter(Setting::hasVariable).isPresent(),
-        "has a variable, so the rule needs a name; otherwise it is named after its condition, and events and /metrics show the variable's value");
   }
 
   private static void checkTiming(Section section, Policy policy) {

@@ -31,7 +31,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
-import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Definition;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -53,6 +53,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source's {@code coalesce} list. */
@@ -95,7 +96,10 @@ public final class RuleReader {
   public static String store(List<Rule> rules) {
     return Json.of(
             rules.stream()
-                .map(rule -> Json.object("rule", rule.written(), "policy", rule.policy().toJson()))
+                .map(
+                    rule ->
+                        Json.object(
+                            "rule", rule.definition().toJson(), "policy", rule.policy().toJson()))
                 .toList())
         .toString();
   }
@@ -106,12 +110,10 @@ public final class RuleReader {
         .map(
             entry -> {
               Policy policy = Policy.fromJson(entry.at("policy"));
+              Definition definition = Definition.fromJson(entry.at("rule"));
               return new RuleReader(
                       policy.emit(), policy.time(), requireNonNullElse(policy.maxSize(), 0))
-                  .rule(
-                      source,
-                      new ConfigFile("the rules in force", entry.at("rule").toString(), Map.of())
-                          .root());
+                  .rule(source, definition.setting(), () -> definition);
             })
         .toList();
   }
@@ -119,7 +121,7 @@ public final class RuleReader {
   public List<Rule> read(String source, List<Setting> entries) {
     Map<String, Rule> rules = new LinkedHashMap<>();
     for (Setting entry : entries) {
-      Rule rule = rule(source, entry);
+      Rule rule = rule(source, entry, entry::definition);
       if (rules.containsKey(rule.name())) {
         throw entry.error(
             "an earlier rule is also named \""
@@ -154,13 +156,16 @@ public final class RuleReader {
             + "; move this rule up, or narrow the other's match or when");
   }
 
-  private Rule rule(String source, Setting entry) {
+  /** The definition is asked for late, since the readers of the keys have the better errors. */
+  private Rule rule(String source, Setting entry, Supplier<Definition> defined) {
     Section section = entry.section();
     RuleHints.check(entry);
     Patterns match = section.require(MATCH);
     Expression when = section.find(WHEN).orElse(null);
     Policy policy = policy(section);
-    String name = section.find(NAME).orElse(match + (when == null ? "" : " when " + when));
+    Definition definition = defined.get();
+    String condition = when == null ? "" : " when " + definition.maskedText(WHEN.name());
+    String name = section.find(NAME).orElse(match + condition);
     Rule rule =
         new Rule(
             source,
@@ -178,7 +183,7 @@ public final class RuleReader {
             section.find(SUMMARIZE).orElse(Summarizer.NONE),
             section.find(TIMEZONE).map(RuleReader::template).orElse(null),
             policy,
-            entry.selfContained());
+            definition);
     RuleChecks.check(section, rule);
     section.rejectUnknownKeys();
     return rule;

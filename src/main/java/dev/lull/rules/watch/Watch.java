@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lull.rules.event.Event;
 import dev.lull.rules.time.WindowLength;
+import dev.lull.support.config.Definition;
 import dev.lull.support.expression.Expression;
 import dev.lull.support.expression.Template;
-import dev.lull.support.json.Json;
 import dev.lull.support.text.InvalidInputException;
 import dev.lull.support.text.Patterns;
 import dev.lull.support.text.Text;
@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param key null for {@code key: ""}, which makes one key of all events
  * @param window zero if it comes from the event
  * @param expect the keys that are watched even if they never report
- * @param written the entry as the configuration has it
  */
 public record Watch(
     String source,
@@ -43,7 +42,7 @@ public record Watch(
     @Nullable Duration repeat,
     @Nullable Duration forgetAfter,
     Set<String> expect,
-    Json written) {
+    Definition definition) {
 
   /**
    * What an event means to this watch, if anything. It needs no state. A watch never rejects an
@@ -84,7 +83,8 @@ public record Watch(
 
   /** A summary, such as "threshold 5 in 1m, as login.attack". */
   public String describe() {
-    String length = windowFromEvent == null ? Times.format(window) : written.at("window").asText();
+    String length =
+        windowFromEvent == null ? Times.format(window) : definition.maskedText("window");
     return Text.word(kind.cause())
         + " "
         + (kind instanceof WatchKind.Threshold threshold ? threshold.count() + " in " : "")

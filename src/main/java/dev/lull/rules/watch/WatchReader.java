@@ -3,7 +3,7 @@ package dev.lull.rules.watch;
 import dev.lull.rules.event.Event;
 import dev.lull.rules.time.Schedule;
 import dev.lull.rules.time.WindowLength;
-import dev.lull.support.config.ConfigFile;
+import dev.lull.support.config.Definition;
 import dev.lull.support.config.Key;
 import dev.lull.support.config.Keys;
 import dev.lull.support.config.Kind;
@@ -20,9 +20,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Reads a source's {@code watch} list, and refuses settings that could have no effect. */
 public final class WatchReader {
@@ -133,7 +133,7 @@ public final class WatchReader {
     Set<String> names = new HashSet<>(ruleNames);
     List<Watch> watches = new ArrayList<>();
     for (Setting entry : entries) {
-      Watch watch = watch(source, entry);
+      Watch watch = watch(source, entry, entry::definition);
       if (!names.add(watch.name())) {
         String other = ruleNames.contains(watch.name()) ? "a rule" : "an earlier watch";
         throw entry
@@ -147,15 +147,18 @@ public final class WatchReader {
 
   /** A text that another node can {@link #restore} the watches from. */
   public static String store(List<Watch> watches) {
-    return Json.of(watches.stream().map(Watch::written).toList()).toString();
+    return Json.of(watches.stream().map(watch -> watch.definition().toJson()).toList()).toString();
   }
 
   public static List<Watch> restore(String source, String stored) {
-    return read(
-        source, new ConfigFile("the watches in force", stored, Map.of()).root().list(), Set.of());
+    return Json.trusted(stored)
+        .elements()
+        .map(Definition::fromJson)
+        .map(definition -> watch(source, definition.setting(), () -> definition))
+        .toList();
   }
 
-  private static Watch watch(String source, Setting entry) {
+  private static Watch watch(String source, Setting entry, Supplier<Definition> defined) {
     Section section = entry.section();
     // A misspelt key explains more than the errors that follow from it.
     KEYS.all().forEach(section::setting);
@@ -180,7 +183,7 @@ public final class WatchReader {
             section.find(REPEAT).orElse(null),
             section.find(FORGET_AFTER).flatMap(after -> after).orElse(null),
             new LinkedHashSet<>(section.find(EXPECT).orElse(List.of())),
-            entry.selfContained());
+            defined.get());
     check(section, watch);
     return watch;
   }

@@ -13,7 +13,9 @@ import dev.lull.support.text.Patterns;
 import dev.lull.support.text.Secrets;
 import dev.lull.support.text.Spelling;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -41,7 +43,8 @@ public final class Filter {
           "A condition on the envelope, which must hold for the sink to take it.");
 
   public static final Keys KEYS = Keys.of(MATCH, SOURCES, RULES, WHEN);
-  public static final Filter ALL = new Filter(List.of("*"), List.of(), List.of(), null, 0);
+  public static final Filter ALL =
+      new Filter(List.of("*"), List.of(), List.of(), null, List.of(), 0);
 
   private final Patterns match;
   private final List<String> sources;
@@ -62,13 +65,14 @@ public final class Filter {
       List<String> sources,
       List<String> rules,
       @Nullable Expression when,
+      List<String> secrets,
       int configuredSources) {
     this.takesSeveralSources = (sources.isEmpty() ? configuredSources : sources.size()) > 1;
     this.match = new Patterns(globs);
     this.sources = sources;
     this.rules = rules;
     this.when = when;
-    this.json =
+    Json settings =
         Json.object(
             "match",
             globs,
@@ -78,16 +82,22 @@ public final class Filter {
             rules,
             "when",
             when == null ? null : when.toString());
+    // The secrets in the condition are stored with it, so that every node can mask them.
+    Map<String, Object> members = new LinkedHashMap<>(settings.members());
+    if (!secrets.isEmpty()) {
+      members.put("secrets", secrets);
+    }
+    this.json = Json.of(members);
   }
 
   public static Filter read(Section section, Set<String> sources, Set<String> rules) {
     section.setting(MATCH).ifPresent(Kind.PATTERNS::read);
-    section.setting(WHEN).ifPresent(Setting::refuseSecrets);
     return new Filter(
         section.require(MATCH),
         known(section.find(SOURCES), "source", sources),
         known(section.find(RULES), "rule", rules),
         section.find(WHEN).orElse(null),
+        section.setting(WHEN).map(when -> when.definition().secrets()).orElse(List.of()),
         sources.size());
   }
 
@@ -95,11 +105,14 @@ public final class Filter {
   public static Filter of(Json json) {
     Function<String, List<String>> texts =
         name -> json.at(name).elements().map(Json::asText).toList();
+    List<String> secrets = texts.apply("secrets");
+    secrets.forEach(Secrets::add);
     return new Filter(
         texts.apply("match"),
         texts.apply("sources"),
         texts.apply("rules"),
         condition(json.at("when")),
+        secrets,
         0);
   }
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -50,7 +51,7 @@ final class Document {
 
   private record Variable(String name, String value) {
     boolean isSecret() {
-      return name.equals("file") || Secrets.isCredentialName(name);
+      return name.startsWith("file:") || Secrets.isCredentialName(name);
     }
   }
 
@@ -69,13 +70,17 @@ final class Document {
     variablesIn(written).forEach(variable -> conceal(variable.value));
   }
 
-  boolean hasVariable(String written) {
-    return !variablesIn(written).isEmpty();
+  /** The values of the variables in this text that are secrets wherever they stand. */
+  Stream<String> secretsIn(String written) {
+    return variablesIn(written).stream()
+        .filter(Variable::isSecret)
+        .map(secret -> withoutOrigin(secret.value));
   }
 
-  /** The name of a variable in this text that is a secret wherever it stands. */
-  Optional<String> secretVariableIn(String written) {
-    return variablesIn(written).stream().filter(Variable::isSecret).map(Variable::name).findFirst();
+  /** Expands a text, but leaves each of those variables as {@code ${NAME}}. */
+  String expandMasked(String written) {
+    return variables.expand(
+        written, (name, value) -> new Variable(name, value).isSecret() ? "${" + name + "}" : value);
   }
 
   String expandCommand(String written) {
@@ -131,14 +136,24 @@ final class Document {
 
   private String expandOnce(String written) {
     List<Variable> used = new ArrayList<>();
-    String text = variables.expand(written, (name, value) -> used.add(new Variable(name, value)));
+    String text =
+        variables.expand(
+            written,
+            (name, value) -> {
+              used.add(new Variable(name, value));
+              return value;
+            });
     used.stream().filter(Variable::isSecret).forEach(secret -> conceal(secret.value));
     inserted.put(written, used);
     return text;
   }
 
-  /** The host of a URL is no secret, since status and errors must say where a request went. */
   private static void conceal(String value) {
-    Secrets.add(ORIGIN.matcher(value).replaceFirst(""));
+    Secrets.add(withoutOrigin(value));
+  }
+
+  /** The host of a URL is no secret, since status and errors must say where a request went. */
+  private static String withoutOrigin(String value) {
+    return ORIGIN.matcher(value).replaceFirst("");
   }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -54,11 +55,6 @@ public final class Setting {
   public String shellText() {
     document.commands.add(scalar());
     return blame(() -> document.expandCommand(scalar().getValue()));
-  }
-
-  /** Whether a variable supplies any of the text. */
-  public boolean hasVariable() {
-    return blame(() -> document.hasVariable(scalar().getValue()));
   }
 
   /** A variable of the environment, or else of {@code .env}. */
@@ -145,47 +141,47 @@ public final class Setting {
    * The value as JSON. Only unquoted numbers, {@code true}, {@code false} and null are not text.
    */
   public Json json() {
-    return json(UnaryOperator.identity());
+    return json(Setting::text, UnaryOperator.identity());
   }
 
-  /** The value as JSON that means the same when it is read as a configuration with no variables. */
-  public Json selfContained() {
-    refuseSecrets();
-    return json(Variables::escape);
+  /** The value in the form in which the nodes share it. */
+  public Definition definition() {
+    return new Definition(
+        json(Setting::text, Variables::escape),
+        json(Setting::maskedText, Variables::escape),
+        secretValues().distinct().toList());
   }
 
-  /** For a setting that the nodes share through the database, with its variables filled in. */
-  public void refuseSecrets() {
+  private String maskedText() {
+    return blame(() -> document.expandMasked(scalar().getValue()));
+  }
+
+  private Stream<String> secretValues() {
     if (isList() || isMap()) {
-      (isList() ? list() : entries().values()).forEach(Setting::refuseSecrets);
-    } else if (!isBlank()) {
-      blame(() -> document.secretVariableIn(scalar().getValue()))
-          .ifPresent(
-              name -> {
-                throw error(
-                    "${%s} counts as a secret, and this setting is stored and shown; check it in the source's drop_when, or use a variable of another name if it is no secret"
-                        .formatted(name));
-              });
+      return (isList() ? list() : entries().values()).stream().flatMap(Setting::secretValues);
     }
+    return isBlank() ? Stream.empty() : document.secretsIn(scalar().getValue());
   }
 
-  private Json json(UnaryOperator<String> escape) {
+  private Json json(Function<Setting, String> textOf, UnaryOperator<String> escape) {
     if (isList()) {
-      return Json.of(list().stream().map(item -> item.json(escape)).toList());
+      return Json.of(list().stream().map(item -> item.json(textOf, escape)).toList());
     }
     if (isMap()) {
       Map<String, Json> members = new LinkedHashMap<>();
-      entries().forEach((name, value) -> members.put(escape.apply(name), value.json(escape)));
+      entries()
+          .forEach((name, value) -> members.put(escape.apply(name), value.json(textOf, escape)));
       return Json.of(members);
     }
     if (isBlank()) {
       return Json.NULL;
     }
+    String text = textOf.apply(this);
     boolean typed =
         node instanceof ScalarNode scalar
             && scalar.isPlain()
-            && text().matches("true|false|null|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
-    return typed ? Json.trusted(text()) : Json.of(escape.apply(text()));
+            && text.matches("true|false|null|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
+    return typed ? Json.trusted(text) : Json.of(escape.apply(text));
   }
 
   public boolean isList() {

@@ -3,7 +3,7 @@ package dev.lull.support.config;
 import dev.lull.support.text.InvalidInputException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,6 +38,11 @@ final class Variables {
     return ESCAPABLE.matcher(text).replaceAll("\\$\\$");
   }
 
+  /** The reverse of {@link #escape}. */
+  static String unescape(String text) {
+    return new Variables(Map.of(), null).expand(text, (name, value) -> value);
+  }
+
   /** Expands only {@code ${NAME}} and {@code ${NAME:-default}}, as commands and .env need. */
   static String expandBraced(String text, Function<String, @Nullable String> names) {
     StringBuilder out = new StringBuilder();
@@ -55,9 +60,12 @@ final class Variables {
     return found.appendTail(out).toString();
   }
 
-  /** Tells the listener each variable's name and value. The name of a file's text is "file". */
-  String expand(String text, BiConsumer<String, String> listener) {
-    return expand(text, listener, 0);
+  /**
+   * Puts in what {@code fill} makes of each variable's name and value. The name of a file's text is
+   * "file:" and its path as written.
+   */
+  String expand(String text, BinaryOperator<String> fill) {
+    return expand(text, fill, 0);
   }
 
   synchronized @Nullable String find(String name) {
@@ -71,7 +79,7 @@ final class Variables {
     return dotEnv.find(name);
   }
 
-  private String expand(String text, BiConsumer<String, String> listener, int depth) {
+  private String expand(String text, BinaryOperator<String> fill, int depth) {
     if (depth > MAX_NESTING) {
       throw new InvalidInputException("variables are nested more than " + MAX_NESTING + " deep");
     }
@@ -81,37 +89,35 @@ final class Variables {
       out.append(text, copied, form.start());
       copied = form.end();
       if (form.group("name") != null) {
-        String value = require(form.group("name"));
-        listener.accept(form.group("name"), value);
-        append(value, out);
+        append(fill.apply(form.group("name"), require(form.group("name"))), out);
       } else if (form.group().equals("$$")) {
         out.append('$').append(text.charAt(copied++));
       } else {
         int end = closingBrace(text, copied);
-        String value = braced(text.substring(copied, end), listener, depth);
-        listener.accept(text.substring(copied, end).split(":", 2)[0], value);
-        append(value, out);
+        append(braced(text.substring(copied, end), fill, depth), out);
         copied = end + 1;
       }
     }
     return out.append(text, copied, text.length()).toString();
   }
 
-  private String braced(String content, BiConsumer<String, String> listener, int depth) {
+  private String braced(String content, BinaryOperator<String> fill, int depth) {
     Matcher form = BRACED.matcher(content);
     if (!form.matches()) {
       throw misspelt();
     }
     if (form.group("path") != null) {
-      return file(expand(form.group("path").strip(), (name, part) -> {}, depth + 1));
+      String path = expand(form.group("path").strip(), (inner, part) -> part, depth + 1);
+      return fill.apply(content, file(path));
     }
+    String name = form.group("name");
     if (form.group("fallback") == null) {
-      return require(form.group("name"));
+      return fill.apply(name, require(name));
     }
-    String value = find(form.group("name"));
-    return value == null || value.isEmpty()
-        ? expand(form.group("fallback"), listener, depth + 1)
-        : value;
+    String value = find(name);
+    return fill.apply(
+        name,
+        value == null || value.isEmpty() ? expand(form.group("fallback"), fill, depth + 1) : value);
   }
 
   private String require(String name) {

@@ -1,17 +1,35 @@
 package dev.lull.support.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lull.app.server.Config;
+import dev.lull.rules.coalesce.Rule;
+import dev.lull.rules.coalesce.RuleReader;
+import dev.lull.rules.watch.WatchReader;
+import dev.lull.sink.delivery.Filter;
+import dev.lull.support.json.Json;
 import dev.lull.support.text.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of the secrets that a configuration holds. */
 class SecretsTest {
+
+  @TempDir static Path folder;
+
+  @BeforeAll
+  static void writeSecretFile() throws IOException {
+    Files.writeString(folder.resolve("token.txt"), "hush-2");
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"x9", "hunter"})
@@ -26,28 +44,54 @@ class SecretsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "sources: {s: {type: http, coalesce: {match: e, strategy: batch, window: 1s, name: r, when: CONDITION}}}",
-        "sources: {s: {type: http, watch: {name: w, match: e, strategy: silence, window: 1s, release_as: x, when: CONDITION}}}",
-        "{sources: {s: {type: http}}, sinks: {out: {type: http_pull, when: CONDITION}}}"
-      })
-  void whatTheNodesShareMayHaveAVariableButNoSecret(String yaml) {
-    read(yaml.replace("CONDITION", "\"data.n == '${TEAM}'\""));
+  @CsvSource({
+    "${API_TOKEN}, ${API_TOKEN}",
+    "$API_TOKEN, ${API_TOKEN}",
+    "${UNSET:-$API_TOKEN}, ${API_TOKEN}",
+    "${TEAM}-${API_TOKEN:-none}, blue-${API_TOKEN}",
+    "${file:token.txt}, ${file:token.txt}",
+    "${TEAM} $$USD, blue $USD"
+  })
+  void aRulesDefaultNameHasASecretsVariableOnEveryNode(String written, String named) {
+    List<Rule> rules =
+        rulesOf(
+            read(
+                "sources: {s: {type: http, coalesce: {match: e, strategy: batch, window: 1s, when: \"data.t == '%s'\"}}}"
+                    .formatted(written)));
+    List<Rule> restored = RuleReader.restore("s", RuleReader.store(rules));
 
-    for (String secret : new String[] {"${API_TOKEN}", "${UNSET:-$API_TOKEN}"}) {
-      assertThatThrownBy(() -> read(yaml.replace("CONDITION", "\"data.n == '" + secret + "'\"")))
-          .hasMessageContainingAll("when: ", "API_TOKEN", "drop_when")
-          .hasMessageNotContaining("hush");
-    }
+    assertThat(List.of(rules.get(0).name(), restored.get(0).name()))
+        .containsOnly("e when data.t == '" + named + "'");
+    assertThat(RuleReader.store(restored)).isEqualTo(RuleReader.store(rules));
   }
 
   @Test
-  void aRuleIsNotNamedAfterAConditionWithAVariable() {
-    String rule = "{match: e, strategy: batch, window: 1s, when: \"data.n == '${TEAM}'\"}";
+  void aNodeThatRestoresARuleAWatchOrAFilterMasksASecretThatItNeverHad() {
+    Config config =
+        read(
+            """
+            sources:
+              s:
+                type: http
+                coalesce: {match: e, strategy: debounce, key: entity_id, window: 1s, value: "data['${API_TOKEN}']"}
+                watch: {name: w, match: e, strategy: silence, window: 1s, release_as: x, key: "'${API_TOKEN}'"}
+            sinks: {out: {type: http_pull, when: "data.t == '${API_TOKEN}'"}}
+            """);
+    String rules = RuleReader.store(rulesOf(config));
+    String watches = WatchReader.store(config.sources().get(0).rules().watches());
+    Json filter = config.sinks().get(0).filter().toJson();
 
-    assertThatThrownBy(() -> read("sources: {s: {type: http, coalesce: " + rule + "}}"))
-        .hasMessageContaining("when: has a variable, so the rule needs a name");
+    assertThat(
+            List.<Runnable>of(
+                () -> RuleReader.restore("s", rules),
+                () -> WatchReader.restore("s", watches),
+                () -> Filter.of(filter)))
+        .allSatisfy(
+            restore -> {
+              Secrets.clear();
+              restore.run();
+              assertThat(Secrets.mask("hush-1")).isEqualTo("***");
+            });
   }
 
   @ParameterizedTest
@@ -63,7 +107,12 @@ class SecretsTest {
     assertThat(Secrets.mask("got " + echoed + ".")).isEqualTo("got ***.");
   }
 
-  private static void read(String yaml) {
-    Config.read(new ConfigFile("test.yaml", yaml, Map.of("TEAM", "blue", "API_TOKEN", "hush-1")));
+  private static List<Rule> rulesOf(Config config) {
+    return config.sources().get(0).rules().rules();
+  }
+
+  private static Config read(String yaml) {
+    return Config.read(
+        new ConfigFile("test.yaml", yaml, Map.of("TEAM", "blue", "API_TOKEN", "hush-1"), folder));
   }
 }

@@ -108,10 +108,11 @@ class VariablesTest {
   }
 
   @Test
-  void selfContainedJsonReadsTheSameWithNoVariables() {
+  void aDefinitionReadsTheSameWithNoVariables() {
     Setting rule = root("when: ${TRICKY} $$$$X");
 
-    assertThat(new ConfigFile("rules", rule.selfContained().toString(), Map.of()).root().json())
+    assertThat(
+            new ConfigFile("rules", rule.definition().filled().toString(), Map.of()).root().json())
         .isEqualTo(rule.json());
   }
 
