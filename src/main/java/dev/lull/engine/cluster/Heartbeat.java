@@ -48,7 +48,7 @@ public final class Heartbeat implements AutoCloseable {
   private final Node node;
   private final Recovery recovery;
   private final String host = hostName() + " (pid " + ProcessHandle.current().pid() + ")";
-  private final Loop loop = new Loop("the heartbeat", this::runOnce);
+  private final Loop loop = new Loop("the heartbeat", this::runOnce).loggingRecovery();
   private final AtomicReference<CompletableFuture<Boolean>> nextBeat =
       new AtomicReference<>(new CompletableFuture<>());
 

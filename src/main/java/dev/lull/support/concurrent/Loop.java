@@ -41,6 +41,7 @@ public final class Loop implements AutoCloseable {
 
   private boolean started;
   private boolean stopped;
+  private boolean logsRecovery;
 
   /** Whether the loop was woken while it could not start another step. */
   private boolean woken;
@@ -50,7 +51,7 @@ public final class Loop implements AutoCloseable {
 
   private @Nullable Alarm alarm;
 
-  /** When the last step failed, until the loop is known to work again. */
+  /** When the last step failed, until that series of failures has ended. */
   private @Nullable Long failedAt;
 
   private record Alarm(long at, Future<?> task) {}
@@ -78,6 +79,15 @@ public final class Loop implements AutoCloseable {
     this.scheduler = scheduler;
     this.parallelism = parallelism;
     this.step = step;
+  }
+
+  /**
+   * Has the loop log that it works again after a failure. This is only for a loop whose every step
+   * does its work, since a step that has nothing to do succeeds during an outage too.
+   */
+  public synchronized Loop loggingRecovery() {
+    logsRecovery = true;
+    return this;
   }
 
   /** Runs the first step. Until then, {@link #wake} does nothing. */
@@ -228,13 +238,13 @@ public final class Loop implements AutoCloseable {
     failedAt = scheduler.nanoTime();
   }
 
-  /**
-   * A step that succeeds right after a failure may have had nothing to do, so it proves nothing.
-   */
+  /** A success right after a failure does not end the series, or each failure would be logged. */
   private void noteSuccess() {
     if (failedAt != null && scheduler.nanoTime() - failedAt >= AFTER_FAILURE.toNanos()) {
       failedAt = null;
-      log.info("{} works again", name);
+      if (logsRecovery) {
+        log.info("{} works again", name);
+      }
     }
   }
 }

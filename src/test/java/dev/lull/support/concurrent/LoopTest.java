@@ -3,6 +3,10 @@ package dev.lull.support.concurrent;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 class LoopTest {
 
@@ -75,6 +80,44 @@ class LoopTest {
 
     assertThat(interrupted.join()).isFalse();
     assertThat(entered.availablePermits()).isZero();
+  }
+
+  @Test
+  void aStepThatMayHaveBeenIdleIsNotLoggedAsARecovery() {
+    assertThat(logOf(loop(this::failAtFirst))).containsExactly("test failed, and will try again");
+  }
+
+  @Test
+  void aLoopWhoseStepsAllWorkLogsItsRecoveryOnce() {
+    assertThat(logOf(loop(this::failAtFirst).loggingRecovery()))
+        .containsExactly("test failed, and will try again", "test works again");
+  }
+
+  private Duration failAtFirst() {
+    if (steps.size() == 1) {
+      throw new IllegalStateException("the first step fails");
+    }
+    return ofSeconds(1);
+  }
+
+  private List<String> logOf(Loop loop) {
+    Logger logger = (Logger) LoggerFactory.getLogger(Loop.class);
+    Level level = logger.getLevel();
+    ListAppender<ILoggingEvent> lines = new ListAppender<>();
+    lines.start();
+    logger.addAppender(lines);
+    logger.setLevel(Level.INFO);
+    try {
+      loop.start();
+      until(5);
+    } finally {
+      logger.setLevel(level);
+      logger.detachAppender(lines);
+    }
+    return lines.list.stream()
+        .map(ILoggingEvent::getFormattedMessage)
+        .filter(line -> line.startsWith("test "))
+        .toList();
   }
 
   private Loop loop(Supplier<Duration> step) {
