@@ -45,13 +45,21 @@ record Troubles(
         AND EXISTS (SELECT FROM leases WHERE job = 'source ' || source AND holder IS NOT NULL)
       """;
 
-  /** A sink is down after two failed attempts and five seconds without a delivery. */
+  /**
+   * A sink is down after two failed attempts and five seconds without a delivery, if an event that
+   * failed still waits. One that has given up on all of them is not being tried, so nothing is
+   * known of it. A sink that has left the configuration keeps its row, but no live node has a filter for it.
+   */
   private static final String SINKS =
       """
       SELECT name, failing_since AS since FROM sinks s
-      WHERE failing_since IS NULL OR (failing_since < now() - interval '5 seconds' AND EXISTS (
-        SELECT FROM failed_attempts a, LATERAL (SELECT source FROM events WHERE id = a.event OFFSET 0) e
-        WHERE sink_id = s.id AND at >= s.failing_since AND source <> ALL (?::text[]) OFFSET 1))
+      WHERE failing_since IS NULL OR (failing_since < now() - interval '5 seconds'
+        AND EXISTS (SELECT FROM sink_filters f JOIN nodes n ON n.id = f.node
+                    WHERE sink_id = s.id AND through IS NULL AND alive_until > now())
+        AND (SELECT last_error FROM deliveries WHERE sink_id = s.id ORDER BY event LIMIT 1) IS NOT NULL
+        AND EXISTS (
+          SELECT FROM failed_attempts a, LATERAL (SELECT source FROM events WHERE id = a.event OFFSET 0) e
+          WHERE sink_id = s.id AND at >= s.failing_since AND source <> ALL (?::text[]) OFFSET 1))
       """;
 
   private static final String DEAD_LETTERS =
