@@ -38,6 +38,12 @@ public interface Progress {
 
   void moveCursor(Json cursor);
 
+  /**
+   * When a failover or a restore of Lull's own database was last noticed, or the epoch if never.
+   * Either may have put an earlier cursor back.
+   */
+  Instant databaseChangedAt();
+
   /** The snapshots that exist under these keys, in one query. */
   Map<String, Json> snapshots(Collection<String> keys);
 

@@ -5,6 +5,7 @@ import dev.lull.rules.event.Event;
 import dev.lull.rules.event.Incoming;
 import dev.lull.source.Draft;
 import dev.lull.support.concurrent.MemoryReservation;
+import dev.lull.support.database.DatabaseChange;
 import dev.lull.support.json.Json;
 import dev.lull.support.text.Text;
 import java.time.Duration;
@@ -82,6 +83,11 @@ final class StoredProgress implements Progress {
       cursor = next.detached();
       changes.cursor = cursor;
     }
+  }
+
+  @Override
+  public Instant databaseChangedAt() {
+    return ownRecords().database().snapshot(DatabaseChange::lastNoticedAt);
   }
 
   @Override

@@ -48,7 +48,8 @@ record Troubles(
   /**
    * A sink is down after two failed attempts and five seconds without a delivery, if an event that
    * failed still waits. One that has given up on all of them is not being tried, so nothing is
-   * known of it. A sink that has left the configuration keeps its row, but no live node has a filter for it.
+   * known of it. A sink that has left the configuration keeps its row, but no live node has a
+   * filter for it.
    */
   private static final String SINKS =
       """

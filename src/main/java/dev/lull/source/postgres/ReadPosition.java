@@ -31,6 +31,10 @@ record ReadPosition(
     return new ReadPosition(laterTimeline, lsn, partLsn, partChanges);
   }
 
+  ReadPosition skipTo(LogSequenceNumber later) {
+    return new ReadPosition(timeline, later, partLsn, partChanges);
+  }
+
   /** Whether nothing has been read from this point of the log on. */
   boolean isWithin(LogSequenceNumber end) {
     return lsn.compareTo(end) <= 0 && partLsn.compareTo(end) < 0;

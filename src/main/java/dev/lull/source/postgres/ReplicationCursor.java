@@ -12,6 +12,7 @@ import java.util.TreeMap;
  * The cursor of a source that follows tables.
  *
  * @param storedAt when the position was stored, for naming a gap
+ * @param databaseChangedAt the last change of Lull's own database that the position allows for
  * @param publication the publication's oid
  * @param members the oid of each table's membership in the publication
  * @param unread the tables whose snapshot is not complete, in the order of reading
@@ -21,6 +22,7 @@ record ReplicationCursor(
     String slot,
     ReadPosition position,
     Instant storedAt,
+    Instant databaseChangedAt,
     long publication,
     Map<TableName, Long> members,
     List<TableName> unread,
@@ -39,6 +41,7 @@ record ReplicationCursor(
             stored.at("slot").asText(),
             ReadPosition.read(stored.at("position")),
             Instant.parse(stored.at("stored_at").asText()),
+            Instant.parse(stored.at("database_changed_at").asText()),
             stored.at("publication").asLong(),
             members,
             stored.at("unread").elements().map(Json::asText).map(TableName::parse).toList(),
@@ -48,15 +51,23 @@ record ReplicationCursor(
   ReplicationCursor at(ReadPosition next, Instant now) {
     return next.equals(position)
         ? this
-        : new ReplicationCursor(slot, next, now, publication, members, unread, lastKey);
+        : new ReplicationCursor(
+            slot, next, now, databaseChangedAt, publication, members, unread, lastKey);
+  }
+
+  ReplicationCursor afterDatabaseChange(Instant changedAt) {
+    return new ReplicationCursor(
+        slot, position, storedAt, changedAt, publication, members, unread, lastKey);
   }
 
   ReplicationCursor withMembers(Map<TableName, Long> present) {
-    return new ReplicationCursor(slot, position, storedAt, publication, present, unread, lastKey);
+    return new ReplicationCursor(
+        slot, position, storedAt, databaseChangedAt, publication, present, unread, lastKey);
   }
 
   ReplicationCursor withUnread(List<TableName> tables, List<String> key) {
-    return new ReplicationCursor(slot, position, storedAt, publication, members, tables, key);
+    return new ReplicationCursor(
+        slot, position, storedAt, databaseChangedAt, publication, members, tables, key);
   }
 
   Json toJson() {
@@ -66,6 +77,7 @@ record ReplicationCursor(
         "slot", slot,
         "position", position.toJson(),
         "stored_at", storedAt,
+        "database_changed_at", databaseChangedAt,
         "publication", publication,
         "members", oids,
         "unread", unread.stream().map(TableName::sql).toList(),

@@ -16,11 +16,13 @@ public final class ReplicationSlots {
 
   /**
    * @param isLost whether the server has removed log that the slot needed
+   * @param isActive whether anybody is reading it
    * @param confirmed the point up to which the slot's reader has said that it has everything
    * @param endOfLog how far the server has written its log
    */
   record Slot(
       boolean isLost,
+      boolean isActive,
       LogSequenceNumber confirmed,
       LogSequenceNumber endOfLog,
       long retainedBytes) {}
@@ -66,12 +68,13 @@ public final class ReplicationSlots {
         .list(
             """
             SELECT wal_status = 'lost', coalesce(confirmed_flush_lsn, '0/0')::text, pg_current_wal_lsn()::text,
-                   greatest(pg_current_wal_lsn() - restart_lsn, 0)
+                   greatest(pg_current_wal_lsn() - restart_lsn, 0), active
             FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()
             """,
             row ->
                 new Slot(
                     row.getBoolean(1),
+                    row.getBoolean("active"),
                     LogSequenceNumber.valueOf(row.getString(2)),
                     LogSequenceNumber.valueOf(row.getString(3)),
                     row.getLong(4)),

@@ -93,6 +93,7 @@ final class ReplicationStart {
     ReplicationCursor cursor;
     if (stored.isPresent()) {
       cursor = watch.followTimeline(stored.get(), timeline, replication);
+      cursor = watch.followDatabaseChange(cursor);
     } else {
       created = createOwnSlot(replication);
       cursor = firstCursor(created, timeline);
@@ -133,6 +134,7 @@ final class ReplicationStart {
         slot.name(),
         ReadPosition.at(timeline, slot.lsn()),
         progress.now(),
+        progress.databaseChangedAt(),
         source.publication.oid(database),
         Map.of(),
         List.of(),

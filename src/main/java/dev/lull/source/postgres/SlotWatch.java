@@ -4,6 +4,7 @@ import dev.lull.source.fetch.FetchException;
 import dev.lull.source.fetch.Progress;
 import dev.lull.source.fetch.SlotStatus;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,21 +23,14 @@ final class SlotWatch {
     this.database = database;
   }
 
-  /** Stages the slot's status. Fails unless the slot can give every change after the cursor. */
+  /**
+   * Stages the slot's status. Fails unless the slot can give every change after the cursor, or the
+   * cursor has yet to {@linkplain #followDatabaseChange follow a change} of Lull's own database.
+   */
   void verify(ReplicationCursor cursor) throws SQLException {
     LogSequenceNumber stored = cursor.position().lsn();
     String name = "the slot " + cursor.slot();
-    ReplicationSlots.Slot slot =
-        new ReplicationSlots(database)
-            .find(cursor.slot())
-            .orElseThrow(
-                () ->
-                    gap(
-                        cursor,
-                        name
-                            + " is not at "
-                            + source.address
-                            + ", as after a failover, a restore or a change of url"));
+    ReplicationSlots.Slot slot = find(cursor);
     progress.reportSlot(
         new SlotStatus(
             cursor.slot(),
@@ -49,10 +43,11 @@ final class SlotWatch {
           name
               + " is lost: the server has removed log that it needed, as it does past max_slot_wal_keep_size");
     }
-    if (slot.confirmed().compareTo(stored) > 0) {
+    if (slot.confirmed().compareTo(stored) > 0
+        && cursor.databaseChangedAt().equals(progress.databaseChangedAt())) {
       throw gap(
           cursor,
-          "%s has been read up to %s, as when a failover or a restore has set Lull's own database back"
+          "%s has been read up to %s, by another program or before Lull's own files were restored"
               .formatted(name, slot.confirmed().asString()));
     }
     if (slot.endOfLog().compareTo(stored) < 0) {
@@ -89,6 +84,38 @@ final class SlotWatch {
     return cursor.at(read.on(timeline), cursor.storedAt());
   }
 
+  /**
+   * Moves a cursor that a failover or a restore of Lull's own database has set back up to its slot,
+   * and warns of the gap. The changes in between were stored, so they are what that database lost.
+   */
+  ReplicationCursor followDatabaseChange(ReplicationCursor cursor) throws SQLException {
+    Instant changedAt = progress.databaseChangedAt();
+    if (changedAt.equals(cursor.databaseChangedAt())) {
+      return cursor;
+    }
+    ReplicationSlots.Slot slot = find(cursor);
+    if (slot.confirmed().compareTo(cursor.position().lsn()) <= 0) {
+      return cursor.afterDatabaseChange(changedAt);
+    }
+    // A gateway on a restored copy must not take changes away from the original.
+    if (slot.isActive()) {
+      throw new FetchException(
+          "Lull's own database has been set back, and something else still reads the slot "
+              + cursor.slot(),
+          "the source goes on once that stops; if this gateway is a copy of one that still runs, take the source out of its file");
+    }
+    progress.warn(
+        "gap " + changedAt,
+        describeGap(cursor, "a failover or a restore has set Lull's own database back")
+            + ", up to LSN "
+            + slot.confirmed().asString(),
+        "the source has gone on from there; to release the present rows again, run \"lull source reset %s\" with start: snapshot"
+            .formatted(source.name));
+    return cursor
+        .at(cursor.position().skipTo(slot.confirmed()), progress.now())
+        .afterDatabaseChange(changedAt);
+  }
+
   /** The advice for a gap. */
   String recovery() {
     String reset = "run \"lull source reset " + source.name + "\"";
@@ -98,14 +125,27 @@ final class SlotWatch {
             + " to go on from now; to release the present rows first, set start: snapshot and reload before that";
   }
 
+  private ReplicationSlots.Slot find(ReplicationCursor cursor) throws SQLException {
+    return new ReplicationSlots(database)
+        .find(cursor.slot())
+        .orElseThrow(
+            () ->
+                gap(
+                    cursor,
+                    "the slot %s is not at %s, as after a failover, a restore or a change of url"
+                        .formatted(cursor.slot(), source.address)));
+  }
+
   private FetchException gap(ReplicationCursor cursor, String cause) {
     progress.commit();
-    return new FetchException(
-        "%s, so there is a gap: changes after %s (LSN %s) may be missing"
-            .formatted(
-                cause,
-                cursor.storedAt().truncatedTo(ChronoUnit.SECONDS),
-                cursor.position().lsn().asString()),
-        recovery());
+    return new FetchException(describeGap(cursor, cause), recovery());
+  }
+
+  private static String describeGap(ReplicationCursor cursor, String cause) {
+    return "%s, so there is a gap: changes after %s (LSN %s) may be missing"
+        .formatted(
+            cause,
+            cursor.storedAt().truncatedTo(ChronoUnit.SECONDS),
+            cursor.position().lsn().asString());
   }
 }

@@ -32,6 +32,13 @@ public record DatabaseChange(
         DatabaseChange::read);
   }
 
+  /** When the newest change was noticed, or the epoch if there has been none. */
+  public static Instant lastNoticedAt(Sql sql) {
+    return sql.one(
+        "SELECT coalesce(max(noticed_at), 'epoch') AS at FROM database_changes",
+        row -> row.instant("at"));
+  }
+
   /** What happened and what it means, for an operator. */
   @JsonProperty
   public String message() {

@@ -47,6 +47,7 @@ public final class InMemoryFetch implements AutoCloseable {
   private List<String> redacted = List.of();
   private Duration skew = Duration.ZERO;
   private Boolean failAfterStoring;
+  private Instant databaseChangedAt = Instant.EPOCH;
   private int taken;
   private Staged staged;
   private Fetcher.Session session;
@@ -173,6 +174,12 @@ public final class InMemoryFetch implements AutoCloseable {
     cursor = earlier;
   }
 
+  /** Records a failover or a restore of Lull's database, which ends the session. */
+  public void noticeDatabaseChange() {
+    restart();
+    databaseChangedAt = Instant.now();
+  }
+
   public SlotStatus slot() {
     return slot;
   }
@@ -231,6 +238,11 @@ public final class InMemoryFetch implements AutoCloseable {
     public void moveCursor(Json next) {
       movedTo = next;
       changes.add(() -> cursor = next);
+    }
+
+    @Override
+    public Instant databaseChangedAt() {
+      return databaseChangedAt;
     }
 
     @Override

@@ -46,7 +46,12 @@ class HealthSourceTest {
       one.ingest("app", event("k", "\"private\""));
       one.ingest("held", event("stuck", 1));
       one.quarantine("stuck");
-      Wait.until(() -> assertThat(one.sql("SELECT 1 FROM dead_letters JOIN sinks ON id = sink_id WHERE name = 'picky'")).hasSize(1));
+      Wait.until(
+          () ->
+              assertThat(
+                      one.sql(
+                          "SELECT 1 FROM dead_letters JOIN sinks ON id = sink_id WHERE name = 'picky'"))
+                  .hasSize(1));
       Wait.until(
           () -> {
             // This spares the test the seconds for which a sink must have been failing.

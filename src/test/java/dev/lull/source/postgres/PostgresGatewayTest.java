@@ -127,6 +127,34 @@ class PostgresGatewayTest {
   }
 
   @Test
+  void afterARestoreOfLullsDatabaseTheSourceGoesOnFromItsSlotAndNamesTheGap() {
+    run("back", "sources: {back: {type: postgres, url: '${SHOP_URL}', tables: billing.invoices}}");
+    gateway.sql("CREATE TABLE backup AS SELECT cursor FROM fetchers WHERE source = 'back'");
+    String before = gateway.sql("SELECT pg_current_wal_lsn()").get(0);
+    gateway.sql("INSERT INTO billing.invoices VALUES (1)");
+    gateway.awaitEvents("source=back", 1);
+    String confirmed =
+        "SELECT 1 FROM pg_replication_slots WHERE slot_name ~ '^lull_back' AND confirmed_flush_lsn > '%s'";
+    Wait.until(() -> assertThat(gateway.sql(confirmed.formatted(before))).hasSize(1));
+
+    // A row of "incarnation" that Lull did not write is how it knows a restored dump.
+    gateway.sql(
+        """
+        UPDATE incarnation SET id = gen_random_uuid();
+        UPDATE fetchers SET cursor = (TABLE backup), session = session + 1 WHERE source = 'back';
+        INSERT INTO billing.invoices VALUES (2);
+        """);
+
+    Wait.until(
+        () ->
+            assertThat(
+                    gateway.sql("SELECT entity_id FROM events WHERE source = 'back' ORDER BY id"))
+                .containsExactly("billing.invoices:1", "billing.invoices:2"));
+    assertThat(gateway.admin("GET", "/status", "").body())
+        .contains("own database back, so there is a gap: changes after 2");
+  }
+
+  @Test
   void lullsOwnTablesAreRefused() {
     gateway.reload("sources: {own: {type: postgres, url: '${SHOP_URL}', tables: events}}");
 
