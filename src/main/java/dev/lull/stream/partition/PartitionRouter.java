@@ -168,10 +168,10 @@ final class PartitionRouter {
   void receive(RepartitionMessage message, Instant now) {
     if (message.dedupeId() != null) {
       admit(message, now);
-    } else if (message.number() == RepartitionMessage.Hop.AGAIN) {
+    } else if (message.hops().get(0).number() == RepartitionMessage.Hop.AGAIN) {
       arrive(message, now);
     } else {
-      sequencer.receive(message, next -> arrive(next, now));
+      sequencer.receive(message, message.hops().get(0).number(), next -> arrive(next, now));
     }
   }
 

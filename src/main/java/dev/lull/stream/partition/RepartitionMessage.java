@@ -60,11 +60,6 @@ record RepartitionMessage(
         source, origin, others, dedupeId, rule, rejection, event, rank, group, editedRules);
   }
 
-  /** Its sequence number at its next hop. */
-  long number() {
-    return hops.get(0).number;
-  }
-
   /** About how many bytes of the heap it takes. */
   long weight() {
     return 500 + (event == null ? 0 : 2L * event.size());
@@ -79,7 +74,8 @@ record RepartitionMessage(
     return out.text(editedRules).toBytes();
   }
 
-  static RepartitionMessage from(StateDecoder in) {
+  static RepartitionMessage from(byte[] bytes) {
+    StateDecoder in = new StateDecoder(bytes);
     String source = in.text();
     int origin = in.smallNumber();
     List<Hop> hops = new ArrayList<>(1);

@@ -132,7 +132,7 @@ public final class RulesProcessor implements Processor<byte[], byte[], byte[], b
     RecordMetadata place = ready.context.recordMetadata().orElseThrow();
     List<StreamConfig.Source> sources = sourcesByTopic.get(place.topic());
     if (sources == null) {
-      MessagePage.read(record.value()).forEach(message -> ready.router.receive(message, now));
+      ready.router.receive(RepartitionMessage.from(record.value()), now);
       return;
     }
     for (StreamConfig.Source source : sources) {

@@ -6,7 +6,6 @@ import dev.lull.stream.state.StateDecoder;
 import dev.lull.stream.state.StateEncoder;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.utils.Bytes;
@@ -31,12 +30,12 @@ final class Sequencer {
   private final class Link {
     final int partition;
 
-    /** The early messages that are not in the store, by number. */
+    /** Early messages by number. Most are processed before the next commit, and never stored. */
     final Map<Long, RepartitionMessage> early = new HashMap<>();
 
     long sent;
     long processed;
-    long pagesInStore;
+    long earlyInStore;
     boolean changed;
 
     Link(int partition) {
@@ -46,7 +45,7 @@ final class Sequencer {
         StateDecoder in = new StateDecoder(row);
         sent = in.number();
         processed = in.number();
-        pagesInStore = in.number();
+        earlyInStore = in.number();
       }
     }
   }
@@ -71,15 +70,15 @@ final class Sequencer {
   }
 
   /** Passes a message on if it is next in sequence, with those that waited for it, or keeps it. */
-  void receive(RepartitionMessage message, Consumer<RepartitionMessage> inOrder) {
-    long number = message.number();
+  void receive(RepartitionMessage message, long number, Consumer<RepartitionMessage> inOrder) {
     Link link = link(message.origin());
     if (number < link.processed) {
       throw new CannotRun(
           "the repartition topic repeats what the state has had, so its offsets or topics were reset only in part; start afresh under a new stream.application_id");
     }
     if (number > link.processed) {
-      keep(link, message);
+      link.early.put(number, message);
+      earlyBytes += message.weight();
     } else {
       for (RepartitionMessage next = message; next != null; next = removeNext(link)) {
         inOrder.accept(next);
@@ -95,63 +94,38 @@ final class Sequencer {
   void save() {
     for (Link link : links.values()) {
       if (link.changed) {
-        writePages(link);
+        link.early.forEach(
+            (number, message) ->
+                store.put(RowKind.EARLY.of(link.partition, number), message.toBytes()));
+        link.earlyInStore += link.early.size();
+        link.early.clear();
         link.changed = false;
         store.put(
             RowKind.LINK.of(link.partition),
             new StateEncoder(30)
                 .number(link.sent)
                 .number(link.processed)
-                .number(link.pagesInStore)
+                .number(link.earlyInStore)
                 .toBytes());
       }
     }
     earlyBytes = 0;
   }
 
-  private void keep(Link link, RepartitionMessage message) {
-    link.early.put(message.number(), message);
-    earlyBytes += message.weight();
-  }
-
   private @Nullable RepartitionMessage removeNext(Link link) {
-    if (link.pagesInStore > 0 && !link.early.containsKey(link.processed)) {
-      takePage(link);
-    }
     RepartitionMessage message = link.early.remove(link.processed);
     if (message != null) {
       earlyBytes -= message.weight();
+      return message;
     }
-    return message;
-  }
-
-  /** A page is stored under its lowest number, which is the first that will be asked for. */
-  private void writePages(Link link) {
-    TreeMap<Long, MessagePage> pages = new TreeMap<>();
-    new TreeMap<>(link.early)
-        .forEach(
-            (number, message) -> {
-              byte[] bytes = message.toBytes();
-              if (pages.isEmpty() || !pages.lastEntry().getValue().hasRoomFor(bytes)) {
-                pages.put(number, new MessagePage());
-              }
-              pages.lastEntry().getValue().add(bytes);
-            });
-    pages.forEach(
-        (first, page) -> store.put(RowKind.EARLY.of(link.partition, first), page.toBytes()));
-    link.pagesInStore += pages.size();
-    link.early.clear();
-  }
-
-  /** Moves the page that begins with the next number, if there is one, back into memory. */
-  private void takePage(Link link) {
     Bytes key = RowKind.EARLY.of(link.partition, link.processed);
-    byte[] page = store.get(key);
-    if (page != null) {
-      store.put(key, null);
-      link.pagesInStore--;
-      MessagePage.read(page).forEach(message -> keep(link, message));
+    byte[] row = link.earlyInStore == 0 ? null : store.get(key);
+    if (row == null) {
+      return null;
     }
+    store.put(key, null);
+    link.earlyInStore--;
+    return RepartitionMessage.from(row);
   }
 
   private Link link(int partition) {

@@ -19,7 +19,7 @@ public enum RowKind {
   OUTAGE('g'),
   /** How many messages were sent to a partition, and how many from it were processed. */
   LINK('s'),
-  /** A page of messages that arrived before an earlier one, by the lowest of their numbers. */
+  /** A message that arrived before an earlier one, and waits for it. */
   EARLY('e'),
   /** A hash of the settings that last decided the groups of a source's events. */
   PLACEMENT('l'),

@@ -20,12 +20,7 @@ public final class StateDecoder {
   private final int format;
 
   public StateDecoder(byte[] bytes) {
-    this(ByteBuffer.wrap(bytes));
-  }
-
-  /** Reads the value at the buffer's position, which moves on as it is read. */
-  public StateDecoder(ByteBuffer in) {
-    this.in = in;
+    in = ByteBuffer.wrap(bytes);
     format = in.get();
     if (format < 1 || format > StateEncoder.VERSION) {
       throw new CannotRun(

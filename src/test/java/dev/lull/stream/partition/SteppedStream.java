@@ -49,7 +49,6 @@ public final class SteppedStream {
 
   final List<Task> tasks = new ArrayList<>();
   SimpleMeterRegistry registry;
-  boolean commitsByChance = true;
 
   private final Random random;
   private final Map<String, List<Record<byte[], byte[]>>> written = new HashMap<>();
@@ -104,7 +103,7 @@ public final class SteppedStream {
     }
 
     private void commitSometimes() {
-      if (commitsByChance && random.nextInt(4) == 0) {
+      if (random.nextInt(4) == 0) {
         beforeCommit.flushCache();
       }
     }

@@ -55,22 +55,6 @@ class StreamRulesTest {
   }
 
   @Test
-  void eventsThatWaitForAnEarlierOneShareRowsAndOutliveARestart() {
-    SteppedStream stream = new SteppedStream(2, 2, "", "");
-    String door = keysIn(0, 2, "door", 1).get(0);
-    List<String> ids = IntStream.range(0, 1000).mapToObj(n -> "e" + n).toList();
-    stream.commitsByChance = false;
-
-    ids.forEach(id -> stream.read(0, event(id, "e", door)));
-
-    assertThat(stream.rows(Layout.WINDOWS, RowKind.EARLY)).isBetween(2L, 20L);
-    stream.restart("", "");
-    stream.commitsByChance = true;
-    assertThat(each(stream.settle().released(), "event_id")).isEqualTo(ids);
-    assertThat(stream.rows(Layout.WINDOWS, RowKind.EARLY)).isZero();
-  }
-
-  @Test
   void anIdIsADuplicateInAnyPartitionAndForAnyEntityUntilItsWindowEnds() {
     SteppedStream stream = new SteppedStream(4, 1, "dedupe_window: 20", "");
 
