@@ -9,7 +9,6 @@ import dev.lull.support.config.Kind;
 import dev.lull.support.config.Section;
 import dev.lull.support.http.client.Tls;
 import dev.lull.support.text.Times;
-import jakarta.mail.AuthenticationFailedException;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;
 import jakarta.mail.internet.MimeMessage;
@@ -97,20 +96,15 @@ final class SmtpClient {
     SMTPTransport server = new SMTPTransport(session(), null);
     try {
       server.connect(url.host(), url.port(), username, password);
-      // The library goes on without a login, and the server would then refuse every recipient.
-      if (username != null
-          && !server.supportsExtension("AUTH")
-          && !server.supportsExtension("AUTH=LOGIN")) {
-        throw new AuthenticationFailedException(
-            "the server offers no login; use its port for submission, or remove username and password");
-      }
       connected.set(true);
       server.sendMessage(message, message.getAllRecipients());
       return Attempt.DELIVERED;
     } catch (MessagingException e) {
-      return connected.get()
-          ? SmtpFailures.ofSending(e, senderIsFromEvent)
-          : SmtpFailures.ofConnecting(e);
+      if (!connected.get()) {
+        return SmtpFailures.ofConnecting(e);
+      }
+      Attempt failed = SmtpFailures.ofSending(e, senderIsFromEvent);
+      return skippedLogin(server) ? SmtpFailures.withoutLogin(failed) : failed;
     } finally {
       try {
         server.close();
@@ -118,6 +112,13 @@ final class SmtpClient {
         // The server has already taken or refused the message, so a failed QUIT changes nothing.
       }
     }
+  }
+
+  /** The library goes on without the login if the server offers none, as a local relay may not. */
+  private boolean skippedLogin(SMTPTransport server) {
+    return username != null
+        && !server.supportsExtension("AUTH")
+        && !server.supportsExtension("AUTH=LOGIN");
   }
 
   private synchronized Session session() {

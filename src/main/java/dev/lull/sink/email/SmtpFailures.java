@@ -54,6 +54,15 @@ final class SmtpFailures {
         .orElseGet(() -> Attempt.of(Verdict.FAILED, "no valid reply").withAnswer(cause(failure)));
   }
 
+  /** A server that got no login may refuse every message, so its refusal makes no dead letter. */
+  static Attempt withoutLogin(Attempt failed) {
+    String advice =
+        "; the server offers no login, so use its port for submission, or remove username and password";
+    return failed.verdict() == Verdict.HOPELESS
+        ? Attempt.of(Verdict.UNAVAILABLE, failed.reason() + advice).withAnswer(failed.answer())
+        : failed;
+  }
+
   private static Verdict verdict(Reply reply, boolean senderIsFromEvent) {
     boolean isAboutSettings = reply.about == About.SENDER && !senderIsFromEvent;
     if (reply.code == CLOSING || reply.code == LOGIN_REQUIRED || isAboutSettings) {

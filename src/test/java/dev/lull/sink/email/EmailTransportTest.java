@@ -188,12 +188,19 @@ class EmailTransportTest {
   }
 
   @Test
-  void aLoginIsNeverSkipped() throws Exception {
+  void aServerThatOffersNoLoginIsTriedWithoutAndItsRefusalMakesNoDeadLetter() throws Exception {
+    assertThat(send("smtp", LOGIN + ADDRESSES)).isEqualTo(Attempt.DELIVERED);
+
+    server.script =
+        step -> {
+          if (step.startsWith("to")) {
+            throw new RejectException(550, "relay denied");
+          }
+        };
     Attempt attempt = send("smtp", LOGIN + ADDRESSES);
 
     assertThat(attempt.verdict()).isEqualTo(Verdict.UNAVAILABLE);
-    assertThat(attempt.reason()).startsWith("cannot log in: the server offers no login");
-    assertThat(server.received).isEmpty();
+    assertThat(attempt.reason()).contains("SMTP 550", "the server offers no login");
   }
 
   @Test
