@@ -63,13 +63,16 @@ ALTER FUNCTION lock_turn() RENAME TO lock_writes;
 
 -- Takes the write lock for a transaction that was planned in this cache epoch, and by an estimate of
 -- the clock. Each statement in here has its own snapshot, so what is read after the lock is current.
-CREATE FUNCTION begin_write(planned_epoch bigint, estimate timestamptz, shared boolean) RETURNS void
+CREATE FUNCTION begin_write(planned_epoch bigint, estimate timestamptz, mode text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-  IF shared THEN
-    PERFORM pg_advisory_xact_lock_shared(1819634796, 'gateway'::regclass::int);
-  ELSE
+  IF mode = 'exclusive' THEN
     PERFORM lock_writes();
+  ELSE
+    PERFORM pg_advisory_xact_lock_shared(1819634796, 'gateway'::regclass::int);
+  END IF;
+  IF mode = 'append' THEN
+    PERFORM pg_advisory_xact_lock(1819634796, 'events'::regclass::int);
   END IF;
   PERFORM require(cache_epoch = planned_epoch AND gateway_now() BETWEEN estimate AND estimate + '5s') FROM gateway;
 END $$;

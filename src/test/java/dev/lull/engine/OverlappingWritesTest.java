@@ -32,7 +32,8 @@ class OverlappingWritesTest {
 
   @Test
   void aTransactionThatWaitsHoldsUpOnlyItsOwnKeys() throws SQLException {
-    gateway.start("strategy: debounce, window: 5").send(List.of(event("slow", "1")), false);
+    gateway.start("strategy: debounce, window: '#{data == 4 ? 5 : 60}', max_wait: 100");
+    gateway.send(List.of(event("slow", "1")), false);
     CompletableFuture<Receipt> slow;
     CompletableFuture<Receipt> later;
     CompletableFuture<Void> heldUp;
@@ -55,7 +56,9 @@ class OverlappingWritesTest {
 
       later = gateway.submit(List.of(event("slow", "3")), false);
       gateway.send(List.of(event("other", "4")), false);
+      gateway.at(6).pipeline.promoter.runOnce();
 
+      assertThat(released()).containsExactly("other");
       assertThat(later).isNotDone();
       assertThat(slow).isNotDone();
     }
@@ -65,7 +68,7 @@ class OverlappingWritesTest {
     assertThat(later).isCompleted();
     assertThat(gateway.finish())
         .extracting(out -> out.event().entityId() + out.event().data())
-        .containsExactlyInAnyOrder("slow3", "other4");
+        .containsExactly("other4", "slow3");
   }
 
   @Test

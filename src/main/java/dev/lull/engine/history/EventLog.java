@@ -57,8 +57,8 @@ public final class EventLog {
   }
 
   /**
-   * Adds the insert of events to a batch that holds the write lock. After the commit, pass this
-   * node's log to the returned consumer, so that the sinks need not read the events back.
+   * Adds the insert of events to a batch that holds the write lock for appending. After the commit,
+   * pass this node's log to the returned consumer, so that the sinks need not read the events back.
    */
   public static Consumer<EventLog> append(
       StatementBatch batch, ToIntFunction<String> sourceIds, List<Release> releases) {

@@ -1,6 +1,6 @@
 package dev.lull.engine.window;
 
-import static dev.lull.engine.window.WritePlan.LockMode.EXCLUSIVE;
+import static dev.lull.engine.window.WritePlan.LockMode.APPEND;
 import static dev.lull.engine.window.WritePlan.LockMode.SHARED;
 import static java.util.Objects.requireNonNull;
 
@@ -149,7 +149,8 @@ public final class Releases {
     outputs.add(new Noticed(notice, last, storedSize));
   }
 
-  void addToPlan() {
+  /** The rows of closed windows are deleted in the given mode. */
+  void addToPlan(WritePlan.LockMode toDelete) {
     for (int start = 0, end = 0; start < outputs.size(); start = end) {
       for (long chars = 0; end < outputs.size() && chars < CHUNK_CHARS; end++) {
         chars += outputs.get(end).size();
@@ -157,7 +158,7 @@ public final class Releases {
       if (start > 0) {
         transaction.sendPart();
       }
-      addToPlan(outputs.subList(start, end));
+      addToPlan(outputs.subList(start, end), toDelete);
     }
     StatementBatch inserts = new StatementBatch();
     fates.save(inserts, transaction.now());
@@ -165,7 +166,7 @@ public final class Releases {
     transaction.plan().add(SHARED, inserts);
   }
 
-  private void addToPlan(List<Output> chunk) {
+  private void addToPlan(List<Output> chunk, WritePlan.LockMode toDelete) {
     List<Crossed> stored = new ArrayList<>();
     List<UUID> watchedToRead = new ArrayList<>();
     for (Output output : chunk) {
@@ -183,6 +184,7 @@ public final class Releases {
                 toRead.stream().filter(Crossed::hasParts).map(Crossed::window).toList());
     new WindowWriter(transaction)
         .remove(
+            toDelete,
             stored.stream()
                 .map(
                     crossed ->
@@ -210,7 +212,7 @@ public final class Releases {
     if (!releases.isEmpty()) {
       StatementBatch append = new StatementBatch();
       announce = EventLog.append(append, transaction.catalog()::sourceId, releases);
-      transaction.plan().add(EXCLUSIVE, append);
+      transaction.plan().add(APPEND, append);
     }
   }
 

@@ -197,7 +197,10 @@ public final class WindowChanges implements WindowStore {
     // A key that opens a window is checked by its primary key, unless it used what it remembers.
     writer.checkIdle(
         idleAtFirst.stream().filter(key -> key.remembers || key.state.window() == null).toList());
-    releases.addToPlan();
+    // An insert waits for another's deletion of its key, so a plan that does both could deadlock.
+    boolean inserts =
+        keys.values().stream().anyMatch(key -> key.row == null && key.flushAt() != null);
+    releases.addToPlan(inserts ? WritePlan.LockMode.EXCLUSIVE : WritePlan.LockMode.SHARED);
     transaction.inParts(keys.values().stream().filter(key -> key.changed).toList(), writer::save);
     writer.postpone(postponed);
     watches.addToPlan();

@@ -98,14 +98,14 @@ final class WindowWriter {
                     entities));
   }
 
-  void remove(List<Closed> closed) {
+  void remove(WritePlan.LockMode mode, List<Closed> closed) {
     if (closed.isEmpty()) {
       return;
     }
     transaction
         .plan()
         .add(
-            EXCLUSIVE,
+            mode,
             new StatementBatch()
                 .expect(
                     closed.size(),
@@ -123,7 +123,7 @@ final class WindowWriter {
       transaction
           .plan()
           .add(
-              EXCLUSIVE,
+              SHARED,
               "DELETE FROM pending_parts WHERE window_id = ANY (?)",
               Columns.ofUuids(windows));
     }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements that a transaction is to commit, and how it must hold the write lock for them. */
 public final class WritePlan {
 
+  /** From the weakest to the strongest. */
   public enum LockMode {
     /**
      * For statements that append no event and depend only on the rows that they change. Row locks
@@ -17,6 +18,12 @@ public final class WritePlan {
      */
     SHARED,
 
+    /**
+     * For appending events. It is shared too, but only one transaction at a time has it, so that
+     * ids become visible in order. Windows can therefore close while others are being extended.
+     */
+    APPEND,
+
     /** For all other statements. It is always safe. */
     EXCLUSIVE
   }
@@ -27,8 +34,8 @@ public final class WritePlan {
   /** Appends statements. The plan takes the strongest mode that any of its statements needs. */
   public void add(LockMode needed, StatementBatch more) {
     statements.then(more);
-    if (needed == LockMode.EXCLUSIVE && !more.isEmpty()) {
-      lockMode = LockMode.EXCLUSIVE;
+    if (needed.compareTo(lockMode) > 0 && !more.isEmpty()) {
+      lockMode = needed;
     }
   }
 

@@ -4,6 +4,7 @@ import dev.lull.engine.cluster.Node;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.Sql;
 import dev.lull.support.database.StatementBatch;
+import dev.lull.support.text.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -59,7 +60,10 @@ public final class WriteTransaction {
 
   /** Takes the lock in the caller's database transaction, which the caller also commits. */
   public static WriteTransaction locked(Sql sql, Catalog catalog, Node node) {
-    sql.send(new StatementBatch().update(BEGIN_WRITE, catalog.epoch(), node.now(), false));
+    sql.send(
+        new StatementBatch()
+            .update(
+                BEGIN_WRITE, catalog.epoch(), node.now(), Text.word(WritePlan.LockMode.EXCLUSIVE)));
     return new WriteTransaction(sql::send, Mode.LOCKED, catalog, node.now());
   }
 
@@ -100,7 +104,7 @@ public final class WriteTransaction {
     }
     StatementBatch batch = new StatementBatch();
     if (mode != Mode.LOCKED) {
-      batch.update(BEGIN_WRITE, catalog.epoch(), now, plan.lockMode() == WritePlan.LockMode.SHARED);
+      batch.update(BEGIN_WRITE, catalog.epoch(), now, Text.word(plan.lockMode()));
     }
     sender.accept(batch.then(plan.statements()));
   }
