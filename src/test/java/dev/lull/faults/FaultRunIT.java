@@ -82,6 +82,7 @@ class FaultRunIT {
         inflict(fault, nodes.get(random.nextInt(2)), proxy, databaseFolder);
         // The next fault comes as soon as any node takes events again, while the other may not.
         Wait.until(() -> assertThat(senders.total()).isGreaterThan(before + EVENTS / FAULTS / 2));
+        nodes.forEach(JarGateway::assertRunning);
       }
       Map<String, Long> acknowledged = senders.finishAt(EVENTS);
       WatchChecker.awaitAllFired(one);
@@ -181,7 +182,7 @@ class FaultRunIT {
       }
       case CRASH_DATABASE -> {
         Crashes.crash(databaseFolder);
-        Wait.until(() -> assertThat(node.get("/healthcheck").status()).isEqualTo(200));
+        node.awaitHealthy();
       }
       case CUT_COMMITS -> proxy.cutCommits(1 + random.nextInt(10));
       case CUT_CONNECTIONS -> proxy.cutAll();

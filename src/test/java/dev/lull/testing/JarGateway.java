@@ -47,14 +47,23 @@ public final class JarGateway extends Client implements AutoCloseable {
 
   public JarGateway start() {
     launch();
+    awaitHealthy();
+    return this;
+  }
+
+  public void awaitHealthy() {
     Wait.until(
         () -> {
-          if (!program.isAlive()) {
-            throw new IllegalStateException("the gateway ended:\n" + program.output());
-          }
+          assertRunning();
           assertThat(get("/healthcheck").status()).isEqualTo(200);
         });
-    return this;
+  }
+
+  public void assertRunning() {
+    if (!program.isAlive()) {
+      throw new IllegalStateException(
+          "the gateway ended with " + program.awaitExit() + ":\n" + program.output());
+    }
   }
 
   /** Starts it without waiting. */
