@@ -151,17 +151,11 @@ public final class Lull implements AutoCloseable {
     gateway =
         new CurrentGateway(
             Gateway.start(config, database, new Node(), access, threads.answering()), onReplaced);
+    warnOfAbsentSinks(gateway.get());
     return gateway;
   }
 
-  private void announce() {
-    log.info(
-        "Lull {} runs {}, on {}",
-        Installation.version(),
-        config.origin(),
-        storage.join().description());
-    config.summary().forEach(log::info);
-    Gateway running = requireNonNull(gateway).get();
+  private static void warnOfAbsentSinks(Gateway running) {
     running.database.transaction(running.sinkStatuses()::read).stream()
         .filter(sink -> sink.state() == SinkStatuses.State.ABSENT)
         .forEach(
@@ -170,6 +164,18 @@ public final class Lull implements AutoCloseable {
                     "Sink {} is no longer configured, and its events are kept; \"lull sink delete {}\" lets them go",
                     sink.name(),
                     sink.name()));
+  }
+
+  /**
+   * The port is open by now, so this must not use the database, whose failure would end the start.
+   */
+  private void announce() {
+    log.info(
+        "Lull {} runs {}, on {}",
+        Installation.version(),
+        config.origin(),
+        storage.join().description());
+    config.summary().forEach(log::info);
     log.info(
         "Console: {}/ (sign in with {})",
         config.server().localUrl(),
