@@ -61,12 +61,16 @@ public final class Loop implements AutoCloseable {
 
   /** A loop with a thread to itself. */
   public Loop(String name, Supplier<Duration> step) {
-    this(name, 1, step);
+    this(name, Scheduler.pool(name, 1), step);
   }
 
-  /** A loop that runs up to this many steps at once. Each {@link #wake} starts one. */
+  /**
+   * A loop that runs up to this many steps at once. Each {@link #wake} starts one. A step that is
+   * due at once stays on its thread, and so on that thread's database connection: taking turns
+   * among threads costs ingest a fifth of its rate.
+   */
   public Loop(String name, int parallelism, Supplier<Duration> step) {
-    this(name, Scheduler.pool(name, parallelism), parallelism, step);
+    this(name, Scheduler.unbounded(name), parallelism, step);
   }
 
   /** A loop that shares threads with others. After each step it queues behind them. */
@@ -147,19 +151,19 @@ public final class Loop implements AutoCloseable {
   }
 
   private void run() {
-    if (!enter()) {
-      return;
-    }
-    Duration sleep = AFTER_FAILURE;
-    boolean failed = true;
-    try {
-      sleep = step.get();
-      failed = false;
-    } catch (RuntimeException | VirtualMachineError e) {
-      noteFailure(e);
-    } finally {
-      leave(sleep, failed);
-      completeIfEnded();
+    boolean staysOnThread = true;
+    while (staysOnThread && enter()) {
+      Duration sleep = AFTER_FAILURE;
+      boolean failed = true;
+      try {
+        sleep = step.get();
+        failed = false;
+      } catch (RuntimeException | VirtualMachineError e) {
+        noteFailure(e);
+      } finally {
+        staysOnThread = leave(sleep, failed);
+        completeIfEnded();
+      }
     }
   }
 
@@ -169,20 +173,26 @@ public final class Loop implements AutoCloseable {
     return !stopped && stepping.add(Thread.currentThread());
   }
 
-  private synchronized void leave(Duration sleep, boolean failed) {
+  /** Returns whether the calling thread is to run the next step. */
+  private synchronized boolean leave(Duration sleep, boolean failed) {
     stepping.remove(Thread.currentThread());
     // An interrupt from cancel() was meant for the step, and not for what follows it.
     Thread.interrupted();
-    submitted--;
     if (!failed) {
       noteSuccess();
     }
     // A step that fails may have woken its own loop, which must not make the loop spin.
-    if (sleep.isZero() || sleep.isNegative() || (woken && !failed)) {
+    boolean isDue = sleep.isZero() || sleep.isNegative() || (woken && !failed);
+    if (isDue && parallelism > 1) {
+      return true;
+    }
+    submitted--;
+    if (isDue) {
       wake();
     } else if (!stopped) {
       sleep(sleep);
     }
+    return false;
   }
 
   /** An alarm that is set for an earlier time is kept, since a busy loop sleeps very often. */

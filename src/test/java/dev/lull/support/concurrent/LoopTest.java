@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -80,6 +82,26 @@ class LoopTest {
 
     assertThat(interrupted.join()).isFalse();
     assertThat(entered.availablePermits()).isZero();
+  }
+
+  @Test
+  void aBusyStepOfAParallelLoopKeepsItsThreadUntilTheLoopStops() {
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    Semaphore stepped = new Semaphore(0);
+    Loop loop =
+        new Loop(
+            "test",
+            4,
+            () -> {
+              threads.add(Thread.currentThread());
+              stepped.release();
+              return Duration.ZERO;
+            });
+    loop.start();
+    stepped.acquireUninterruptibly(100);
+
+    assertThat(loop.stop()).succeedsWithin(ofSeconds(30));
+    assertThat(threads).hasSize(1);
   }
 
   @Test
