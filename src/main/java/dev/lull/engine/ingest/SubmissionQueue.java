@@ -30,6 +30,14 @@ final class SubmissionQueue {
    */
   private static final double SHARE_TO_OVERLAP = 0.75;
 
+  /**
+   * A database that commits a batch in less than this leaves no waiting to hide, and overlap would
+   * cost 15% of the rate. So for a while after such a batch, small ones run one at a time.
+   */
+  static final Duration QUICK_BATCH = Duration.ofMillis(1);
+
+  static final Duration QUICK_IS_REMEMBERED = Duration.ofMillis(100);
+
   /** Fewer events wait no longer than this for a slow batch. */
   static final Duration MAX_DELAY = Duration.ofMillis(10);
 
@@ -51,6 +59,7 @@ final class SubmissionQueue {
 
   private final List<Batch> inFlight = new ArrayList<>();
   private long lastTakenAt;
+  private long overlapsFrom;
   private boolean closed;
 
   private int eventsInFlight;
@@ -68,12 +77,13 @@ final class SubmissionQueue {
   private long allowance = Long.MAX_VALUE;
 
   /** Requests that are committed together, and their claim. */
-  record Batch(List<Submission> submissions, Claims.Claim claim) {}
+  record Batch(List<Submission> submissions, Claims.Claim claim, long takenAt) {}
 
   SubmissionQueue(Claims claims, Runnable wakeWriter, LongSupplier nanoTime) {
     this.claims = claims;
     this.wakeWriter = wakeWriter;
     this.nanoTime = nanoTime;
+    this.overlapsFrom = nanoTime.getAsLong();
   }
 
   void add(Submission submission) {
@@ -99,7 +109,7 @@ final class SubmissionQueue {
    * batch may be empty, and must be {@linkplain #finish finished} in any case.
    */
   synchronized Batch take() {
-    Batch batch = new Batch(new ArrayList<>(), claims.open());
+    Batch batch = new Batch(new ArrayList<>(), claims.open(), nanoTime.getAsLong());
     List<Submission> skipped = new ArrayList<>();
     Set<Object> skippedNeeds = new HashSet<>();
     int chars = 0;
@@ -122,7 +132,7 @@ final class SubmissionQueue {
     }
     putBack(skipped);
     allowance -= events;
-    lastTakenAt = nanoTime.getAsLong();
+    lastTakenAt = batch.takenAt;
     eventsInFlight += events;
     newEvents = 0;
     overflowed = full && !waiting.isEmpty();
@@ -142,6 +152,10 @@ final class SubmissionQueue {
     if (inFlight.removeIf(other -> other.claim.equals(batch.claim))) {
       batch.submissions.forEach(submission -> eventsInFlight -= submission.events.size());
       mayHaveBatch = !waiting.isEmpty();
+      long now = nanoTime.getAsLong();
+      if (now - batch.takenAt < QUICK_BATCH.toNanos()) {
+        overlapsFrom = now + QUICK_IS_REMEMBERED.toNanos();
+      }
     }
   }
 
@@ -219,7 +233,9 @@ final class SubmissionQueue {
   }
 
   private boolean isWorthStarting() {
-    return overflowed || newEvents >= SHARE_TO_OVERLAP * eventsInFlight;
+    return overflowed
+        || eventsInFlight == 0
+        || (newEvents >= SHARE_TO_OVERLAP * eventsInFlight && lastTakenAt - overlapsFrom >= 0);
   }
 
   private void wakeIfWaiting() {

@@ -75,6 +75,32 @@ class SubmissionQueueTest {
     assertThat(queue.untilNextBatch()).isZero();
   }
 
+  @Test
+  void smallBatchesRunOneAtATimeForAWhileAfterAQuickOne() {
+    commitTaking(SubmissionQueue.QUICK_BATCH.minusNanos(1));
+    assertThat(waitBesideAnEqualBatch()).isEqualTo(SubmissionQueue.MAX_DELAY);
+
+    commitTaking(SubmissionQueue.QUICK_IS_REMEMBERED);
+    assertThat(waitBesideAnEqualBatch()).isZero();
+  }
+
+  private void commitTaking(Duration time) {
+    add("s", 1, "a");
+    SubmissionQueue.Batch batch = queue.take();
+    nanoTime.addAndGet(time.toNanos());
+    queue.finish(batch);
+  }
+
+  private Duration waitBesideAnEqualBatch() {
+    add("s", 1, "a");
+    assertThat(queue.untilNextBatch()).isZero();
+    SubmissionQueue.Batch running = queue.take();
+    add("s", 1, "b");
+    Duration wait = queue.untilNextBatch();
+    queue.finish(running);
+    return wait;
+  }
+
   private static List<String> describe(SubmissionQueue.Batch batch) {
     return batch.submissions().stream()
         .map(taken -> taken.source() + " " + taken.events.get(0).event().entityId())
