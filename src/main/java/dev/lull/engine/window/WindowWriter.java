@@ -211,7 +211,7 @@ final class WindowWriter {
               cap_at = u.cap_at, quiet_micros = u.quiet_micros, held_since = u.held_since,
               waiting_for = u.waiting_for, zone = u.zone, summary = u.summary,
               value = u.value, newest_at = u.newest_at, forget_at = u.forget_at,
-              held_at = CASE WHEN u.event_type IS NULL THEN p.held_at ELSE clock_timestamp() END,
+              held_at = CASE WHEN u.event_type IS NULL THEN p.held_at ELSE (SELECT clock_timestamp()) END,
               event_type = coalesce(u.event_type, p.event_type),
               entity_id = CASE WHEN u.event_type IS NULL THEN p.entity_id ELSE u.entity_id END,
               event_id = coalesce(u.event_id, p.event_id),
