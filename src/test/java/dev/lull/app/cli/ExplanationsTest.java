@@ -12,9 +12,11 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commands say why something happened, and what an action will lead to. */
+@Tag("slow")
 class ExplanationsTest {
 
   @AutoClose private static final Receiver receiver = new Receiver();
