@@ -1,5 +1,7 @@
 package dev.lull.engine.window;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lull.engine.history.ReleaseTimes;
 import dev.lull.engine.watch.Outages;
 import dev.lull.rules.coalesce.Policy;
@@ -9,6 +11,8 @@ import dev.lull.support.database.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Moves the deadlines of open windows after an outage, or after the clock was set back. It does in
@@ -23,17 +27,19 @@ public final class Deadlines {
   /** A window that is due already, and only waits, is not put off any further. */
   private static final String PAUSING = "pauses AND waiting_for IS NULL";
 
+  private static final String MAY_RESTART = "restarts < " + WindowTimer.MAX_RESTARTS;
+
   private Deadlines() {}
 
   /** The gap is the length of an outage or, if negative, how far the clock was set back. */
   public static void after(Duration gap, Sql sql) {
     WriteTransaction.lock(sql);
     Outages.record(sql, gap);
-    shift(gap, sql);
     if (gap.isNegative()) {
+      shift(sql, gap, "true");
       ReleaseTimes.noteSetBack(sql);
     } else {
-      restartValueWindows(sql);
+      afterOutage(sql, gap);
     }
     sql.update(
         "UPDATE sources SET edited_at = edited_at + gap, edited_until = edited_until + gap FROM (SELECT ?::interval AS gap) given",
@@ -44,8 +50,19 @@ public final class Deadlines {
     Catalog.startEpoch(sql);
   }
 
-  /** Gives windows the time that they had left. After an outage, only those that pause get it. */
-  private static void shift(Duration gap, Sql sql) {
+  /** Each window is written once, since a start waits for this and there may be millions. */
+  private static void afterOutage(Sql sql, Duration gap) {
+    Map<Integer, Policy> onValues = new HashMap<>(new Catalog(sql).policies());
+    onValues.values().removeIf(policy -> policy.value() == null || policy.inEventTime());
+    String ids = onValues.keySet().stream().map(String::valueOf).collect(joining(","));
+    shift(
+        sql, gap, PAUSING + " AND NOT (policy_id = ANY ('{" + ids + "}') AND " + MAY_RESTART + ")");
+    Instant now = sql.one("SELECT gateway_now() AS now", row -> row.instant("now"));
+    onValues.forEach((id, policy) -> restart(sql, gap, id, policy, now));
+  }
+
+  /** Gives the windows that meet a condition the time that they had left. */
+  private static void shift(Sql sql, Duration gap, String condition) {
     // Only a window in event time has a newest_at. Its quiet_at and cap_at are in that time, which
     // the gap does not affect.
     sql.update(
@@ -57,36 +74,24 @@ public final class Deadlines {
           cap_at = CASE WHEN newest_at IS NULL THEN cap_at + gap ELSE cap_at END
         FROM (SELECT ?::interval AS gap) given
         """
-            + UNLOCKED_WHERE.formatted(gap.isNegative() ? "true" : PAUSING),
+            + UNLOCKED_WHERE.formatted(condition),
         gap.toString());
   }
 
   /** Starts the quiet period and {@code max_wait} afresh, so that senders can catch up. */
-  private static void restartValueWindows(Sql sql) {
-    Instant now = sql.one("SELECT gateway_now() AS now", row -> row.instant("now"));
-    new Catalog(sql)
-        .policies()
-        .forEach(
-            (id, policy) -> {
-              if (policy.value() != null && !policy.inEventTime()) {
-                restart(sql, id, policy, now);
-              }
-            });
-  }
-
-  private static void restart(Sql sql, int policyId, Policy policy, Instant now) {
+  private static void restart(Sql sql, Duration gap, int policyId, Policy policy, Instant now) {
     sql.update(
         """
         UPDATE pending_events SET restarts = restarts + 1, (quiet_at, cap_at, flush_at) = (
           SELECT quiet, cap, least(quiet, cap) FROM (
-            SELECT greatest(quiet_at, ?::timestamptz + coalesce(quiet_micros * interval '1 microsecond', ?::interval)) AS quiet,
+            SELECT greatest(quiet_at + ?::interval, ?::timestamptz + coalesce(quiet_micros * interval '1 microsecond', ?::interval)) AS quiet,
                    ?::timestamptz AS cap) fresh)
         """
-            + UNLOCKED_WHERE.formatted(PAUSING + " AND policy_id = ? AND restarts < ?"),
+            + UNLOCKED_WHERE.formatted(PAUSING + " AND policy_id = ? AND " + MAY_RESTART),
+        gap.toString(),
         now,
         policy.window().toString(),
         policy.maxWait() == null ? null : now.plus(policy.maxWait()),
-        policyId,
-        WindowTimer.MAX_RESTARTS);
+        policyId);
   }
 }
