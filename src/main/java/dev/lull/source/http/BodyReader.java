@@ -1,13 +1,17 @@
 package dev.lull.source.http;
 
 import dev.lull.support.concurrent.Spool;
+import dev.lull.support.concurrent.Threads;
 import dev.lull.support.http.Problem;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.thread.Invocable;
+import org.eclipse.jetty.util.thread.Invocable.InvocationType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,15 +27,18 @@ final class BodyReader implements Runnable {
   /** A refused body is read up to this many times {@code max_body}. */
   private static final long READ_TO_REFUSE = 2;
 
-  /** Reading starts on the thread that serves all connections, and leaves it after this much. */
-  private static final int MOST_ON_SELECTOR = 64 << 10;
+  /** Reading starts on the thread that serves all connections, and gives way after each slice. */
+  private static final int SLICE = 64 << 10;
+
+  /** Reads all slices but the first. A thread for each upload would starve the other requests. */
+  private static final Executor LATER_SLICES =
+      Threads.pool("reading large bodies", Runtime.getRuntime().availableProcessors());
 
   private final Request request;
   private final int maxBody;
   private final Spool body;
   private final CompletableFuture<Spool> result = new CompletableFuture<>();
   private long length;
-  private boolean leftSelector;
   private @Nullable Problem refusal;
 
   private BodyReader(Request request, int maxBody, Spool body) {
@@ -61,6 +68,7 @@ final class BodyReader implements Runnable {
 
   @Override
   public void run() {
+    long endOfSlice = length + SLICE;
     try {
       for (Content.Chunk chunk = request.read(); chunk != null; chunk = request.read()) {
         if (append(chunk)) {
@@ -70,15 +78,23 @@ final class BodyReader implements Runnable {
           result.complete(body);
           return;
         }
-        if (length > MOST_ON_SELECTOR && !leftSelector) {
-          leftSelector = true;
-          request.getComponents().getExecutor().execute(this);
+        if (length > endOfSlice) {
+          readLater();
           return;
         }
       }
-      request.demand(this);
+      request.demand(
+          Invocable.from(InvocationType.NON_BLOCKING, length > SLICE ? this::readLater : this));
     } catch (RuntimeException | OutOfMemoryError e) {
       result.completeExceptionally(e);
+    }
+  }
+
+  private void readLater() {
+    try {
+      LATER_SLICES.execute(this);
+    } catch (OutOfMemoryError noThread) {
+      result.completeExceptionally(noThread);
     }
   }
 
