@@ -24,14 +24,15 @@ const FILTERS = {
   "/api/rejected": { source: "history", entity_id: "doc-1", event_id: "event-1" },
 };
 
-/** What each page of the console asks for as it opens, besides the status. */
+/** What each page or dialog of the console asks for as it opens, besides the status. */
 const pagesWith = (event) => ({
   Overview: ["/activity?minutes=10"],
   Search: ["entity_id=doc-1", "event_id=doc-1"]
     .flatMap((id) => [`/history?${id}`, `/events?${id}&limit=10`, `/rejected?${id}&limit=10`])
     .concat("/pending?entity_id=doc-1"),
   Sources: ["/refused?limit=20"],
-  "Open windows": ["/pending", "/pending/count"],
+  "Open windows": ["/pending"],
+  "Counting all windows before a flush": ["/pending/count"],
   Quarantined: ["/quarantined"],
   Events: ["/events"],
   Rejected: ["/rejected"],
