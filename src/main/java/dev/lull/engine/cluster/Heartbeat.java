@@ -14,12 +14,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,10 +128,11 @@ public final class Heartbeat implements AutoCloseable {
     long startedAt = node.nanoTime();
     List<Lease> wanted = node.leases();
     Map<String, Long> epochs = new HashMap<>();
+    List<String> locked = new ArrayList<>();
     // The check comes first, since renewing this node's row would hide a gap.
     StatementBatch batch = renew(new StatementBatch().update(LOCK).check(GAP + " IS NULL"));
     if (!wanted.equals(lastWanted) || !wanted.stream().allMatch(Lease::isHeld)) {
-      acquire(batch, wanted.stream().map(Lease::job).distinct().toList());
+      acquire(batch, wanted.stream().map(Lease::job).distinct().toList(), locked::add);
     }
     batch.forEach(
         "SELECT job, epoch FROM leases WHERE holder = ?",
@@ -143,6 +146,9 @@ public final class Heartbeat implements AutoCloseable {
     database.send(batch);
     lastWanted = wanted;
     wanted.forEach(lease -> lease.update(epochs.getOrDefault(lease.job(), Lease.NOT_HELD)));
+    if (!locked.isEmpty()) {
+      database.evictFrozenSessions();
+    }
   }
 
   private StatementBatch renew(StatementBatch batch) {
@@ -163,9 +169,10 @@ public final class Heartbeat implements AutoCloseable {
 
   /**
    * Releases the leases that are no longer wanted, and takes the wanted ones that no live node
-   * holds. A lease that a former holder's transaction has locked is left for the next heartbeat.
+   * holds. A lease that a former holder's transaction has locked is reported to {@code locked}, and
+   * left for the next heartbeat.
    */
-  private void acquire(StatementBatch batch, List<String> names) {
+  private void acquire(StatementBatch batch, List<String> names, Consumer<String> locked) {
     Columns<String> jobs = Columns.of(names).text(job -> job);
     batch
         .update(
@@ -179,6 +186,13 @@ public final class Heartbeat implements AutoCloseable {
               FOR UPDATE SKIP LOCKED))
             """,
             node.id(),
+            jobs)
+        .forEach(
+            """
+            SELECT job FROM leases WHERE job = ANY (?)
+              AND NOT EXISTS (SELECT FROM nodes WHERE id = holder AND alive_until > gateway_now())
+            """,
+            row -> locked.accept(row.text("job")),
             jobs);
   }
 

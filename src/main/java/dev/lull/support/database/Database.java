@@ -194,6 +194,25 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  /**
+   * Ends the sessions of a node that froze in the middle of a transaction. The server's own
+   * timeouts miss one that froze in the middle of a statement. Each transaction of this gateway
+   * locks a table of its schema, which tells it from those of other gateways in the database.
+   */
+  public void evictFrozenSessions() {
+    String evict =
+        """
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE application_name = current_setting('application_name')
+          AND pid IN (SELECT pid FROM pg_locks JOIN pg_class ON pg_class.oid = relation
+                      WHERE relnamespace = quote_ident(current_schema())::regnamespace)
+          AND datname = current_database() AND usename = current_user
+          AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start IS NOT NULL
+          AND state_change < clock_timestamp() - interval '5 seconds'
+        """;
+    run(sql -> sql.execute(evict));
+  }
+
   @Override
   public void close() {
     reserved.forEach(Database::close);
@@ -213,29 +232,11 @@ public final class Database implements AutoCloseable {
   /** Removes a failure's cause where this node can, so that a later transaction succeeds. */
   private DatabaseException afterRemedy(DatabaseException failure) {
     if (failure.isLockTimeout()) {
-      run(Database::evictFrozen);
+      evictFrozenSessions();
     } else if (failure.isReadOnly()) {
       // A session stays read-only, or tied to a former primary, for as long as it lasts.
       pool.getHikariPoolMXBean().softEvictConnections();
     }
     return failure;
-  }
-
-  /**
-   * Ends the sessions of a node that froze in the middle of a transaction. The server's own
-   * timeouts miss one that froze in the middle of a statement. Each transaction of this gateway
-   * locks a table of its schema, which tells it from those of other gateways in the database.
-   */
-  private static void evictFrozen(Sql sql) {
-    sql.execute(
-        """
-        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-        WHERE application_name = current_setting('application_name')
-          AND pid IN (SELECT pid FROM pg_locks JOIN pg_class ON pg_class.oid = relation
-                      WHERE relnamespace = quote_ident(current_schema())::regnamespace)
-          AND datname = current_database() AND usename = current_user
-          AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start IS NOT NULL
-          AND state_change < clock_timestamp() - interval '5 seconds'
-        """);
   }
 }

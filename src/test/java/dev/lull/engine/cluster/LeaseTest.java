@@ -3,19 +3,27 @@ package dev.lull.engine.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lull.support.config.DatabaseAddress;
 import dev.lull.support.database.Database;
 import dev.lull.support.database.DatabaseException;
 import dev.lull.support.database.StatementBatch;
 import dev.lull.testing.TestPostgres;
+import dev.lull.testing.Wait;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LeaseTest {
 
-  private final Database database = Database.open(TestPostgres.newDatabase());
+  private final DatabaseAddress address = TestPostgres.newDatabase();
+  private final Database database = Database.open(address);
   private final AtomicLong nanos = new AtomicLong();
   private final Node one = new Node(nanos::get);
   private final Node two = new Node();
@@ -59,6 +67,28 @@ class LeaseTest {
     beat(one, two);
 
     assertThat(second.isHeld()).isTrue();
+  }
+
+  @Test
+  @Tag("slow")
+  void aJobMovesOnFromAHolderThatFrozeWithItsLeaseLocked() throws SQLException {
+    one.lease("job", () -> {});
+    Lease second = two.lease("job", () -> {});
+    beat(one, two);
+
+    // This session has no timeout, as none applies to one that is cut off within a batch.
+    try (Connection frozen =
+            DriverManager.getConnection(address.jdbcUrl(), address.driverProperties());
+        Statement fence = frozen.createStatement()) {
+      fence.execute("BEGIN; SELECT FROM leases FOR SHARE");
+
+      Wait.until(
+          Duration.ofSeconds(20),
+          () -> {
+            beat(two);
+            assertThat(second.isHeld()).isTrue();
+          });
+    }
   }
 
   private void beat(Node... nodes) {
