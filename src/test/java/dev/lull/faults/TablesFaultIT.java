@@ -1,5 +1,6 @@
 package dev.lull.faults;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
@@ -9,6 +10,7 @@ import dev.lull.support.database.EmbeddedPostgres;
 import dev.lull.support.json.Json;
 import dev.lull.testing.DatabaseProxy;
 import dev.lull.testing.JarGateway;
+import dev.lull.testing.Program;
 import dev.lull.testing.Receiver;
 import dev.lull.testing.TestPostgres;
 import dev.lull.testing.Wait;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -96,7 +99,7 @@ class TablesFaultIT {
       List<JarGateway> nodes = new ArrayList<>(List.of(one, two));
 
       for (int round = 0; round < FAULTS; round++) {
-        awaitProgress(lull, round == 0 ? 1 : 3);
+        awaitProgress(lull, nodes, round == 0 ? 1 : 3);
         // The nodes take turns at being hit. The first fault breaks off the snapshot.
         JarGateway node = nodes.get(0);
         switch (Fault.values()[round % Fault.values().length]) {
@@ -105,13 +108,13 @@ class TablesFaultIT {
             if (round == 0) {
               two.start();
             }
-            awaitProgress(lull, 2);
+            awaitProgress(lull, nodes, 2);
             node.start();
             Collections.reverse(nodes);
           }
           case PAUSE -> {
             node.program().signal("STOP");
-            awaitProgress(lull, 2);
+            awaitProgress(lull, nodes, 2);
             node.program().signal("CONT");
             Collections.reverse(nodes);
           }
@@ -120,7 +123,7 @@ class TablesFaultIT {
           case CRASH_LULLS_DATABASE -> Crashes.crash(lullFolder);
         }
       }
-      awaitProgress(lull, 2);
+      awaitProgress(lull, nodes, 2);
       writing = false;
       writer.join();
 
@@ -186,12 +189,21 @@ class TablesFaultIT {
   }
 
   /** Waits until the source has stored events this many more times. One may predate a fault. */
-  private static void awaitProgress(DatabaseAddress lull, int commits) {
+  private static void awaitProgress(DatabaseAddress lull, List<JarGateway> nodes, int commits) {
     String count = "SELECT count(*) FROM events";
     for (int i = 0; i < commits; i++) {
       List<String> before = whenUp(lull, count);
-      Wait.until(() -> assertThat(whenUp(lull, count)).isNotEqualTo(before));
+      Wait.until(
+          () -> assertThat(whenUp(lull, count)).as(() -> logsOf(nodes)).isNotEqualTo(before));
     }
+  }
+
+  private static String logsOf(List<JarGateway> nodes) {
+    return nodes.stream()
+        .map(JarGateway::program)
+        .filter(Objects::nonNull)
+        .map(Program::output)
+        .collect(joining("\nThe other node:\n"));
   }
 
   private static List<String> whenUp(DatabaseAddress database, String query) {
